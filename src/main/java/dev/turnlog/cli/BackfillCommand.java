@@ -1,0 +1,65 @@
+package dev.turnlog.cli;
+
+import java.util.function.BooleanSupplier;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import dev.turnlog.broker.DataFolder;
+import dev.turnlog.model.Failure;
+import java.io.IOException;
+import picocli.CommandLine.Mixin;
+import dev.turnlog.job.Processing;
+import dev.turnlog.ship.ShipReport;
+import dev.turnlog.ship.Shipper;
+import dev.turnlog.job.Totals;
+
+@Command(name = "backfill", description = "Read what is new in the files, and exit once it is in the history.",
+        footer = "  turnlog backfill --codex-home ~/.codex --snapshots cc-web/sessions")
+final class BackfillCommand implements Callable<Integer> {
+    /** With no live lines to hold up, the window only keeps the input in the page cache. */
+    private static final long OWN_WINDOW_BYTES = 256 << 20;
+
+    @Mixin
+    Sources sources = new Sources();
+
+    @Mixin
+    Target target = new Target();
+
+    @Mixin
+    ProcessOptions process = new ProcessOptions();
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        process.check(target);
+        Shipper.Options options = sources.options(false, target.bootstrapServers == null ? OWN_WINDOW_BYTES : Shipper.LIVE_WINDOW_BYTES);
+        try (Session session = target.open(DataFolder.Use.WRITE, false)) {
+            backfill(session, process.open(target, session, false), options);
+        }
+        return 0;
+    }
+
+    /** Closes the processing. */
+    static void backfill(Session session, Processing processing, Shipper.Options options) throws IOException, InterruptedException {
+        BooleanSupplier stop = () -> {
+            session.checkSpace();
+            processing.check();
+            return Shutdown.requested();
+        };
+        try (processing; var shipper = new Shipper(session.cluster, options, new Notices(processing::startIfNobodyElseRuns))) {
+            // What an earlier run left unprocessed goes first, so that the receipts are complete.
+            boolean done = processing.drain(stop, Screen.countdown("Catching up"));
+            ShipReport report = shipper.report();
+            for (boolean again = done; again; again = done && shipper.mustResend()) {
+                shipper.run(() -> {
+                    Screen.progress("Reading", report.bytesDone, report.bytesFound);
+                    return stop.getAsBoolean();
+                });
+                done = !Shutdown.requested() && processing.drain(stop, Screen.countdown("Assembling"));
+            }
+            if (!done) {
+                throw new Failure("stopped before the end; run it again to go on");
+            }
+            Screen.say(Notices.summary(report));
+            Totals.read(session.cluster).describe().forEach(Screen::say);
+        }
+    }
+}

@@ -1,0 +1,88 @@
+package dev.turnlog.cli;
+
+import java.util.concurrent.ConcurrentHashMap;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.nio.file.Path;
+import java.util.regex.Pattern;
+import java.util.Set;
+import dev.turnlog.format.Terminal;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.logging.FileHandler;
+import java.util.logging.Level;
+import java.util.logging.LogManager;
+import java.util.logging.LogRecord;
+import java.util.logging.SimpleFormatter;
+
+/** Sends Kafka's logs to a file and never to the screen, without the secrets of the settings. */
+final class Logs {
+    private static final Pattern SECRET_SETTING = Pattern.compile("(?i).*(password|secret|jaas|credential|token|\\.key$).*");
+
+    /** The words of a JAAS line that are not secret. A parser's error may quote any of the others. */
+    private static final Pattern PUBLIC_WORD = Pattern.compile("required|username|password|.*LoginModule|.{0,3}");
+
+    private static final Set<String> SECRETS = ConcurrentHashMap.newKeySet();
+    private static @Nullable Path file;
+
+    private Logs() {}
+
+    static void silence() {
+        System.setProperty("java.util.logging.manager", Manager.class.getName());
+        System.setProperty("java.util.logging.config.class", Object.class.getName());
+        System.setProperty("java.util.logging.SimpleFormatter.format", "%1$tFT%1$tT.%1$tL %4$s %3$s %5$s%6$s%n");
+    }
+
+    /** The JDK closes its handlers when a signal arrives, and a clean stop is worth logging. */
+    public static final class Manager extends LogManager {
+        @Override
+        public void reset() {}
+    }
+
+    static synchronized void toFolder(Path folder) throws IOException {
+        if (file != null) {
+            return;
+        }
+        Files.createDirectories(folder);
+        var handler = new FileHandler(folder.toString().replace("%", "%%") + "/turnlog-%u.log", 16 << 20, 3, true);
+        handler.setEncoding(UTF_8.name());
+        handler.setErrorManager(new java.util.logging.ErrorManager() {
+            @Override
+            public synchronized void error(String message, Exception e, int code) {
+                // A full disk is reported once, by the command.
+            }
+        });
+        handler.setFormatter(new SimpleFormatter() {
+            @Override
+            public String format(LogRecord record) {
+                return Terminal.safe(redact(super.format(record)));
+            }
+        });
+        java.util.logging.Logger root = java.util.logging.Logger.getLogger("");
+        root.setLevel(Level.parse(System.getProperty("turnlog.log", "WARNING")));
+        root.addHandler(handler);
+        file = folder;
+    }
+
+    static synchronized String pointer() {
+        return file == null ? "" : " (details are in " + file + ")";
+    }
+
+    static void hide(Map<String, String> settings) {
+        settings.forEach((name, value) -> {
+            if (SECRET_SETTING.matcher(name).matches()) {
+                Pattern.compile("[\\s\"'=;]+").splitAsStream(value).filter(PUBLIC_WORD.asMatchPredicate().negate()).forEach(SECRETS::add);
+            }
+        });
+    }
+
+    static String redact(String text) {
+        String shown = text;
+        for (String secret : SECRETS) {
+            shown = shown.replace(secret, "[hidden]");
+        }
+        return shown;
+    }
+}

@@ -1,0 +1,107 @@
+package dev.turnlog.cli;
+
+import picocli.CommandLine.Command;
+import picocli.CommandLine;
+import dev.turnlog.model.Failure;
+import java.nio.file.FileSystemException;
+import java.io.IOException;
+import java.time.Instant;
+import org.apache.kafka.common.KafkaException;
+import java.util.List;
+import org.slf4j.LoggerFactory;
+import java.io.OutputStreamWriter;
+import java.io.PrintWriter;
+import dev.turnlog.files.RefusedFile;
+import dev.turnlog.format.ThreadFilter;
+import java.io.UncheckedIOException;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import picocli.CommandLine.IVersionProvider;
+import picocli.CommandLine.ScopeType;
+
+/** Parses the command line, and turns each failure into one line and an exit status. */
+@Command(
+        name = "turnlog",
+        description = "One canonical history from Codex rollouts and cc-web snapshots, on Kafka.",
+        mixinStandardHelpOptions = true,
+        scope = ScopeType.INHERIT,
+        versionProvider = Main.Version.class,
+        sortOptions = false,
+        abbreviateSynopsis = true,
+        usageHelpWidth = 100,
+        footerHeading = "%nExample:%n",
+        footer = "  turnlog backfill && turnlog threads")
+public final class Main {
+    private static final List<Class<?>> COMMANDS = List.of(
+            DemoCommand.class, BackfillCommand.class, RunCommand.class, ThreadsCommand.class, ShowCommand.class,
+            ExportCommand.class, TailCommand.class, PromptsCommand.class, InspectCommand.class, ShipCommand.class,
+            ProcessCommand.class, StatusCommand.class, DeadLettersCommand.class, VerifyCommand.class, ReplayCommand.class);
+
+    private Main() {}
+
+    public static void main(String[] args) {
+        Logs.silence();
+        Shutdown.install();
+        Shutdown.exit(execute(args));
+    }
+
+    static int execute(String... args) {
+        return commandLine(args.length == 0 ? "" : args[0]).execute(args);
+    }
+
+    /** Building a command's model is slow, so only the one that is named is built. */
+    static CommandLine commandLine(String wanted) {
+        var line = new CommandLine(new Main());
+        List<Class<?>> named = COMMANDS.stream().filter(type -> type.getAnnotation(Command.class).name().equals(wanted)).toList();
+        (named.isEmpty() ? COMMANDS : named).forEach(line::addSubcommand);
+        return line.setOut(new PrintWriter(new OutputStreamWriter(System.out, UTF_8), true))
+                .setErr(new PrintWriter(new OutputStreamWriter(System.err, UTF_8), true))
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setExpandAtFiles(false)
+                .setDefaultValueProvider(Settings::defaultFor)
+                .registerConverter(Instant.class, Main::time)
+                .setParameterExceptionHandler((wrong, args) -> {
+                    String command = wrong.getCommandLine().getCommandSpec().qualifiedName();
+                    Screen.say("turnlog: " + wrong.getMessage() + " (see `" + command + " --help`)");
+                    return 2;
+                })
+                .setExecutionExceptionHandler((error, command, parsed) -> report(error));
+    }
+
+    private static Instant time(String text) {
+        try {
+            return ThreadFilter.time(text);
+        } catch (IllegalArgumentException e) {
+            throw new CommandLine.TypeConversionException(e.getMessage());
+        }
+    }
+
+    private static int report(Exception error) {
+        Throwable cause = error instanceof UncheckedIOException unchecked ? unchecked.getCause() : error;
+        if (cause instanceof Screen.ReaderGone) {
+            return 0;
+        }
+        LoggerFactory.getLogger(Main.class).error("the command failed", error);
+        if (Shutdown.wasRequested() && !(cause instanceof Failure)) {
+            Screen.say("turnlog: stopped");
+            return 1;
+        }
+        String line;
+        if (cause instanceof IOException io) {
+            line = (io instanceof FileSystemException failed ? failed.getFile() + ": " : "") + RefusedFile.cause(io);
+        } else if (cause instanceof Failure || cause instanceof KafkaException) {
+            line = String.valueOf(cause.getMessage());
+        } else {
+            line = "a fault in turnlog: " + cause + Logs.pointer();
+        }
+        Screen.say("turnlog: " + line.replaceAll("\\s*\\R\\s*", " "));
+        return 1;
+    }
+
+    static final class Version implements IVersionProvider {
+        @Override
+        public String[] getVersion() {
+            return new String[] {"turnlog " + Main.class.getPackage().getImplementationVersion()};
+        }
+    }
+}

@@ -1,0 +1,56 @@
+package dev.turnlog.cli;
+
+import java.util.ArrayList;
+import java.util.function.BiConsumer;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import dev.turnlog.ship.ShipReport;
+import dev.turnlog.ship.Shipper;
+import dev.turnlog.format.Terminal;
+
+/** Tells the user of refused input, without flooding the screen. */
+final class Notices implements Shipper.Observer {
+    private static final int SHOWN = 20;
+
+    private final Runnable onSending;
+    private int count;
+    private Instant windowEnd = Instant.MIN;
+
+    Notices(Runnable onSending) {
+        this.onSending = onSending;
+    }
+
+    @Override
+    public void notice(String line) {
+        if (Instant.now().isAfter(windowEnd)) {
+            windowEnd = Instant.now().plus(Duration.ofMinutes(10));
+            count = 0;
+        }
+        if (++count <= SHOWN) {
+            Screen.say("Skipped " + line.replace('\n', ' '));
+        } else if (count == SHOWN + 1) {
+            Screen.say("More was skipped: see `turnlog dead-letters`.");
+        }
+    }
+
+    @Override
+    public void sending() {
+        onSending.run();
+    }
+
+    static String summary(ShipReport report) {
+        var parts = new ArrayList<>(List.of(Terminal.count(report.rollouts, "rollout"), Terminal.count(report.snapshots, "snapshot")));
+        BiConsumer<Long, String> add = (number, what) -> {
+            if (number > 0) {
+                parts.add(Terminal.number(number) + " " + what);
+            }
+        };
+        add.accept(report.prompts, "new for prompt recall");
+        add.accept(report.otherAgents, "of other agents");
+        add.accept(report.withoutThread, "with no thread yet");
+        add.accept(report.notSnapshots, "other JSON");
+        add.accept(report.refused, "refused");
+        return "Files:    " + String.join(", ", parts) + "; " + Terminal.bytes(report.bytesSent) + " sent";
+    }
+}

@@ -1,0 +1,34 @@
+package dev.turnlog.cli;
+
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import dev.turnlog.broker.DataFolder;
+import java.time.Duration;
+import java.io.IOException;
+import picocli.CommandLine.Mixin;
+import dev.turnlog.job.Processing;
+
+@Command(name = "process", description = "Run one instance of the topology, until stopped. Start as many as there are partitions.",
+        footer = "  turnlog process --bootstrap-servers kafka:9092 --replication 3 --standby-replicas 1")
+final class ProcessCommand implements Callable<Integer> {
+    @Mixin
+    Target target = new Target();
+
+    @Mixin
+    ProcessOptions process = new ProcessOptions();
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        process.check(target);
+        try (Session session = target.open(DataFolder.Use.WRITE, false);
+                Processing processing = process.open(target, session, true)) {
+            processing.start();
+            Screen.say("Processing " + session.cluster.connection() + ". Stop with Ctrl-C.");
+            while (!Shutdown.requestedWithin(Duration.ofMillis(500))) {
+                session.checkSpace();
+                processing.check();
+            }
+        }
+        return 0;
+    }
+}

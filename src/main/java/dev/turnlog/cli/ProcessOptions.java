@@ -1,0 +1,39 @@
+package dev.turnlog.cli;
+
+import picocli.CommandLine.Mixin;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+import dev.turnlog.job.Processing;
+import dev.turnlog.topology.Processor;
+import dev.turnlog.history.ReplyPattern;
+import dev.turnlog.wire.Topics;
+import static java.util.Objects.requireNonNullElse;
+
+/** The options of a processor. */
+final class ProcessOptions {
+    @Mixin
+    LayoutOptions layout = new LayoutOptions();
+
+    @Option(names = "--standby-replicas", paramLabel = "N", description = "Warm copies of each store on other processors. Default: 0.")
+    int standbyReplicas;
+
+    @Option(names = "--reply-pattern", paramLabel = "REGEX", description = "User input that matches is a reply from another conversation. It needs a named group for the request id, and is stored with the topics.")
+    @Nullable String replyPattern;
+
+    /** Refuses a wrong call before anything is started. */
+    void check(Target target) {
+        layout.layout(target);
+        target.require(standbyReplicas >= 0, "--standby-replicas cannot be negative");
+        target.valid(() -> ReplyPattern.of(requireNonNullElse(replyPattern, "")));
+    }
+
+    /** Prepares the topics. */
+    Processing open(Target target, Session session, boolean live) {
+        new Topics(session.cluster, layout.layout(target)).prepare(replyPattern);
+        return new Processing(session.cluster, options(session, live));
+    }
+
+    Processor.Options options(Session session, boolean live) {
+        return new Processor.Options(session.root.resolve("state"), session.isEmbedded(), live, standbyReplicas, layout.replication);
+    }
+}

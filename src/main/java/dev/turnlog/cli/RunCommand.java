@@ -1,0 +1,55 @@
+package dev.turnlog.cli;
+
+import java.util.function.BooleanSupplier;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import dev.turnlog.broker.DataFolder;
+import java.io.IOException;
+import picocli.CommandLine.Mixin;
+import dev.turnlog.job.Processing;
+import dev.turnlog.ship.ShipReport;
+import dev.turnlog.ship.Shipper;
+
+@Command(name = "run", description = "Follow the files and keep the history current, until stopped.",
+        footer = "  turnlog run --codex-home ~/.codex --port 8080")
+final class RunCommand implements Callable<Integer> {
+    @Mixin
+    Sources sources = new Sources();
+
+    @Mixin
+    Target target = new Target();
+
+    @Mixin
+    ProcessOptions process = new ProcessOptions();
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        process.check(target);
+        Shipper.Options options = sources.options(true, Shipper.LIVE_WINDOW_BYTES);
+        try (Session session = target.open(DataFolder.Use.WRITE, false);
+                Processing processing = process.open(target, session, true);
+                var shipper = new Shipper(session.cluster, options, new Notices(() -> {}))) {
+            BooleanSupplier stop = () -> {
+                session.checkSpace();
+                processing.check();
+                return Shutdown.requested();
+            };
+            processing.start();
+            if (session.isEmbedded()) {
+                processing.drain(stop, Screen.countdown("Catching up"));
+            }
+            Screen.say("Following. Topics " + session.cluster.connection() + ". Stop with Ctrl-C.");
+            shipper.run(() -> {
+                ShipReport report = shipper.report();
+                if (report.bytesFound - report.bytesDone > Shipper.LIVE_WINDOW_BYTES) {
+                    Screen.progress("Reading", report.bytesDone, report.bytesFound);
+                } else {
+                    Screen.endProgress();
+                }
+                return stop.getAsBoolean();
+            });
+            Screen.say(Notices.summary(shipper.report()));
+        }
+        return 0;
+    }
+}

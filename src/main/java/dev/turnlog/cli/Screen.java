@@ -1,0 +1,106 @@
+package dev.turnlog.cli;
+
+import java.util.concurrent.atomic.AtomicLong;
+import java.io.BufferedOutputStream;
+import java.time.Duration;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.util.function.LongConsumer;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import dev.turnlog.format.Terminal;
+import java.io.UncheckedIOException;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/** Standard output and standard error, in UTF-8. */
+final class Screen {
+    private static final boolean TERMINAL = Boolean.getBoolean("turnlog.terminal");
+    private static final PrintStream ERR = new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8);
+    private static final String CLEAR_LINE = "\r\033[K";
+    private static final int BAR = 30;
+
+    /** Unlike {@code System.out}, it reports a full disk. */
+    static final OutputStream OUT = new BufferedOutputStream(new FileOutputStream(FileDescriptor.out) {
+        @Override
+        public void write(byte[] bytes, int offset, int length) throws IOException {
+            try {
+                super.write(bytes, offset, length);
+            } catch (IOException e) {
+                throw String.valueOf(e.getMessage()).contains("pipe") ? new ReaderGone() : e;
+            }
+        }
+    }, 64 << 10);
+
+    private static boolean barShown;
+    private static long nextDraw = System.nanoTime();
+
+    private Screen() {}
+
+    /** The other end of a pipe has read all that it wanted, as {@code head} does. */
+    static final class ReaderGone extends IOException {
+        private static final long serialVersionUID = 1;
+    }
+
+    /** A line of a result, which the caller has made safe. */
+    static void print(String line) {
+        try {
+            OUT.write((line + "\n").getBytes(UTF_8));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    static void flush() {
+        try {
+            OUT.flush();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** A line for the user. */
+    static synchronized void say(String line) {
+        endProgress();
+        ERR.println(Terminal.safe(Logs.redact(line)));
+    }
+
+    /** Draws a bar, on a terminal only. */
+    static synchronized void progress(String what, long done, long total) {
+        if (TERMINAL && System.nanoTime() - nextDraw >= 0 && total > 0) {
+            nextDraw = System.nanoTime() + Duration.ofMillis(100).toNanos();
+            double share = Math.min(1, (double) done / total);
+            int filled = (int) (share * BAR);
+            ERR.print(CLEAR_LINE + what + " [" + "#".repeat(filled) + ".".repeat(BAR - filled) + "] " + (int) (share * 100) + "%");
+            barShown = true;
+        }
+    }
+
+    /** A bar for work of which only the rest is known. */
+    static LongConsumer countdown(String what) {
+        var most = new AtomicLong();
+        return left -> progress(what, most.accumulateAndGet(left, Math::max) - left, most.get());
+    }
+
+    static synchronized void endProgress() {
+        if (barShown) {
+            ERR.print(CLEAR_LINE);
+            barShown = false;
+        }
+    }
+
+    /** For raw bytes, which reach a pipe or a file as they are, and a terminal as safe text. */
+    static OutputStream rawOut() {
+        return !Boolean.getBoolean("turnlog.terminalOut") ? OUT : new OutputStream() {
+            @Override
+            public void write(int b) throws IOException {
+                write(new byte[] {(byte) b}, 0, 1);
+            }
+
+            @Override
+            public void write(byte[] bytes, int offset, int length) throws IOException {
+                OUT.write(Terminal.safe(new String(bytes, offset, length, UTF_8)).getBytes(UTF_8));
+            }
+        };
+    }
+}

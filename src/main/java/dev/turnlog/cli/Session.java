@@ -1,0 +1,106 @@
+package dev.turnlog.cli;
+
+import dev.turnlog.wire.Cluster;
+import dev.turnlog.model.Connection;
+import dev.turnlog.broker.DataFolder;
+import java.time.Duration;
+import dev.turnlog.model.Failure;
+import dev.turnlog.client.HistoryReader;
+import java.io.IOException;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+import java.nio.file.Path;
+
+import org.apache.kafka.common.utils.internals.Exit;
+
+/** A command's way to the topics: a cluster, and the data folder if the broker is embedded. */
+final class Session implements AutoCloseable {
+    final Path root;
+    final Cluster cluster;
+    private final @Nullable DataFolder folder;
+    private Instant nextSpaceCheck = Instant.MIN;
+
+    private Session(Path root, Cluster cluster, @Nullable DataFolder folder) {
+        this.root = root;
+        this.cluster = cluster;
+        this.folder = folder;
+    }
+
+    /** A patient session waits for a cluster that is down. */
+    static Session remote(Path root, Connection connection, boolean patient) throws InterruptedException {
+        for (boolean told = false; ; told = true) {
+            try {
+                return new Session(root, Cluster.connect(connection), null);
+            } catch (Cluster.Unreachable down) {
+                if (patient && !told) {
+                    Screen.say("turnlog: " + down.getMessage() + "; waiting for it");
+                }
+                if (!patient || Shutdown.requestedWithin(Duration.ofSeconds(1))) {
+                    throw down;
+                }
+            }
+        }
+    }
+
+    static Session embedded(Path root, DataFolder.Use use, @Nullable Integer port, Connection connection) throws IOException {
+        Exit.Procedure stop = (status, message) -> {
+            boolean full = root.toFile().getUsableSpace() < 1 << 20;
+            Screen.say("turnlog: " + (full ? "the disk that holds " + root + " is full" : "the embedded broker failed" + Logs.pointer()));
+            Runtime.getRuntime().halt(1);
+        };
+        Exit.setHaltProcedure(stop);
+        Exit.setExitProcedure(stop);
+        DataFolder folder = DataFolder.open(root, use, port);
+        try {
+            boolean damaged = folder.powerCut().needsRepair(connection.topicPrefix());
+            if (damaged && use != DataFolder.Use.WRITE) {
+                throw new Failure("the machine went down uncleanly, and the history may lack records; `turnlog backfill` repairs it");
+            }
+            var session = new Session(root, Cluster.connect(new Connection(folder.address(), connection.topicPrefix(), connection.kafkaSettings())), folder);
+            if (damaged) {
+                Screen.say("The machine went down uncleanly. Rebuilding the history from its input.");
+                folder.powerCut().repair(session.cluster, root.resolve("state"));
+            }
+            return session;
+        } catch (IOException | RuntimeException e) {
+            folder.close();
+            throw e;
+        }
+    }
+
+    boolean isEmbedded() {
+        return folder != null;
+    }
+
+    /** Clears what a power cut may have damaged of another set, before that is written to. */
+    void prepareSet(Cluster set) throws IOException {
+        if (folder != null && folder.powerCut().needsRepair(set.connection().topicPrefix())) {
+            folder.powerCut().repair(set, root.resolve("state"));
+        }
+    }
+
+    HistoryReader reader() {
+        return HistoryReader.connect(cluster.connection());
+    }
+
+    /** Throws once the embedded broker's disk is nearly full. It is cheap to call often. */
+    void checkSpace() {
+        if (folder != null && Instant.now().isAfter(nextSpaceCheck)) {
+            nextSpaceCheck = Instant.now().plusMillis(100);
+            DataFolder.requireSpace(root);
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        // An interrupt would close the lock file's channel before the broker has stopped.
+        Thread.interrupted();
+        cluster.close();
+        if (folder != null) {
+            if (Shutdown.wasRequested()) {
+                folder.hurry();
+            }
+            folder.close();
+        }
+    }
+}

@@ -1,0 +1,53 @@
+package dev.turnlog.cli;
+
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import dev.turnlog.broker.DataFolder;
+import dev.turnlog.model.Failure;
+import java.io.IOException;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import dev.turnlog.ship.Shipper;
+import dev.turnlog.wire.Topics;
+
+@Command(name = "ship", description = "Send this host's files to a cluster. It starts no processor.",
+        footer = "  turnlog ship --bootstrap-servers kafka:9092 --codex-home '/srv/agents/*/.codex'")
+final class ShipCommand implements Callable<Integer> {
+    @Option(names = "--once", description = "Exit when the broker has acknowledged all that is there now.")
+    boolean once;
+
+    @Mixin
+    Sources sources = new Sources();
+
+    @Mixin
+    Target target = new Target();
+
+    @Mixin
+    LayoutOptions layout = new LayoutOptions();
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        target.require(target.bootstrapServers != null, "ship needs --bootstrap-servers; on one machine, use `turnlog run`");
+        Topics.Layout shape = layout.layout(target);
+        Shipper.Options options = sources.options(!once, Shipper.LIVE_WINDOW_BYTES);
+        try (Session session = target.open(DataFolder.Use.WRITE, !once)) {
+            new Topics(session.cluster, shape).ensure(Shipper.TOPICS);
+            try (var shipper = new Shipper(session.cluster, options, new Notices(() -> {}))) {
+                if (!once) {
+                    Screen.say("Shipping to " + session.cluster.connection() + ". Stop with Ctrl-C.");
+                }
+                shipper.run(() -> {
+                    if (once) {
+                        Screen.progress("Shipping", shipper.report().bytesDone, shipper.report().bytesFound);
+                    }
+                    return Shutdown.requested();
+                });
+                if (once && Shutdown.requested()) {
+                    throw new Failure("stopped before the end; run it again to go on");
+                }
+                Screen.say(Notices.summary(shipper.report()));
+            }
+        }
+        return 0;
+    }
+}

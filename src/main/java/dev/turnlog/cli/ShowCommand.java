@@ -1,0 +1,35 @@
+package dev.turnlog.cli;
+
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import dev.turnlog.client.HistoryReader;
+import java.io.IOException;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import dev.turnlog.format.TextFormat;
+import dev.turnlog.model.View;
+
+@Command(name = "show", description = "Show a conversation, with each message's source.", footer = "  turnlog show 019b7c")
+final class ShowCommand implements Callable<Integer> {
+    @Parameters(paramLabel = "THREAD", description = "A thread's id, or a unique prefix of it.")
+    String thread;
+
+    @Option(names = "--view", paramLabel = "VIEW", description = "canonical, the default, or native.")
+    View view = View.CANONICAL;
+
+    @Option(names = "--full", description = "Unfold tool calls, reasoning and notes.")
+    boolean full;
+
+    @Mixin
+    Target target = new Target();
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        try (Session session = target.read(); HistoryReader reader = session.reader()) {
+            Threads.visit(reader, thread, conversation -> new TextFormat(Screen::print, full).conversation(conversation, view));
+            Screen.flush();
+        }
+        return 0;
+    }
+}

@@ -1,0 +1,147 @@
+package dev.turnlog.client;
+
+import dev.turnlog.wire.Cluster;
+import java.util.Collection;
+import java.util.stream.Collectors;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
+import java.time.Duration;
+import java.nio.file.Files;
+import java.util.HashMap;
+import java.io.IOException;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import java.util.Optional;
+import java.nio.file.Path;
+import java.util.Set;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.util.stream.Stream;
+import dev.turnlog.envelope.Topic;
+import org.apache.kafka.common.TopicPartition;
+
+import org.apache.kafka.common.config.TopicConfig;
+
+/** Where a follower's position is kept between runs, and whether it still holds. */
+final class Bookmarks implements AutoCloseable {
+    private static final String FILE = "position.json";
+
+    private final Cluster cluster;
+    private final From from;
+
+    /** In a group, a consumer that only takes its share of the partitions and commits. It never fetches. */
+    private final @Nullable KafkaConsumer<String, byte[]> member;
+
+    private boolean reassigned = true;
+
+    Bookmarks(Cluster cluster, From from) {
+        this.cluster = cluster;
+        this.from = from;
+        this.member = from.group == null ? null : join(from.group);
+    }
+
+    private KafkaConsumer<String, byte[]> join(String group) {
+        KafkaConsumer<String, byte[]> consumer = cluster.consumer(Map.of(ConsumerConfig.GROUP_ID_CONFIG, group));
+        consumer.subscribe(List.of(cluster.name(Topic.HISTORY)), new ConsumerRebalanceListener() {
+            @Override
+            public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
+                reassigned = true;
+            }
+
+            @Override
+            public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
+                consumer.pause(partitions);
+                reassigned = true;
+            }
+        });
+        return consumer;
+    }
+
+    /** The partitions to follow, if they have changed since the last call. */
+    Optional<Set<Integer>> newShare() {
+        if (member != null) {
+            member.poll(Duration.ZERO);
+        }
+        if (!reassigned) {
+            return Optional.empty();
+        }
+        reassigned = false;
+        Collection<TopicPartition> share = member != null
+                ? member.assignment()
+                : from.threadId != null ? List.of(cluster.partition(Topic.HISTORY, from.threadId)) : cluster.partitions(Topic.HISTORY);
+        return Optional.of(share.stream().map(TopicPartition::partition).collect(Collectors.toSet()));
+    }
+
+    /** The saved positions: one, or in a group one for each partition. */
+    List<Position> load() throws IOException {
+        if (member != null) {
+            return member.committed(member.assignment()).values().stream()
+                    .filter(Objects::nonNull)
+                    .map(committed -> Position.parse(committed.metadata()))
+                    .toList();
+        }
+        if (from.cache != null && Files.exists(from.cache.resolve(FILE))) {
+            return List.of(Position.parse(Files.readString(from.cache.resolve(FILE))));
+        }
+        return from.position == null ? List.of() : List.of(from.position);
+    }
+
+    void save(Position position) throws IOException {
+        if (member != null && !reassigned) {
+            var commits = new HashMap<TopicPartition, OffsetAndMetadata>();
+            for (TopicPartition partition : member.assignment()) {
+                var offsets = new HashMap<>(position.offsets());
+                offsets.keySet().removeIf(key -> !key.endsWith("-" + partition.partition()));
+                String saved = new Position(position.topicId(), position.time(), offsets).toString();
+                commits.put(partition, new OffsetAndMetadata(offsets.getOrDefault(partition.toString(), 0L), saved));
+            }
+            try {
+                member.commitSync(commits);
+            } catch (org.apache.kafka.clients.consumer.CommitFailedException | org.apache.kafka.common.errors.RebalanceInProgressException moved) {
+                // The next owner delivers these changes again.
+            }
+        } else if (from.cache != null) {
+            Path fresh = from.cache.resolve(FILE + ".new");
+            Files.writeString(fresh, position.toString(), StandardOpenOption.CREATE, StandardOpenOption.TRUNCATE_EXISTING, StandardOpenOption.SYNC);
+            Files.move(fresh, from.cache.resolve(FILE), StandardCopyOption.ATOMIC_MOVE);
+        }
+    }
+
+    void forget() throws IOException {
+        if (from.cache != null) {
+            Files.deleteIfExists(from.cache.resolve(FILE));
+        }
+    }
+
+    /** Empty while a topic is missing. */
+    Optional<String> topicId() {
+        List<String> ids = HistoryReader.TOPICS.stream()
+                .flatMap(topic -> cluster.describe(topic).stream())
+                .map(description -> description.topicId().toString())
+                .toList();
+        return ids.size() < HistoryReader.TOPICS.size() ? Optional.empty() : Optional.of(String.join(".", ids));
+    }
+
+    /** How long a tombstone is sure to stay. */
+    Duration tombstoneRetention() {
+        List<ConfigResource> topics = Stream.of(Topic.HISTORY, Topic.SET_ASIDE)
+                .map(topic -> new ConfigResource(ConfigResource.Type.TOPIC, cluster.name(topic)))
+                .toList();
+        return Duration.ofMillis(Cluster.await(cluster.admin().describeConfigs(topics).all()).values().stream()
+                .mapToLong(config -> Long.parseLong(config.get(TopicConfig.DELETE_RETENTION_MS_CONFIG).value()))
+                .min()
+                .orElseThrow());
+    }
+
+    @Override
+    public void close() {
+        if (member != null) {
+            member.close();
+        }
+    }
+}

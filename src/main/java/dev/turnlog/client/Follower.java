@@ -1,0 +1,267 @@
+package dev.turnlog.client;
+
+import java.util.ArrayDeque;
+import dev.turnlog.wire.Cluster;
+import java.util.Comparator;
+import java.util.function.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import dev.turnlog.model.Conversation;
+import java.util.Deque;
+import java.time.Duration;
+import java.util.function.Function;
+import java.util.HashMap;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.Iterator;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import dev.turnlog.envelope.Keys;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import java.util.Map;
+import dev.turnlog.mirror.Mirror;
+import java.util.Optional;
+import dev.turnlog.wire.Scan;
+import java.util.Set;
+import dev.turnlog.envelope.Topic;
+import org.apache.kafka.common.TopicPartition;
+import java.io.UncheckedIOException;
+import static java.util.Objects.requireNonNull;
+
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
+import org.apache.kafka.common.errors.RetriableException;
+
+/**
+ * Delivers whole changes as they commit. It keeps a copy of its partitions on disk, since a change can refer to content of
+ * any age. One thread polls and saves; {@link #read} may be called from any.
+ */
+public final class Follower implements AutoCloseable {
+    private static final Duration CHECK_INTERVAL = Duration.ofSeconds(3);
+
+    private final Cluster cluster;
+    private final From from;
+    private final Bookmarks bookmarks;
+    private final Mirror mirror;
+    private final KafkaConsumer<String, byte[]> consumer;
+    private final Map<String, Topic> topics = new HashMap<>();
+    private final Set<String> touched = new LinkedHashSet<>();
+    private final Deque<Change.Reset> resets = new ArrayDeque<>();
+    private Set<Integer> share = Set.of();
+
+    /** Records before this are read for the copy, and are no change. */
+    private Position floor = new Position("", Instant.EPOCH, Map.of());
+
+    private Position delivered = floor;
+
+    /** The ends at one time. Once they are reached, that is the position's time. */
+    private Map<TopicPartition, Long> ends = Map.of();
+
+    private Instant endsTime = Instant.EPOCH;
+    private Instant nextCheck = Instant.EPOCH;
+    private Duration retention = Duration.ZERO;
+    private volatile boolean caughtUp;
+
+    Follower(Cluster cluster, From from) {
+        this.cluster = cluster;
+        this.from = from;
+        HistoryReader.TOPICS.forEach(cluster::partitionCount);
+        HistoryReader.TOPICS.forEach(topic -> topics.put(cluster.name(topic), topic));
+        this.bookmarks = new Bookmarks(cluster, from);
+        this.consumer = cluster.consumer(Map.of(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none", ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 500));
+        try {
+            this.mirror = from.cache == null ? Mirror.temporary() : new Mirror(from.cache.resolve("threads"));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        bookmarks.newShare().ifPresent(this::begin);
+    }
+
+    /** Delivers the changes that have become whole, waiting up to that long for records. */
+    public void poll(Duration wait, Consumer<Change> sink) {
+        bookmarks.newShare().ifPresent(this::begin);
+        if (share.isEmpty()) {
+            LockSupport.parkNanos(Math.min(wait.toNanos(), Duration.ofMillis(50).toNanos()));
+            return;
+        }
+        try {
+            check();
+            consumer.poll(touched.isEmpty() || !caughtUp ? wait : Duration.ZERO).forEach(this::append);
+            if (Scan.reached(consumer, ends)) {
+                caughtUp = true;
+            }
+        } catch (OffsetOutOfRangeException cut) {
+            startOver("a topic was recreated or has lost records");
+        } catch (RetriableException outage) {
+            return;
+        }
+        while (!resets.isEmpty()) {
+            sink.accept(resets.getFirst());
+            resets.removeFirst();
+        }
+        if (caughtUp) {
+            deliver(sink);
+        }
+    }
+
+    private void append(ConsumerRecord<String, byte[]> record) {
+        String threadId = Keys.threadOf(record.key());
+        if (from.threadId == null || from.threadId.equals(threadId)) {
+            mirror.append(requireNonNull(topics.get(record.topic())), record.key(), record.offset(), record.value());
+            touched.add(threadId);
+        }
+    }
+
+    /** A long backlog is delivered over several polls, so that the caller can stop or save in between. */
+    private void deliver(Consumer<Change> sink) {
+        Instant deadline = Instant.now().plusMillis(500);
+        for (Iterator<String> ids = touched.iterator(); ids.hasNext() && Instant.now().isBefore(deadline); ) {
+            String id = ids.next();
+            ids.remove();
+            List<Mirror.Touched> news = mirror.settle(id).orElse(List.of()).stream()
+                    .filter(record -> record.offset() >= floorOf(cluster.partition(record.topic(), id)))
+                    .toList();
+            if (!news.isEmpty() && !mirror.visit(id, conversation -> sink.accept(Deltas.of(conversation, news)))) {
+                sink.accept(new Change.Removed(id));
+            }
+        }
+        var offsets = new HashMap<String, Long>();
+        consumer.assignment().forEach(partition -> offsets.put(partition.toString(), consumer.position(partition)));
+        mirror.unsettled().forEach((id, pending) -> pending.firstOffsets().forEach((topic, first) -> {
+            TopicPartition partition = cluster.partition(topic, id);
+            offsets.merge(partition.toString(), Math.max(first, floorOf(partition)), Math::min);
+        }));
+        boolean hasAll = touched.isEmpty() && Scan.reached(consumer, ends);
+        delivered = new Position(floor.topicId(), hasAll ? endsTime : delivered.time(), offsets);
+    }
+
+    private long floorOf(TopicPartition partition) {
+        return floor.offsets().getOrDefault(partition.toString(), 0L);
+    }
+
+    private void check() {
+        if (Instant.now().isBefore(nextCheck)) {
+            return;
+        }
+        nextCheck = Instant.now().plus(CHECK_INTERVAL);
+        Optional<String> topicId = bookmarks.topicId();
+        if (topicId.isEmpty()) {
+            return;
+        }
+        if (!topicId.get().equals(floor.topicId())) {
+            startOver("a topic was recreated");
+        } else if (delivered.time().plus(retention).plus(CHECK_INTERVAL.multipliedBy(2)).isBefore(Instant.now()) && caughtUp) {
+            startOver("the follower fell behind by longer than tombstones are kept");
+        } else if (Scan.reached(consumer, ends)) {
+            noteEnds();
+        }
+    }
+
+    private void noteEnds() {
+        Instant asked = Instant.now();
+        ends = consumer.endOffsets(consumer.assignment());
+        endsTime = asked;
+    }
+
+    private void begin(Set<Integer> partitions) {
+        share = partitions;
+        consumer.assign(topics.keySet().stream().flatMap(topic -> partitions.stream().map(n -> new TopicPartition(topic, n))).toList());
+        if (partitions.isEmpty()) {
+            return;
+        }
+        try {
+            noteEnds();
+            retention = bookmarks.tombstoneRetention();
+            String topicId = bookmarks.topicId().orElse("");
+            List<Position> saved = bookmarks.load();
+            Instant time = saved.stream().map(Position::time).min(Comparator.naturalOrder()).orElse(endsTime);
+            var offsets = new HashMap<String, Long>();
+            saved.forEach(position -> offsets.putAll(position.offsets()));
+            if (saved.stream().anyMatch(position -> !position.topicId().equals(topicId))
+                    || ends.entrySet().stream().anyMatch(end -> offsets.getOrDefault(end.getKey().toString(), 0L) > end.getValue())) {
+                startOver("a topic was recreated or has lost records");
+            } else if (!saved.isEmpty() && time.plus(retention).isBefore(Instant.now())) {
+                startOver("the position is older than tombstones are kept");
+            } else {
+                if (from.now) {
+                    ends.forEach((partition, end) -> offsets.put(partition.toString(), end));
+                }
+                seek(new Position(topicId, time, offsets), from.cache != null && !saved.isEmpty());
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private void startOver(String reason) {
+        resets.add(new Change.Reset(reason));
+        try {
+            bookmarks.forget();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        // Assigning afresh drops what was fetched from the old topics.
+        List<TopicPartition> partitions = List.copyOf(consumer.assignment());
+        consumer.assign(List.of());
+        consumer.assign(partitions);
+        seek(new Position(bookmarks.topicId().orElse(""), Instant.now(), Map.of()), false);
+        noteEnds();
+    }
+
+    private void seek(Position position, boolean keepCopy) {
+        floor = position;
+        delivered = position;
+        caughtUp = false;
+        touched.clear();
+        if (keepCopy) {
+            consumer.assignment().forEach(partition -> consumer.seek(partition, floorOf(partition)));
+        } else {
+            mirror.clear();
+            consumer.seekToBeginning(consumer.assignment());
+        }
+    }
+
+    /** Where a follower resumes without missing a change that this one has not delivered. */
+    public Position position() {
+        return delivered;
+    }
+
+    /** Stores the position in the group or the cache. Call it once the delivered changes are safe on your side. */
+    public void save() {
+        try {
+            if (resets.isEmpty() && !share.isEmpty()) {
+                mirror.sync();
+                bookmarks.save(delivered);
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Whether all that was there at the start has been read. Until then {@link #read} may lack threads. */
+    public boolean isCaughtUp() {
+        return caughtUp;
+    }
+
+    /** Whether changes that have been read are still to be delivered. */
+    public boolean hasBacklog() {
+        return !caughtUp || !touched.isEmpty();
+    }
+
+    /** Whether a thread is in this follower's share. */
+    public boolean covers(String threadId) {
+        return share.contains(cluster.partition(Topic.HISTORY, threadId).partition()) && (from.threadId == null || from.threadId.equals(threadId));
+    }
+
+    /** Makes something of the last whole version of a thread, from the local copy. */
+    public <T> Optional<T> read(String threadId, Function<Conversation, T> reader) {
+        return mirror.read(threadId, reader);
+    }
+
+    @Override
+    public void close() {
+        try (bookmarks; consumer; mirror) {
+            touched.clear();
+        }
+    }
+}

@@ -1,0 +1,182 @@
+package dev.turnlog.client;
+
+import java.util.ArrayList;
+import dev.turnlog.wire.Cluster;
+import dev.turnlog.envelope.Codec;
+import dev.turnlog.model.Connection;
+import java.util.function.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import dev.turnlog.model.Conversation;
+import java.time.Duration;
+import dev.turnlog.model.Failure;
+import java.util.function.Function;
+import java.util.HashMap;
+import java.util.HashSet;
+import dev.turnlog.model.HistoryEntry;
+import dev.turnlog.model.HistoryMessage;
+import dev.turnlog.model.HistoryThread;
+import java.time.Instant;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import dev.turnlog.envelope.Keys;
+import java.util.List;
+import java.util.Map;
+import dev.turnlog.model.MessagePage;
+import dev.turnlog.mirror.Mirror;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import dev.turnlog.history.Payload;
+import dev.turnlog.mirror.Resolver;
+import dev.turnlog.wire.Scan;
+import java.util.Set;
+import java.util.SortedMap;
+import dev.turnlog.history.ThreadHead;
+import dev.turnlog.envelope.Topic;
+import org.apache.kafka.common.TopicPartition;
+import java.util.TreeSet;
+import dev.turnlog.model.View;
+import static java.util.Objects.requireNonNull;
+
+/** Reads the history. It hands over whole versions of threads only, with nothing cut. It is safe to share. */
+public final class HistoryReader implements AutoCloseable {
+    static final List<Topic> TOPICS = List.of(Topic.HISTORY, Topic.SET_ASIDE, Topic.CONTENT);
+
+    /** How long a thread may be in the middle of a change before a read gives up on it. */
+    private static final Duration PATIENCE = Duration.ofSeconds(20);
+
+    private final Cluster cluster;
+
+    private HistoryReader(Cluster cluster) {
+        this.cluster = cluster;
+    }
+
+    /**
+     * Connects to a set of topics.
+     *
+     * @throws Failure if no broker answers
+     */
+    public static HistoryReader connect(Connection connection) {
+        return new HistoryReader(Cluster.connect(connection));
+    }
+
+    /** All threads, in id order. */
+    public List<HistoryThread> threads() {
+        SortedMap<String, ThreadHead> heads = Scan.table(cluster, Topic.HISTORY,
+                (key, value) -> Keys.threadOf(key).equals(key) ? Codec.decode(value, ThreadHead.class) : null);
+        var wanted = new HashSet<String>();
+        heads.forEach((id, head) -> Resolver.payloads(head).forEach(payload -> {
+            if (payload instanceof Payload.Blob blob) {
+                IntStream.range(0, blob.chunks()).forEach(chunk -> wanted.add(Keys.content(id, blob.sha256(), chunk)));
+            }
+        }));
+        var content = new HashMap<String, byte[]>();
+        Instant deadline = Instant.now().plus(PATIENCE);
+        while (content.size() < wanted.size()) {
+            if (Instant.now().isAfter(deadline)) {
+                throw new Failure("the content topic lacks a record that the history refers to");
+            }
+            content.putAll(Scan.table(cluster, Topic.CONTENT, (key, value) -> wanted.contains(key) ? value : null));
+        }
+        return heads.values().stream()
+                .map(head -> new Resolver((sha256, chunk) -> requireNonNull(content.get(Keys.content(head.threadId(), sha256, chunk)))).thread(head))
+                .toList();
+    }
+
+    /** One thread's messages, whole and on the heap. It reads only that thread's partition. */
+    public Optional<List<HistoryMessage>> load(String threadId, View view) {
+        return read(threadId, conversation -> conversation.messages(view).map(HistoryMessage::detached).toList());
+    }
+
+    /** The newest messages before a cursor, or the newest of all if that is null. */
+    public Optional<MessagePage> page(String threadId, View view, @Nullable String before, int size) {
+        return read(threadId, conversation -> {
+            MessagePage page = conversation.page(view, before, size, false);
+            return new MessagePage(page.entries().stream().<HistoryEntry>map(entry -> ((HistoryMessage) entry).detached()).toList(), page.older());
+        });
+    }
+
+    /** Makes something of one thread, of any size. The result is empty if there is no such thread. */
+    public <T> Optional<T> read(String threadId, Function<Conversation, T> reader) {
+        try (Mirror mirror = Mirror.temporary()) {
+            requireWhole(fill(mirror, threadId, new TreeSet<>()));
+            return mirror.read(threadId, reader);
+        }
+    }
+
+    /**
+     * Visits every thread in id order, sorting through a temporary folder.
+     *
+     * @throws Incomplete after the others, if a thread stays in the middle of a change
+     */
+    public void forEach(Consumer<Conversation> visitor) {
+        try (Mirror mirror = Mirror.temporary()) {
+            var ids = new TreeSet<String>();
+            Set<String> broken = fill(mirror, null, ids);
+            ids.forEach(id -> mirror.visit(id, visitor));
+            requireWhole(broken);
+        }
+    }
+
+    /** Follows changes. Close the follower before the reader. */
+    public Follower follow(From from) {
+        return new Follower(cluster, from);
+    }
+
+    /** Returns the threads that never became whole. */
+    private Set<String> fill(Mirror mirror, @Nullable String only, Set<String> ids) {
+        var topics = new HashMap<String, Topic>();
+        var partitions = new ArrayList<TopicPartition>();
+        for (Topic topic : TOPICS) {
+            topics.put(cluster.name(topic), topic);
+            partitions.addAll(only == null ? cluster.partitions(topic) : List.of(cluster.partition(topic, only)));
+        }
+        Consumer<ConsumerRecord<String, byte[]>> append = record -> {
+            if (only == null || only.equals(Keys.threadOf(record.key()))) {
+                mirror.append(requireNonNull(topics.get(record.topic())), record.key(), record.offset(), record.value());
+            }
+        };
+        try (KafkaConsumer<String, byte[]> consumer = cluster.consumer(Map.of(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 10))) {
+            consumer.assign(partitions);
+            Scan.toEnd(consumer, append);
+            ids.addAll(mirror.unsettled().keySet());
+            var waiting = new TreeSet<>(ids);
+            Instant deadline = Instant.now().plus(PATIENCE);
+            while (true) {
+                waiting.removeIf(id -> !mirror.hasHead(id) || mirror.settle(id).isPresent());
+                if (waiting.isEmpty() || Instant.now().isAfter(deadline)) {
+                    return waiting;
+                }
+                consumer.poll(Duration.ofMillis(20)).forEach(append);
+            }
+        }
+    }
+
+    private static void requireWhole(Set<String> broken) {
+        if (!broken.isEmpty()) {
+            throw new Incomplete(broken);
+        }
+    }
+
+    @Override
+    public void close() {
+        cluster.close();
+    }
+
+    /** Some threads stayed in the middle of a change: their processor has stopped, or a topic has lost records. */
+    public static final class Incomplete extends Failure {
+        private static final long serialVersionUID = 1;
+
+        private final transient List<String> threadIds;
+
+        Incomplete(Set<String> ids) {
+            super("thread " + ids.iterator().next() + (ids.size() > 1 ? " and " + (ids.size() - 1) + " more" : "")
+                    + " stayed in the middle of a change: let `turnlog backfill` finish, or rebuild with `turnlog replay`");
+            this.threadIds = List.copyOf(ids);
+        }
+
+        public List<String> threadIds() {
+            return threadIds;
+        }
+    }
+}

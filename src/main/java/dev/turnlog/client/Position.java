@@ -1,0 +1,40 @@
+package dev.turnlog.client;
+
+import java.util.Collections;
+import java.util.HashMap;
+import java.time.Instant;
+import dev.turnlog.history.Json;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.Map;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.TreeMap;
+
+/**
+ * A place in the history's changes. Store {@link #toString}, and read it back with {@link #parse}.
+ *
+ * @param topicId the ids of the topics, which change if one is recreated
+ * @param time when the follower last had everything, which shows whether tombstones can have expired since
+ * @param offsets by topic and partition
+ */
+public record Position(String topicId, Instant time, Map<String, Long> offsets) {
+    public Position {
+        offsets = Collections.unmodifiableMap(new TreeMap<>(offsets));
+    }
+
+    public static Position parse(String text) {
+        JsonNode json = Json.objectIn(text);
+        if (!json.path("topicId").isTextual() || !json.path("time").isNumber()) {
+            throw new IllegalArgumentException("not a saved position");
+        }
+        var offsets = new HashMap<String, Long>();
+        json.path("offsets").properties().forEach(entry -> offsets.put(entry.getKey(), entry.getValue().asLong()));
+        return new Position(json.path("topicId").asText(), Instant.ofEpochMilli(json.path("time").asLong()), offsets);
+    }
+
+    @Override
+    public String toString() {
+        ObjectNode json = Json.object().put("topicId", topicId).put("time", time.toEpochMilli());
+        offsets.forEach(json.putObject("offsets")::put);
+        return Json.text(json);
+    }
+}

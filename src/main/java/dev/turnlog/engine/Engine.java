@@ -1,0 +1,64 @@
+package dev.turnlog.engine;
+
+import dev.turnlog.envelope.Codec;
+import java.util.Comparator;
+import dev.turnlog.envelope.Input;
+import java.util.List;
+import dev.turnlog.history.ReplyPattern;
+import dev.turnlog.envelope.RolloutRange;
+import dev.turnlog.envelope.SnapshotChunk;
+import dev.turnlog.envelope.Title;
+import dev.turnlog.envelope.Topic;
+
+/** The whole job for one input record. */
+public final class Engine {
+    private final Rows rows;
+    private final Outlet outlet;
+    private final ReplyPattern replies;
+
+    public Engine(Rows rows, Outlet outlet, ReplyPattern replies) {
+        this.rows = rows;
+        this.outlet = outlet;
+        this.replies = replies;
+    }
+
+    public void accept(Input input) {
+        var thread = new ThreadRows(input.threadId(), rows, outlet);
+        var publisher = new Publisher(thread);
+        if (input instanceof RolloutRange range) {
+            range(range, thread, publisher);
+        } else if (input instanceof SnapshotChunk chunk) {
+            if (new SnapshotIntake(thread, replies).accept(chunk)) {
+                thread.state.stale = true;
+                publisher.settle();
+            }
+        } else if (input instanceof Title title) {
+            keep(title, thread.state.titles);
+            outlet.send(Topic.FILES, title.receiptKey(), Codec.encode(title.receipt()));
+            publisher.settle();
+        }
+        thread.save();
+    }
+
+    private void range(RolloutRange range, ThreadRows thread, Publisher publisher) {
+        String id = range.generation().id();
+        GenerationState generation = thread.generation(id, range.generation());
+        var table = new NativeTable(thread, id);
+        boolean atEnd = new RangeIntake(thread, generation, table, replies).accept(range);
+        publisher.changed(id, table.flush());
+        thread.save(id, generation);
+        thread.send(Topic.FILES, "/" + id, generation.progress(thread.id));
+        if (atEnd) {
+            publisher.settle();
+        }
+    }
+
+    /** In one index the last name counts, whatever its time. */
+    private static void keep(Title title, List<Title> titles) {
+        Comparator<Title> inOneFile = Comparator.comparingInt(Title::ordinal).thenComparing(Heads.TITLE_ORDER);
+        titles.removeIf(old -> old.source().equals(title.source()) && inOneFile.compare(old, title) <= 0);
+        if (titles.stream().noneMatch(old -> old.source().equals(title.source()))) {
+            titles.add(title);
+        }
+    }
+}

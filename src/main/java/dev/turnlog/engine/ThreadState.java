@@ -1,0 +1,45 @@
+package dev.turnlog.engine;
+
+import java.util.ArrayList;
+import java.util.List;
+import dev.turnlog.merge.Merge;
+import dev.turnlog.model.MergeReport;
+import org.jspecify.annotations.Nullable;
+import dev.turnlog.history.Payload;
+import dev.turnlog.envelope.SnapshotVersion;
+import dev.turnlog.envelope.Title;
+import dev.turnlog.model.Warning;
+
+/** What is stored once for a thread. */
+final class ThreadState {
+    List<String> generations = new ArrayList<>();
+    @Nullable String current;
+    boolean stale;
+    List<Title> titles = new ArrayList<>();
+    List<Arriving> arriving = new ArrayList<>();
+    @Nullable SavedState saved;
+    @Nullable MergeState merge;
+    long historySum;
+    long setAsideSum;
+    long headVersion;
+    long tallyVersion;
+
+    record Arriving(SnapshotVersion version, int chunks) {}
+
+    record SavedState(
+            SnapshotVersion version,
+            @Nullable String sessionId,
+            @Nullable Payload title,
+            @Nullable Long baseIndex,
+            boolean incomplete,
+            int messages,
+            List<String> conflicts) {}
+
+    record MergeState(MergeReport report, List<Warning> warnings, int messageCount, Merge.@Nullable Rollout rollout) {}
+
+    /** A snapshot without messages counts as none. */
+    @Nullable
+    SavedState snapshot() {
+        return saved != null && saved.messages() > 0 ? saved : null;
+    }
+}

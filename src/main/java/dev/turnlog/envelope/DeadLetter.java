@@ -1,0 +1,32 @@
+package dev.turnlog.envelope;
+
+import java.nio.ByteBuffer;
+import dev.turnlog.history.Hashes;
+import dev.turnlog.history.Limits;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNullElse;
+
+/** Input that could not be used. Past {@link #KEPT_BYTES} it is kept by reference. */
+public record DeadLetter(
+        @Nullable String threadId,
+        @Nullable String rolloutId,
+        String host,
+        String path,
+        long offset,
+        long length,
+        String cause,
+        @Nullable ByteBuffer bytes) {
+
+    public static final int KEPT_BYTES = Limits.CHUNK_BYTES;
+
+    /** The same input has the same key, so reading it again adds nothing. */
+    public String key() {
+        return threadId != null && rolloutId != null
+                ? threadId + "/" + rolloutId + "/" + offset + "+" + length
+                : requireNonNullElse(threadId, "-") + "/" + Hashes.uuid(host, path) + "/" + offset;
+    }
+
+    public DeadLetter withoutBytes() {
+        return new DeadLetter(threadId, rolloutId, host, path, offset, length, cause, null);
+    }
+}

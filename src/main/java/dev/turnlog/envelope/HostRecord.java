@@ -1,0 +1,14 @@
+package dev.turnlog.envelope;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What shippers write about themselves. */
+public sealed interface HostRecord {
+    record Heartbeat(
+            String host, List<String> homes, long at, long intervalMillis, boolean stopped, long files, long bytes, @Nullable Long lastShippedAt)
+            implements HostRecord {}
+
+    /** The last entry that was shipped from one {@code history.jsonl}. */
+    record PromptMark(String promptId) implements HostRecord {}
+}

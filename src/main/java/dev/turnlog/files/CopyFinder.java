@@ -1,0 +1,133 @@
+package dev.turnlog.files;
+
+import dev.turnlog.envelope.Ancestry;
+import java.util.ArrayList;
+import dev.turnlog.turn.Assembler;
+import dev.turnlog.rollout.Event;
+import dev.turnlog.history.Gist;
+import java.util.HashSet;
+import java.io.IOException;
+import java.io.InputStream;
+import dev.turnlog.rollout.LineParser;
+import dev.turnlog.rollout.Lines;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import dev.turnlog.rollout.Reading;
+import java.util.Set;
+import dev.turnlog.history.Times;
+
+/**
+ * Finds where a fork's copy of its parent ends. Nothing marks the place: the copy ends at the first turn that the parent
+ * lacks. Files without turn ids are compared by their prompts and token counts.
+ */
+final class CopyFinder {
+    /** The lines that open turns are short, and a shipper's heap is small. */
+    private static final int LINE_BYTES = 1 << 20;
+
+    private static final int CACHED_PARENTS = 32;
+
+    /** A parent may have a hundred children. */
+    private final Map<Found, Parent> parents = new LinkedHashMap<>(CACHED_PARENTS, 1, true);
+
+    /**
+     * The copied part of a file.
+     *
+     * @param end an offset inside the line that opens the last copied turn
+     * @param ownTurnSeen whether a turn of the fork's own follows, so that its growth changes nothing
+     * @param parentPastFork whether the parent's file reaches the time of the fork, so that its growth changes nothing
+     */
+    record Copy(Ancestry.Basis basis, long end, boolean ownTurnSeen, boolean parentPastFork) {}
+
+    private static final class Parent {
+        final Set<String> turnIds = new HashSet<>();
+        final List<Long> marks = new ArrayList<>();
+        @Nullable String lastTimestamp;
+    }
+
+    Copy find(RolloutFile child, @Nullable RolloutFile parentFile) throws IOException {
+        Event.Header header = child.header().orElseThrow();
+        Parent parent = parentFile == null ? new Parent() : read(parentFile);
+        // Migration deletes a parent's undone turns, which a child may have copied.
+        boolean byTime = parentFile == null || (parentFile.header().orElseThrow().paginated() && !header.paginated());
+        var walk = new Walk(parent, byTime ? Times.millis(header.timestamp()) : null);
+        try (InputStream in = child.open()) {
+            Lines.read(in, LINE_BYTES, walk);
+        }
+        Ancestry.Basis basis = parentFile != null ? Ancestry.Basis.PARENT : walk.end > 0 ? Ancestry.Basis.TIMES : Ancestry.Basis.NONE;
+        return new Copy(basis, walk.end, walk.ownTurnSeen, Times.compare(parent.lastTimestamp, header.timestamp()) > 0);
+    }
+
+    private static final class Walk implements Lines.Visitor {
+        private final Parent parent;
+        private final @Nullable Long createdAt;
+        private boolean sawTurnEvents;
+        private int nextMark;
+        long end;
+        boolean ownTurnSeen;
+
+        Walk(Parent parent, @Nullable Long createdAt) {
+            this.parent = parent;
+            this.createdAt = createdAt;
+        }
+
+        @Override
+        public boolean visit(byte @Nullable [] bytes, long start, long lineEnd, boolean ended) {
+            if (parse(bytes) instanceof Reading.Line line && Assembler.canEndCopy(line.event(), sawTurnEvents)) {
+                sawTurnEvents |= line.event() instanceof Event.TurnStarted;
+                ownTurnSeen = !isCopied(line.event());
+                // Not the line's end, which moves when its line feed comes.
+                end = ownTurnSeen ? end : start + 1;
+            }
+            return !ownTurnSeen;
+        }
+
+        private boolean isCopied(Event event) {
+            if (event instanceof Event.TurnStarted turn) {
+                Long started = turn.startedAtSeconds();
+                return parent.turnIds.contains(turn.turnId()) || (createdAt != null && started != null && started < createdAt / 1000);
+            }
+            int found = parent.marks.subList(nextMark, parent.marks.size()).indexOf(mark(event));
+            nextMark += found + 1;
+            return found >= 0;
+        }
+    }
+
+    private Parent read(RolloutFile file) throws IOException {
+        Parent known = parents.get(file.found());
+        if (known != null) {
+            return known;
+        }
+        var parent = new Parent();
+        try (InputStream in = file.open()) {
+            Lines.read(in, LINE_BYTES, (bytes, start, end, ended) -> {
+                if (parse(bytes) instanceof Reading.Line line) {
+                    parent.lastTimestamp = line.timestamp();
+                    if (line.event() instanceof Event.TurnStarted turn && turn.turnId() != null) {
+                        parent.turnIds.add(turn.turnId());
+                    } else if (Assembler.canEndCopy(line.event(), !parent.turnIds.isEmpty())) {
+                        parent.marks.add(mark(line.event()));
+                    }
+                }
+                return true;
+            });
+        }
+        if (parents.size() == CACHED_PARENTS) {
+            parents.remove(parents.keySet().iterator().next());
+        }
+        parents.put(file.found(), parent);
+        return parent;
+    }
+
+    private static Reading parse(byte @Nullable [] line) {
+        return line == null ? new Reading.Blank() : LineParser.parse(line, 0, line.length);
+    }
+
+    private static long mark(Event event) {
+        if (event instanceof Event.TokenCount count) {
+            return count.total().inputTokens() * 1_000_003 + count.total().outputTokens();
+        }
+        return event instanceof Event.UserEvent input ? Gist.hashOf(input.text()) : 0;
+    }
+}

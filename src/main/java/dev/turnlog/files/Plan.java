@@ -1,0 +1,53 @@
+package dev.turnlog.files;
+
+import dev.turnlog.envelope.Checksum;
+import dev.turnlog.envelope.Generation;
+import java.util.HashMap;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * How a rollout is read: the files that it inherits from, then itself.
+ *
+ * @param awaited the rollout ids whose arrival or growth could change this plan
+ */
+public record Plan(String threadId, Generation generation, List<RolloutFile> inherited, RolloutFile file, List<String> awaited) {
+    public long length() throws IOException {
+        return generation.ancestry().length() + file.length();
+    }
+
+    /** The same plan for the file after it has grown. */
+    public Plan grown(RolloutFile longer) {
+        return new Plan(threadId, generation, inherited, longer, awaited);
+    }
+
+    /** The checksum of the first bytes, at each of the lengths. */
+    public Map<Long, Long> checksums(SortedSet<Long> lengths) throws IOException {
+        var checksums = new HashMap<Long, Long>();
+        try (var bytes = new PlanReader(this, 0)) {
+            var checksum = new Checksum(0);
+            byte[] buffer = new byte[64 << 10];
+            long value = 0;
+            long offset = 0;
+            for (long length : lengths) {
+                while (offset < length) {
+                    int count = (int) Math.min(buffer.length, length - offset);
+                    bytes.readFully(buffer, 0, count);
+                    value = checksum.add(buffer, 0, count);
+                    offset += count;
+                }
+                checksums.put(length, value);
+            }
+        }
+        return checksums;
+    }
+
+    public long checksum(long length) throws IOException {
+        return requireNonNull(checksums(new TreeSet<>(Set.of(length))).get(length));
+    }
+}

@@ -1,0 +1,57 @@
+package dev.turnlog.files;
+
+import dev.turnlog.envelope.Ancestry;
+import java.io.Closeable;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a plan's files as one run of bytes. */
+final class PlanReader implements Closeable {
+    private final Plan plan;
+    private long offset;
+    private @Nullable InputStream current;
+    private long currentEnd;
+
+    PlanReader(Plan plan, long offset) {
+        this.plan = plan;
+        this.offset = offset;
+    }
+
+    void readFully(byte[] buffer, int from, int count) throws IOException {
+        for (int done = 0; done < count; ) {
+            InputStream in = current == null || offset == currentEnd ? open() : current;
+            int read = in.read(buffer, from + done, (int) Math.min(count - done, currentEnd - offset));
+            if (read < 0) {
+                throw new EOFException("the file became shorter while it was read");
+            }
+            done += read;
+            offset += read;
+        }
+    }
+
+    private InputStream open() throws IOException {
+        close();
+        List<Ancestry.Segment> segments = plan.generation().ancestry().segments();
+        long start = 0;
+        int index = 0;
+        while (index < segments.size() && offset >= start + segments.get(index).length()) {
+            start += segments.get(index++).length();
+        }
+        boolean own = index == segments.size();
+        currentEnd = own ? Long.MAX_VALUE : start + segments.get(index).length();
+        InputStream in = (own ? plan.file() : plan.inherited().get(index)).open();
+        current = in;
+        in.skipNBytes(offset - start);
+        return in;
+    }
+
+    @Override
+    public void close() throws IOException {
+        if (current != null) {
+            current.close();
+        }
+    }
+}

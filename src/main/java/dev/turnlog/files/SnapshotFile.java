@@ -1,0 +1,93 @@
+package dev.turnlog.files;
+
+import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
+import java.io.Closeable;
+import java.util.function.Consumer;
+import java.security.DigestInputStream;
+import java.nio.file.Files;
+import java.io.FilterInputStream;
+import dev.turnlog.history.Hashes;
+import java.util.HexFormat;
+import java.io.IOException;
+import dev.turnlog.envelope.Input;
+import java.io.InputStream;
+import dev.turnlog.history.Json;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import dev.turnlog.history.Limits;
+import java.util.Optional;
+import dev.turnlog.snapshot.Snapshot;
+import dev.turnlog.envelope.SnapshotChunk;
+import dev.turnlog.snapshot.SnapshotParser;
+import dev.turnlog.envelope.SnapshotVersion;
+import java.nio.file.StandardOpenOption;
+
+import java.nio.channels.SeekableByteChannel;
+
+/** One save of a snapshot, copied aside: cc-web overwrites its files in place, and they can outgrow a small heap. */
+public final class SnapshotFile implements Closeable {
+    private final SeekableByteChannel copy;
+    private final String sha256;
+    private final long savedAt;
+
+    private SnapshotFile(SeekableByteChannel copy, String sha256, long savedAt) {
+        this.copy = copy;
+        this.sha256 = sha256;
+        this.savedAt = savedAt;
+    }
+
+    public static SnapshotFile read(Found file) throws IOException {
+        if (file.size() > Limits.SNAPSHOT_BYTES) {
+            throw new RefusedFile("larger than " + Limits.SNAPSHOT_BYTES + " bytes");
+        }
+        try (InputStream in = Files.newInputStream(file.path())) {
+            return of(in, file.modified());
+        }
+    }
+
+    /** The time is in microseconds. */
+    public static SnapshotFile of(InputStream snapshot, long savedAt) throws IOException {
+        SeekableByteChannel copy = Files.newByteChannel(Files.createTempFile("turnlog", null),
+                StandardOpenOption.READ, StandardOpenOption.WRITE, StandardOpenOption.DELETE_ON_CLOSE);
+        try {
+            var in = new DigestInputStream(snapshot, Hashes.sha256());
+            in.transferTo(Channels.newOutputStream(copy));
+            return new SnapshotFile(copy, HexFormat.of().formatHex(in.getMessageDigest().digest()), savedAt);
+        } catch (IOException e) {
+            copy.close();
+            throw e;
+        }
+    }
+
+    /** Empty for JSON that is no snapshot. */
+    public Optional<Snapshot> skim() throws IOException {
+        try {
+            return SnapshotParser.skim(new FilterInputStream(Channels.newInputStream(copy.position(0))) {
+                @Override
+                public void close() {}
+            });
+        } catch (JsonProcessingException | java.io.CharConversionException | Json.Refused e) {
+            throw new RefusedFile("not a whole snapshot: " + Json.cause(e));
+        }
+    }
+
+    public SnapshotVersion version(Snapshot snapshot) throws IOException {
+        return new SnapshotVersion(snapshot.updated(), savedAt, sha256, copy.size());
+    }
+
+    public void chunks(String threadId, SnapshotVersion version, Consumer<Input> sink) throws IOException {
+        for (int index = 0; index < version.chunks(); index++) {
+            sink.accept(new SnapshotChunk(threadId, version, index, chunk(index)));
+        }
+    }
+
+    public ByteBuffer chunk(int index) throws IOException {
+        copy.position((long) index * Limits.CHUNK_BYTES);
+        return ByteBuffer.wrap(Channels.newInputStream(copy).readNBytes(Limits.CHUNK_BYTES));
+    }
+
+    @Override
+    public void close() throws IOException {
+        copy.close();
+    }
+}

@@ -1,0 +1,61 @@
+package dev.turnlog.history;
+
+import dev.turnlog.model.MessageStatus;
+import dev.turnlog.model.Usage;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import org.jspecify.annotations.Nullable;
+
+/** All that the merge needs to know of a message. */
+public record Outline(
+        long position,
+        String id,
+        @Nullable String nativeTurnKey,
+        Voice voice,
+        @Nullable String turnId,
+        @Nullable Long time,
+        long trimmedHash,
+        Gist gist,
+        @Nullable MessageStatus status,
+        @Nullable Usage usage,
+        boolean growing) {
+
+    public enum Voice {
+        PROMPT,
+        ANSWER,
+        REPLY,
+        OTHER
+    }
+
+    /** The outline of a message that is whole when it arrives. */
+    public static Outline of(Message message, String text) {
+        return of(message, Hashes.version(text.strip().getBytes(UTF_8)), Gist.of(text), false);
+    }
+
+    /** Status and usage are left out while a message grows, so that one more line leaves its outline as it is. */
+    public static Outline of(Message message, long trimmedHash, Gist gist, boolean growing) {
+        Voice voice = switch (message.role()) {
+            case Message.USER -> Voice.PROMPT;
+            case Message.ASSISTANT -> message.replyToRequestId() == null ? Voice.ANSWER : Voice.REPLY;
+            default -> Voice.OTHER;
+        };
+        return new Outline(
+                message.position(),
+                message.id(),
+                message.nativeTurnKey(),
+                voice,
+                message.turnId(),
+                Times.millis(message.timestamp()),
+                trimmedHash,
+                gist,
+                growing ? null : message.status(),
+                growing ? null : message.usage(),
+                growing);
+    }
+
+    /** Prompts and replies are both input to a turn, and align by their text. */
+    public boolean isInput() {
+        return voice == Voice.PROMPT || voice == Voice.REPLY;
+    }
+}

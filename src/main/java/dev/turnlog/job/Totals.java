@@ -1,0 +1,56 @@
+package dev.turnlog.job;
+
+import dev.turnlog.wire.Cluster;
+import dev.turnlog.envelope.Codec;
+import java.util.Collection;
+import java.util.stream.Collectors;
+import dev.turnlog.format.JsonFormat;
+import java.util.List;
+import java.util.Map;
+import dev.turnlog.envelope.Progress;
+import dev.turnlog.wire.Scan;
+import java.util.SortedMap;
+import dev.turnlog.format.Terminal;
+import dev.turnlog.envelope.Topic;
+import java.util.TreeMap;
+
+/** The figures of all threads in a set, from the files topic. */
+public record Totals(
+        long threads, long messages, long unreadableLines, SortedMap<String, Long> modes, SortedMap<String, Long> warnings, SortedMap<String, Long> unknownTypes) {
+
+    public static Totals read(Cluster cluster) {
+        return of(Scan.table(cluster, Topic.FILES, (key, value) -> key.endsWith("/tally") ? Codec.decode(value, Progress.Tally.class) : null).values());
+    }
+
+    static Totals of(Collection<Progress.Tally> tallies) {
+        var modes = new TreeMap<String, Long>();
+        var warnings = new TreeMap<String, Long>();
+        var unknown = new TreeMap<String, Long>();
+        for (Progress.Tally tally : tallies) {
+            modes.merge(JsonFormat.name(tally.mode()), 1L, Long::sum);
+            tally.warnings().forEach(code -> warnings.merge(code, 1L, Long::sum));
+            tally.unknownTypes().forEach((type, lines) -> unknown.merge(type, lines, Long::sum));
+        }
+        return new Totals(
+                tallies.size(),
+                tallies.stream().mapToLong(Progress.Tally::messageCount).sum(),
+                tallies.stream().mapToLong(Progress.Tally::unreadableLines).sum(),
+                modes, warnings, unknown);
+    }
+
+    public static String list(Map<String, Long> counts) {
+        return counts.isEmpty()
+                ? "none"
+                : counts.entrySet().stream()
+                        .map(count -> Terminal.line(count.getKey(), 80) + " " + Terminal.number(count.getValue()))
+                        .collect(Collectors.joining(", "));
+    }
+
+    /** Lines for an operator. */
+    public List<String> describe() {
+        return List.of(
+                "History:  " + Terminal.count(threads, "thread") + ", " + Terminal.count(messages, "message"),
+                "Skipped:  " + Terminal.count(unreadableLines, "unreadable line") + "; unknown types: " + list(unknownTypes),
+                "Warnings: " + list(warnings));
+    }
+}

@@ -1,0 +1,74 @@
+package dev.turnlog.merge;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import dev.turnlog.history.Outline;
+
+import dev.turnlog.history.Outline.Voice;
+
+/** The two lists that are merged, and the evidence that any pair of their messages gives. */
+final class Sides {
+    /** cc-web saves a prompt within this time of Codex writing it. */
+    static final long NEAR_MILLIS = 60_000;
+
+    final List<Outline> saved;
+    final List<Outline> natives;
+    private final Map<String, Integer> nativeById = new HashMap<>();
+
+    Sides(List<Outline> saved, List<Outline> natives) {
+        this.saved = saved;
+        this.natives = natives;
+        for (int n = 0; n < natives.size(); n++) {
+            nativeById.put(natives.get(n).id(), n);
+        }
+    }
+
+    /** The native message that has this saved message's id or turn key, else -1. */
+    int byId(int s) {
+        Outline message = saved.get(s);
+        return nativeById.getOrDefault(message.id(), nativeById.getOrDefault(message.nativeTurnKey(), -1));
+    }
+
+    /** How long after the saved message the native one was written, or null if either has no time. */
+    @Nullable
+    Long delay(int s, int n) {
+        Long from = saved.get(s).time();
+        Long to = natives.get(n).time();
+        return from == null || to == null ? null : to - from;
+    }
+
+    boolean farApart(int s, int n) {
+        Long delay = delay(s, n);
+        return delay != null && Math.abs(delay) > NEAR_MILLIS;
+    }
+
+    /** Whether the answers to two prompts have the same text, as far as cc-web's forks keep it. */
+    boolean answersAgree(int s, int n) {
+        int answer = nativeAnswerTo(n);
+        for (int i = s + 1; answer >= 0 && i < saved.size() && saved.get(i).voice() == Voice.ANSWER; i++) {
+            if (saved.get(i).gist().length() > 0) {
+                return saved.get(i).gist().overlaps(natives.get(answer).gist());
+            }
+        }
+        return false;
+    }
+
+    boolean answersEqual(int s, int n) {
+        int answer = nativeAnswerTo(n);
+        return answer >= 0 && s + 1 < saved.size() && saved.get(s + 1).gist().sameAs(natives.get(answer).gist());
+    }
+
+    /** The answer that directly follows a native prompt, else -1. A sub-agent's reply may have come first. */
+    int nativeAnswerTo(int n) {
+        int next = n + 1;
+        while (next < natives.size()
+                && natives.get(next).voice() == Voice.REPLY
+                && Objects.equals(natives.get(next).turnId(), natives.get(n).turnId())) {
+            next++;
+        }
+        return next < natives.size() && natives.get(next).voice() == Voice.ANSWER ? next : -1;
+    }
+}

@@ -1,0 +1,38 @@
+package dev.turnlog.model;
+
+import java.util.Map;
+
+/**
+ * Which cluster, and which set of topics on it.
+ *
+ * @param kafkaSettings any Kafka client setting, such as those for TLS and SASL. One that opens with {@code producer.},
+ *     {@code consumer.} or {@code admin.} goes to that client alone.
+ */
+public record Connection(String bootstrapServers, String topicPrefix, Map<String, String> kafkaSettings) {
+    public static final String DEFAULT_PREFIX = "turnlog";
+
+    public Connection {
+        if (!topicPrefix.matches("[A-Za-z0-9][A-Za-z0-9._-]{0,99}")) {
+            throw new IllegalArgumentException("a topic prefix has up to 100 letters, digits, dots, dashes and underscores");
+        }
+        kafkaSettings = Map.copyOf(kafkaSettings);
+    }
+
+    public static Connection to(String bootstrapServers) {
+        return new Connection(bootstrapServers, DEFAULT_PREFIX, Map.of());
+    }
+
+    public Connection withTopicPrefix(String prefix) {
+        return new Connection(bootstrapServers, prefix, kafkaSettings);
+    }
+
+    public Connection withKafkaSettings(Map<String, String> settings) {
+        return new Connection(bootstrapServers, topicPrefix, settings);
+    }
+
+    /** Leaves out the settings, which may hold secrets. */
+    @Override
+    public String toString() {
+        return topicPrefix + " at " + bootstrapServers;
+    }
+}

@@ -1,0 +1,16 @@
+package dev.turnlog.model;
+
+import org.jspecify.annotations.Nullable;
+
+/** A fault that the user can mend. Its message is one line that names the cause. */
+public class Failure extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    public Failure(String message) {
+        super(message);
+    }
+
+    public Failure(String message, @Nullable Throwable cause) {
+        super(message, cause);
+    }
+}

@@ -1,0 +1,44 @@
+package dev.turnlog.model;
+
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.TreeMap;
+
+/**
+ * A thread without its messages.
+ *
+ * @param sessionId cc-web's id of its snapshot
+ * @param messageCount the messages in the canonical view
+ * @param usage what this thread itself spent, which {@code spending} gives by day and model
+ * @param provenance where its files were seen, which is outside the promise
+ */
+public record HistoryThread(
+        String threadId,
+        @Nullable String title,
+        ThreadStatus status,
+        @Nullable String lastAgentMessage,
+        @Nullable String error,
+        @Nullable String forkedFrom,
+        @Nullable String parentThreadId,
+        @Nullable String sessionId,
+        @Nullable String createdAt,
+        @Nullable String updatedAt,
+        int messageCount,
+        Config config,
+        Usage usage,
+        List<Spending> spending,
+        MergeReport merge,
+        List<Warning> warnings,
+        long unreadableLines,
+        Map<String, Long> unknownTypes,
+        List<Sighting> provenance) {
+
+    public HistoryThread {
+        spending = List.copyOf(spending);
+        warnings = List.copyOf(warnings);
+        unknownTypes = Collections.unmodifiableMap(new TreeMap<>(unknownTypes));
+        provenance = List.copyOf(provenance);
+    }
+}

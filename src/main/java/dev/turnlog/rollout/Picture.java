@@ -1,0 +1,38 @@
+package dev.turnlog.rollout;
+
+import dev.turnlog.history.Contents;
+import dev.turnlog.history.Limits;
+import dev.turnlog.history.Part;
+import java.nio.ByteBuffer;
+import java.util.Base64;
+import org.jspecify.annotations.Nullable;
+
+/** An image: its bytes if the line holds them, and its path or address if that is known. */
+public record Picture(
+        @Nullable String mediaType,
+        @Nullable ByteBuffer data,
+        @Nullable String path) {
+    private static final String BASE64 = ";base64,";
+
+    static Picture at(String path) {
+        return new Picture(null, null, path);
+    }
+
+    static Picture ofUrl(String url) {
+        int end = url.startsWith("data:") ? url.indexOf(BASE64) : -1;
+        if (end < 0 || end > Limits.NAME_CHARS) {
+            return at(url);
+        }
+        try {
+            byte[] bytes = Base64.getDecoder().decode(url.substring(end + BASE64.length()));
+            return new Picture(url.substring("data:".length(), end), ByteBuffer.wrap(bytes), null);
+        } catch (IllegalArgumentException notBase64) {
+            return at(url);
+        }
+    }
+
+    public Part.Image store(@Nullable String callId, Contents contents) {
+        return new Part.Image(
+                mediaType, data == null ? null : contents.put(data.array()), contents.optionalText(path), callId);
+    }
+}

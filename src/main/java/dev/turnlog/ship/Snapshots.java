@@ -1,0 +1,72 @@
+package dev.turnlog.ship;
+
+import dev.turnlog.envelope.DeadLetter;
+import dev.turnlog.files.Found;
+import java.io.IOException;
+import dev.turnlog.envelope.Keys;
+import dev.turnlog.files.RefusedFile;
+import dev.turnlog.snapshot.Snapshot;
+import dev.turnlog.files.SnapshotFile;
+import dev.turnlog.envelope.SnapshotVersion;
+import dev.turnlog.envelope.Topic;
+
+/** Ships each save of a snapshot that is newer than its thread's. */
+final class Snapshots {
+    private static final long SETTLED_MICROS = 2_000_000;
+
+    private final Dock dock;
+    private final boolean following;
+
+    Snapshots(Dock dock, boolean following) {
+        this.dock = dock;
+        this.following = following;
+    }
+
+    void ship(Found found) throws IOException {
+        try (SnapshotFile file = SnapshotFile.read(found)) {
+            Snapshot snapshot;
+            try {
+                snapshot = file.skim().orElse(null);
+            } catch (RefusedFile e) {
+                unreadable(found, file, e);
+                return;
+            }
+            dock.accepted(found.path());
+            String threadId = snapshot == null ? null : snapshot.threadId();
+            if (snapshot == null) {
+                dock.report.notSnapshots++;
+            } else if (!snapshot.isCodex()) {
+                dock.report.otherAgents++;
+            } else if (threadId == null) {
+                dock.report.withoutThread++;
+            } else if (!dock.skips(threadId)) {
+                dock.report.snapshots++;
+                send(threadId, file, file.version(snapshot));
+            }
+        }
+    }
+
+    private void unreadable(Found found, SnapshotFile file, RefusedFile cause) throws IOException {
+        if (following && Math.abs(System.currentTimeMillis() * 1000 - found.modified()) < SETTLED_MICROS) {
+            dock.retry(found);
+        } else {
+            dock.refuse(found, null, RefusedFile.cause(cause), found.size() <= DeadLetter.KEPT_BYTES ? file.chunk(0) : null);
+        }
+    }
+
+    private void send(String threadId, SnapshotFile file, SnapshotVersion version) throws IOException {
+        SnapshotVersion before = dock.receipts.get(Keys.snapshotReceipt(threadId)) instanceof SnapshotVersion known ? known : null;
+        if (before != null && before.compareTo(version) >= 0) {
+            return;
+        }
+        file.chunks(threadId, version, dock::send);
+        dock.receipts.expect(Keys.snapshotReceipt(threadId), version);
+        if (before != null) {
+            // The former version goes only once the broker has all of the new one.
+            dock.courier.flush();
+            for (int chunk = 0; chunk < before.chunks(); chunk++) {
+                dock.courier.post(Topic.SNAPSHOTS, before.key(threadId, chunk), null);
+            }
+        }
+    }
+}

@@ -1,0 +1,27 @@
+package dev.turnlog.topology;
+
+import java.util.Map;
+
+import org.apache.kafka.streams.state.RocksDBConfigSetter;
+import org.rocksdb.BlockBasedTableConfig;
+import org.rocksdb.Cache;
+import org.rocksdb.CompressionType;
+import org.rocksdb.LRUCache;
+import org.rocksdb.Options;
+
+/** Bounds RocksDB's memory, which is outside the heap, and compresses its files. Streams does neither by default. */
+public final class StoreTuning implements RocksDBConfigSetter {
+    private static final Cache SHARED = new LRUCache(16 << 20);
+
+    @Override
+    public void setConfig(String store, Options options, Map<String, Object> configs) {
+        var table = (BlockBasedTableConfig) options.tableFormatConfig();
+        options.setTableFormatConfig(table.setBlockCache(SHARED).setBlockSize(16 << 10))
+                .setWriteBufferSize(8 << 20)
+                .setMaxWriteBufferNumber(2)
+                .setCompressionType(CompressionType.LZ4_COMPRESSION);
+    }
+
+    @Override
+    public void close(String store, Options options) {}
+}

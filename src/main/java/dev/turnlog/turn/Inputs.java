@@ -1,0 +1,157 @@
+package dev.turnlog.turn;
+
+import dev.turnlog.rollout.Event;
+import dev.turnlog.history.Gist;
+import dev.turnlog.history.Hashes;
+import dev.turnlog.history.Json;
+import java.util.List;
+import dev.turnlog.history.Message;
+import dev.turnlog.model.MessageStatus;
+import org.jspecify.annotations.Nullable;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.turnlog.history.Outline;
+import dev.turnlog.history.Part;
+import dev.turnlog.history.ReplyPattern;
+import static java.util.Objects.requireNonNull;
+
+import dev.turnlog.turn.Assembly.Candidate;
+import dev.turnlog.turn.Assembly.LastInput;
+import dev.turnlog.turn.Assembly.Turn;
+
+/** Tells a human's input from replies and injected context, and makes one message of each input. */
+final class Inputs {
+    /** An item's event follows at once, so few wait, and their size is bounded with them. */
+    private static final int CANDIDATES = 8;
+
+    private static final int CANDIDATE_IMAGES = 64;
+
+    private final Assembly state;
+    private final NativeStore store;
+    private final Timeline timeline;
+    private final Turns turns;
+    private final Answers answers;
+    private final ReplyPattern replies;
+
+    Inputs(Assembly state, NativeStore store, Timeline timeline, Turns turns, Answers answers, ReplyPattern replies) {
+        this.state = state;
+        this.store = store;
+        this.timeline = timeline;
+        this.turns = turns;
+        this.answers = answers;
+        this.replies = replies;
+    }
+
+    void item(Event.UserItem item, boolean withoutEvents) {
+        long hash = Gist.hashOf(item.text());
+        List<Part.Image> images = timeline.images(item.pictures(), null);
+        LastInput last = state.lastInput;
+        if (withoutEvents && !item.marked()) {
+            add(null, null, item.text(), images, true);
+        } else if (last != null && last.hash() == hash && !last.hasItem()) {
+            state.lastInput = new LastInput(hash, last.imagesHash(), last.clientId(), last.position(), true);
+        } else {
+            if (state.candidates.size() == CANDIDATES) {
+                state.candidates.remove(0);
+            }
+            List<Part.Image> held = images.stream().filter(image -> image.data() != null).limit(CANDIDATE_IMAGES).toList();
+            state.candidates.add(new Candidate(hash, unsent(item.otherwise()), held));
+        }
+    }
+
+    void event(Event.UserEvent event) {
+        if (event.text().isEmpty() && (event.pictures().isEmpty() || answers.takeViewedImage())) {
+            return;
+        }
+        long hash = Gist.hashOf(event.text());
+        Candidate item = takeCandidate(hash);
+        List<Part.Image> images = item != null && item.images().size() >= event.pictures().size()
+                ? item.images()
+                : timeline.images(event.pictures(), null);
+        LastInput last = state.lastInput;
+        if (last == null || !repeats(last, event, hash, images, item != null)) {
+            add(event.turnId(), event.clientId(), event.text(), images, item != null);
+        } else if (last.clientId() == null && event.clientId() != null) {
+            timeline.remove(last.position(), last.position() + 1);
+            requireNonNull(state.turn).inputs--;
+            add(event.turnId(), event.clientId(), event.text(), images, true);
+        }
+    }
+
+    private boolean repeats(LastInput last, Event.UserEvent event, long hash, List<Part.Image> images, boolean hasItem) {
+        long imagesHash = hashOf(images);
+        boolean otherImages = imagesHash != 0 && last.imagesHash() != 0 && imagesHash != last.imagesHash();
+        boolean otherClient = last.clientId() != null && event.clientId() != null && !last.clientId().equals(event.clientId());
+        // Where no event begins turns, a second item is a second turn: the user tried again.
+        boolean otherTurn = hasItem && !requireNonNull(state.turn).explicit;
+        return last.hash() == hash && !otherImages && !otherClient && !otherTurn;
+    }
+
+    private @Nullable Candidate takeCandidate(long hash) {
+        for (int i = state.candidates.size() - 1; i >= 0; i--) {
+            if (state.candidates.get(i).hash() == hash) {
+                Candidate found = state.candidates.remove(i);
+                timeline.remove(found.position(), found.position() + 1);
+                return found;
+            }
+        }
+        return null;
+    }
+
+    private void add(@Nullable String turnId, @Nullable String clientId, String text, List<Part.Image> images, boolean hasItem) {
+        Turn turn = turns.forInput(turnId);
+        turn.inputs++;
+        String requestId = replies.requestId(clientId, text);
+        long position;
+        if (requestId != null) {
+            position = reply(requestId, Json.object().put("replyRequestId", requestId), text, images);
+        } else {
+            answers.close(MessageStatus.COMPLETED);
+            String id = clientId != null
+                    ? clientId
+                    : "client:" + Hashes.uuid(timeline.threadId, turn.key, Integer.toString(turn.inputs));
+            position = state.nextPosition;
+            Message.Builder message = timeline.start(Message.USER);
+            message.id = timeline.admit(id, 1, position);
+            put(message, text, images);
+            timeline.offerTitle(text, position);
+        }
+        state.lastInput = new LastInput(Gist.hashOf(text), hashOf(images), clientId, position, hasItem);
+    }
+
+    /** Adds a sub-agent's reply or a note, and returns its position. */
+    long unsent(Event event) {
+        if (event instanceof Event.Reply reply) {
+            ObjectNode origin = Json.object().put("threadId", reply.threadId()).put("agentPath", reply.agentPath());
+            String requestId = Hashes.uuid(timeline.threadId, String.valueOf(timeline.turnKey()), String.valueOf(reply.agentPath()), reply.text());
+            return reply(requestId, origin, reply.text(), List.of());
+        }
+        Event.Aside aside = (Event.Aside) event;
+        return timeline.note(aside.kind(), aside.text(), timeline.images(aside.pictures(), null));
+    }
+
+    private long reply(String requestId, ObjectNode origin, String text, List<Part.Image> images) {
+        long position = state.nextPosition;
+        Message.Builder message = timeline.start(Message.ASSISTANT);
+        message.id = timeline.admit(ReplyPattern.ID_PREFIX + requestId, 1, position);
+        message.replyToRequestId = message.id.substring(ReplyPattern.ID_PREFIX.length());
+        message.origin = store.text(Json.text(origin));
+        message.status = MessageStatus.COMPLETED;
+        put(message, text, images);
+        return position;
+    }
+
+    private void put(Message.Builder builder, String text, List<Part.Image> images) {
+        builder.addText(text, store);
+        images.forEach(image -> builder.add(image, store));
+        Message message = builder.build();
+        store.put(message, Outline.of(message, text));
+    }
+
+    private static long hashOf(List<Part.Image> images) {
+        var hashes = new StringBuilder();
+        for (Part.Image image : images) {
+            hashes.append(image.data() == null ? "" : image.data().sha256());
+        }
+        return Gist.hashOf(hashes.toString());
+    }
+}
