@@ -103,9 +103,7 @@ public final class PowerCut {
         Admin admin = cluster.admin();
         String group = cluster.applicationId();
         try {
-            if (new Group(cluster).members() > 0) {
-                Cluster.await(admin.removeMembersFromConsumerGroup(group, new RemoveMembersFromConsumerGroupOptions()).all());
-            }
+            new Group(cluster).evict();
             Cluster.await(admin.deleteConsumerGroups(List.of(group)).all());
         } catch (GroupIdNotFoundException neverRan) {
             // There are no offsets to forget.

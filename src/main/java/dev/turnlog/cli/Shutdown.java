@@ -23,6 +23,9 @@ final class Shutdown {
     static void install() {
         Thread main = Thread.currentThread();
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
+            if (STATUS.isDone()) {
+                return;
+            }
             REQUESTED.countDown();
             if (polled) {
                 STATUS.copy().completeOnTimeout(1, GRACE_SECONDS, TimeUnit.SECONDS).join();

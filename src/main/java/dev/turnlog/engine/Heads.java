@@ -79,7 +79,7 @@ final class Heads {
                 assembly.parentThreadId,
                 saved == null ? null : saved.sessionId(),
                 assembly.createdAt,
-                Times.compare(savedAt, assembly.updatedAt) > 0 ? savedAt : assembly.updatedAt,
+                savedAt != null && Times.compare(savedAt, assembly.updatedAt) > 0 ? savedAt : assembly.updatedAt,
                 merge == null ? assembly.messageCount : merge.messageCount(),
                 assembly.config,
                 spending.stream().map(Spending::usage).reduce(Usage.NONE, Usage::plus),

@@ -1,5 +1,8 @@
 package dev.turnlog.envelope;
 
+import java.util.Arrays;
+import java.io.ByteArrayOutputStream;
+
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import dev.turnlog.model.Failure;
@@ -11,8 +14,10 @@ import static java.util.Objects.requireNonNull;
 
 import org.apache.avro.AvroRuntimeException;
 import org.apache.avro.SchemaNormalization;
-import org.apache.avro.message.BinaryMessageDecoder;
-import org.apache.avro.message.BinaryMessageEncoder;
+import org.apache.avro.io.DatumReader;
+import org.apache.avro.io.DecoderFactory;
+import org.apache.avro.io.BinaryEncoder;
+import org.apache.avro.io.EncoderFactory;
 
 /** Avro's single-object encoding. A class's schema is {@code schemas/<its name>.avsc}. */
 public final class Codec {
@@ -25,16 +30,26 @@ public final class Codec {
         }
     };
 
-    private final long fingerprint;
-    private final BinaryMessageEncoder<Object> encoder;
-    private final BinaryMessageDecoder<Object> decoder;
+    private static final ThreadLocal<Buffer> BUFFERS = ThreadLocal.withInitial(Buffer::new);
+
+    private static final class Buffer {
+        final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        final BinaryEncoder encoder = EncoderFactory.get().binaryEncoder(bytes, null);
+    }
+
+    /** The marker, then the schema's fingerprint. */
+    private final byte[] header;
+
+    private final ValueWriter writer;
+    private final DatumReader<Object> reader;
 
     private Codec(Class<?> type) {
         Schema schema = schemaOf(type);
         var model = new RecordModel(type);
-        fingerprint = SchemaNormalization.parsingFingerprint64(schema);
-        encoder = new BinaryMessageEncoder<>(model, schema, true);
-        decoder = new BinaryMessageDecoder<>(model, schema);
+        header = ByteBuffer.allocate(HEADER_BYTES).order(ByteOrder.LITTLE_ENDIAN)
+                .put((byte) 0xC3).put((byte) 1).putLong(SchemaNormalization.parsingFingerprint64(schema)).array();
+        writer = ValueWriter.of(schema, model);
+        reader = model.createDatumReader(schema, schema);
     }
 
     public static Schema schemaOf(Class<?> type) {
@@ -47,20 +62,26 @@ public final class Codec {
     }
 
     public static byte[] encode(Object value) {
+        Codec codec = CODECS.get(value.getClass());
+        Buffer buffer = BUFFERS.get();
         try {
-            return CODECS.get(value.getClass()).encoder.encode(value).array();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+            buffer.bytes.reset();
+            buffer.encoder.writeFixed(codec.header);
+            codec.writer.write(value, buffer.encoder);
+            buffer.encoder.flush();
+            return buffer.bytes.toByteArray();
+        } catch (IOException | IllegalAccessException | RuntimeException e) {
+            BUFFERS.remove();
+            throw new IllegalArgumentException("a " + value.getClass().getSimpleName() + " does not fit its schema", e);
         }
     }
 
     /** Decodes a value of the type or, for a sealed interface, of any of its records. */
     public static <T> T decode(byte[] bytes, Class<T> type) {
         if (bytes.length >= HEADER_BYTES) {
-            long named = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).getLong(2);
             for (Class<?> candidate : type.isSealed() ? type.getPermittedSubclasses() : new Class<?>[] {type}) {
                 Codec codec = CODECS.get(candidate);
-                if (codec.fingerprint == named) {
+                if (Arrays.equals(codec.header, 0, HEADER_BYTES, bytes, 0, HEADER_BYTES)) {
                     return type.cast(codec.read(bytes));
                 }
             }
@@ -70,8 +91,8 @@ public final class Codec {
 
     private Object read(byte[] bytes) {
         try {
-            return decoder.decode(bytes);
-        } catch (IOException | AvroRuntimeException e) {
+            return reader.read(null, DecoderFactory.get().binaryDecoder(bytes, HEADER_BYTES, bytes.length - HEADER_BYTES, null));
+        } catch (IOException | AvroRuntimeException | IndexOutOfBoundsException | UnsupportedOperationException e) {
             throw new Failure("a record does not match its schema", e);
         }
     }

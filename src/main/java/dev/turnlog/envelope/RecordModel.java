@@ -23,7 +23,7 @@ import org.apache.avro.io.Decoder;
 import org.apache.avro.io.ResolvingDecoder;
 
 /**
- * Lets Avro read and write plain records and state classes, by the names of their fields. So the rules need no generated
+ * Lets Avro read plain records and state classes, by the names of their fields. So the rules need no generated
  * classes and no mapping, and a schema can only ever name a class that its root type refers to.
  */
 final class RecordModel extends GenericData {
@@ -32,7 +32,7 @@ final class RecordModel extends GenericData {
     private final Map<String, Class<?>> classes = new HashMap<>();
     private final Map<Class<?>, Layout> layouts = new HashMap<>();
 
-    private record Layout(String fullName, Constructor<?> constructor, Map<String, Field> fields) {}
+    private record Layout(Constructor<?> constructor, Map<String, Field> fields) {}
 
     RecordModel(Class<?> root) {
         setFastReaderEnabled(false);
@@ -69,40 +69,22 @@ final class RecordModel extends GenericData {
                     ? c.getDeclaredConstructor(Arrays.stream(c.getRecordComponents()).map(RecordComponent::getType).toArray(Class<?>[]::new))
                     : c.getDeclaredConstructor();
             constructor.setAccessible(true);
-            layouts.put(c, new Layout(NAMESPACE + c.getSimpleName(), constructor, fields));
+            layouts.put(c, new Layout(constructor, fields));
         }
     }
 
-    @Override
-    public Object getField(Object record, String name, int position) {
-        try {
-            return field(record.getClass(), name).get(record);
-        } catch (IllegalAccessException e) {
-            throw new LinkageError(name, e);
-        }
+    /** The class that a named schema stands for. */
+    Class<?> classOf(Schema named) {
+        return requireNonNull(classes.get(named.getName()), named.getName());
     }
 
-    private Field field(Class<?> type, String name) {
+    Field field(Class<?> type, String name) {
         return requireNonNull(requireNonNull(layouts.get(type)).fields().get(name), name);
     }
 
     @Override
-    protected String getSchemaName(@Nullable Object datum) {
-        if (datum instanceof Enum<?> constant) {
-            return NAMESPACE + constant.getDeclaringClass().getSimpleName();
-        }
-        Layout layout = datum == null ? null : layouts.get(datum.getClass());
-        return layout != null ? layout.fullName() : super.getSchemaName(datum);
-    }
-
-    @Override
-    protected boolean isEnum(Object datum) {
-        return datum instanceof Enum;
-    }
-
-    @Override
     public Object createEnum(String symbol, Schema schema) {
-        return requireNonNull(classes.get(schema.getName())).getEnumConstants()[schema.getEnumOrdinal(symbol)];
+        return classOf(schema).getEnumConstants()[schema.getEnumOrdinal(symbol)];
     }
 
     @Override
@@ -135,7 +117,7 @@ final class RecordModel extends GenericData {
     }
 
     private Object instance(Schema schema, Object[] values) {
-        Class<?> type = requireNonNull(classes.get(schema.getName()));
+        Class<?> type = classOf(schema);
         Constructor<?> constructor = requireNonNull(layouts.get(type)).constructor();
         try {
             if (type.isRecord()) {

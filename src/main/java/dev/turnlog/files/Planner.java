@@ -28,7 +28,7 @@ public final class Planner {
         }
         var inherited = new ArrayList<RolloutFile>();
         var awaited = new ArrayList<String>();
-        String source = header.forkedFrom() != null ? header.forkedFrom() : header.parentThreadId();
+        String source = header.copiedFrom();
         Ancestry ancestry = Ancestry.NONE;
         if (header.base() != null) {
             ancestry = chain(file, header, inherited, awaited);

@@ -131,7 +131,7 @@ public final class RolloutFile {
                 if (line.event() instanceof Event.Header own && (first || named == null || named.equals(own.threadId()))) {
                     return own;
                 }
-                return named == null ? null : new Event.Header(named, null, null, null, null, false, line.ordinal() >= 0, null, 0);
+                return named == null ? null : new Event.Header(named, null, null, null, null, null, false, line.ordinal() >= 0, null, 0);
             }
             first &= reading instanceof Reading.Blank;
         }

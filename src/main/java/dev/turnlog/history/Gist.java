@@ -64,7 +64,7 @@ public record Gist(long hash, int length, String sample) {
     }
 
     private static boolean isSpace(char c) {
-        return c <= ' ' || (c >= 0x80 && Character.isSpaceChar(c));
+        return c <= ' ' || (c >= 0xA0 && c <= 0x3000 && Character.isSpaceChar(c));
     }
 
     private static long mix(long hash, char c) {

@@ -139,8 +139,8 @@ final class Aligner {
         if (same.size() <= 6 * reach) {
             return same;
         }
-        long time = requireNonNullElse(sides.saved.get(s).time(), Long.MAX_VALUE);
-        int byTime = firstWhere(same, n -> requireNonNullElse(sides.natives.get(n).time(), 0L) >= time);
+        long time = requireNonNullElse(sides.time(sides.saved.get(s)), Long.MAX_VALUE);
+        int byTime = firstWhere(same, n -> requireNonNullElse(sides.time(sides.natives.get(n)), 0L) >= time);
         int byIndex = firstWhere(same, n -> n >= start + s);
         var near = new TreeSet<Integer>();
         for (int centre : new int[] {byTime, byIndex, same.size() - 1 - laterRepeats}) {

@@ -1,5 +1,7 @@
 package dev.turnlog.merge;
 
+import dev.turnlog.history.Times;
+
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,6 +19,7 @@ final class Sides {
     final List<Outline> saved;
     final List<Outline> natives;
     private final Map<String, Integer> nativeById = new HashMap<>();
+    private final Map<String, @Nullable Long> times = new HashMap<>();
 
     Sides(List<Outline> saved, List<Outline> natives) {
         this.saved = saved;
@@ -35,9 +38,15 @@ final class Sides {
     /** How long after the saved message the native one was written, or null if either has no time. */
     @Nullable
     Long delay(int s, int n) {
-        Long from = saved.get(s).time();
-        Long to = natives.get(n).time();
+        Long from = time(saved.get(s));
+        Long to = time(natives.get(n));
         return from == null || to == null ? null : to - from;
+    }
+
+    /** Parsing is slow, and most messages' times are never asked for. */
+    @Nullable
+    Long time(Outline message) {
+        return message.timestamp() == null ? null : times.computeIfAbsent(message.timestamp(), Times::millis);
     }
 
     boolean farApart(int s, int n) {

@@ -81,7 +81,7 @@ public final class Offline implements Folders.Visitor {
         Path home = Folders.homeOf(file).orElse(requireNonNull(file.getParent()));
         RolloutFile rollout = catalog.add(Found.of(Found.Kind.ROLLOUT, home, file));
         Event.Header header = rollout.header().orElseThrow(() -> new RefusedFile("not a Codex rollout: it has no whole line"));
-        if (header.base() != null || header.forkedFrom() != null || header.parentThreadId() != null || rollout.name().revertId() != null) {
+        if (header.base() != null || header.copiedFrom() != null || rollout.name().revertId() != null) {
             new Folders(List.of(home.toString()), List.of()).walk(this);
         } else if (Files.exists(home.resolve("session_index.jsonl"))) {
             file(Found.of(Found.Kind.TITLES, home, home.resolve("session_index.jsonl")));

@@ -8,13 +8,18 @@ import org.jspecify.annotations.Nullable;
 
 /** What one line of a rollout says. */
 public sealed interface Event {
-    /** A {@code session_meta} line. Only a file's first one is its own. */
+    /**
+     * A {@code session_meta} line. Only a file's first one is its own.
+     *
+     * @param copiedFrom the thread whose lines this file may open with
+     */
     record Header(
             String threadId,
             @Nullable String timestamp,
             @Nullable String cwd,
             @Nullable String forkedFrom,
             @Nullable String parentThreadId,
+            @Nullable String copiedFrom,
             boolean subagent,
             boolean paginated,
             @Nullable HistoryBase base,

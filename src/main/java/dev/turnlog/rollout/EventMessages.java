@@ -123,10 +123,6 @@ final class EventMessages {
     }
 
     private static Event userMessage(@Nullable String turnId, JsonNode event) {
-        String kind = event.path("kind").asText("plain");
-        if (kind.equals("user_instructions") || kind.equals("environment_context")) {
-            return LineParser.SKIPPED;
-        }
         var pictures = new ArrayList<Picture>();
         event.path("images").forEach(url -> pictures.add(Picture.ofUrl(url.asText())));
         event.path("local_images").forEach(path -> pictures.add(Picture.at(path.asText())));

@@ -27,7 +27,7 @@ public final class LineParser {
     private static final Shape PAYLOAD = Shape.of(ITEM_FIELDS + """
             timestamp cwd source thread_source parent_thread_id forked_from_id history_mode history_base
             subagent_history_start_ordinal turn_id started_at collaboration_mode_kind last_agent_message error reason
-            message text kind client_id images local_images delivery num_turns response_id codex_error_info
+            message text client_id images local_images delivery num_turns response_id codex_error_info
             model approval_policy sandbox_policy permission_profile command aggregated_output changes stdout stderr
             invocation query
             """)
@@ -151,14 +151,17 @@ public final class LineParser {
         if (parent == null) {
             parent = Json.name(spawn.path("thread_spawn"), "parent_thread_id");
         }
+        String forkedFrom = Json.name(meta, "forked_from_id");
         JsonNode base = meta.path("history_base");
         String baseId = Json.name(base, "thread_id");
         return new Event.Header(
                 id,
                 Json.name(meta, "timestamp"),
                 Json.path(meta, "cwd"),
-                Json.name(meta, "forked_from_id"),
+                forkedFrom,
                 parent,
+                // A reviewer copies nothing, though its turn has the id of a turn in its parent's file.
+                forkedFrom != null || spawn.isTextual() ? forkedFrom : parent,
                 parent != null
                         || !spawn.isMissingNode()
                         || "subagent".equals(meta.path("thread_source").asText()),

@@ -41,6 +41,7 @@ public final class HistoryTopology {
                 Stores.keyValueStoreBuilder(Stores.persistentKeyValueStore(STORE), Serdes.String(), Serdes.ByteArray())
                         .withLoggingEnabled(Map.of("segment.bytes", "134217728", "max.message.bytes", "1048588")),
                 PROCESSOR);
+        @SuppressWarnings("removal") // Its successor is a default method that calls this one.
         StreamPartitioner<String, byte[]> byThread =
                 (topic, key, value, count) -> Optional.of(Set.of(Cluster.partitionOf(Keys.threadOf(key), count)));
         for (Topic output : OUTPUTS) {

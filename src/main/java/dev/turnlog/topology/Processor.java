@@ -1,5 +1,7 @@
 package dev.turnlog.topology;
 
+import dev.turnlog.wire.Group;
+
 import java.time.Instant;
 
 import java.util.concurrent.atomic.AtomicReference;
@@ -27,8 +29,10 @@ public final class Processor implements AutoCloseable {
     /** The longest single record, a 256 MiB line or snapshot, takes some ten seconds. */
     static final Duration TRANSACTION_TIMEOUT = Duration.ofSeconds(60);
 
+    /** Each may hold a huge line, and two of those fit in the default heap. */
+    private static final int MAX_THREADS = 2;
+
     private final KafkaStreams streams;
-    private final boolean alone;
     private final AtomicReference<Instant> restoredAt = new AtomicReference<>(Instant.now());
     private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
 
@@ -42,7 +46,10 @@ public final class Processor implements AutoCloseable {
 
     /** The set's topics must be prepared. */
     public Processor(Cluster cluster, Options options, Counters counters) {
-        this.alone = options.alone();
+        if (options.alone()) {
+            new Group(cluster).evict();
+        }
+        StoreTuning.unpackInto(options.stateDir().resolve(cluster.applicationId() + ".native"));
         Topology topology = HistoryTopology.build(
                 cluster::name, cluster.partitionCount(Topic.ROLLOUT_EVENTS), ReplyPattern.of(cluster.settings().replyPattern()), counters);
         this.streams = new KafkaStreams(topology, new StreamsConfig(settings(cluster, options)));
@@ -73,7 +80,7 @@ public final class Processor implements AutoCloseable {
         settings.put("consumer.max.poll.records", options.live() ? 100 : 32);
         settings.put("consumer.fetch.max.bytes", 4 << 20);
         settings.put("consumer.session.timeout.ms", 10_000);
-        settings.put("consumer.heartbeat.interval.ms", 1_000);
+        settings.put("consumer.heartbeat.interval.ms", options.live() ? 1_000 : 100);
         settings.put("receive.buffer.bytes", -1);
         settings.put("retry.backoff.ms", 20);
         settings.put("enable.metrics.push", false);
@@ -90,10 +97,11 @@ public final class Processor implements AutoCloseable {
         settings.put(StreamsConfig.ROCKSDB_CONFIG_SETTER_CLASS_CONFIG, StoreTuning.class);
         settings.put(StreamsConfig.NUM_STANDBY_REPLICAS_CONFIG, options.standbyReplicas());
         settings.put(StreamsConfig.REPLICATION_FACTOR_CONFIG, options.replication() == null ? -1 : (int) options.replication());
-        if (options.alone()) {
-            // After a kill, the same member takes its place back without waiting for its session to end.
-            settings.put("main.consumer.group.instance.id", "embedded");
-        }
+        // Each thread commits on its own, so where latency counts, half the cores are left to the broker and the shipper.
+        int cores = Runtime.getRuntime().availableProcessors();
+        int threads = Math.max(1, Math.min(MAX_THREADS, options.live() ? cores / 2 : cores));
+        settings.put(StreamsConfig.NUM_STREAM_THREADS_CONFIG, Math.min(threads, cluster.partitionCount(Topic.ROLLOUT_EVENTS)));
+        settings.put("processing.exception.handler.global.enabled", true);
         cluster.connection().kafkaSettings().forEach((name, value) -> {
             // A setting for all clients must not lose to a default for one of them.
             settings.remove("producer." + name);
@@ -134,7 +142,6 @@ public final class Processor implements AutoCloseable {
 
     @Override
     public void close() {
-        var membership = alone ? CloseOptions.GroupMembershipOperation.REMAIN_IN_GROUP : CloseOptions.GroupMembershipOperation.LEAVE_GROUP;
-        streams.close(CloseOptions.groupMembershipOperation(membership).withTimeout(Duration.ofSeconds(20)));
+        streams.close(CloseOptions.groupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP).withTimeout(Duration.ofSeconds(20)));
     }
 }

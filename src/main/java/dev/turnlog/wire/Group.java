@@ -14,7 +14,11 @@ import org.apache.kafka.clients.admin.OffsetSpec;
 import dev.turnlog.envelope.Topic;
 import org.apache.kafka.common.TopicPartition;
 
-import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsOptions;
+import org.apache.kafka.clients.admin.RemoveMembersFromConsumerGroupOptions;
+import org.apache.kafka.clients.admin.ListTransactionsOptions;
+import org.apache.kafka.clients.admin.TransactionState;
+import org.apache.kafka.clients.admin.TransactionListing;
+
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
 
 /** A set's processors, as the cluster sees them. */
@@ -35,6 +39,19 @@ public final class Group {
         }
     }
 
+    /** Ends the memberships and transactions of processors that are known to be dead, without waiting for their timeouts. */
+    public void evict() {
+        Admin admin = cluster.admin();
+        if (members() > 0) {
+            Cluster.await(admin.removeMembersFromConsumerGroup(cluster.applicationId(), new RemoveMembersFromConsumerGroupOptions()).all());
+        }
+        var ongoing = new ListTransactionsOptions().filterStates(List.of(TransactionState.ONGOING));
+        Cluster.await(admin.listTransactions(ongoing).all()).stream()
+                .map(TransactionListing::transactionalId)
+                .filter(id -> id.startsWith(cluster.applicationId() + "-"))
+                .forEach(id -> Cluster.await(admin.forceTerminateTransaction(id).result()));
+    }
+
     /** Where the processors' input ends now. */
     public Map<TopicPartition, Long> inputEnds() {
         var partitions = new ArrayList<>(cluster.partitions(Topic.ROLLOUT_EVENTS));
@@ -52,7 +69,7 @@ public final class Group {
     /** The offsets of transactions that have committed. */
     public Map<TopicPartition, Long> committed() {
         var committed = new HashMap<TopicPartition, Long>();
-        Cluster.await(cluster.admin().listConsumerGroupOffsets(cluster.applicationId(), new ListConsumerGroupOffsetsOptions()).partitionsToOffsetAndMetadata())
+        Cluster.await(cluster.admin().listConsumerGroupOffsets(cluster.applicationId()).partitionsToOffsetAndMetadata())
                 .forEach((partition, offset) -> committed.put(partition, offset == null ? 0 : offset.offset()));
         return committed;
     }

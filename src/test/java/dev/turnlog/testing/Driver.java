@@ -1,0 +1,61 @@
+package dev.turnlog.testing;
+
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import dev.turnlog.envelope.Codec;
+import dev.turnlog.topology.Counters;
+import dev.turnlog.topology.HistoryTopology;
+import dev.turnlog.envelope.Input;
+import java.util.List;
+import java.nio.file.Path;
+import java.util.Properties;
+import dev.turnlog.history.ReplyPattern;
+import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.common.serialization.StringDeserializer;
+import org.apache.kafka.common.serialization.StringSerializer;
+import dev.turnlog.envelope.Topic;
+import org.apache.kafka.streams.Topology;
+import org.apache.kafka.streams.TopologyTestDriver;
+import dev.turnlog.model.View;
+
+/** The real topology in Kafka's test driver. */
+public final class Driver implements AutoCloseable {
+    public final Output output = new Output();
+    public final Counters counters = new Counters();
+    private final TopologyTestDriver driver;
+
+    public Driver(Path stateDir) {
+        var settings = new Properties();
+        settings.put(StreamsConfig.STATE_DIR_CONFIG, stateDir.toString());
+        settings.put(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2);
+        settings.put(StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG, 0);
+        driver = new TopologyTestDriver(topology(counters), settings);
+    }
+
+    public static Topology topology(Counters counters) {
+        return HistoryTopology.build(topic -> "turnlog." + topic.suffix(), 1, ReplyPattern.NONE, counters);
+    }
+
+    public Driver send(List<Input> inputs) {
+        inputs.forEach(input -> send(input.topic(), input.key(), Codec.encode(input)));
+        return this;
+    }
+
+    public void send(Topic topic, String key, byte[] value) {
+        driver.createInputTopic("turnlog." + topic.suffix(), new StringSerializer(), new ByteArraySerializer()).pipeInput(key, value);
+        for (Topic out : Counters.outputs()) {
+            driver.createOutputTopic("turnlog." + out.suffix(), new StringDeserializer(), new ByteArrayDeserializer())
+                    .readKeyValuesToList()
+                    .forEach(record -> output.send(out, record.key, record.value));
+        }
+    }
+
+    public Export export(Script script) {
+        return output.export(script.id, View.CANONICAL);
+    }
+
+    @Override
+    public void close() {
+        driver.close();
+    }
+}

@@ -1,0 +1,72 @@
+package dev.turnlog.testing;
+
+import java.util.ArrayList;
+import dev.turnlog.envelope.Codec;
+import dev.turnlog.model.Conversation;
+import dev.turnlog.envelope.DeadLetter;
+import java.util.EnumMap;
+import java.util.function.Function;
+import dev.turnlog.envelope.Keys;
+import java.util.List;
+import java.util.Map;
+import dev.turnlog.mirror.Mirror;
+import java.util.Optional;
+import dev.turnlog.engine.Outlet;
+import java.util.SortedMap;
+import dev.turnlog.envelope.Topic;
+import java.util.TreeMap;
+import dev.turnlog.model.View;
+
+/** The output topics as compaction would leave them, and all that was ever sent to them. */
+public final class Output implements Outlet {
+    public final Map<Topic, SortedMap<String, byte[]>> compacted = new EnumMap<>(Topic.class);
+    public final List<Sent> sent = new ArrayList<>();
+    public final Map<Fate, Long> fates = new EnumMap<>(Fate.class);
+
+    public record Sent(Topic topic, String key, int size) {
+        @Override
+        public String toString() {
+            return topic.suffix() + (size < 0 ? " tombstone " : " ") + (key.contains("/") || key.contains("#") ? key.substring(Keys.threadOf(key).length() + 1) : "head");
+        }
+    }
+
+    @Override
+    public void send(Topic topic, String key, byte[] value) {
+        table(topic).compute(key, (unused, old) -> value);
+        sent.add(new Sent(topic, key, value == null ? -1 : value.length));
+    }
+
+    @Override
+    public void count(Fate fate, long bytes) {
+        fates.merge(fate, bytes, Long::sum);
+    }
+
+    public SortedMap<String, byte[]> table(Topic topic) {
+        return compacted.computeIfAbsent(topic, unused -> new TreeMap<>());
+    }
+
+    /** What has gone to the history and set-aside topics since the last call. */
+    public List<String> news() {
+        List<String> news = sent.stream().filter(s -> s.topic() == Topic.HISTORY || s.topic() == Topic.SET_ASIDE).map(Sent::toString).toList();
+        sent.clear();
+        return news;
+    }
+
+    public List<DeadLetter> deadLetters() {
+        return table(Topic.DEAD_LETTERS).values().stream().map(value -> Codec.decode(value, DeadLetter.class)).toList();
+    }
+
+    public <T> Optional<T> read(String threadId, Function<Conversation, T> reader) {
+        try (Mirror mirror = Mirror.temporary()) {
+            for (Topic topic : List.of(Topic.CONTENT, Topic.SET_ASIDE, Topic.HISTORY)) {
+                table(topic).subMap(threadId, threadId + "0").forEach((key, value) -> mirror.append(topic, key, 0, value));
+            }
+            mirror.settle(threadId);
+            return mirror.read(threadId, reader);
+        }
+    }
+
+    public Export export(String threadId, View view) {
+        return read(threadId, conversation -> Export.of(conversation, view)).orElse(new Export(""));
+    }
+}

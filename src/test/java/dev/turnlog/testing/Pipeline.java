@@ -1,0 +1,126 @@
+package dev.turnlog.testing;
+
+import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import dev.turnlog.wire.Cluster;
+import java.util.concurrent.CompletableFuture;
+import dev.turnlog.model.Connection;
+import java.util.concurrent.CopyOnWriteArrayList;
+import dev.turnlog.broker.EmbeddedBroker;
+import java.nio.file.Files;
+import dev.turnlog.files.Folders;
+import dev.turnlog.client.HistoryReader;
+import java.io.IOException;
+import java.util.List;
+import java.nio.file.Path;
+import dev.turnlog.job.Processing;
+import dev.turnlog.topology.Processor;
+import dev.turnlog.ship.ShipReport;
+import dev.turnlog.ship.Shipper;
+import java.util.stream.Stream;
+import dev.turnlog.wire.Topics;
+import dev.turnlog.model.View;
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** A set of topics of its own on a real broker that the tests of one JVM share, with a processor running. */
+public final class Pipeline implements AutoCloseable {
+    private static final AtomicInteger SETS = new AtomicInteger();
+    private static String address;
+
+    public final Path home;
+    public final Path snapshots;
+    public final Cluster cluster;
+    public final HistoryReader reader;
+    public final Processing processing;
+    public final List<String> notices = new CopyOnWriteArrayList<>();
+    private final AtomicBoolean stop = new AtomicBoolean();
+    private CompletableFuture<Void> following = CompletableFuture.completedFuture(null);
+
+    public Pipeline(Path folder) throws IOException {
+        home = Files.createDirectories(folder.resolve("codex-home"));
+        snapshots = Files.createDirectories(folder.resolve("snapshots"));
+        cluster = Cluster.connect(newSet());
+        new Topics(cluster, new Topics.Layout(2, null)).prepare(null);
+        reader = HistoryReader.connect(cluster.connection());
+        processing = new Processing(cluster, new Processor.Options(folder.resolve("state"), false, true, 0, null));
+        processing.start();
+    }
+
+    public static synchronized Connection newSet() throws IOException {
+        if (address == null) {
+            address = EmbeddedBroker.start(Files.createTempDirectory(Path.of("target"), "broker").toAbsolutePath(), EmbeddedBroker.freePort()).address();
+        }
+        return Connection.to(address).withTopicPrefix("set" + SETS.incrementAndGet());
+    }
+
+    public Folders folders() {
+        return new Folders(List.of(home.toString()), List.of(snapshots.toString()));
+    }
+
+    public ShipReport backfill() {
+        return backfill("host-a", folders());
+    }
+
+    public ShipReport backfill(String host, Folders folders) {
+        try (var shipper = new Shipper(cluster, new Shipper.Options(folders, host, false, Shipper.LIVE_WINDOW_BYTES), notices::add)) {
+            do {
+                shipper.run(() -> false);
+                drain();
+            } while (shipper.mustResend());
+            return shipper.report();
+        } catch (IOException | InterruptedException e) {
+            throw new AssertionError(e);
+        }
+    }
+
+    public void drain() throws InterruptedException {
+        processing.drain(() -> false, lag -> {});
+    }
+
+    public ShipReport follow(Folders folders) {
+        var shipper = new Shipper(cluster, new Shipper.Options(folders, "host-a", true, Shipper.LIVE_WINDOW_BYTES), notices::add);
+        following = CompletableFuture.runAsync(() -> {
+            try (shipper) {
+                shipper.run(stop::get);
+            } catch (IOException | InterruptedException e) {
+                throw new AssertionError(e);
+            }
+        }, work -> new Thread(work).start());
+        return shipper.report();
+    }
+
+    public Export export() {
+        return export(reader);
+    }
+
+    public static Export export(HistoryReader reader) {
+        var text = new StringBuilder();
+        reader.forEach(conversation -> text.append(Export.of(conversation, View.CANONICAL).text()));
+        return new Export(text.toString());
+    }
+
+    /** Waits until the topics hold what a fresh reading of the files gives. */
+    public Export awaitFiles() {
+        Export expected = Rules.ofHome(home);
+        Wait.untilAsserted(() -> {
+            following.getNow(null);
+            processing.check();
+            assertThat(export()).isEqualTo(expected);
+        });
+        return expected;
+    }
+
+    /** The flags that take a command to this set. */
+    public Object[] with(Object... arguments) {
+        return Stream.concat(Arrays.stream(arguments), Stream.of("--bootstrap-servers", address, "--topic-prefix", cluster.connection().topicPrefix())).toArray();
+    }
+
+    @Override
+    public void close() {
+        stop.set(true);
+        try (cluster; reader; processing) {
+            following.join();
+        }
+    }
+}

@@ -1,0 +1,81 @@
+package dev.turnlog.testing;
+
+import dev.turnlog.envelope.Ancestry;
+import java.util.ArrayList;
+import java.nio.ByteBuffer;
+import dev.turnlog.envelope.Checksum;
+import dev.turnlog.envelope.FileState;
+import dev.turnlog.envelope.Generation;
+import dev.turnlog.envelope.Input;
+import dev.turnlog.history.Limits;
+import dev.turnlog.rollout.Lines;
+import java.util.List;
+import java.util.Random;
+import dev.turnlog.envelope.RolloutRange;
+import dev.turnlog.model.Sighting;
+
+/** Cuts bytes into input records, as any shipper might. */
+public final class Ranges {
+    public final byte[] bytes;
+    private final String threadId;
+    private final Generation generation;
+
+    public Ranges(String threadId, Generation generation, byte[] bytes) {
+        this.threadId = threadId;
+        this.generation = generation;
+        this.bytes = bytes;
+    }
+
+    public static Ranges of(Script script) {
+        return of(script, "host-a", false);
+    }
+
+    public static Ranges of(Script script, String host, boolean migrated) {
+        return new Ranges(script.id, new Generation(script.rolloutId(), script.fileName(), false, migrated, Ancestry.NONE, host, "1"), script.bytes());
+    }
+
+    public RolloutRange range(int from, int to, boolean atEnd) {
+        return new RolloutRange(threadId, generation, from, new Checksum(0).add(bytes, 0, from), ByteBuffer.wrap(bytes, from, to - from), atEnd,
+                new FileState(new Sighting(generation.owner(), "/codex/" + generation.fileName(), false), bytes.length, 0), 0);
+    }
+
+    public List<Input> whole() {
+        return from(0);
+    }
+
+    public List<Input> from(int offset) {
+        var ranges = new ArrayList<Input>();
+        for (int from = offset; from < bytes.length; from += Limits.CHUNK_BYTES) {
+            int to = Math.min(bytes.length, from + Limits.CHUNK_BYTES);
+            ranges.add(range(from, to, to == bytes.length));
+        }
+        return ranges;
+    }
+
+    /** Each line as the end of the file, as a follower sees them. */
+    public List<Input> lineByLine() {
+        var ranges = new ArrayList<Input>();
+        var checksum = new Checksum(0);
+        long before = 0;
+        for (int from = 0, to; from < bytes.length; from = to) {
+            to = Lines.nextFeed(bytes, from, bytes.length) + 1;
+            ranges.add(new RolloutRange(threadId, generation, from, before, ByteBuffer.wrap(bytes, from, to - from), true, range(0, 0, true).file(), 0));
+            before = checksum.add(bytes, from, to - from);
+        }
+        return ranges;
+    }
+
+    /** Cut anywhere, even inside a character, with overlaps. Any cut may once have been the file's end. */
+    public List<Input> cut(Random random) {
+        var ranges = new ArrayList<Input>();
+        int longest = Math.min(Limits.CHUNK_BYTES / 2, Math.max(2, bytes.length / (1 + random.nextInt(12))));
+        for (int from = 0, to; from < bytes.length; from = to) {
+            to = Math.min(bytes.length, from + 1 + random.nextInt(longest));
+            int feed = Lines.nextFeed(bytes, from, to);
+            to = feed > from && random.nextInt(3) == 0 ? feed + random.nextInt(2) : to;
+            int start = random.nextInt(4) == 0 ? Math.max(0, from - random.nextInt(longest)) : from;
+            ranges.add(range(start, to, to == bytes.length || random.nextBoolean()));
+        }
+        return ranges;
+    }
+}
