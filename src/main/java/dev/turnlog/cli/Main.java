@@ -33,7 +33,7 @@ import picocli.CommandLine.ScopeType;
         footer = "  turnlog backfill && turnlog threads")
 public final class Main {
     private static final List<Class<?>> COMMANDS = List.of(
-            DemoCommand.class, BackfillCommand.class, RunCommand.class, ThreadsCommand.class, ShowCommand.class,
+            DemoCommand.class, BackfillCommand.class, RunCommand.class, ServeCommand.class, ThreadsCommand.class, ShowCommand.class, SearchCommand.class, UsageCommand.class,
             ExportCommand.class, TailCommand.class, PromptsCommand.class, InspectCommand.class, ShipCommand.class,
             ProcessCommand.class, StatusCommand.class, DeadLettersCommand.class, VerifyCommand.class, ReplayCommand.class);
 

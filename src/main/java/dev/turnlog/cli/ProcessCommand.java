@@ -1,5 +1,9 @@
 package dev.turnlog.cli;
 
+import dev.turnlog.server.Access;
+import dev.turnlog.job.Metrics;
+import dev.turnlog.server.WebServer;
+
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import dev.turnlog.broker.DataFolder;
@@ -17,13 +21,18 @@ final class ProcessCommand implements Callable<Integer> {
     @Mixin
     ProcessOptions process = new ProcessOptions();
 
+    @Mixin
+    HttpOptions http = new HttpOptions();
+
     @Override
     public Integer call() throws IOException, InterruptedException {
         process.check(target);
+        Access access = http.access(target, null);
         try (Session session = target.open(DataFolder.Use.WRITE, false);
-                Processing processing = process.open(target, session, true)) {
+                Processing processing = process.open(target, session, true);
+ WebServer server = HttpOptions.serve(access, null, () -> new Metrics().processor(processing).totals(session.cluster))) {
             processing.start();
-            Screen.say("Processing " + session.cluster.connection() + ". Stop with Ctrl-C.");
+            Screen.say("Processing " + session.cluster.connection() + "." + HttpOptions.where(server, "Health and metrics") + " Stop with Ctrl-C.");
             while (!Shutdown.requestedWithin(Duration.ofMillis(500))) {
                 session.checkSpace();
                 processing.check();

@@ -1,5 +1,10 @@
 package dev.turnlog.cli;
 
+import dev.turnlog.server.Access;
+import dev.turnlog.search.Library;
+import dev.turnlog.job.Metrics;
+import dev.turnlog.server.WebServer;
+
 import java.util.function.BooleanSupplier;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -22,23 +27,32 @@ final class RunCommand implements Callable<Integer> {
     @Mixin
     ProcessOptions process = new ProcessOptions();
 
+    @Mixin
+    HttpOptions http = new HttpOptions();
+
     @Override
     public Integer call() throws IOException, InterruptedException {
         process.check(target);
+        Access access = http.access(target, null);
         Shipper.Options options = sources.options(true, Shipper.LIVE_WINDOW_BYTES);
         try (Session session = target.open(DataFolder.Use.WRITE, false);
                 Processing processing = process.open(target, session, true);
-                var shipper = new Shipper(session.cluster, options, new Notices(() -> {}))) {
+                var shipper = new Shipper(session.cluster, options, new Notices(() -> {}));
+                Library library = access == null ? null : session.library().start();
+                WebServer server = HttpOptions.serve(access, library, () -> new Metrics().processor(processing).shipper(shipper.report()).totals(session.cluster))) {
             BooleanSupplier stop = () -> {
                 session.checkSpace();
                 processing.check();
+                if (library != null) {
+                    library.check();
+                }
                 return Shutdown.requested();
             };
             processing.start();
             if (session.isEmbedded()) {
                 processing.drain(stop, Screen.countdown("Catching up"));
             }
-            Screen.say("Following. Topics " + session.cluster.connection() + ". Stop with Ctrl-C.");
+            Screen.say("Following. Topics " + session.cluster.connection() + "." + HttpOptions.where(server, "Viewer") + " Stop with Ctrl-C.");
             shipper.run(() -> {
                 ShipReport report = shipper.report();
                 if (report.bytesFound - report.bytesDone > Shipper.LIVE_WINDOW_BYTES) {

@@ -1,5 +1,7 @@
 package dev.turnlog.cli;
 
+import dev.turnlog.search.Library;
+
 import dev.turnlog.wire.Cluster;
 import dev.turnlog.model.Connection;
 import dev.turnlog.broker.DataFolder;
@@ -77,6 +79,14 @@ final class Session implements AutoCloseable {
         if (folder != null && folder.powerCut().needsRepair(set.connection().topicPrefix())) {
             folder.powerCut().repair(set, root.resolve("state"));
         }
+    }
+
+    Path cache() {
+        return root.resolve("cache").resolve(cluster.connection().topicPrefix());
+    }
+
+    Library library() throws IOException {
+        return Library.open(cluster.connection(), cache());
     }
 
     HistoryReader reader() {

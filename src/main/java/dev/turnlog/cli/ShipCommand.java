@@ -1,5 +1,9 @@
 package dev.turnlog.cli;
 
+import dev.turnlog.server.Access;
+import dev.turnlog.job.Metrics;
+import dev.turnlog.server.WebServer;
+
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import dev.turnlog.broker.DataFolder;
@@ -25,16 +29,21 @@ final class ShipCommand implements Callable<Integer> {
     @Mixin
     LayoutOptions layout = new LayoutOptions();
 
+    @Mixin
+    HttpOptions http = new HttpOptions();
+
     @Override
     public Integer call() throws IOException, InterruptedException {
         target.require(target.bootstrapServers != null, "ship needs --bootstrap-servers; on one machine, use `turnlog run`");
+        Access access = http.access(target, null);
         Topics.Layout shape = layout.layout(target);
         Shipper.Options options = sources.options(!once, Shipper.LIVE_WINDOW_BYTES);
         try (Session session = target.open(DataFolder.Use.WRITE, !once)) {
             new Topics(session.cluster, shape).ensure(Shipper.TOPICS);
-            try (var shipper = new Shipper(session.cluster, options, new Notices(() -> {}))) {
+            try (var shipper = new Shipper(session.cluster, options, new Notices(() -> {}));
+ WebServer server = HttpOptions.serve(access, null, () -> new Metrics().shipper(shipper.report()))) {
                 if (!once) {
-                    Screen.say("Shipping to " + session.cluster.connection() + ". Stop with Ctrl-C.");
+                    Screen.say("Shipping to " + session.cluster.connection() + "." + HttpOptions.where(server, "Health and metrics") + " Stop with Ctrl-C.");
                 }
                 shipper.run(() -> {
                     if (once) {

@@ -1,5 +1,9 @@
 package dev.turnlog.cli;
 
+import java.util.stream.Collectors;
+import dev.turnlog.format.Csv;
+import dev.turnlog.model.Warning;
+
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import dev.turnlog.client.HistoryReader;
@@ -17,20 +21,27 @@ final class ThreadsCommand implements Callable<Integer> {
     @Mixin
     FilterOptions filter = new FilterOptions();
 
-    @Option(names = "--json", description = "Print JSON Lines, in the shape of export's thread lines.")
-    boolean json;
+    @Mixin
+    TableOptions output = new TableOptions();
 
     @Mixin
     Target target = new Target();
 
     @Override
     public Integer call() throws IOException, InterruptedException {
+        output.check(target);
         try (Session session = target.read(); HistoryReader reader = session.reader()) {
             List<HistoryThread> all = reader.threads();
             List<HistoryThread> shown = all.stream().filter(filter.filter()).sorted(ThreadFilter.NEWEST_FIRST).toList();
-            if (json) {
+            if (output.json) {
                 var format = new JsonFormat(Screen.OUT);
                 shown.forEach(thread -> format.line(unused -> format.thread(thread, thread.messageCount(), false)));
+            } else if (output.csv) {
+                Screen.print(Csv.row("threadId", "title", "status", "updatedAt", "parentThreadId", "model", "cwd", "messageCount", "inputTokens", "cachedInputTokens", "outputTokens", "warnings"));
+                shown.forEach(thread -> Screen.print(Csv.row(thread.threadId(), thread.title(), JsonFormat.name(thread.status()), thread.updatedAt(),
+                        thread.parentThreadId(), thread.config().model(), thread.config().cwd(), thread.messageCount(), thread.usage().inputTokens(),
+                        thread.usage().cachedInputTokens(), thread.usage().outputTokens(),
+                        thread.warnings().stream().map(Warning::code).distinct().collect(Collectors.joining(" ")))));
             } else if (shown.isEmpty()) {
                 Screen.say(all.isEmpty() ? "There are no threads yet." : "No thread matches.");
             } else {

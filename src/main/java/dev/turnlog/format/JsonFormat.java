@@ -82,7 +82,7 @@ public class JsonFormat {
         fields("model", config.model(), "cwd", config.cwd(), "approvalPolicy", config.approvalPolicy());
         fields("sandbox", config.sandbox(), "collaborationMode", config.collaborationMode());
         json.writeEndObject();
-        usage(thread.usage());
+        usage("usage", thread.usage());
         json.writeObjectFieldStart("merge");
         fields("mode", name(thread.merge().mode()), "reason", thread.merge().reason());
         json.writeNumberField("earlier", thread.merge().earlier());
@@ -128,11 +128,12 @@ public class JsonFormat {
             json.writeFieldName("origin");
             Json.write(message.origin() == null ? NullNode.getInstance() : Json.objectIn(message.origin()), json);
             fields("status", message.status() == null ? null : name(message.status()));
-            usage(message.usage());
+            usage("usage", message.usage());
             json.writeNumberField("position", message.position());
         } else if (entry instanceof HistoryNote note) {
             fields("kind", "note", "threadId", note.threadId(), "id", note.id(), "type", name(note.kind()));
             fields("timestamp", note.timestamp(), "turnId", note.turnId());
+            json.writeNumberField("position", note.position());
         }
         fields("text", entry.text());
         extras(entry);
@@ -147,6 +148,8 @@ public class JsonFormat {
     /** Further fields of a message or note. */
     protected void extras(HistoryEntry entry) throws IOException {}
 
+    protected void extras(MessagePart.TextPart part) throws IOException {}
+
     /** Writes a tool's input or output. The address is the part's index, and its children's after dots. */
     protected void payload(HistoryEntry entry, String address, String field, @Nullable String text) throws IOException {
         json.writeStringField(field, text);
@@ -156,6 +159,7 @@ public class JsonFormat {
         json.writeStartObject();
         if (part instanceof MessagePart.TextPart text) {
             fields("type", "text", "text", text.text());
+            extras(text);
         } else if (part instanceof MessagePart.ReasoningPart reasoning) {
             fields("type", "reasoning", "text", reasoning.text());
         } else if (part instanceof MessagePart.ImagePart image) {
@@ -180,12 +184,12 @@ public class JsonFormat {
         }
     }
 
-    public final void usage(@Nullable Usage usage) throws IOException {
+    protected final void usage(String field, @Nullable Usage usage) throws IOException {
         if (usage == null) {
-            json.writeNullField("usage");
+            json.writeNullField(field);
             return;
         }
-        json.writeObjectFieldStart("usage");
+        json.writeObjectFieldStart(field);
         json.writeNumberField("inputTokens", usage.inputTokens());
         json.writeNumberField("cachedInputTokens", usage.cachedInputTokens());
         json.writeNumberField("outputTokens", usage.outputTokens());

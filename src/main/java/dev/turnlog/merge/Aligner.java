@@ -41,11 +41,11 @@ final class Aligner {
             return matches;
         }
 
-        /** Of equal chains the later one wins. */
-        boolean beats(@Nullable Chain other) {
+        /** Of equal chains the later one wins. From a fixed start the earlier one does, as it leaves fewer gaps. */
+        boolean beats(@Nullable Chain other, boolean fixedStart) {
             return other == null
                     || weight > other.weight
-                    || (weight == other.weight && last.nativeIndex() > other.last.nativeIndex());
+                    || (weight == other.weight && fixedStart != (last.nativeIndex() > other.last.nativeIndex()));
         }
     }
 
@@ -79,24 +79,24 @@ final class Aligner {
             for (Chain single : weigh(s, later[s], start)) {
                 int n = single.last().nativeIndex();
                 if (start < 0 || (s == 0 ? n == start : n > start)) {
-                    Chain before = bestBefore(tree, n);
+                    Chain before = bestBefore(tree, n, start >= 0);
                     chains.add(before == null ? single : new Chain(single.last(), single.weight() + before.weight(), before));
                 }
             }
             for (Chain chain : chains) {
                 for (int i = chain.last().nativeIndex() + 1; i < tree.length; i += i & -i) {
-                    tree[i] = chain.beats(tree[i]) ? chain : tree[i];
+                    tree[i] = chain.beats(tree[i], start >= 0) ? chain : tree[i];
                 }
             }
         }
-        return bestBefore(tree, sides.natives.size());
+        return bestBefore(tree, sides.natives.size(), start >= 0);
     }
 
-    private static @Nullable Chain bestBefore(@Nullable Chain[] tree, int index) {
+    private static @Nullable Chain bestBefore(@Nullable Chain[] tree, int index, boolean fixedStart) {
         Chain best = null;
         for (int i = index; i > 0; i -= i & -i) {
             Chain chain = tree[i];
-            best = chain != null && chain.beats(best) ? chain : best;
+            best = chain != null && chain.beats(best, fixedStart) ? chain : best;
         }
         return best;
     }
@@ -112,9 +112,14 @@ final class Aligner {
         Collection<Integer> candidates = likely(s, same, laterRepeats, start);
         // An answer that every candidate has tells none apart.
         long least = candidates.stream().mapToLong(n -> answerWeight(s, n)).min().orElse(0);
+        // Nor may a longer chain pull a prompt from a candidate that is as good and was written at the same time.
+        long bestNear = candidates.stream().filter(n -> !sides.farApart(s, n)).mapToLong(n -> answerWeight(s, n)).max().orElse(-1);
         var chains = new ArrayList<Chain>();
         for (int n : candidates) {
-            chains.add(new Chain(new Match(s, n), MATCH + answerWeight(s, n) - least + timeWeight(s, n), null));
+            long answer = answerWeight(s, n);
+            if (answer > bestNear || !sides.farApart(s, n)) {
+                chains.add(new Chain(new Match(s, n), MATCH + answer - least + timeWeight(s, n), null));
+            }
         }
         return chains;
     }

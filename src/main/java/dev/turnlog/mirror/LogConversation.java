@@ -131,6 +131,11 @@ final class LogConversation implements Conversation {
         return new MessagePage(entries, first ? null : cursor(order.get(start), view));
     }
 
+    @Override
+    public String cursorAt(View view, int index) {
+        return cursor(log.order(view).stream().filter(Cell::isMessage).skip(index).findFirst().orElseThrow(IllegalArgumentException::new), view);
+    }
+
     private static String cursor(Cell cell, View view) {
         return section(cell, view) + "." + cell.position() + "." + Base64.getUrlEncoder().withoutPadding().encodeToString(cell.id().getBytes(UTF_8));
     }

@@ -82,11 +82,11 @@ public final class Resolver {
     HistoryEntry entry(Entry entry, View view) {
         var parts = new Parts(entry.body(), this);
         if (entry instanceof Note note) {
-            return new HistoryNote(note.threadId(), note.id(), note.kind(), note.timestamp(), note.turnId(), parts.text(), parts);
+            return new HistoryNote(note.threadId(), note.id(), note.position(), note.kind(), note.timestamp(), note.turnId(), parts.text(), parts);
         }
         Message message = (Message) entry;
         return new HistoryMessage(message.threadId(), message.id(), message.role(), view == View.NATIVE ? Source.NATIVE : message.source(),
-                message.position(), message.timestamp(), message.turnId(), message.nativeId(), message.nativeTurnKey(),
+                message.position(), message.timestamp(), message.turnId(), message.nativeId(), message.nativePosition(), message.nativeTurnKey(),
                 message.codexAppTurnKey(), message.replyToRequestId(), optionalText(message.origin()), message.status(), message.usage(),
                 message.text() != null ? message.text() : parts.text(), parts);
     }

@@ -37,5 +37,8 @@ public interface Conversation {
      */
     MessagePage page(View view, @Nullable String before, int size, boolean notes);
 
+    /** The cursor of the page that ends before the message at this index. */
+    String cursorAt(View view, int index);
+
     Optional<byte[]> image(String sha256);
 }

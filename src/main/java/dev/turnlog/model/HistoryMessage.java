@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
  * one's place.
  *
  * @param position with {@code source} before it, its sort key in the canonical view; alone, in the native view
+ * @param nativePosition for a snapshot message, the position of the native one that it stands for
  * @param origin for a reply, a JSON object with what is known of its sender
  */
 public record HistoryMessage(
@@ -19,6 +20,7 @@ public record HistoryMessage(
         @Nullable String timestamp,
         @Nullable String turnId,
         @Nullable String nativeId,
+        @Nullable Long nativePosition,
         @Nullable String nativeTurnKey,
         @Nullable String codexAppTurnKey,
         @Nullable String replyToRequestId,
@@ -31,7 +33,7 @@ public record HistoryMessage(
 
     /** A copy that holds all its parts, and so outlives the {@link Conversation} that it came from. */
     public HistoryMessage detached() {
-        return new HistoryMessage(threadId, id, role, source, position, timestamp, turnId, nativeId, nativeTurnKey,
+        return new HistoryMessage(threadId, id, role, source, position, timestamp, turnId, nativeId, nativePosition, nativeTurnKey,
                 codexAppTurnKey, replyToRequestId, origin, status, usage, text, List.copyOf(parts));
     }
 }

@@ -15,4 +15,5 @@ public final class ShipReport {
     public volatile long bytesDone;
     public volatile long bytesSent;
     public volatile @Nullable Long lastSentAt;
+    public volatile long lastStepAt = System.currentTimeMillis();
 }

@@ -151,6 +151,7 @@ public final class Shipper implements Closeable {
             shipFirst(newFiles);
         }
         dock.report.rollouts = rollouts.count();
+        dock.report.lastStepAt = System.currentTimeMillis();
         if (Instant.now().isAfter(nextHeartbeat)) {
             heartbeat(false);
         }

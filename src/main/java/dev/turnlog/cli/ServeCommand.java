@@ -1,0 +1,44 @@
+package dev.turnlog.cli;
+
+import dev.turnlog.server.Access;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import dev.turnlog.broker.DataFolder;
+import java.time.Duration;
+import java.io.IOException;
+import dev.turnlog.search.Library;
+import dev.turnlog.job.Metrics;
+import picocli.CommandLine.Mixin;
+import dev.turnlog.server.WebServer;
+import static java.util.Objects.requireNonNull;
+
+@Command(name = "serve", description = "Serve the API, the socket and the viewer, on port 8080 unless told otherwise.",
+        footer = "  turnlog serve --bootstrap-servers kafka:9092 --port 8080")
+final class ServeCommand implements Callable<Integer> {
+    @Mixin
+    HttpOptions http = new HttpOptions();
+
+    @Mixin
+    Target target = new Target();
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        Access access = requireNonNull(http.access(target, 8080));
+        try (Session session = target.open(DataFolder.Use.FOLLOW, true)) {
+            // On a cluster that is just starting, the first processor may not have made the topics yet.
+            while (!session.isEmbedded() && session.cluster.storedSettings().isEmpty()) {
+                if (Shutdown.requestedWithin(Duration.ofSeconds(1))) {
+                    return 0;
+                }
+            }
+            try (Library library = session.library().start();
+                    var server = new WebServer(access, library, new Metrics().totals(session.cluster))) {
+                Screen.say("Serving " + session.cluster.connection() + "." + HttpOptions.where(server, "Viewer") + " Stop with Ctrl-C.");
+                while (!Shutdown.requestedWithin(Duration.ofMillis(500))) {
+                    library.check();
+                }
+            }
+        }
+        return 0;
+    }
+}

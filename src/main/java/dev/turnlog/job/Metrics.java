@@ -1,0 +1,92 @@
+package dev.turnlog.job;
+
+import java.util.ArrayList;
+import dev.turnlog.wire.Cluster;
+import dev.turnlog.topology.Counters;
+import java.time.Duration;
+import java.time.Instant;
+import dev.turnlog.format.JsonFormat;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.util.Optional;
+import dev.turnlog.engine.Outlet;
+import dev.turnlog.ship.ShipReport;
+import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
+import dev.turnlog.envelope.Topic;
+
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MultiGauge;
+import io.micrometer.core.instrument.Tags;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+
+/** One process's Prometheus metrics and health. */
+public final class Metrics {
+    private static final Duration TOTALS_AGE = Duration.ofSeconds(30);
+
+    private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+    private final List<Supplier<@Nullable String>> checks = new ArrayList<>();
+    private Runnable refresh = () -> {};
+    private Instant nextRefresh = Instant.MIN;
+
+    public Metrics processor(Processing processing) {
+        Counters counters = processing.counters();
+        for (Outlet.Fate fate : Outlet.Fate.values()) {
+            Tags tags = Tags.of("fate", JsonFormat.name(fate));
+            counter("turnlog.input.lines", "Lines, ranges or snapshots, by what became of them", tags, counters.read(fate), Counters.Counter::count);
+            counter("turnlog.input.bytes", "Input, by what became of it", tags, counters.read(fate), Counters.Counter::bytes);
+        }
+        for (Topic topic : Counters.outputs()) {
+            Tags tags = Tags.of("topic", topic.suffix());
+            counter("turnlog.output.records", "Records sent", tags, counters.sent(topic), Counters.Counter::count);
+            counter("turnlog.output.bytes", "Bytes sent, before compression", tags, counters.sent(topic), Counters.Counter::bytes);
+        }
+        Gauge.builder("turnlog.lag.records", processing.watchdog()::lag).description("Input that waits for this processor").register(registry);
+        checks.add(processing.watchdog()::problem);
+        return this;
+    }
+
+    public Metrics shipper(ShipReport report) {
+        counter("turnlog.shipped.bytes", "Bytes sent to the input topics", Tags.empty(), report, done -> done.bytesSent);
+        counter("turnlog.shipped.refused", "Files and lines that the shipper sent to the dead letters", Tags.empty(), report, done -> done.refused);
+        Gauge.builder("turnlog.shipped.rollouts", () -> report.rollouts).description("Rollout files followed").register(registry);
+        checks.add(() -> System.currentTimeMillis() - report.lastStepAt > 60_000 ? "the shipper is blocked" : null);
+        return this;
+    }
+
+    /** Figures of the whole set, which are the same on every instance. */
+    public Metrics totals(Cluster cluster) {
+        MultiGauge modes = MultiGauge.builder("turnlog.threads").description("Threads by merge mode").register(registry);
+        MultiGauge warnings = MultiGauge.builder("turnlog.warnings").description("Threads with each warning").register(registry);
+        refresh = () -> {
+            Totals totals = Totals.read(cluster);
+            modes.register(rows("mode", totals.modes()), true);
+            warnings.register(rows("code", totals.warnings()), true);
+        };
+        return this;
+    }
+
+    private static List<MultiGauge.Row<?>> rows(String tag, Map<String, Long> counts) {
+        return counts.entrySet().stream().<MultiGauge.Row<?>>map(count -> MultiGauge.Row.of(Tags.of(tag, count.getKey()), count.getValue())).toList();
+    }
+
+    private <T> void counter(String name, String description, Tags tags, T source, ToLongFunction<T> value) {
+        FunctionCounter.builder(name, source, held -> (double) value.applyAsLong(held)).description(description).tags(tags).register(registry);
+    }
+
+    public synchronized String scrape() {
+        if (Instant.now().isAfter(nextRefresh) && problem().isEmpty()) {
+            nextRefresh = Instant.now().plus(TOTALS_AGE);
+            refresh.run();
+        }
+        return registry.scrape();
+    }
+
+    public Optional<String> problem() {
+        return checks.stream().map(Supplier::get).filter(Objects::nonNull).findFirst();
+    }
+}

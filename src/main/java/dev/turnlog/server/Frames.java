@@ -1,0 +1,160 @@
+package dev.turnlog.server;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import dev.turnlog.model.Conversation;
+import dev.turnlog.model.HistoryEntry;
+import dev.turnlog.model.HistoryMessage;
+import dev.turnlog.model.HistoryThread;
+import java.io.IOException;
+import dev.turnlog.history.Json;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import dev.turnlog.format.Markdown;
+import dev.turnlog.model.MessagePage;
+import dev.turnlog.model.MessagePart;
+import org.jspecify.annotations.Nullable;
+import java.util.Set;
+import dev.turnlog.model.ThreadStatus;
+import dev.turnlog.model.View;
+
+/** The frames of one subscription. Each is a slice of the same resolved history that the HTTP routes serve. */
+final class Frames extends ApiJson {
+    /** cc-web's page sizes. */
+    static final int FIRST_PAGE = 12;
+
+    static final int CHUNK = 24;
+
+    final String sessionId;
+    final String threadId;
+    final View view;
+    final boolean notes;
+    private final boolean html;
+
+    /**
+     * A frame, and what the client still lacks after it.
+     *
+     * @param older the cursor of the next page
+     * @param remaining how many chunks are to follow unasked
+     */
+    static final class Slice {
+        final byte[] frame;
+        final @Nullable String older;
+        final int remaining;
+
+        Slice(byte[] frame, @Nullable String older, int remaining) {
+            this.frame = frame;
+            this.older = older;
+            this.remaining = remaining;
+        }
+    }
+
+    Frames(String sessionId, String threadId, View view, boolean notes, boolean html) {
+        super(view);
+        this.sessionId = sessionId;
+        this.threadId = threadId;
+        this.view = view;
+        this.notes = notes;
+        this.html = html;
+    }
+
+    /** A {@code session_info} or {@code resume_session_result}. At most {@code chunks} chunks follow it. */
+    Slice first(String type, Conversation conversation, int chunks, JsonNode requestId) {
+        MessagePage page = conversation.page(view, null, FIRST_PAGE, notes);
+        HistoryThread thread = conversation.thread();
+        int total = conversation.count(view);
+        int before = Math.max(0, total - FIRST_PAGE);
+        int remaining = Math.min(chunks, chunksFor(before));
+        return new Slice(object(out -> {
+            start(type, page, before, total, remaining, requestId);
+            fields("title", thread.title(), "mode", "plan".equals(thread.config().collaborationMode()) ? "plan" : "default");
+            fields("model", thread.config().model(), "agent", "codex", "cwd", thread.config().cwd(), "updated", thread.updatedAt());
+            out.writeBooleanField("hasUnread", false);
+            out.writeBooleanField("isRunning", thread.status() == ThreadStatus.RUNNING);
+            out.writeNumberField("totalCost", 0);
+            usage("totalUsage", thread.usage());
+            head(conversation);
+        }), page.older(), remaining);
+    }
+
+    /** The chunk before a cursor. At most {@code chunks} more follow it. */
+    Slice chunk(Conversation conversation, @Nullable String cursor, int size, int chunks, JsonNode requestId) {
+        MessagePage page = conversation.page(view, cursor, size, notes);
+        List<String> ids = conversation.ids(view);
+        int before = page.older() == null ? 0 : page.entries().stream().filter(HistoryMessage.class::isInstance).findFirst().map(m -> ids.indexOf(m.id())).orElse(0);
+        int remaining = Math.min(chunks, chunksFor(before));
+        return new Slice(object(out -> start("session_history_chunk", page, before, ids.size(), remaining, requestId)), page.older(), remaining);
+    }
+
+    private void start(String type, MessagePage page, int before, int total, int remaining, JsonNode requestId) throws IOException {
+        fields("type", type, "sessionId", sessionId, "older", page.older());
+        if (requestId.isValueNode()) {
+            json.writeFieldName("requestId");
+            Json.write(requestId, json);
+        }
+        entries("messages", page.entries());
+        json.writeNumberField("remaining", remaining);
+        json.writeNumberField("historyTotal", total);
+        json.writeNumberField("historyBuffered", total - before);
+        json.writeBooleanField("historyPending", remaining > 0);
+        json.writeNumberField("historyCursor", before);
+        json.writeBooleanField("historyComplete", before == 0);
+    }
+
+    /** The messages and notes with these ids as they are now, and the ids of those that are gone. */
+    byte[] update(Conversation conversation, Set<String> messageIds, Set<String> noteIds) {
+        var changed = new ArrayList<HistoryEntry>();
+        var removed = new ArrayList<String>();
+        var removedNotes = new ArrayList<String>();
+        messageIds.forEach(id -> conversation.message(view, id).ifPresentOrElse(changed::add, () -> removed.add(id)));
+        changed.sort(Comparator.comparing(HistoryMessage.class::cast, Comparator.comparing(HistoryMessage::source).thenComparingLong(HistoryMessage::position)));
+        noteIds.forEach(id -> conversation.note(id).ifPresentOrElse(changed::add, () -> removedNotes.add(id)));
+        return object(out -> {
+            fields("type", "history_update", "sessionId", sessionId);
+            entries("messages", changed);
+            out.writeFieldName("removed");
+            out.writeArray(removed.toArray(String[]::new), 0, removed.size());
+            out.writeFieldName("removedNotes");
+            out.writeArray(removedNotes.toArray(String[]::new), 0, removedNotes.size());
+            head(conversation);
+        });
+    }
+
+    private void head(Conversation conversation) throws IOException {
+        json.writeFieldName("thread");
+        thread(conversation.thread(), conversation.count(view), true);
+    }
+
+    static int chunksFor(int messages) {
+        return (int) (((long) messages + CHUNK - 1) / CHUNK);
+    }
+
+    /** cc-web's names for the same content. The viewer has no use for them. */
+    @Override
+    protected void extras(HistoryEntry entry) throws IOException {
+        if (entry instanceof HistoryMessage message && message.nativePosition() != null) {
+            json.writeNumberField("nativePosition", message.nativePosition());
+        }
+        if (html) {
+            return;
+        }
+        fields("content", entry.text());
+        json.writeArrayFieldStart("toolCalls");
+        for (MessagePart part : entry.parts()) {
+            if (part instanceof MessagePart.ToolPart tool) {
+                json.writeStartObject();
+                fields("name", tool.name(), "id", tool.callId(), "input", cut(tool.input()), "result", cut(tool.output()));
+                json.writeBooleanField("done", tool.output() != null);
+                json.writeEndObject();
+            }
+        }
+        json.writeEndArray();
+    }
+
+    @Override
+    protected void extras(MessagePart.TextPart part) throws IOException {
+        if (html && part.text().length() <= Markdown.RENDERED_CHARS) {
+            fields("html", Markdown.toHtml(part.text()));
+        }
+    }
+}

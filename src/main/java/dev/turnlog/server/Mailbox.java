@@ -1,0 +1,111 @@
+package dev.turnlog.server;
+
+import java.util.ArrayList;
+import dev.turnlog.client.Change;
+import java.time.Duration;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.LinkedHashSet;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.Set;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * What one client is owed. It holds ids and not messages, so a slow client costs little and gets each message as it is by
+ * then.
+ */
+final class Mailbox {
+    private static final int REQUESTS = 64;
+
+    /** Past this many changes it is cheaper to send the newest page again. */
+    private static final int IDS = 500;
+
+    private Mail mail = new Mail();
+    private @Nullable Frames subscription;
+    private boolean watchesThreads;
+    private boolean closed;
+
+    static final class Mail {
+        final List<JsonNode> requests = new ArrayList<>();
+        final Set<String> messages = new LinkedHashSet<>();
+        final Set<String> notes = new LinkedHashSet<>();
+        final Set<String> threads = new LinkedHashSet<>();
+        boolean updated;
+        boolean reload;
+        boolean reloadThreads;
+
+        boolean isEmpty() {
+            return requests.isEmpty() && threads.isEmpty() && !updated && !reload && !reloadThreads;
+        }
+    }
+
+    /** Returns false if the client asks faster than it reads. */
+    synchronized boolean request(JsonNode frame) {
+        notifyAll();
+        return mail.requests.size() < REQUESTS && mail.requests.add(frame);
+    }
+
+    /** Call before reading the history, so that no change falls between the load and the first push. */
+    synchronized void subscribe(Frames frames) {
+        subscription = frames;
+        mail.messages.clear();
+        mail.notes.clear();
+        mail.updated = false;
+        mail.reload = false;
+    }
+
+    synchronized void watchThreads() {
+        watchesThreads = true;
+    }
+
+    synchronized void changed(Change change) {
+        String threadId = change instanceof Change.Updated updated
+                ? updated.conversation().thread().threadId()
+                : change instanceof Change.Removed removed ? removed.threadId() : null;
+        if (watchesThreads) {
+            mail.reloadThreads |= threadId == null || mail.threads.size() >= IDS;
+            if (!mail.reloadThreads) {
+                mail.threads.add(requireNonNull(threadId));
+            }
+        }
+        Frames frames = subscription;
+        if (frames != null && (threadId == null || threadId.equals(frames.threadId))) {
+            if (change instanceof Change.Updated updated && !mail.reload) {
+                mail.updated = true;
+                add(updated.delta(frames.view), mail.messages);
+                if (frames.notes) {
+                    add(updated.notes(), mail.notes);
+                }
+            } else {
+                mail.reload = true;
+            }
+        }
+        if (!mail.isEmpty()) {
+            notifyAll();
+        }
+    }
+
+    private void add(Change.Delta delta, Set<String> ids) {
+        mail.reload |= ids.size() + delta.changed().size() + delta.removed().size() > IDS;
+        if (!mail.reload) {
+            ids.addAll(delta.changed());
+            ids.addAll(delta.removed());
+        }
+    }
+
+    /** Takes all that is owed, which is nothing if the wait ran out. It is null once the client has gone. */
+    @SuppressWarnings("WaitNotInLoop") // The caller comes again.
+    synchronized @Nullable Mail take(Duration patience) throws InterruptedException {
+        if (mail.isEmpty() && !closed) {
+            wait(patience.toMillis());
+        }
+        Mail owed = mail;
+        mail = new Mail();
+        return closed ? null : owed;
+    }
+
+    synchronized void close() {
+        closed = true;
+        notifyAll();
+    }
+}

@@ -1,0 +1,183 @@
+package dev.turnlog.server;
+
+import java.nio.ByteBuffer;
+import dev.turnlog.model.Conversation;
+import java.time.Duration;
+import java.util.concurrent.ExecutionException;
+import dev.turnlog.model.HistoryThread;
+import java.io.IOException;
+import java.time.Instant;
+import dev.turnlog.history.Json;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.turnlog.search.Library;
+import org.slf4j.LoggerFactory;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import dev.turnlog.model.View;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import org.eclipse.jetty.websocket.api.Callback;
+import java.util.concurrent.TimeoutException;
+
+/** Serves one socket on a thread of its own, so that a slow client holds nobody up. */
+final class SocketClient implements Runnable {
+    /** A client that takes this long over one frame is disconnected, and can resume. */
+    private static final Duration SLOW = Duration.ofSeconds(10);
+
+    private static final Duration TICK = Duration.ofSeconds(10);
+    private static final int MAX_CHUNK = 200;
+
+    final Mailbox mailbox = new Mailbox();
+    private final org.eclipse.jetty.websocket.api.Session socket;
+    private final Library library;
+    private final Access access;
+    private final Instant opened = Instant.now();
+    private boolean authorized;
+    private @Nullable Frames frames;
+    private int chunksWanted;
+
+    SocketClient(org.eclipse.jetty.websocket.api.Session socket, Library library, Access access) {
+        this.socket = socket;
+        this.library = library;
+        this.access = access;
+        this.authorized = access.allowsToken(null);
+    }
+
+    @Override
+    public void run() {
+        try {
+            for (Mailbox.Mail mail = mailbox.take(TICK); mail != null; mail = mailbox.take(TICK)) {
+                if (mail.isEmpty()) {
+                    socket.sendPing(ByteBuffer.allocate(0), Callback.NOOP);
+                }
+                while (authorized && !library.isReady() && socket.isOpen()) {
+                    Thread.sleep(50);
+                }
+                push(mail);
+                for (JsonNode request : mail.requests) {
+                    answer(request);
+                }
+                if (!authorized && opened.plus(TICK).isBefore(Instant.now())) {
+                    socket.close(1008, "no token", Callback.NOOP);
+                }
+            }
+        } catch (IOException | InterruptedException | ExecutionException | TimeoutException gone) {
+            socket.disconnect();
+        } catch (RuntimeException e) {
+            LoggerFactory.getLogger(SocketClient.class).error("a socket failed", e);
+            socket.disconnect();
+        }
+    }
+
+    private void answer(JsonNode request) throws IOException, InterruptedException, ExecutionException, TimeoutException {
+        String type = request.path("type").asText();
+        if (type.equals("auth") || !authorized) {
+            authorized = type.equals("auth") && access.allowsToken(request.path(request.has("token") ? "token" : "password").textValue());
+            send(Json.object().put("type", "auth_result").put("success", authorized));
+            if (!authorized) {
+                mailbox.close();
+                socket.close(1008, "wrong token", Callback.NOOP);
+            }
+            return;
+        }
+        try {
+            switch (type) {
+                case "load_session" -> subscribe("session_info", request);
+                case "resume_session" -> subscribe("resume_session_result", request);
+                case "load_session_history_chunk" -> older(request);
+                case "watch_threads" -> {
+                    mailbox.watchThreads();
+                    send(Json.object().put("type", "threads_changed"));
+                }
+                default -> throw new IllegalArgumentException("a frame is a JSON object of a known type");
+            }
+        } catch (IllegalArgumentException e) {
+            send(Json.object().put("type", "error").put("code", "bad_request").put("message", e.getMessage()));
+        }
+    }
+
+    private void subscribe(String type, JsonNode request) throws IOException, InterruptedException, ExecutionException, TimeoutException {
+        while (!library.isReady() && socket.isOpen()) {
+            Thread.sleep(50);
+        }
+        String sessionId = request.path("sessionId").asText();
+        boolean isThread = library.read(sessionId, conversation -> true).isPresent();
+        View view = request.path("view").asText().equals("native") ? View.NATIVE : View.CANONICAL;
+        frames = new Frames(sessionId, isThread ? sessionId : library.threads().threadOfSession(sessionId).orElse(sessionId), view,
+                request.path("notes").asBoolean(), request.path("html").asBoolean());
+        chunksWanted = Frames.chunksFor(Math.max(Frames.FIRST_PAGE, request.path("limit").asInt(Integer.MAX_VALUE)) - Frames.FIRST_PAGE);
+        load(type, frames, request.path("requestId"));
+    }
+
+    private void load(String type, Frames of, JsonNode requestId) throws InterruptedException, ExecutionException, TimeoutException {
+        mailbox.subscribe(of);
+        Frames.Slice slice = library.read(of.threadId, conversation -> of.first(type, conversation, chunksWanted, requestId)).orElse(null);
+        while (slice != null) {
+            send(slice.frame);
+            Frames.Slice last = slice;
+            if (last.remaining == 0) {
+                return;
+            }
+            slice = library.read(of.threadId, conversation -> of.chunk(conversation, last.older, Frames.CHUNK, last.remaining - 1, requestId)).orElse(null);
+        }
+        send(Json.object().put("type", "error").put("code", "not_found").put("sessionId", of.sessionId).put("message", "no such session or thread"));
+    }
+
+    private void older(JsonNode request) throws InterruptedException, ExecutionException, TimeoutException {
+        Frames of = frames;
+        if (of == null || !of.sessionId.equals(request.path("sessionId").asText())) {
+            throw new IllegalArgumentException("load the session first");
+        }
+        int size = Math.max(1, Math.min(MAX_CHUNK, request.path("size").asInt(Frames.CHUNK)));
+        Optional<Frames.Slice> slice = library.read(of.threadId, conversation -> {
+            String cursor = request.path("before").textValue();
+            // cc-web-enhance asks by the index of the oldest message that it holds.
+            int held = conversation.count(of.view) - request.path("historyCursor").asInt(Integer.MAX_VALUE);
+            return of.chunk(conversation, cursor != null || held <= 0 ? cursor : conversation.cursorAt(of.view, Math.max(0, request.path("historyCursor").asInt())), size, 0, request.path("requestId"));
+        });
+        if (slice.isPresent()) {
+            chunksWanted = (int) Math.min(Integer.MAX_VALUE, (long) chunksWanted + Frames.chunksFor(size));
+            send(slice.get().frame);
+        }
+    }
+
+    private void push(Mailbox.Mail mail) throws InterruptedException, ExecutionException, TimeoutException {
+        Frames of = frames;
+        if (of != null && mail.reload) {
+            load("resume_session_result", of, MissingNode.getInstance());
+        } else if (of != null && mail.updated) {
+            Optional<byte[]> update = library.read(of.threadId, conversation -> of.update(conversation, mail.messages, mail.notes));
+            if (update.isPresent()) {
+                send(update.get());
+            }
+        }
+        if (mail.reloadThreads) {
+            send(Json.object().put("type", "threads_changed"));
+            return;
+        }
+        var format = new ApiJson(View.CANONICAL);
+        for (String threadId : mail.threads) {
+            Optional<HistoryThread> thread = library.read(threadId, Conversation::thread);
+            send(format.object(json -> {
+                format.fields("type", thread.isPresent() ? "thread_update" : "thread_removed", "threadId", threadId);
+                if (thread.isPresent()) {
+                    json.writeFieldName("thread");
+                    format.thread(thread.get(), thread.get().messageCount(), true);
+                }
+            }));
+        }
+    }
+
+    private void send(JsonNode frame) throws InterruptedException, ExecutionException, TimeoutException {
+        send(Json.text(frame).getBytes(UTF_8));
+    }
+
+    private void send(byte[] frame) throws InterruptedException, ExecutionException, TimeoutException {
+        var sent = new Callback.Completable();
+        socket.sendText(new String(frame, UTF_8), sent);
+        // A large frame gets more time: a second for each megabyte.
+        sent.get(SLOW.toSeconds() + (frame.length >> 20), TimeUnit.SECONDS);
+    }
+}

@@ -1,0 +1,52 @@
+package dev.turnlog.server;
+
+import java.util.concurrent.ConcurrentHashMap;
+import dev.turnlog.history.Json;
+import dev.turnlog.search.Library;
+import java.util.Map;
+
+import io.javalin.websocket.WsConfig;
+
+/** The open sockets. */
+final class Sockets {
+    private static final int CLIENTS = 256;
+
+    private final Library library;
+    private final Access access;
+    private final Map<String, SocketClient> clients = new ConcurrentHashMap<>();
+
+    Sockets(Library library, Access access) {
+        this.library = library;
+        this.access = access;
+        library.listen(change -> clients.values().forEach(client -> client.mailbox.changed(change)));
+    }
+
+    void configure(WsConfig socket) {
+        socket.onConnect(context -> {
+            if (clients.size() >= CLIENTS) {
+                context.closeSession(1013, "too many clients");
+                return;
+            }
+            var client = new SocketClient(context.session, library, access);
+            clients.put(context.sessionId(), client);
+            var thread = new Thread(client, "turnlog-socket");
+            thread.setDaemon(true);
+            thread.start();
+        });
+        socket.onMessage(context -> {
+            SocketClient client = clients.get(context.sessionId());
+            if (client != null && !client.mailbox.request(Json.objectIn(context.message()))) {
+                context.closeSession(1008, "too many requests");
+            }
+        });
+        socket.onClose(context -> drop(context.sessionId()));
+        socket.onError(context -> drop(context.sessionId()));
+    }
+
+    private void drop(String id) {
+        SocketClient client = clients.remove(id);
+        if (client != null) {
+            client.mailbox.close();
+        }
+    }
+}
