@@ -1,12 +1,5 @@
 package dev.turnlog;
 
-import java.util.Arrays;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
@@ -14,10 +7,18 @@ import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.sli
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Holds the package table of docs/architecture.md. */
 class ArchitectureTest {
-    private static final JavaClasses CLASSES = new ClassFileImporter().withImportOption(new ImportOption.DoNotIncludeTests()).importPackages("dev.turnlog");
+    private static final JavaClasses CLASSES = new ClassFileImporter()
+            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .importPackages("dev.turnlog");
 
     private static final Map<String, String> LIBRARIES = Map.of(
             "jackson", "com.fasterxml.jackson..",
@@ -45,15 +46,31 @@ class ArchitectureTest {
             client   | model history rollout snapshot turn merge envelope engine files mirror offline wire ship jackson kafka
             """)
     void aPackageUsesOnlyWhatItMay(String name, String allowed) {
-        String[] packages = Stream.concat(Stream.of("java..", "org.jspecify..", "dev.turnlog." + name + ".."), Arrays.stream(allowed.split(" "))
-                        .flatMap(word -> Arrays.stream(LIBRARIES.getOrDefault(word, "dev.turnlog." + word).split(" "))))
+        String[] packages = Stream.concat(
+                        Stream.of("java..", "org.jspecify..", "dev.turnlog." + name + ".."),
+                        Arrays.stream(allowed.split(" "))
+                                .flatMap(word -> Arrays.stream(LIBRARIES
+                                        .getOrDefault(word, "dev.turnlog." + word)
+                                        .split(" "))))
                 .toArray(String[]::new);
-        classes().that().resideInAPackage("dev.turnlog." + name).should().onlyDependOnClassesThat().resideInAnyPackage(packages).check(CLASSES);
+        classes()
+                .that()
+                .resideInAPackage("dev.turnlog." + name)
+                .should()
+                .onlyDependOnClassesThat()
+                .resideInAnyPackage(packages)
+                .check(CLASSES);
     }
 
     @Test
     void packagesHaveNoCyclesAndNothingUsesTheCommands() {
         slices().matching("dev.turnlog.(*)..").should().beFreeOfCycles().check(CLASSES);
-        noClasses().that().resideOutsideOfPackage("dev.turnlog.cli").should().dependOnClassesThat().resideInAnyPackage("dev.turnlog.cli", "picocli..").check(CLASSES);
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("dev.turnlog.cli")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("dev.turnlog.cli", "picocli..")
+                .check(CLASSES);
     }
 }

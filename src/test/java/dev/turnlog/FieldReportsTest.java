@@ -1,42 +1,42 @@
 package dev.turnlog;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Base64;
-import java.io.ByteArrayInputStream;
-import java.util.Collections;
-import dev.turnlog.engine.Engine;
-import dev.turnlog.rollout.Event;
-import dev.turnlog.testing.Export;
-import java.nio.file.attribute.FileTime;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.stream.IntStream;
-import dev.turnlog.rollout.LineParser;
-import java.util.List;
-import dev.turnlog.engine.MemoryRows;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.turnlog.testing.Output;
-import java.nio.file.Path;
-import dev.turnlog.testing.Pipeline;
-import java.util.Random;
-import dev.turnlog.testing.Ranges;
-import dev.turnlog.rollout.Reading;
-import dev.turnlog.history.ReplyPattern;
-import dev.turnlog.testing.Rules;
-import dev.turnlog.testing.Saved;
-import dev.turnlog.testing.Script;
-import java.io.SequenceInputStream;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import dev.turnlog.envelope.Topic;
-import dev.turnlog.model.View;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.github.luben.zstd.Zstd;
+import dev.turnlog.engine.Engine;
+import dev.turnlog.engine.MemoryRows;
+import dev.turnlog.envelope.Topic;
+import dev.turnlog.history.ReplyPattern;
+import dev.turnlog.model.View;
+import dev.turnlog.rollout.Event;
+import dev.turnlog.rollout.LineParser;
+import dev.turnlog.rollout.Reading;
+import dev.turnlog.testing.Export;
+import dev.turnlog.testing.Output;
+import dev.turnlog.testing.Pipeline;
+import dev.turnlog.testing.Ranges;
+import dev.turnlog.testing.Rules;
+import dev.turnlog.testing.Saved;
+import dev.turnlog.testing.Script;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.SequenceInputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Faults that other readers of Codex's files have had. The number is the report's in docs/formats.md. */
 class FieldReportsTest {
@@ -53,27 +53,42 @@ class FieldReportsTest {
     private static String image(int seed, int bytes) {
         byte[] data = new byte[bytes];
         new Random(seed).nextBytes(data);
-        return "{'type':'message','role':'user','content':[{'type':'input_image','image_url':'data:image/png;base64,%s'}]}".formatted(Base64.getEncoder().encodeToString(data));
+        return "{'type':'message','role':'user','content':[{'type':'input_image','image_url':'data:image/png;base64,%s'}]}"
+                .formatted(Base64.getEncoder().encodeToString(data));
     }
 
     private static long bytesIn(Output output, Topic topic) {
-        return output.sent.stream().filter(sent -> sent.topic() == topic).mapToLong(Output.Sent::size).sum();
+        return output.sent.stream()
+                .filter(sent -> sent.topic() == topic)
+                .mapToLong(Output.Sent::size)
+                .sum();
     }
 
     @Test
     void r01AReplacementHistoryIsSkippedUnread() {
         byte[] start = "{\"type\":\"compacted\",\"payload\":{\"replacement_history\":[\"".getBytes(UTF_8);
         byte[] filler = "A".repeat(1 << 20).getBytes(UTF_8);
-        List<InputStream> line = Stream.of(Stream.of(start), Collections.nCopies(60, filler).stream(), Stream.of("\"],\"message\":\"S\"}}".getBytes(UTF_8)))
-                .flatMap(pieces -> pieces).<InputStream>map(ByteArrayInputStream::new).toList();
-        assertThat(((Reading.Line) LineParser.parse(new SequenceInputStream(Collections.enumeration(line)))).event()).isEqualTo(new Event.Compacted("S"));
+        List<InputStream> line = Stream.of(
+                        Stream.of(start),
+                        Collections.nCopies(60, filler).stream(),
+                        Stream.of("\"],\"message\":\"S\"}}".getBytes(UTF_8)))
+                .flatMap(pieces -> pieces)
+                .<InputStream>map(ByteArrayInputStream::new)
+                .toList();
+        assertThat(((Reading.Line) LineParser.parse(new SequenceInputStream(Collections.enumeration(line)))).event())
+                .isEqualTo(new Event.Compacted("S"));
     }
 
     @Test
     void r02AnImageIsAReferenceAndIsStoredOnce() {
-        IntStream.range(0, 3).forEach(i -> rollout.start().item(image(1, 900_000)).event("{'type':'user_message','message':'','local_images':['a.png']}"));
+        IntStream.range(0, 3)
+                .forEach(i -> rollout.start()
+                        .item(image(1, 900_000))
+                        .event("{'type':'user_message','message':'','local_images':['a.png']}"));
         Output output = Rules.run(rollout, null, "");
-        assertThat(output.export(rollout.id, View.CANONICAL).lines("message")).hasSize(3).allMatch(m -> m.at("/parts/0/sha256").asText().length() == 64);
+        assertThat(output.export(rollout.id, View.CANONICAL).lines("message"))
+                .hasSize(3)
+                .allMatch(m -> m.at("/parts/0/sha256").asText().length() == 64);
         assertThat(bytesIn(output, Topic.CONTENT)).isBetween(900_000L, 901_000L);
         assertThat(bytesIn(output, Topic.HISTORY)).isLessThan(3000);
     }
@@ -87,22 +102,32 @@ class FieldReportsTest {
             IntStream.range(0, turns).forEach(i -> rollout.turns("a"));
             Ranges ranges = Ranges.of(rollout);
             ranges.whole().forEach(engine::accept);
-            sizes.add(rows.get(rollout.id).length + rows.get(rollout.id + "/generation/" + ranges.range(0, 0, true).generation().id()).length);
+            sizes.add(rows.get(rollout.id).length
+                    + rows.get(rollout.id + "/generation/"
+                                    + ranges.range(0, 0, true).generation().id())
+                            .length);
         }
         assertThat(sizes.get(1)).isLessThan(sizes.get(0) * 3 / 2);
     }
 
     @Test
     void r04ACompactionIsASmallMarker() {
-        Output output = Rules.run(rollout.turns("a").line("compacted", "{'message':'S','replacement_history':[%s]}".formatted(image(1, 2_000_000))), null, "");
+        Output output = Rules.run(
+                rollout.turns("a")
+                        .line("compacted", "{'message':'S','replacement_history':[%s]}".formatted(image(1, 2_000_000))),
+                null,
+                "");
         assertThat(output.export(rollout.id, View.CANONICAL).notes()).containsExactly("compaction: S");
-        assertThat(bytesIn(output, Topic.CONTENT) + bytesIn(output, Topic.SET_ASIDE)).isLessThan(200);
+        assertThat(bytesIn(output, Topic.CONTENT) + bytesIn(output, Topic.SET_ASIDE))
+                .isLessThan(200);
     }
 
     @Test
     void r05TheArchiveIsReadAndAScanResumes() throws IOException {
         try (var pipeline = new Pipeline(folder)) {
-            Script.write(pipeline.home.resolve("archived_sessions").resolve(rollout.fileName()), rollout.turns("a").bytes());
+            Script.write(
+                    pipeline.home.resolve("archived_sessions").resolve(rollout.fileName()),
+                    rollout.turns("a").bytes());
             pipeline.backfill();
             Script second = Script.legacy(2).turns("b");
             Script.write(pipeline.home.resolve("archived_sessions").resolve(second.fileName()), second.bytes());
@@ -123,7 +148,8 @@ class FieldReportsTest {
 
     @Test
     void r07OnlyALineFeedEndsALine() {
-        assertThat(Rules.of(rollout.turn("a\u2028b", "c\u2029d\u0085")).texts()).containsExactly("a\u2028b", "c\u2029d\u0085");
+        assertThat(Rules.of(rollout.turn("a\u2028b", "c\u2029d\u0085")).texts())
+                .containsExactly("a\u2028b", "c\u2029d\u0085");
     }
 
     @Test
@@ -131,7 +157,10 @@ class FieldReportsTest {
         Ranges ranges = Ranges.of(rollout.turn("a", "中文"));
         for (int cut = 1; cut < ranges.bytes.length; cut++) {
             if (ranges.bytes[cut] < 0) {
-                assertThat(Rules.run("", List.of(ranges.range(0, cut, true)), ranges.from(cut)).export(rollout.id, View.CANONICAL).texts()).containsExactly("a", "中文");
+                assertThat(Rules.run("", List.of(ranges.range(0, cut, true)), ranges.from(cut))
+                                .export(rollout.id, View.CANONICAL)
+                                .texts())
+                        .containsExactly("a", "中文");
             }
         }
     }
@@ -153,7 +182,8 @@ class FieldReportsTest {
         try (var pipeline = new Pipeline(folder)) {
             Path file = Files.setLastModifiedTime(rollout.turns("a").write(pipeline.home), FileTime.fromMillis(1000));
             // A write through another link notifies only that link's folder.
-            Path elsewhere = Files.createLink(Files.createDirectories(rollout.path(folder).getParent()).resolve(rollout.fileName()), file);
+            Path elsewhere = Files.createLink(
+                    Files.createDirectories(rollout.path(folder).getParent()).resolve(rollout.fileName()), file);
             pipeline.follow(pipeline.folders());
             pipeline.awaitFiles();
             rollout.turns("b").append(folder);
@@ -179,7 +209,10 @@ class FieldReportsTest {
     }
 
     private Script withOrdinal(Script script, int line, int ordinal) {
-        script.lines.set(line, (Script.json(new String(script.lines.get(line), UTF_8)).put("ordinal", ordinal) + "\n").getBytes(UTF_8));
+        script.lines.set(
+                line,
+                (Script.json(new String(script.lines.get(line), UTF_8)).put("ordinal", ordinal) + "\n")
+                        .getBytes(UTF_8));
         return script;
     }
 
@@ -193,49 +226,76 @@ class FieldReportsTest {
     @Test
     void r14ATurnStartWithARepeatedOrdinalStartsItsTurn() {
         Script script = Script.paginated(1).turns("a").start().user("b");
-        assertThat(Rules.of(withOrdinal(script, 8, 7)).thread().path("status").asText()).isEqualTo("running");
+        assertThat(Rules.of(withOrdinal(script, 8, 7)).thread().path("status").asText())
+                .isEqualTo("running");
     }
 
     @Test
     void r15AnInputInBothSpellingsIsOneMessage() {
-        rollout.start().item("user", "a").completed(Script.json("{'type':'UserMessage','content':[{'text':'a'}]}")).userEvent("a", null);
+        rollout.start()
+                .item("user", "a")
+                .completed(Script.json("{'type':'UserMessage','content':[{'text':'a'}]}"))
+                .userEvent("a", null);
         assertThat(Rules.of(rollout).texts()).containsExactly("a");
     }
 
     @Test
     void r16EventsAndResponseItemsAreNotBothShown() {
-        assertThat(Rules.of(rollout.start().user("a").think("T").say("A")).parts(1)).containsExactly("reasoning T", "text A");
+        assertThat(Rules.of(rollout.start().user("a").think("T").say("A")).parts(1))
+                .containsExactly("reasoning T", "text A");
     }
 
     @Test
     void r17InstructionsAreNotTheUsersWords() {
-        assertThat(Rules.of(rollout.item("user", "# AGENTS.md instructions for /work\n<INSTRUCTIONS>x</INSTRUCTIONS>").turns("a")).texts()).containsExactly("a", "A");
+        assertThat(Rules.of(rollout.item("user", "# AGENTS.md instructions for /work\n<INSTRUCTIONS>x</INSTRUCTIONS>")
+                                .turns("a"))
+                        .texts())
+                .containsExactly("a", "A");
     }
 
     @Test
     void r18AScriptsInnerCallsAreItsChildren() {
-        ObjectNode inner = Script.json("{'type':'CommandExecution','id':'exec-1','command':['ls'],'aggregated_output':'x'}");
-        Export export = Rules.of(rollout.start().item("{'type':'custom_tool_call','name':'exec','call_id':'outer','input':'run()'}").completed(inner)
-                .completed(inner.deepCopy().put("id", "outer")).result("outer", "done").complete().completed(inner));
+        ObjectNode inner =
+                Script.json("{'type':'CommandExecution','id':'exec-1','command':['ls'],'aggregated_output':'x'}");
+        Export export = Rules.of(rollout.start()
+                .item("{'type':'custom_tool_call','name':'exec','call_id':'outer','input':'run()'}")
+                .completed(inner)
+                .completed(inner.deepCopy().put("id", "outer"))
+                .result("outer", "done")
+                .complete()
+                .completed(inner));
         assertThat(export.parts(0)).containsExactly("tool outer=done");
-        assertThat(export.message(0).at("/parts/0/children")).containsExactly(
-                Script.json("{'type':'tool','callId':'exec-1','name':'exec_command','input':'[\\\"ls\\\"]','output':'x'}"));
+        assertThat(export.message(0).at("/parts/0/children"))
+                .containsExactly(Script.json(
+                        "{'type':'tool','callId':'exec-1','name':'exec_command','input':'[\\\"ls\\\"]','output':'x'}"));
         assertThat(export.notes()).containsExactly("stray_result: exec_command [\"ls\"]\nx");
     }
 
     @Test
     void r19AStuckTurnHidesNoLaterOne() {
-        assertThat(Rules.of(rollout.start().user("a").say("A").turns("b")).field("status")).containsExactly("-", "abandoned", "-", "completed");
+        assertThat(Rules.of(rollout.start().user("a").say("A").turns("b")).field("status"))
+                .containsExactly("-", "abandoned", "-", "completed");
     }
 
     @Test
     void r20AnUndoneTurnDoesNotReturnThroughTheMerge() {
-        assertThat(Rules.of(rollout.turns("a", "undone").rollBack(1).turns("c"), Saved.of(rollout, "c", "C")).texts()).containsExactly("a", "A", "c", "C");
+        assertThat(Rules.of(rollout.turns("a", "undone").rollBack(1).turns("c"), Saved.of(rollout, "c", "C"))
+                        .texts())
+                .containsExactly("a", "A", "c", "C");
     }
 
     @Test
     void r21ARollbackCountsTurnsWhateverPromptsTheyHave() {
-        rollout.turns("a").start().user("b").say("B").user("steer").say("S").complete().start().say("No prompt").complete();
+        rollout.turns("a")
+                .start()
+                .user("b")
+                .say("B")
+                .user("steer")
+                .say("S")
+                .complete()
+                .start()
+                .say("No prompt")
+                .complete();
         assertThat(Rules.of(rollout.rollBack(1)).texts()).containsExactly("a", "A", "b", "B", "steer", "S");
         assertThat(Rules.of(rollout.rollBack(1)).texts()).containsExactly("a", "A");
     }
@@ -256,17 +316,25 @@ class FieldReportsTest {
 
     @Test
     void r23TheFirstHeaderNamesTheThread() {
-        Script child = Script.copying(2, rollout.turns("a"), "{'forked_from_id':'%s'}".formatted(rollout.id), true).turns("b");
+        Script child = Script.copying(2, rollout.turns("a"), "{'forked_from_id':'%s'}".formatted(rollout.id), true)
+                .turns("b");
         Export all = home(rollout.turns("later"), child);
         assertThat(all.only(rollout.id).texts()).containsExactly("a", "A", "later", "LATER");
         assertThat(all.only(child.id).texts()).containsExactly("a", "A", "b", "B");
         assertThat(all.only(child.id).thread().path("forkedFrom").asText()).isEqualTo(rollout.id);
-        assertThat(all.only(child.id).lines("message").stream().map(m -> m.at("/usage/inputTokens").asInt())).containsExactly(0, 0, 0, 100);
+        assertThat(all.only(child.id).lines("message").stream()
+                        .map(m -> m.at("/usage/inputTokens").asInt()))
+                .containsExactly(0, 0, 0, 100);
     }
 
     @Test
     void r24ASubAgentDoesNotCountItsParentsWorkEvenWithoutItsFile() {
-        Script child = Script.copying(2, rollout.turns("a"), "{'forked_from_id':'%1$s','parent_thread_id':'%1$s'}".formatted(rollout.id), true).turns("task");
+        Script child = Script.copying(
+                        2,
+                        rollout.turns("a"),
+                        "{'forked_from_id':'%1$s','parent_thread_id':'%1$s'}".formatted(rollout.id),
+                        true)
+                .turns("task");
         Export alone = home(child);
         assertThat(alone.texts()).containsExactly("task", "TASK");
         assertThat(alone.inputTokens()).isEqualTo(100);
@@ -278,34 +346,53 @@ class FieldReportsTest {
     void r25UsageSumsToTheTrueTotalOverManyChildrenWithEqualCounts() {
         rollout.turns("a", "b");
         String spawn = "{'source':{'subagent':{'thread_spawn':{'parent_thread_id':'%s'}}}}".formatted(rollout.id);
-        IntStream.range(2, 22).forEach(n -> Script.copying(n, rollout, spawn, false).turns("task").write(folder.resolve("home")));
-        assertThat(home(rollout).lines("thread").stream().mapToLong(thread -> thread.at("/usage/inputTokens").asLong()).sum()).isEqualTo(200 + 20 * 100);
+        IntStream.range(2, 22)
+                .forEach(n ->
+                        Script.copying(n, rollout, spawn, false).turns("task").write(folder.resolve("home")));
+        assertThat(home(rollout).lines("thread").stream()
+                        .mapToLong(thread -> thread.at("/usage/inputTokens").asLong())
+                        .sum())
+                .isEqualTo(200 + 20 * 100);
     }
 
     @Test
     void r26ARepeatedTokenCountCountsOnce() {
-        assertThat(Rules.of(rollout.start().tokenCount(100, 100).tokenCount(100, 100).start().tokenCount(100, 100).tokenCount(200, 100)).inputTokens()).isEqualTo(200);
+        assertThat(Rules.of(rollout.start()
+                                .tokenCount(100, 100)
+                                .tokenCount(100, 100)
+                                .start()
+                                .tokenCount(100, 100)
+                                .tokenCount(200, 100))
+                        .inputTokens())
+                .isEqualTo(200);
     }
 
     @Test
     void r27AnAnswerWithAnotherIdIsMatchedByItsTurnAndRepeatsSurvive() {
-        var saved = new Saved(rollout.turn("a", "Same").turn("b", "Same").id).add("user", "a", "{}").add("assistant", "Same", "{'id':'msg_1'}")
-                .add("user", "b", "{}").add("assistant", "Same", "{'id':'item-2'}");
+        var saved = new Saved(rollout.turn("a", "Same").turn("b", "Same").id)
+                .add("user", "a", "{}")
+                .add("assistant", "Same", "{'id':'msg_1'}")
+                .add("user", "b", "{}")
+                .add("assistant", "Same", "{'id':'item-2'}");
         assertThat(Rules.of(rollout, saved).field("turnId")).containsExactly("t1", "t1", "t2", "t2");
     }
 
     @Test
     void r28AnInjectedMessageShiftsNoAlignment() {
         rollout.turns("a").item("user", "Injected").turns("hidden", "b");
-        assertThat(Rules.of(rollout, Saved.of(rollout, "a", "A", "b", "B")).field("turnId")).containsExactly("t1", "t1", "t3", "t3");
+        assertThat(Rules.of(rollout, Saved.of(rollout, "a", "A", "b", "B")).field("turnId"))
+                .containsExactly("t1", "t1", "t3", "t3");
     }
 
     @Test
     void r29ItemsWithoutIdsGetTheSameIdsEveryTime() {
         rollout.user("a").item("{'type':'web_search_call'}").line("inter_agent_communication", "{'content':'R'}");
         Export first = Rules.of(rollout);
-        assertThat(Rules.of(rollout.user("b")).lines("message").subList(0, 3)).extracting(m -> m.path("id").asText() + m.path("parts"))
-                .isEqualTo(first.lines("message").stream().map(m -> m.path("id").asText() + m.path("parts")).toList());
+        assertThat(Rules.of(rollout.user("b")).lines("message").subList(0, 3))
+                .extracting(m -> m.path("id").asText() + m.path("parts"))
+                .isEqualTo(first.lines("message").stream()
+                        .map(m -> m.path("id").asText() + m.path("parts"))
+                        .toList());
     }
 
     @Test

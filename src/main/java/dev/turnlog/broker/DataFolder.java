@@ -1,20 +1,20 @@
 package dev.turnlog.broker;
 
-import java.time.Duration;
+import dev.turnlog.envelope.SetSettings;
 import dev.turnlog.model.Failure;
+import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileLock;
 import java.nio.file.Files;
-import java.io.IOException;
-import java.time.Instant;
-import java.util.concurrent.locks.LockSupport;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
-import dev.turnlog.envelope.SetSettings;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The embedded broker's folder. One process runs the broker, and at most one writes. Others read through the running
@@ -86,8 +86,10 @@ public final class DataFolder implements AutoCloseable {
     }
 
     static void writeDurably(Path file, String text) throws IOException {
-        Path fresh = file.resolveSibling(file.getFileName() + "." + ProcessHandle.current().pid());
-        Files.writeString(fresh, text, StandardOpenOption.CREATE, StandardOpenOption.TRUNCATE_EXISTING, StandardOpenOption.SYNC);
+        Path fresh = file.resolveSibling(
+                file.getFileName() + "." + ProcessHandle.current().pid());
+        Files.writeString(
+                fresh, text, StandardOpenOption.CREATE, StandardOpenOption.TRUNCATE_EXISTING, StandardOpenOption.SYNC);
         Files.move(fresh, file, StandardCopyOption.ATOMIC_MOVE);
     }
 
@@ -99,7 +101,13 @@ public final class DataFolder implements AutoCloseable {
 
     /** A null port is the last one used if that is free, else any. */
     public static DataFolder open(Path root, Use use, @Nullable Integer port) throws IOException {
-        var folder = new DataFolder(root, FileChannel.open(root.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.READ, StandardOpenOption.WRITE));
+        var folder = new DataFolder(
+                root,
+                FileChannel.open(
+                        root.resolve("lock"),
+                        StandardOpenOption.CREATE,
+                        StandardOpenOption.READ,
+                        StandardOpenOption.WRITE));
         try {
             folder.enter(use, port);
             return folder;
@@ -113,7 +121,9 @@ public final class DataFolder implements AutoCloseable {
         if (use == Use.WRITE && locks.tryLock(WRITER, 1, false) == null) {
             throw new Failure("another turnlog is writing to " + root + "; stop it, or use another --data-dir");
         }
-        for (Instant deadline = Instant.now().plus(WAIT_FOR_BROKER); Instant.now().isBefore(deadline); pause()) {
+        for (Instant deadline = Instant.now().plus(WAIT_FOR_BROKER);
+                Instant.now().isBefore(deadline);
+                pause()) {
             if (locks.tryLock(BROKER, 1, false) != null) {
                 startBroker(wanted);
                 return;
@@ -127,7 +137,8 @@ public final class DataFolder implements AutoCloseable {
                 return;
             }
         }
-        throw new Failure("another turnlog command holds the broker of " + root + "; stop it, or start `turnlog run` before it");
+        throw new Failure(
+                "another turnlog command holds the broker of " + root + "; stop it, or start `turnlog run` before it");
     }
 
     private void startBroker(@Nullable Integer wanted) throws IOException {
@@ -172,7 +183,8 @@ public final class DataFolder implements AutoCloseable {
     public void close() throws IOException {
         try (locks) {
             if (broker != null) {
-                for (Instant deadline = Instant.now().plus(waitForGuests); locks.tryLock(GUESTS, 1, false) == null && Instant.now().isBefore(deadline); ) {
+                for (Instant deadline = Instant.now().plus(waitForGuests);
+                        locks.tryLock(GUESTS, 1, false) == null && Instant.now().isBefore(deadline); ) {
                     pause();
                 }
                 broker.close();

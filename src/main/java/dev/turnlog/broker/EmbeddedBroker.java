@@ -1,16 +1,16 @@
 package dev.turnlog.broker;
 
-import java.nio.file.Files;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.io.OutputStream;
-import java.nio.file.Path;
-import java.io.PrintStream;
-import java.util.Properties;
-import java.net.ServerSocket;
-import java.io.StringReader;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.io.StringReader;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Properties;
 import kafka.server.KafkaConfig;
 import kafka.server.KafkaRaftServer;
 import org.apache.kafka.common.Uuid;
@@ -64,7 +64,9 @@ public final class EmbeddedBroker implements AutoCloseable {
         var settings = new Properties();
         settings.load(new StringReader(SETTINGS));
         settings.put("log.dir", logs.toString());
-        settings.put("listeners", "PLAINTEXT://" + LOOPBACK + ":" + port + ",CONTROLLER://" + LOOPBACK + ":" + controllerPort);
+        settings.put(
+                "listeners",
+                "PLAINTEXT://" + LOOPBACK + ":" + port + ",CONTROLLER://" + LOOPBACK + ":" + controllerPort);
         settings.put("controller.quorum.voters", "1@" + LOOPBACK + ":" + controllerPort);
         format(logs, 1, Uuid.randomUuid().toString());
         var server = new KafkaRaftServer(KafkaConfig.fromProps(settings, false), Time.SYSTEM);

@@ -1,29 +1,27 @@
 package dev.turnlog.broker;
 
-import org.apache.kafka.clients.admin.Admin;
-import java.util.Arrays;
-import dev.turnlog.wire.Cluster;
-import java.util.stream.Collectors;
-import dev.turnlog.model.Connection;
-import java.time.Duration;
-import java.nio.file.Files;
-import dev.turnlog.wire.Group;
-import java.util.HashMap;
-import java.io.IOException;
-import java.time.Instant;
-import java.util.List;
-import java.util.concurrent.locks.LockSupport;
-import java.util.Map;
-import java.nio.file.Path;
-import java.util.function.Predicate;
-import java.util.Set;
 import dev.turnlog.envelope.Topic;
+import dev.turnlog.model.Connection;
+import dev.turnlog.wire.Cluster;
+import dev.turnlog.wire.Group;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.common.TopicPartition;
-
-import org.apache.kafka.clients.admin.RemoveMembersFromConsumerGroupOptions;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
-import org.apache.kafka.storage.internals.checkpoint.OffsetCheckpointFile;
 import org.apache.kafka.common.utils.Utils;
+import org.apache.kafka.storage.internals.checkpoint.OffsetCheckpointFile;
 
 /**
  * The embedded broker does not sync each write, so a power cut can take the tail off any log, each by a different length.
@@ -53,7 +51,10 @@ public final class PowerCut {
     private static String boot() throws IOException {
         return Files.exists(BOOT_ID)
                 ? Files.readString(BOOT_ID)
-                : ProcessHandle.of(1).flatMap(first -> first.info().startInstant()).orElseGet(Instant::now).toString();
+                : ProcessHandle.of(1)
+                        .flatMap(first -> first.info().startInstant())
+                        .orElseGet(Instant::now)
+                        .toString();
     }
 
     void beforeStart() throws IOException {
@@ -75,9 +76,12 @@ public final class PowerCut {
         }
         Map<TopicPartition, Long> before = new HashMap<>(new OffsetCheckpointFile(ends.toFile(), null).read());
         try (Cluster cluster = Cluster.connect(Connection.to(address))) {
-            Set<String> topics = Cluster.await(cluster.admin().listTopics(new org.apache.kafka.clients.admin.ListTopicsOptions().listInternal(true)).names());
+            Set<String> topics = Cluster.await(cluster.admin()
+                    .listTopics(new org.apache.kafka.clients.admin.ListTopicsOptions().listInternal(true))
+                    .names());
             before.keySet().removeIf(partition -> !topics.contains(partition.topic()));
-            if (Group.ends(cluster.admin(), before.keySet()).entrySet().stream().anyMatch(end -> end.getValue() < before.getOrDefault(end.getKey(), 0L))) {
+            if (Group.ends(cluster.admin(), before.keySet()).entrySet().stream()
+                    .anyMatch(end -> end.getValue() < before.getOrDefault(end.getKey(), 0L))) {
                 DataFolder.writeDurably(damaged, "");
             }
         }
@@ -113,11 +117,15 @@ public final class PowerCut {
                 .map(cluster::name)
                 .collect(Collectors.toSet());
         Predicate<String> doomed = name -> derived.contains(name) || name.startsWith(group + "-");
-        Cluster.await(admin.deleteTopics(Cluster.await(admin.listTopics().names()).stream().filter(doomed).toList()).all());
+        Cluster.await(admin.deleteTopics(Cluster.await(admin.listTopics().names()).stream()
+                        .filter(doomed)
+                        .toList())
+                .all());
         while (Cluster.await(admin.listTopics().names()).stream().anyMatch(doomed)) {
             LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
         }
         Utils.delete(stateDir.resolve(group).toFile());
-        DataFolder.writeDurably(damaged, Files.readString(damaged) + cluster.connection().topicPrefix() + "\n");
+        DataFolder.writeDurably(
+                damaged, Files.readString(damaged) + cluster.connection().topicPrefix() + "\n");
     }
 }

@@ -1,18 +1,20 @@
 package dev.turnlog.cli;
 
-import java.util.function.BooleanSupplier;
-import java.util.concurrent.Callable;
-import picocli.CommandLine.Command;
 import dev.turnlog.broker.DataFolder;
-import dev.turnlog.model.Failure;
-import java.io.IOException;
-import picocli.CommandLine.Mixin;
 import dev.turnlog.job.Processing;
+import dev.turnlog.job.Totals;
+import dev.turnlog.model.Failure;
 import dev.turnlog.ship.ShipReport;
 import dev.turnlog.ship.Shipper;
-import dev.turnlog.job.Totals;
+import java.io.IOException;
+import java.util.concurrent.Callable;
+import java.util.function.BooleanSupplier;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 
-@Command(name = "backfill", description = "Read what is new in the files, and exit once it is in the history.",
+@Command(
+        name = "backfill",
+        description = "Read what is new in the files, and exit once it is in the history.",
         footer = "  turnlog backfill --codex-home ~/.codex --snapshots cc-web/sessions")
 final class BackfillCommand implements Callable<Integer> {
     /** With no live lines to hold up, the window only keeps the input in the page cache. */
@@ -30,7 +32,8 @@ final class BackfillCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, InterruptedException {
         process.check(target);
-        Shipper.Options options = sources.options(false, target.bootstrapServers == null ? OWN_WINDOW_BYTES : Shipper.LIVE_WINDOW_BYTES);
+        Shipper.Options options =
+                sources.options(false, target.bootstrapServers == null ? OWN_WINDOW_BYTES : Shipper.LIVE_WINDOW_BYTES);
         try (Session session = target.open(DataFolder.Use.WRITE, false)) {
             backfill(session, process.open(target, session, false), options);
         }
@@ -38,13 +41,15 @@ final class BackfillCommand implements Callable<Integer> {
     }
 
     /** Closes the processing. */
-    static void backfill(Session session, Processing processing, Shipper.Options options) throws IOException, InterruptedException {
+    static void backfill(Session session, Processing processing, Shipper.Options options)
+            throws IOException, InterruptedException {
         BooleanSupplier stop = () -> {
             session.checkSpace();
             processing.check();
             return Shutdown.requested();
         };
-        try (processing; var shipper = new Shipper(session.cluster, options, new Notices(processing::startIfNobodyElseRuns))) {
+        try (processing;
+                var shipper = new Shipper(session.cluster, options, new Notices(processing::startIfNobodyElseRuns))) {
             // What an earlier run left unprocessed goes first, so that the receipts are complete.
             boolean done = processing.drain(stop, Screen.countdown("Catching up"));
             ShipReport report = shipper.report();

@@ -1,35 +1,42 @@
 package dev.turnlog.cli;
 
-import java.nio.ByteBuffer;
-import java.util.concurrent.Callable;
-import dev.turnlog.wire.Cluster;
-import dev.turnlog.envelope.Codec;
-import picocli.CommandLine.Command;
-import dev.turnlog.envelope.DeadLetter;
-import dev.turnlog.model.Failure;
-import dev.turnlog.history.Hashes;
-import java.io.IOException;
-import dev.turnlog.history.Json;
-import dev.turnlog.format.JsonFormat;
-import java.util.List;
-import picocli.CommandLine.Mixin;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
-import java.io.OutputStream;
-import dev.turnlog.wire.Scan;
-import dev.turnlog.wire.StoredInput;
-import dev.turnlog.format.Terminal;
-import dev.turnlog.envelope.Topic;
 import static java.util.Objects.requireNonNullElse;
 
-@Command(name = "dead-letters", description = "List input that could not be used, with its thread, offset and cause.",
+import dev.turnlog.envelope.Codec;
+import dev.turnlog.envelope.DeadLetter;
+import dev.turnlog.envelope.Topic;
+import dev.turnlog.format.JsonFormat;
+import dev.turnlog.format.Terminal;
+import dev.turnlog.history.Hashes;
+import dev.turnlog.history.Json;
+import dev.turnlog.model.Failure;
+import dev.turnlog.wire.Cluster;
+import dev.turnlog.wire.Scan;
+import dev.turnlog.wire.StoredInput;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "dead-letters",
+        description = "List input that could not be used, with its thread, offset and cause.",
         footer = "  turnlog dead-letters --bytes 3f9a12c4 | xxd | head")
 final class DeadLettersCommand implements Callable<Integer> {
     @Option(names = "--thread", paramLabel = "ID", description = "Only those of threads whose id starts with this.")
     String thread = "";
 
-    @Option(names = "--bytes", paramLabel = "LETTER", description = "Print one letter's bytes. A terminal gets control characters escaped.")
-    @Nullable String bytesOf;
+    @Option(
+            names = "--bytes",
+            paramLabel = "LETTER",
+            description = "Print one letter's bytes. A terminal gets control characters escaped.")
+    @Nullable
+    String bytesOf;
 
     @Option(names = "--json", description = "Print JSON Lines.")
     boolean json;
@@ -41,24 +48,44 @@ final class DeadLettersCommand implements Callable<Integer> {
     public Integer call() throws IOException, InterruptedException {
         try (Session session = target.read()) {
             List<DeadLetter> letters = List.copyOf(Scan.table(session.cluster, Topic.DEAD_LETTERS, (key, value) -> {
-                DeadLetter letter = Codec.decode(value, DeadLetter.class);
-                boolean wanted = bytesOf != null ? id(letter).equals(bytesOf) : key.startsWith(thread);
-                return !wanted ? null : bytesOf != null ? letter : letter.withoutBytes();
-            }).values());
+                        DeadLetter letter = Codec.decode(value, DeadLetter.class);
+                        boolean wanted = bytesOf != null ? id(letter).equals(bytesOf) : key.startsWith(thread);
+                        return !wanted ? null : bytesOf != null ? letter : letter.withoutBytes();
+                    })
+                    .values());
             if (bytesOf != null) {
-                printBytes(session.cluster, letters.stream().findFirst().orElseThrow(() -> new Failure("there is no dead letter " + bytesOf)));
+                printBytes(
+                        session.cluster,
+                        letters.stream()
+                                .findFirst()
+                                .orElseThrow(() -> new Failure("there is no dead letter " + bytesOf)));
             } else if (json) {
                 var format = new JsonFormat(Screen.OUT);
-                letters.forEach(letter -> format.line(Json.object().put("kind", "dead_letter").put("id", id(letter)).put("threadId", letter.threadId())
-                        .put("rolloutId", letter.rolloutId()).put("host", letter.host()).put("path", letter.path())
-                        .put("offset", letter.offset()).put("length", letter.length()).put("cause", letter.cause())));
+                letters.forEach(letter -> format.line(Json.object()
+                        .put("kind", "dead_letter")
+                        .put("id", id(letter))
+                        .put("threadId", letter.threadId())
+                        .put("rolloutId", letter.rolloutId())
+                        .put("host", letter.host())
+                        .put("path", letter.path())
+                        .put("offset", letter.offset())
+                        .put("length", letter.length())
+                        .put("cause", letter.cause())));
             } else if (letters.isEmpty()) {
                 Screen.say("There are no dead letters.");
             } else {
-                Screen.print(Terminal.table(List.of("LETTER", "THREAD", ">OFFSET", ">BYTES", "CAUSE", "FILE"), letters.stream()
-                        .map(letter -> List.of(id(letter), requireNonNullElse(letter.threadId(), "-"), Long.toString(letter.offset()), Long.toString(letter.length()),
-                                Terminal.line(letter.cause(), 100), Terminal.line(letter.host() + ":" + letter.path(), 400)))
-                        .toList()).stripTrailing());
+                Screen.print(Terminal.table(
+                                List.of("LETTER", "THREAD", ">OFFSET", ">BYTES", "CAUSE", "FILE"),
+                                letters.stream()
+                                        .map(letter -> List.of(
+                                                id(letter),
+                                                requireNonNullElse(letter.threadId(), "-"),
+                                                Long.toString(letter.offset()),
+                                                Long.toString(letter.length()),
+                                                Terminal.line(letter.cause(), 100),
+                                                Terminal.line(letter.host() + ":" + letter.path(), 400)))
+                                        .toList())
+                        .stripTrailing());
             }
             Screen.flush();
         }

@@ -1,45 +1,53 @@
 package dev.turnlog.cli;
 
+import dev.turnlog.broker.DataFolder;
+import dev.turnlog.client.HistoryReader;
+import dev.turnlog.files.Folders;
+import dev.turnlog.format.Terminal;
+import dev.turnlog.format.TextFormat;
+import dev.turnlog.job.Processing;
+import dev.turnlog.model.Connection;
+import dev.turnlog.model.Conversation;
+import dev.turnlog.model.Failure;
+import dev.turnlog.model.HistoryMessage;
+import dev.turnlog.model.HistoryThread;
+import dev.turnlog.model.MergeReport;
+import dev.turnlog.model.Source;
+import dev.turnlog.model.View;
+import dev.turnlog.ship.Shipper;
+import dev.turnlog.topology.Processor;
+import dev.turnlog.wire.Topics;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
-import dev.turnlog.model.Connection;
-import dev.turnlog.model.Conversation;
-import dev.turnlog.broker.DataFolder;
-import dev.turnlog.model.Failure;
-import java.nio.file.Files;
-import dev.turnlog.files.Folders;
-import dev.turnlog.model.HistoryMessage;
-import dev.turnlog.client.HistoryReader;
-import dev.turnlog.model.HistoryThread;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import dev.turnlog.model.MergeReport;
-import java.nio.file.Path;
-import dev.turnlog.job.Processing;
-import dev.turnlog.topology.Processor;
-import dev.turnlog.ship.Shipper;
-import dev.turnlog.model.Source;
-import dev.turnlog.format.Terminal;
-import dev.turnlog.format.TextFormat;
-import dev.turnlog.wire.Topics;
-import dev.turnlog.model.View;
 
-@Command(name = "demo", description = "Merge the examples on a throwaway broker, and show what happened.", footer = "  turnlog demo")
+@Command(
+        name = "demo",
+        description = "Merge the examples on a throwaway broker, and show what happened.",
+        footer = "  turnlog demo")
 final class DemoCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, InterruptedException {
         Path home = Path.of(System.getProperty("turnlog.home", "")).toAbsolutePath();
         Path examples = home.resolve("examples");
-        var folders = new Folders(List.of(examples.resolve("codex-home").toString()), List.of(examples.resolve("snapshots").toString()));
+        var folders = new Folders(
+                List.of(examples.resolve("codex-home").toString()),
+                List.of(examples.resolve("snapshots").toString()));
         folders.requirePresent();
         Path root = Files.createTempDirectory("turnlog-demo");
         Screen.say("Starting a Kafka broker and reading examples/ ...");
         try (Session session = Session.embedded(root, DataFolder.Use.WRITE, null, Connection.to(""))) {
             new Topics(session.cluster, new Topics.Layout(1, null)).prepare(null);
             var options = new Processor.Options(root.resolve("state"), true, true, 0, null);
-            BackfillCommand.backfill(session, new Processing(session.cluster, options), new Shipper.Options(folders, "demo", false, Shipper.LIVE_WINDOW_BYTES));
+            BackfillCommand.backfill(
+                    session,
+                    new Processing(session.cluster, options),
+                    new Shipper.Options(folders, "demo", false, Shipper.LIVE_WINDOW_BYTES));
             try (HistoryReader reader = session.reader()) {
                 HistoryThread merged = reader.threads().stream()
                         .filter(thread -> thread.merge().mode() == MergeReport.MergeMode.MERGED)
@@ -53,7 +61,9 @@ final class DemoCommand implements Callable<Integer> {
         Path here = Path.of("").toAbsolutePath();
         String turnlog = here.equals(home) ? "./turnlog" : "turnlog";
         String shown = quoted(examples.startsWith(here) ? here.relativize(examples) : examples);
-        Screen.print("\nSee the examples in the viewer:\n  " + turnlog + " run --data-dir \"$(mktemp -d)\" --codex-home " + shown + "/codex-home --snapshots " + shown + "/snapshots --port 8080");
+        Screen.print(
+                "\nSee the examples in the viewer:\n  " + turnlog + " run --data-dir \"$(mktemp -d)\" --codex-home "
+                        + shown + "/codex-home --snapshots " + shown + "/snapshots --port 8080");
         Screen.print("Try it on your own files:\n  " + turnlog + " backfill && " + turnlog + " threads");
         Screen.flush();
         return 0;
@@ -67,12 +77,20 @@ final class DemoCommand implements Callable<Integer> {
     private static void explain(Conversation conversation) {
         Screen.print("");
         new TextFormat(Screen::print, false).conversation(conversation, View.CANONICAL);
-        Map<Source, Long> counts = conversation.messages(View.CANONICAL).collect(Collectors.groupingBy(HistoryMessage::source, Collectors.counting()));
-        long shared = conversation.messages(View.CANONICAL).filter(message -> message.nativeId() != null).count();
-        Screen.print("\nThe rollout has " + conversation.count(View.NATIVE) + " messages and the snapshot " + counts.getOrDefault(Source.SNAPSHOT, 0L)
-                + ". Their prompts align, and the history has " + conversation.count(View.CANONICAL) + ":");
-        Screen.print("  [native]   " + counts.getOrDefault(Source.NATIVE, 0L) + " that cc-web had trimmed away come back from the rollout.");
+        Map<Source, Long> counts = conversation
+                .messages(View.CANONICAL)
+                .collect(Collectors.groupingBy(HistoryMessage::source, Collectors.counting()));
+        long shared = conversation
+                .messages(View.CANONICAL)
+                .filter(message -> message.nativeId() != null)
+                .count();
+        Screen.print("\nThe rollout has " + conversation.count(View.NATIVE) + " messages and the snapshot "
+                + counts.getOrDefault(Source.SNAPSHOT, 0L) + ". Their prompts align, and the history has "
+                + conversation.count(View.CANONICAL) + ":");
+        Screen.print("  [native]   " + counts.getOrDefault(Source.NATIVE, 0L)
+                + " that cc-web had trimmed away come back from the rollout.");
         Screen.print("  [snapshot] " + shared + " that both have appear once, as cc-web saved them.");
-        Screen.print("  [live]     " + counts.getOrDefault(Source.LIVE, 0L) + " of the running turn follows until cc-web saves it.");
+        Screen.print("  [live]     " + counts.getOrDefault(Source.LIVE, 0L)
+                + " of the running turn follows until cc-web saves it.");
     }
 }

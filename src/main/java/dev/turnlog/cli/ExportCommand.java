@@ -1,18 +1,21 @@
 package dev.turnlog.cli;
 
-import java.util.concurrent.Callable;
-import picocli.CommandLine.Command;
 import dev.turnlog.client.HistoryReader;
 import java.io.IOException;
-import picocli.CommandLine.Mixin;
+import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(name = "export", description = "Print the history: threads in id order, each followed by its messages.",
+@Command(
+        name = "export",
+        description = "Print the history: threads in id order, each followed by its messages.",
         footer = "  turnlog export --view native > history.jsonl")
 final class ExportCommand implements Callable<Integer> {
     @Option(names = "--thread", paramLabel = "ID", description = "Only this thread. A unique prefix is enough.")
-    @Nullable String thread;
+    @Nullable
+    String thread;
 
     @Mixin
     ExportOptions export = new ExportOptions();
@@ -23,7 +26,8 @@ final class ExportCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, InterruptedException {
         String only = thread;
-        try (Session session = target.read(); HistoryReader reader = session.reader()) {
+        try (Session session = target.read();
+                HistoryReader reader = session.reader()) {
             export.print(only == null ? reader::forEach : visitor -> Threads.visit(reader, only, visitor));
         }
         return 0;

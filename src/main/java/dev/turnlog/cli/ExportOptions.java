@@ -1,14 +1,17 @@
 package dev.turnlog.cli;
 
-import java.util.function.Consumer;
-import dev.turnlog.model.Conversation;
 import dev.turnlog.format.JsonFormat;
-import picocli.CommandLine.Option;
+import dev.turnlog.model.Conversation;
 import dev.turnlog.model.View;
+import java.util.function.Consumer;
+import picocli.CommandLine.Option;
 
 /** The options that say how a conversation is printed. */
 final class ExportOptions {
-    @Option(names = "--view", paramLabel = "VIEW", description = "canonical, the default, or native: every message of the rollout.")
+    @Option(
+            names = "--view",
+            paramLabel = "VIEW",
+            description = "canonical, the default, or native: every message of the rollout.")
     View view = View.CANONICAL;
 
     @Option(names = "--notes", description = "Also print compactions, rollbacks, shell commands and injected items.")

@@ -1,36 +1,52 @@
 package dev.turnlog.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.turnlog.job.Metrics;
+import dev.turnlog.search.Library;
 import dev.turnlog.server.Access;
-import java.util.stream.Collectors;
-import java.nio.file.Files;
+import dev.turnlog.server.WebServer;
 import java.io.IOException;
 import java.net.InetAddress;
-import dev.turnlog.search.Library;
-import java.util.Locale;
-import dev.turnlog.job.Metrics;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.regex.Pattern;
+import java.util.Locale;
 import java.util.Set;
 import java.util.function.Supplier;
-import dev.turnlog.server.WebServer;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
 
 /** The options of the HTTP server. */
 final class HttpOptions {
     private static final int MIN_TOKEN_CHARS = 16;
 
-    @Option(names = "--port", paramLabel = "N", description = "Serve HTTP here: /healthz and /metrics, and with run or serve the API and the viewer. 0 takes a free port.")
-    @Nullable Integer port;
+    @Option(
+            names = "--port",
+            paramLabel = "N",
+            description =
+                    "Serve HTTP here: /healthz and /metrics, and with run or serve the API and the viewer. 0 takes a free port.")
+    @Nullable
+    Integer port;
 
-    @Option(names = "--bind", paramLabel = "ADDRESS", description = "Default: loopback. Any other address needs --token-file.")
+    @Option(
+            names = "--bind",
+            paramLabel = "ADDRESS",
+            description = "Default: loopback. Any other address needs --token-file.")
     InetAddress bind = InetAddress.getLoopbackAddress();
 
-    @Option(names = "--token-file", paramLabel = "FILE", description = "A file that holds the token that clients must send.")
-    @Nullable Path tokenFile;
+    @Option(
+            names = "--token-file",
+            paramLabel = "FILE",
+            description = "A file that holds the token that clients must send.")
+    @Nullable
+    Path tokenFile;
 
-    @Option(names = "--allowed-hosts", paramLabel = "NAMES", description = "Host names, between commas, by which the server is reached or from whose pages it is used.")
+    @Option(
+            names = "--allowed-hosts",
+            paramLabel = "NAMES",
+            description = "Host names, between commas, by which the server is reached or from whose pages it is used.")
     String allowedHosts = "";
 
     /** Null if no port is given and there is no default. */
@@ -41,9 +57,18 @@ final class HttpOptions {
             return null;
         }
         target.require(chosen >= 0 && chosen < 65536, "--port must be from 0 to 65535");
-        String token = tokenFile == null ? null : new String(Files.readAllBytes(tokenFile), UTF_8).replace("\uFEFF", "").strip();
-        target.require(token == null || token.matches("[!-~]{" + MIN_TOKEN_CHARS + ",1000}"), "a token is one line of at least " + MIN_TOKEN_CHARS + " ASCII characters, without spaces");
-        Set<String> hosts = Pattern.compile("[,\\s]+").splitAsStream(allowedHosts.toLowerCase(Locale.ROOT)).filter(name -> !name.isEmpty()).collect(Collectors.toSet());
+        String token = tokenFile == null
+                ? null
+                : new String(Files.readAllBytes(tokenFile), UTF_8)
+                        .replace("\uFEFF", "")
+                        .strip();
+        target.require(
+                token == null || token.matches("[!-~]{" + MIN_TOKEN_CHARS + ",1000}"),
+                "a token is one line of at least " + MIN_TOKEN_CHARS + " ASCII characters, without spaces");
+        Set<String> hosts = Pattern.compile("[,\\s]+")
+                .splitAsStream(allowedHosts.toLowerCase(Locale.ROOT))
+                .filter(name -> !name.isEmpty())
+                .collect(Collectors.toSet());
         return target.valid(() -> new Access(bind, chosen, token, hosts));
     }
 

@@ -1,33 +1,38 @@
 package dev.turnlog.cli;
 
-import java.util.concurrent.Callable;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
-import dev.turnlog.model.Failure;
 import dev.turnlog.files.Found;
-import java.io.IOException;
-import picocli.CommandLine.Mixin;
-import org.jspecify.annotations.Nullable;
+import dev.turnlog.files.RefusedFile;
+import dev.turnlog.history.ReplyPattern;
+import dev.turnlog.model.Failure;
 import dev.turnlog.offline.Offline;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
-import java.nio.file.Path;
-import dev.turnlog.files.RefusedFile;
-import dev.turnlog.history.ReplyPattern;
 import picocli.CommandLine.Spec;
 
-@Command(name = "inspect", description = "Print one rollout as export would, with no broker.",
+@Command(
+        name = "inspect",
+        description = "Print one rollout as export would, with no broker.",
         footer = "  turnlog inspect rollout-2026-01-02T03-04-05-<id>.jsonl --snapshot session.json")
 final class InspectCommand implements Callable<Integer> {
     @Spec
     CommandSpec command;
 
-    @Parameters(paramLabel = "ROLLOUT", description = "A .jsonl or .jsonl.zst file. In a Codex home, its title and what it inherits are found too.")
+    @Parameters(
+            paramLabel = "ROLLOUT",
+            description = "A .jsonl or .jsonl.zst file. In a Codex home, its title and what it inherits are found too.")
     Path rollout;
 
     @Option(names = "--snapshot", paramLabel = "FILE", description = "cc-web's snapshot of the same thread.")
-    @Nullable Path snapshot;
+    @Nullable
+    Path snapshot;
 
     @Option(names = "--reply-pattern", paramLabel = "REGEX", description = "As for backfill.")
     String replyPattern = "";
@@ -41,7 +46,9 @@ final class InspectCommand implements Callable<Integer> {
         try {
             files = new Offline(ReplyPattern.of(replyPattern), line -> Screen.say("Skipped " + line));
         } catch (IllegalArgumentException e) {
-            throw new ParameterException(command.commandLine(), String.valueOf(e.getMessage()).lines().findFirst().orElse(""));
+            throw new ParameterException(
+                    command.commandLine(),
+                    String.valueOf(e.getMessage()).lines().findFirst().orElse(""));
         }
         Path reading = rollout;
         try {
@@ -51,7 +58,8 @@ final class InspectCommand implements Callable<Integer> {
                 String named = files.addSnapshot(Found.of(Found.Kind.SNAPSHOT, snapshot, snapshot))
                         .orElseThrow(() -> new RefusedFile("not a snapshot of a Codex thread"));
                 if (!named.equals(threadId)) {
-                    throw new RefusedFile("it is the snapshot of thread " + named + ", and the rollout is of " + threadId);
+                    throw new RefusedFile(
+                            "it is the snapshot of thread " + named + ", and the rollout is of " + threadId);
                 }
             }
             export.print(visitor -> files.read(threadId, conversation -> {

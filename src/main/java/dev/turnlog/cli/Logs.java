@@ -1,25 +1,26 @@
 package dev.turnlog.cli;
 
-import java.util.concurrent.ConcurrentHashMap;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import java.util.Set;
-import dev.turnlog.format.Terminal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.turnlog.format.Terminal;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.logging.FileHandler;
 import java.util.logging.Level;
 import java.util.logging.LogManager;
 import java.util.logging.LogRecord;
 import java.util.logging.SimpleFormatter;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Sends Kafka's logs to a file and never to the screen, without the secrets of the settings. */
 final class Logs {
-    private static final Pattern SECRET_SETTING = Pattern.compile("(?i).*(password|secret|jaas|credential|token|\\.key$).*");
+    private static final Pattern SECRET_SETTING =
+            Pattern.compile("(?i).*(password|secret|jaas|credential|token|\\.key$).*");
 
     /** The words of a JAAS line that are not secret. A parser's error may quote any of the others. */
     private static final Pattern PUBLIC_WORD = Pattern.compile("required|username|password|.*LoginModule|.{0,3}");
@@ -73,7 +74,10 @@ final class Logs {
     static void hide(Map<String, String> settings) {
         settings.forEach((name, value) -> {
             if (SECRET_SETTING.matcher(name).matches()) {
-                Pattern.compile("[\\s\"'=;]+").splitAsStream(value).filter(PUBLIC_WORD.asMatchPredicate().negate()).forEach(SECRETS::add);
+                Pattern.compile("[\\s\"'=;]+")
+                        .splitAsStream(value)
+                        .filter(PUBLIC_WORD.asMatchPredicate().negate())
+                        .forEach(SECRETS::add);
             }
         });
     }

@@ -1,21 +1,21 @@
 package dev.turnlog.cli;
 
-import picocli.CommandLine.Command;
-import picocli.CommandLine;
-import dev.turnlog.model.Failure;
-import java.nio.file.FileSystemException;
-import java.io.IOException;
-import java.time.Instant;
-import org.apache.kafka.common.KafkaException;
-import java.util.List;
-import org.slf4j.LoggerFactory;
-import java.io.OutputStreamWriter;
-import java.io.PrintWriter;
-import dev.turnlog.files.RefusedFile;
-import dev.turnlog.format.ThreadFilter;
-import java.io.UncheckedIOException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.turnlog.files.RefusedFile;
+import dev.turnlog.format.ThreadFilter;
+import dev.turnlog.model.Failure;
+import java.io.IOException;
+import java.io.OutputStreamWriter;
+import java.io.PrintWriter;
+import java.io.UncheckedIOException;
+import java.nio.file.FileSystemException;
+import java.time.Instant;
+import java.util.List;
+import org.apache.kafka.common.KafkaException;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.IVersionProvider;
 import picocli.CommandLine.ScopeType;
 
@@ -33,9 +33,24 @@ import picocli.CommandLine.ScopeType;
         footer = "  turnlog backfill && turnlog threads")
 public final class Main {
     private static final List<Class<?>> COMMANDS = List.of(
-            DemoCommand.class, BackfillCommand.class, RunCommand.class, ServeCommand.class, ThreadsCommand.class, ShowCommand.class, SearchCommand.class, UsageCommand.class,
-            ExportCommand.class, TailCommand.class, PromptsCommand.class, InspectCommand.class, ShipCommand.class,
-            ProcessCommand.class, StatusCommand.class, DeadLettersCommand.class, VerifyCommand.class, ReplayCommand.class);
+            DemoCommand.class,
+            BackfillCommand.class,
+            RunCommand.class,
+            ServeCommand.class,
+            ThreadsCommand.class,
+            ShowCommand.class,
+            SearchCommand.class,
+            UsageCommand.class,
+            ExportCommand.class,
+            TailCommand.class,
+            PromptsCommand.class,
+            InspectCommand.class,
+            ShipCommand.class,
+            ProcessCommand.class,
+            StatusCommand.class,
+            DeadLettersCommand.class,
+            VerifyCommand.class,
+            ReplayCommand.class);
 
     private Main() {}
 
@@ -52,7 +67,9 @@ public final class Main {
     /** Building a command's model is slow, so only the one that is named is built. */
     static CommandLine commandLine(String wanted) {
         var line = new CommandLine(new Main());
-        List<Class<?>> named = COMMANDS.stream().filter(type -> type.getAnnotation(Command.class).name().equals(wanted)).toList();
+        List<Class<?>> named = COMMANDS.stream()
+                .filter(type -> type.getAnnotation(Command.class).name().equals(wanted))
+                .toList();
         (named.isEmpty() ? COMMANDS : named).forEach(line::addSubcommand);
         return line.setOut(new PrintWriter(new OutputStreamWriter(System.out, UTF_8), true))
                 .setErr(new PrintWriter(new OutputStreamWriter(System.err, UTF_8), true))

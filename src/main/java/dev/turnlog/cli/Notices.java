@@ -1,13 +1,13 @@
 package dev.turnlog.cli;
 
-import java.util.ArrayList;
-import java.util.function.BiConsumer;
-import java.time.Duration;
-import java.time.Instant;
-import java.util.List;
+import dev.turnlog.format.Terminal;
 import dev.turnlog.ship.ShipReport;
 import dev.turnlog.ship.Shipper;
-import dev.turnlog.format.Terminal;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiConsumer;
 
 /** Tells the user of refused input, without flooding the screen. */
 final class Notices implements Shipper.Observer {
@@ -40,7 +40,8 @@ final class Notices implements Shipper.Observer {
     }
 
     static String summary(ShipReport report) {
-        var parts = new ArrayList<>(List.of(Terminal.count(report.rollouts, "rollout"), Terminal.count(report.snapshots, "snapshot")));
+        var parts = new ArrayList<>(
+                List.of(Terminal.count(report.rollouts, "rollout"), Terminal.count(report.snapshots, "snapshot")));
         BiConsumer<Long, String> add = (number, what) -> {
             if (number > 0) {
                 parts.add(Terminal.number(number) + " " + what);

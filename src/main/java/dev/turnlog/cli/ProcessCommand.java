@@ -1,18 +1,19 @@
 package dev.turnlog.cli;
 
-import dev.turnlog.server.Access;
+import dev.turnlog.broker.DataFolder;
 import dev.turnlog.job.Metrics;
+import dev.turnlog.job.Processing;
+import dev.turnlog.server.Access;
 import dev.turnlog.server.WebServer;
-
+import java.io.IOException;
+import java.time.Duration;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import dev.turnlog.broker.DataFolder;
-import java.time.Duration;
-import java.io.IOException;
 import picocli.CommandLine.Mixin;
-import dev.turnlog.job.Processing;
 
-@Command(name = "process", description = "Run one instance of the topology, until stopped. Start as many as there are partitions.",
+@Command(
+        name = "process",
+        description = "Run one instance of the topology, until stopped. Start as many as there are partitions.",
         footer = "  turnlog process --bootstrap-servers kafka:9092 --replication 3 --standby-replicas 1")
 final class ProcessCommand implements Callable<Integer> {
     @Mixin
@@ -30,9 +31,11 @@ final class ProcessCommand implements Callable<Integer> {
         Access access = http.access(target, null);
         try (Session session = target.open(DataFolder.Use.WRITE, false);
                 Processing processing = process.open(target, session, true);
- WebServer server = HttpOptions.serve(access, null, () -> new Metrics().processor(processing).totals(session.cluster))) {
+                WebServer server = HttpOptions.serve(
+                        access, null, () -> new Metrics().processor(processing).totals(session.cluster))) {
             processing.start();
-            Screen.say("Processing " + session.cluster.connection() + "." + HttpOptions.where(server, "Health and metrics") + " Stop with Ctrl-C.");
+            Screen.say("Processing " + session.cluster.connection() + "."
+                    + HttpOptions.where(server, "Health and metrics") + " Stop with Ctrl-C.");
             while (!Shutdown.requestedWithin(Duration.ofMillis(500))) {
                 session.checkSpace();
                 processing.check();

@@ -1,24 +1,33 @@
 package dev.turnlog.cli;
 
-import picocli.CommandLine.Mixin;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.turnlog.history.ReplyPattern;
 import dev.turnlog.job.Processing;
 import dev.turnlog.topology.Processor;
-import dev.turnlog.history.ReplyPattern;
 import dev.turnlog.wire.Topics;
-import static java.util.Objects.requireNonNullElse;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
 /** The options of a processor. */
 final class ProcessOptions {
     @Mixin
     LayoutOptions layout = new LayoutOptions();
 
-    @Option(names = "--standby-replicas", paramLabel = "N", description = "Warm copies of each store on other processors. Default: 0.")
+    @Option(
+            names = "--standby-replicas",
+            paramLabel = "N",
+            description = "Warm copies of each store on other processors. Default: 0.")
     int standbyReplicas;
 
-    @Option(names = "--reply-pattern", paramLabel = "REGEX", description = "User input that matches is a reply from another conversation. It needs a named group for the request id, and is stored with the topics.")
-    @Nullable String replyPattern;
+    @Option(
+            names = "--reply-pattern",
+            paramLabel = "REGEX",
+            description =
+                    "User input that matches is a reply from another conversation. It needs a named group for the request id, and is stored with the topics.")
+    @Nullable
+    String replyPattern;
 
     /** Refuses a wrong call before anything is started. */
     void check(Target target) {
@@ -34,6 +43,7 @@ final class ProcessOptions {
     }
 
     Processor.Options options(Session session, boolean live) {
-        return new Processor.Options(session.root.resolve("state"), session.isEmbedded(), live, standbyReplicas, layout.replication);
+        return new Processor.Options(
+                session.root.resolve("state"), session.isEmbedded(), live, standbyReplicas, layout.replication);
     }
 }

@@ -1,18 +1,21 @@
 package dev.turnlog.cli;
 
+import dev.turnlog.format.JsonFormat;
+import dev.turnlog.format.Terminal;
+import dev.turnlog.history.Json;
+import dev.turnlog.job.PromptList;
+import java.io.IOException;
+import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import java.io.IOException;
-import dev.turnlog.history.Json;
-import dev.turnlog.format.JsonFormat;
-import java.util.List;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import dev.turnlog.job.PromptList;
-import dev.turnlog.format.Terminal;
 
-@Command(name = "prompts", description = "List prompts from Codex's prompt recall on all hosts, newest first.", footer = "  turnlog prompts migration")
+@Command(
+        name = "prompts",
+        description = "List prompts from Codex's prompt recall on all hosts, newest first.",
+        footer = "  turnlog prompts migration")
 final class PromptsCommand implements Callable<Integer> {
     @Parameters(paramLabel = "TEXT", arity = "0..1", description = "Only prompts that hold this, in any case.")
     String text = "";
@@ -30,10 +33,15 @@ final class PromptsCommand implements Callable<Integer> {
             var format = new JsonFormat(Screen.OUT);
             for (PromptList.Recalled prompt : prompts) {
                 if (json) {
-                    format.line(Json.object().put("kind", "prompt").put("threadId", prompt.threadId())
-                            .put("timestamp", prompt.time().toString()).put("host", prompt.host()).put("text", prompt.text()));
+                    format.line(Json.object()
+                            .put("kind", "prompt")
+                            .put("threadId", prompt.threadId())
+                            .put("timestamp", prompt.time().toString())
+                            .put("host", prompt.host())
+                            .put("text", prompt.text()));
                 } else {
-                    Screen.print(Terminal.time(prompt.time()) + "  " + prompt.threadId() + "  " + Terminal.line(prompt.text(), 100));
+                    Screen.print(Terminal.time(prompt.time()) + "  " + prompt.threadId() + "  "
+                            + Terminal.line(prompt.text(), 100));
                 }
             }
             Screen.flush();

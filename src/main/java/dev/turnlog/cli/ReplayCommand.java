@@ -1,28 +1,34 @@
 package dev.turnlog.cli;
 
-import java.util.ArrayList;
-import java.util.function.BooleanSupplier;
-import java.util.concurrent.Callable;
-import dev.turnlog.wire.Cluster;
-import picocli.CommandLine.Command;
-import dev.turnlog.model.Connection;
-import dev.turnlog.model.Failure;
-import java.io.IOException;
-import java.util.List;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
+import dev.turnlog.format.Terminal;
 import dev.turnlog.job.Processing;
 import dev.turnlog.job.Replay;
+import dev.turnlog.model.Connection;
+import dev.turnlog.model.Failure;
+import dev.turnlog.wire.Cluster;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
-import dev.turnlog.format.Terminal;
+import java.util.concurrent.Callable;
+import java.util.function.BooleanSupplier;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
-@Command(name = "replay", description = "Rebuild the history from the input topics into a new set. Run it again to resume.",
+@Command(
+        name = "replay",
+        description = "Rebuild the history from the input topics into a new set. Run it again to resume.",
         footer = "  turnlog replay --to turnlog2 --without 019b7c3e-5d1a-7f20-9c41-0a5e6f7d8b90")
 final class ReplayCommand implements Callable<Integer> {
     @Option(names = "--to", required = true, paramLabel = "PREFIX", description = "The new set's prefix.")
     String to;
 
-    @Option(names = "--without", paramLabel = "THREAD", arity = "1..*", description = "Also copy the input, less these threads. Give whole ids.")
+    @Option(
+            names = "--without",
+            paramLabel = "THREAD",
+            arity = "1..*",
+            description = "Also copy the input, less these threads. Give whole ids.")
     List<String> without = new ArrayList<>();
 
     @Mixin
@@ -51,7 +57,8 @@ final class ReplayCommand implements Callable<Integer> {
                     session.checkSpace();
                     return Shutdown.requested();
                 };
-                if (!replay.copyInput(stop, Screen.countdown("Copying")) || !processing.drain(stop, Screen.countdown("Replaying"))) {
+                if (!replay.copyInput(stop, Screen.countdown("Copying"))
+                        || !processing.drain(stop, Screen.countdown("Replaying"))) {
                     throw new Failure("stopped before the end; run it again to go on");
                 }
             }
@@ -62,9 +69,13 @@ final class ReplayCommand implements Callable<Integer> {
 
     private void report(Replay.Comparison comparison) {
         comparison.differing().forEach((id, how) -> Screen.print(id + "  " + how));
-        comparison.heirs().forEach((id, source) -> Screen.print(id + "  inherited from the erased " + source + ", and may still hold its text"));
+        comparison
+                .heirs()
+                .forEach((id, source) ->
+                        Screen.print(id + "  inherited from the erased " + source + ", and may still hold its text"));
         Screen.flush();
-        Screen.say("The set " + to + " has " + Terminal.count(comparison.threads(), "thread") + ". Threads that differ from the old set: "
+        Screen.say("The set " + to + " has " + Terminal.count(comparison.threads(), "thread")
+                + ". Threads that differ from the old set: "
                 + comparison.differing().size() + ". Use it with --topic-prefix " + to + ".");
     }
 }

@@ -1,21 +1,22 @@
 package dev.turnlog.cli;
 
-import dev.turnlog.server.Access;
-import dev.turnlog.search.Library;
-import dev.turnlog.job.Metrics;
-import dev.turnlog.server.WebServer;
-
-import java.util.function.BooleanSupplier;
-import java.util.concurrent.Callable;
-import picocli.CommandLine.Command;
 import dev.turnlog.broker.DataFolder;
-import java.io.IOException;
-import picocli.CommandLine.Mixin;
+import dev.turnlog.job.Metrics;
 import dev.turnlog.job.Processing;
+import dev.turnlog.search.Library;
+import dev.turnlog.server.Access;
+import dev.turnlog.server.WebServer;
 import dev.turnlog.ship.ShipReport;
 import dev.turnlog.ship.Shipper;
+import java.io.IOException;
+import java.util.concurrent.Callable;
+import java.util.function.BooleanSupplier;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 
-@Command(name = "run", description = "Follow the files and keep the history current, until stopped.",
+@Command(
+        name = "run",
+        description = "Follow the files and keep the history current, until stopped.",
         footer = "  turnlog run --codex-home ~/.codex --port 8080")
 final class RunCommand implements Callable<Integer> {
     @Mixin
@@ -39,7 +40,13 @@ final class RunCommand implements Callable<Integer> {
                 Processing processing = process.open(target, session, true);
                 var shipper = new Shipper(session.cluster, options, new Notices(() -> {}));
                 Library library = access == null ? null : session.library().start();
-                WebServer server = HttpOptions.serve(access, library, () -> new Metrics().processor(processing).shipper(shipper.report()).totals(session.cluster))) {
+                WebServer server = HttpOptions.serve(
+                        access,
+                        library,
+                        () -> new Metrics()
+                                .processor(processing)
+                                .shipper(shipper.report())
+                                .totals(session.cluster))) {
             BooleanSupplier stop = () -> {
                 session.checkSpace();
                 processing.check();
@@ -52,7 +59,8 @@ final class RunCommand implements Callable<Integer> {
             if (session.isEmbedded()) {
                 processing.drain(stop, Screen.countdown("Catching up"));
             }
-            Screen.say("Following. Topics " + session.cluster.connection() + "." + HttpOptions.where(server, "Viewer") + " Stop with Ctrl-C.");
+            Screen.say("Following. Topics " + session.cluster.connection() + "." + HttpOptions.where(server, "Viewer")
+                    + " Stop with Ctrl-C.");
             shipper.run(() -> {
                 ShipReport report = shipper.report();
                 if (report.bytesFound - report.bytesDone > Shipper.LIVE_WINDOW_BYTES) {

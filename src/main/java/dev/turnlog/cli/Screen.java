@@ -1,17 +1,18 @@
 package dev.turnlog.cli;
 
-import java.util.concurrent.atomic.AtomicLong;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.turnlog.format.Terminal;
 import java.io.BufferedOutputStream;
-import java.time.Duration;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
-import java.util.function.LongConsumer;
 import java.io.OutputStream;
 import java.io.PrintStream;
-import dev.turnlog.format.Terminal;
 import java.io.UncheckedIOException;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongConsumer;
 
 /** Standard output and standard error, in UTF-8. */
 final class Screen {
@@ -21,16 +22,18 @@ final class Screen {
     private static final int BAR = 30;
 
     /** Unlike {@code System.out}, it reports a full disk. */
-    static final OutputStream OUT = new BufferedOutputStream(new FileOutputStream(FileDescriptor.out) {
-        @Override
-        public void write(byte[] bytes, int offset, int length) throws IOException {
-            try {
-                super.write(bytes, offset, length);
-            } catch (IOException e) {
-                throw String.valueOf(e.getMessage()).contains("pipe") ? new ReaderGone() : e;
-            }
-        }
-    }, 64 << 10);
+    static final OutputStream OUT = new BufferedOutputStream(
+            new FileOutputStream(FileDescriptor.out) {
+                @Override
+                public void write(byte[] bytes, int offset, int length) throws IOException {
+                    try {
+                        super.write(bytes, offset, length);
+                    } catch (IOException e) {
+                        throw String.valueOf(e.getMessage()).contains("pipe") ? new ReaderGone() : e;
+                    }
+                }
+            },
+            64 << 10);
 
     private static boolean barShown;
     private static long nextDraw = System.nanoTime();
@@ -71,7 +74,8 @@ final class Screen {
             nextDraw = System.nanoTime() + Duration.ofMillis(100).toNanos();
             double share = Math.min(1, (double) done / total);
             int filled = (int) (share * BAR);
-            ERR.print(CLEAR_LINE + what + " [" + "#".repeat(filled) + ".".repeat(BAR - filled) + "] " + (int) (share * 100) + "%");
+            ERR.print(CLEAR_LINE + what + " [" + "#".repeat(filled) + ".".repeat(BAR - filled) + "] "
+                    + (int) (share * 100) + "%");
             barShown = true;
         }
     }
@@ -91,16 +95,19 @@ final class Screen {
 
     /** For raw bytes, which reach a pipe or a file as they are, and a terminal as safe text. */
     static OutputStream rawOut() {
-        return !Boolean.getBoolean("turnlog.terminalOut") ? OUT : new OutputStream() {
-            @Override
-            public void write(int b) throws IOException {
-                write(new byte[] {(byte) b}, 0, 1);
-            }
+        return !Boolean.getBoolean("turnlog.terminalOut")
+                ? OUT
+                : new OutputStream() {
+                    @Override
+                    public void write(int b) throws IOException {
+                        write(new byte[] {(byte) b}, 0, 1);
+                    }
 
-            @Override
-            public void write(byte[] bytes, int offset, int length) throws IOException {
-                OUT.write(Terminal.safe(new String(bytes, offset, length, UTF_8)).getBytes(UTF_8));
-            }
-        };
+                    @Override
+                    public void write(byte[] bytes, int offset, int length) throws IOException {
+                        OUT.write(Terminal.safe(new String(bytes, offset, length, UTF_8))
+                                .getBytes(UTF_8));
+                    }
+                };
     }
 }

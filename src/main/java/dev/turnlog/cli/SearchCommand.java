@@ -1,21 +1,24 @@
 package dev.turnlog.cli;
 
-import java.util.ArrayList;
-import java.util.concurrent.Callable;
-import picocli.CommandLine.Command;
-import java.time.Duration;
+import dev.turnlog.format.JsonFormat;
+import dev.turnlog.format.Terminal;
 import dev.turnlog.model.Failure;
 import dev.turnlog.search.Hits;
-import java.io.IOException;
-import dev.turnlog.format.JsonFormat;
 import dev.turnlog.search.Library;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import dev.turnlog.format.Terminal;
 
-@Command(name = "search", description = "Find messages by words in prompts, replies, and tool inputs and outputs.", footer = "  turnlog search 'invoice rounding'")
+@Command(
+        name = "search",
+        description = "Find messages by words in prompts, replies, and tool inputs and outputs.",
+        footer = "  turnlog search 'invoice rounding'")
 final class SearchCommand implements Callable<Integer> {
     @Parameters(paramLabel = "TEXT", arity = "1..*", description = "Any text. Case and accents are ignored.")
     List<String> words = new ArrayList<>();
@@ -40,8 +43,10 @@ final class SearchCommand implements Callable<Integer> {
                     format.line(hit.json());
                 } else {
                     Hits.Snippet snippet = hit.snippet();
-                    Screen.print(hit.threadId() + "  " + Terminal.line(hit.title(), 60) + "\n  " + hit.field() + " in " + Terminal.line(hit.id(), 120));
-                    Screen.print("  " + Terminal.line(snippet.before() + "«" + snippet.match() + "»" + snippet.after(), 220));
+                    Screen.print(hit.threadId() + "  " + Terminal.line(hit.title(), 60) + "\n  " + hit.field() + " in "
+                            + Terminal.line(hit.id(), 120));
+                    Screen.print("  "
+                            + Terminal.line(snippet.before() + "«" + snippet.match() + "»" + snippet.after(), 220));
                 }
             }
             Screen.flush();

@@ -1,18 +1,21 @@
 package dev.turnlog.cli;
 
-import dev.turnlog.server.Access;
-import java.util.concurrent.Callable;
-import picocli.CommandLine.Command;
-import dev.turnlog.broker.DataFolder;
-import java.time.Duration;
-import java.io.IOException;
-import dev.turnlog.search.Library;
-import dev.turnlog.job.Metrics;
-import picocli.CommandLine.Mixin;
-import dev.turnlog.server.WebServer;
 import static java.util.Objects.requireNonNull;
 
-@Command(name = "serve", description = "Serve the API, the socket and the viewer, on port 8080 unless told otherwise.",
+import dev.turnlog.broker.DataFolder;
+import dev.turnlog.job.Metrics;
+import dev.turnlog.search.Library;
+import dev.turnlog.server.Access;
+import dev.turnlog.server.WebServer;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(
+        name = "serve",
+        description = "Serve the API, the socket and the viewer, on port 8080 unless told otherwise.",
         footer = "  turnlog serve --bootstrap-servers kafka:9092 --port 8080")
 final class ServeCommand implements Callable<Integer> {
     @Mixin
@@ -33,7 +36,8 @@ final class ServeCommand implements Callable<Integer> {
             }
             try (Library library = session.library().start();
                     var server = new WebServer(access, library, new Metrics().totals(session.cluster))) {
-                Screen.say("Serving " + session.cluster.connection() + "." + HttpOptions.where(server, "Viewer") + " Stop with Ctrl-C.");
+                Screen.say("Serving " + session.cluster.connection() + "." + HttpOptions.where(server, "Viewer")
+                        + " Stop with Ctrl-C.");
                 while (!Shutdown.requestedWithin(Duration.ofMillis(500))) {
                     library.check();
                 }

@@ -1,19 +1,17 @@
 package dev.turnlog.cli;
 
-import dev.turnlog.search.Library;
-
-import dev.turnlog.wire.Cluster;
-import dev.turnlog.model.Connection;
 import dev.turnlog.broker.DataFolder;
-import java.time.Duration;
-import dev.turnlog.model.Failure;
 import dev.turnlog.client.HistoryReader;
+import dev.turnlog.model.Connection;
+import dev.turnlog.model.Failure;
+import dev.turnlog.search.Library;
+import dev.turnlog.wire.Cluster;
 import java.io.IOException;
-import java.time.Instant;
-import org.jspecify.annotations.Nullable;
 import java.nio.file.Path;
-
+import java.time.Duration;
+import java.time.Instant;
 import org.apache.kafka.common.utils.internals.Exit;
+import org.jspecify.annotations.Nullable;
 
 /** A command's way to the topics: a cluster, and the data folder if the broker is embedded. */
 final class Session implements AutoCloseable {
@@ -44,10 +42,14 @@ final class Session implements AutoCloseable {
         }
     }
 
-    static Session embedded(Path root, DataFolder.Use use, @Nullable Integer port, Connection connection) throws IOException {
+    static Session embedded(Path root, DataFolder.Use use, @Nullable Integer port, Connection connection)
+            throws IOException {
         Exit.Procedure stop = (status, message) -> {
             boolean full = root.toFile().getUsableSpace() < 1 << 20;
-            Screen.say("turnlog: " + (full ? "the disk that holds " + root + " is full" : "the embedded broker failed" + Logs.pointer()));
+            Screen.say("turnlog: "
+                    + (full
+                            ? "the disk that holds " + root + " is full"
+                            : "the embedded broker failed" + Logs.pointer()));
             Runtime.getRuntime().halt(1);
         };
         Exit.setHaltProcedure(stop);
@@ -56,9 +58,14 @@ final class Session implements AutoCloseable {
         try {
             boolean damaged = folder.powerCut().needsRepair(connection.topicPrefix());
             if (damaged && use != DataFolder.Use.WRITE) {
-                throw new Failure("the machine went down uncleanly, and the history may lack records; `turnlog backfill` repairs it");
+                throw new Failure(
+                        "the machine went down uncleanly, and the history may lack records; `turnlog backfill` repairs it");
             }
-            var session = new Session(root, Cluster.connect(new Connection(folder.address(), connection.topicPrefix(), connection.kafkaSettings())), folder);
+            var session = new Session(
+                    root,
+                    Cluster.connect(
+                            new Connection(folder.address(), connection.topicPrefix(), connection.kafkaSettings())),
+                    folder);
             if (damaged) {
                 Screen.say("The machine went down uncleanly. Rebuilding the history from its input.");
                 folder.powerCut().repair(session.cluster, root.resolve("state"));

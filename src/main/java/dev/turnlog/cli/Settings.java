@@ -1,24 +1,23 @@
 package dev.turnlog.cli;
 
-import picocli.CommandLine.Model.CommandSpec;
+import dev.turnlog.files.RefusedFile;
 import dev.turnlog.model.Failure;
 import java.io.File;
-import java.nio.file.Files;
-import java.util.HashMap;
 import java.io.IOException;
+import java.io.StringReader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.ParameterException;
-import java.nio.file.Path;
 import java.util.Properties;
-import dev.turnlog.files.RefusedFile;
 import java.util.Set;
-import java.io.StringReader;
-
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.ArgSpec;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.ParameterException;
 
 /** Where a setting comes from when no flag gives it: a {@code TURNLOG_*} variable, else the properties file. */
 final class Settings {
@@ -26,8 +25,19 @@ final class Settings {
 
     /** The flags that describe an installation. Those that describe one question, like a filter, are flags only. */
     private static final Set<String> SHARED = Set.of(
-            "data-dir", "bootstrap-servers", "topic-prefix", "broker-port", "host-name", "partitions", "replication",
-            "standby-replicas", "reply-pattern", "port", "bind", "token-file", "allowed-hosts");
+            "data-dir",
+            "bootstrap-servers",
+            "topic-prefix",
+            "broker-port",
+            "host-name",
+            "partitions",
+            "replication",
+            "standby-replicas",
+            "reply-pattern",
+            "port",
+            "bind",
+            "token-file",
+            "allowed-hosts");
 
     private final Map<String, String> environment;
     private final Properties file = new Properties();
@@ -45,7 +55,10 @@ final class Settings {
             }
         }
         for (String name : file.stringPropertyNames()) {
-            if (!SHARED.contains(name) && !name.startsWith(KAFKA) && !name.equals("codex-home") && !name.equals("snapshots")) {
+            if (!SHARED.contains(name)
+                    && !name.startsWith(KAFKA)
+                    && !name.equals("codex-home")
+                    && !name.equals("snapshots")) {
                 throw new Failure(named + " has the unknown setting " + name + "; Kafka's settings open with " + KAFKA);
             }
         }
@@ -61,7 +74,8 @@ final class Settings {
     }
 
     static @Nullable String defaultFor(ArgSpec argument) {
-        String name = argument instanceof OptionSpec option ? option.longestName().substring(2) : "";
+        String name =
+                argument instanceof OptionSpec option ? option.longestName().substring(2) : "";
         return SHARED.contains(name) ? of(argument.command()).get(name) : null;
     }
 
@@ -86,7 +100,8 @@ final class Settings {
         String prefix = variable(KAFKA);
         environment.forEach((name, value) -> {
             if (name.startsWith(prefix)) {
-                settings.put(name.substring(prefix.length()).toLowerCase(Locale.ROOT).replace('_', '.'), value);
+                settings.put(
+                        name.substring(prefix.length()).toLowerCase(Locale.ROOT).replace('_', '.'), value);
             }
         });
         settings.putAll(flags);

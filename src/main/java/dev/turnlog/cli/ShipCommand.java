@@ -1,20 +1,21 @@
 package dev.turnlog.cli;
 
-import dev.turnlog.server.Access;
-import dev.turnlog.job.Metrics;
-import dev.turnlog.server.WebServer;
-
-import java.util.concurrent.Callable;
-import picocli.CommandLine.Command;
 import dev.turnlog.broker.DataFolder;
+import dev.turnlog.job.Metrics;
 import dev.turnlog.model.Failure;
-import java.io.IOException;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
+import dev.turnlog.server.Access;
+import dev.turnlog.server.WebServer;
 import dev.turnlog.ship.Shipper;
 import dev.turnlog.wire.Topics;
+import java.io.IOException;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
-@Command(name = "ship", description = "Send this host's files to a cluster. It starts no processor.",
+@Command(
+        name = "ship",
+        description = "Send this host's files to a cluster. It starts no processor.",
         footer = "  turnlog ship --bootstrap-servers kafka:9092 --codex-home '/srv/agents/*/.codex'")
 final class ShipCommand implements Callable<Integer> {
     @Option(names = "--once", description = "Exit when the broker has acknowledged all that is there now.")
@@ -34,16 +35,18 @@ final class ShipCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        target.require(target.bootstrapServers != null, "ship needs --bootstrap-servers; on one machine, use `turnlog run`");
+        target.require(
+                target.bootstrapServers != null, "ship needs --bootstrap-servers; on one machine, use `turnlog run`");
         Access access = http.access(target, null);
         Topics.Layout shape = layout.layout(target);
         Shipper.Options options = sources.options(!once, Shipper.LIVE_WINDOW_BYTES);
         try (Session session = target.open(DataFolder.Use.WRITE, !once)) {
             new Topics(session.cluster, shape).ensure(Shipper.TOPICS);
             try (var shipper = new Shipper(session.cluster, options, new Notices(() -> {}));
- WebServer server = HttpOptions.serve(access, null, () -> new Metrics().shipper(shipper.report()))) {
+                    WebServer server = HttpOptions.serve(access, null, () -> new Metrics().shipper(shipper.report()))) {
                 if (!once) {
-                    Screen.say("Shipping to " + session.cluster.connection() + "." + HttpOptions.where(server, "Health and metrics") + " Stop with Ctrl-C.");
+                    Screen.say("Shipping to " + session.cluster.connection() + "."
+                            + HttpOptions.where(server, "Health and metrics") + " Stop with Ctrl-C.");
                 }
                 shipper.run(() -> {
                     if (once) {

@@ -1,16 +1,19 @@
 package dev.turnlog.cli;
 
+import dev.turnlog.client.HistoryReader;
+import dev.turnlog.format.TextFormat;
+import dev.turnlog.model.View;
+import java.io.IOException;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import dev.turnlog.client.HistoryReader;
-import java.io.IOException;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import dev.turnlog.format.TextFormat;
-import dev.turnlog.model.View;
 
-@Command(name = "show", description = "Show a conversation, with each message's source.", footer = "  turnlog show 019b7c")
+@Command(
+        name = "show",
+        description = "Show a conversation, with each message's source.",
+        footer = "  turnlog show 019b7c")
 final class ShowCommand implements Callable<Integer> {
     @Parameters(paramLabel = "THREAD", description = "A thread's id, or a unique prefix of it.")
     String thread;
@@ -26,8 +29,12 @@ final class ShowCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        try (Session session = target.read(); HistoryReader reader = session.reader()) {
-            Threads.visit(reader, thread, conversation -> new TextFormat(Screen::print, full).conversation(conversation, view));
+        try (Session session = target.read();
+                HistoryReader reader = session.reader()) {
+            Threads.visit(
+                    reader,
+                    thread,
+                    conversation -> new TextFormat(Screen::print, full).conversation(conversation, view));
             Screen.flush();
         }
         return 0;

@@ -1,8 +1,8 @@
 package dev.turnlog.cli;
 
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
-import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 
 /** Lets a command finish in good order on SIGTERM and Ctrl-C. */
@@ -28,13 +28,17 @@ final class Shutdown {
             }
             REQUESTED.countDown();
             if (polled) {
-                STATUS.copy().completeOnTimeout(1, GRACE_SECONDS, TimeUnit.SECONDS).join();
+                STATUS.copy()
+                        .completeOnTimeout(1, GRACE_SECONDS, TimeUnit.SECONDS)
+                        .join();
             }
             if (!noticed && !STATUS.isDone()) {
                 main.interrupt();
             }
             // Only halt can set the status once the JVM is shutting down.
-            Runtime.getRuntime().halt(STATUS.completeOnTimeout(1, LIMIT_SECONDS, TimeUnit.SECONDS).join());
+            Runtime.getRuntime()
+                    .halt(STATUS.completeOnTimeout(1, LIMIT_SECONDS, TimeUnit.SECONDS)
+                            .join());
         }));
     }
 

@@ -1,25 +1,28 @@
 package dev.turnlog.cli;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
-import java.util.concurrent.Callable;
-import picocli.CommandLine.Command;
-import dev.turnlog.job.FleetStatus;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turnlog.envelope.HostRecord;
+import dev.turnlog.format.JsonFormat;
+import dev.turnlog.format.Terminal;
+import dev.turnlog.history.Json;
+import dev.turnlog.job.FleetStatus;
+import dev.turnlog.job.Totals;
 import java.io.IOException;
 import java.time.Instant;
-import dev.turnlog.history.Json;
-import dev.turnlog.format.JsonFormat;
-import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
-import picocli.CommandLine.Mixin;
-import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Objects;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import dev.turnlog.format.Terminal;
-import dev.turnlog.job.Totals;
 
-@Command(name = "status", description = "Show what each host has shipped, the processors' lag, warnings and dead letters.", footer = "  turnlog status --json")
+@Command(
+        name = "status",
+        description = "Show what each host has shipped, the processors' lag, warnings and dead letters.",
+        footer = "  turnlog status --json")
 final class StatusCommand implements Callable<Integer> {
     @Option(names = "--json", description = "Print one JSON object.")
     boolean json;
@@ -42,17 +45,20 @@ final class StatusCommand implements Callable<Integer> {
     }
 
     private static void print(FleetStatus status) {
-        Screen.print(Terminal.table(List.of("HOST", "STATE", ">ROLLOUTS", ">ACCEPTED", "LAST SHIPPED", "LAST SEEN", "HOMES"), status.hosts().stream()
-                .map(host -> List.of(
-                        Terminal.line(host.heartbeat().host(), 40),
-                        JsonFormat.name(host.state()),
-                        Terminal.number(host.heartbeat().files()),
-                        Terminal.bytes(host.acceptedBytes()),
-                        Terminal.time(instant(host.heartbeat().lastShippedAt())),
-                        Terminal.time(instant(host.heartbeat().at())),
-                        Terminal.line(String.join(" ", host.heartbeat().homes()), 60)))
-                .toList()));
-        Screen.print("Lag:      " + Terminal.count(status.lag(), "record") + ", with " + Terminal.count(status.processors(), "stream thread") + " in the group");
+        Screen.print(Terminal.table(
+                List.of("HOST", "STATE", ">ROLLOUTS", ">ACCEPTED", "LAST SHIPPED", "LAST SEEN", "HOMES"),
+                status.hosts().stream()
+                        .map(host -> List.of(
+                                Terminal.line(host.heartbeat().host(), 40),
+                                JsonFormat.name(host.state()),
+                                Terminal.number(host.heartbeat().files()),
+                                Terminal.bytes(host.acceptedBytes()),
+                                Terminal.time(instant(host.heartbeat().lastShippedAt())),
+                                Terminal.time(instant(host.heartbeat().at())),
+                                Terminal.line(String.join(" ", host.heartbeat().homes()), 60)))
+                        .toList()));
+        Screen.print("Lag:      " + Terminal.count(status.lag(), "record") + ", with "
+                + Terminal.count(status.processors(), "stream thread") + " in the group");
         status.totals().describe().forEach(Screen::print);
         Screen.print("Merges:   " + Totals.list(status.totals().modes()));
         Screen.print("Dead letters: " + Terminal.number(status.deadLetters()));
@@ -63,14 +69,22 @@ final class StatusCommand implements Callable<Integer> {
         ArrayNode hosts = json.putArray("hosts");
         for (FleetStatus.Host host : status.hosts()) {
             HostRecord.Heartbeat beat = host.heartbeat();
-            ObjectNode row = hosts.addObject().put("host", beat.host()).put("state", JsonFormat.name(host.state()))
-                    .put("rollouts", beat.files()).put("acceptedBytes", host.acceptedBytes())
-                    .put("lastShippedAt", Objects.toString(instant(beat.lastShippedAt()), null)).put("lastSeenAt", String.valueOf(instant(beat.at())));
+            ObjectNode row = hosts.addObject()
+                    .put("host", beat.host())
+                    .put("state", JsonFormat.name(host.state()))
+                    .put("rollouts", beat.files())
+                    .put("acceptedBytes", host.acceptedBytes())
+                    .put("lastShippedAt", Objects.toString(instant(beat.lastShippedAt()), null))
+                    .put("lastSeenAt", String.valueOf(instant(beat.at())));
             beat.homes().forEach(row.putArray("homes")::add);
         }
         Totals totals = status.totals();
-        json.put("processors", status.processors()).put("lag", status.lag()).put("threads", totals.threads()).put("messages", totals.messages())
-                .put("unreadableLines", totals.unreadableLines()).put("deadLetters", status.deadLetters());
+        json.put("processors", status.processors())
+                .put("lag", status.lag())
+                .put("threads", totals.threads())
+                .put("messages", totals.messages())
+                .put("unreadableLines", totals.unreadableLines())
+                .put("deadLetters", status.deadLetters());
         totals.modes().forEach(json.putObject("mergeModes")::put);
         totals.warnings().forEach(json.putObject("warnings")::put);
         totals.unknownTypes().forEach(json.putObject("unknownTypes")::put);

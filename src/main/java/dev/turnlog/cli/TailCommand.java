@@ -1,34 +1,40 @@
 package dev.turnlog.cli;
 
-import java.util.concurrent.Callable;
-import dev.turnlog.client.Change;
-import picocli.CommandLine.Command;
 import dev.turnlog.broker.DataFolder;
-import java.time.Duration;
+import dev.turnlog.client.Change;
 import dev.turnlog.client.Follower;
 import dev.turnlog.client.From;
-import dev.turnlog.model.HistoryMessage;
 import dev.turnlog.client.HistoryReader;
-import dev.turnlog.model.HistoryThread;
-import java.io.IOException;
-import dev.turnlog.history.Json;
 import dev.turnlog.format.JsonFormat;
-import dev.turnlog.history.Message;
-import dev.turnlog.model.MessagePart;
-import picocli.CommandLine.Mixin;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
-import java.util.function.Supplier;
 import dev.turnlog.format.Terminal;
 import dev.turnlog.format.TextFormat;
+import dev.turnlog.history.Json;
+import dev.turnlog.history.Message;
+import dev.turnlog.model.HistoryMessage;
+import dev.turnlog.model.HistoryThread;
+import dev.turnlog.model.MessagePart;
 import dev.turnlog.model.View;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
-@Command(name = "tail", description = "Print changes to the history as they commit, until stopped.", footer = "  turnlog tail --json | jq .text")
+@Command(
+        name = "tail",
+        description = "Print changes to the history as they commit, until stopped.",
+        footer = "  turnlog tail --json | jq .text")
 final class TailCommand implements Callable<Integer> {
     @Option(names = "--thread", paramLabel = "ID", description = "Only this thread, which need not exist yet.")
-    @Nullable String thread;
+    @Nullable
+    String thread;
 
-    @Option(names = "--json", description = "Print export's lines, a removed line for what leaves, and a change's thread line last.")
+    @Option(
+            names = "--json",
+            description = "Print export's lines, a removed line for what leaves, and a change's thread line last.")
     boolean json;
 
     @Option(names = "--from-start", description = "First print every thread as it is now.")
@@ -44,7 +50,8 @@ final class TailCommand implements Callable<Integer> {
         From from = fromStart ? From.start() : From.now();
         try (Session session = target.open(DataFolder.Use.FOLLOW, false);
                 HistoryReader reader = session.reader();
-                Follower follower = reader.follow(thread == null ? from : from.onlyThread(Threads.resolve(reader, thread)))) {
+                Follower follower =
+                        reader.follow(thread == null ? from : from.onlyThread(Threads.resolve(reader, thread)))) {
             Screen.say("Following. Stop with Ctrl-C.");
             while (!Shutdown.requested()) {
                 follower.poll(Duration.ofMillis(200), this::print);
@@ -57,18 +64,26 @@ final class TailCommand implements Callable<Integer> {
         if (change instanceof Change.Updated updated) {
             HistoryThread head = updated.conversation().thread();
             updated.canonical().removed().forEach(id -> removed(head.threadId(), id));
-            updated.messages(View.CANONICAL).forEach(message -> line(unused -> format.entry(message), () -> head.threadId() + "  " + describe(message)));
-            line(unused -> format.thread(head, head.messageCount(), false),
-                    () -> head.threadId() + "  " + JsonFormat.name(head.status()) + ", " + Terminal.count(head.messageCount(), "message"));
+            updated.messages(View.CANONICAL)
+                    .forEach(message ->
+                            line(unused -> format.entry(message), () -> head.threadId() + "  " + describe(message)));
+            line(
+                    unused -> format.thread(head, head.messageCount(), false),
+                    () -> head.threadId() + "  " + JsonFormat.name(head.status()) + ", "
+                            + Terminal.count(head.messageCount(), "message"));
         } else if (change instanceof Change.Removed gone) {
             removed(gone.threadId(), null);
         } else if (change instanceof Change.Reset reset) {
-            line(out -> Json.write(Json.object().put("kind", "reset").put("reason", reset.reason()), out), () -> "starting over: " + reset.reason());
+            line(
+                    out -> Json.write(Json.object().put("kind", "reset").put("reason", reset.reason()), out),
+                    () -> "starting over: " + reset.reason());
         }
     }
 
     private static String describe(HistoryMessage message) {
-        long tools = message.parts().stream().filter(MessagePart.ToolPart.class::isInstance).count();
+        long tools = message.parts().stream()
+                .filter(MessagePart.ToolPart.class::isInstance)
+                .count();
         String newest = message.text().substring(message.text().lastIndexOf(Message.JOINT) + 1);
         return Terminal.line(TextFormat.speaker(message), 40) + " [" + JsonFormat.name(message.source()) + "] "
                 + (tools > 0 ? "(" + Terminal.count(tools, "tool call") + ") " : "")
@@ -76,7 +91,13 @@ final class TailCommand implements Callable<Integer> {
     }
 
     private void removed(String threadId, @Nullable String id) {
-        line(out -> Json.write(Json.object().put("kind", "removed").put("threadId", threadId).put("id", id), out),
+        line(
+                out -> Json.write(
+                        Json.object()
+                                .put("kind", "removed")
+                                .put("threadId", threadId)
+                                .put("id", id),
+                        out),
                 () -> threadId + "  removed " + (id == null ? "the thread" : Terminal.line(id, 120)));
     }
 

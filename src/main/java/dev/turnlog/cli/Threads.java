@@ -1,12 +1,12 @@
 package dev.turnlog.cli;
 
-import java.util.function.Consumer;
+import dev.turnlog.client.HistoryReader;
 import dev.turnlog.model.Conversation;
 import dev.turnlog.model.Failure;
-import java.util.function.Function;
-import dev.turnlog.client.HistoryReader;
 import dev.turnlog.model.HistoryThread;
 import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
 
 /** Finds the thread that a user means. */
 final class Threads {
@@ -18,7 +18,8 @@ final class Threads {
             visitor.accept(conversation);
             return true;
         };
-        if (reader.read(idOrPrefix, visit).isEmpty() && reader.read(resolve(reader, idOrPrefix), visit).isEmpty()) {
+        if (reader.read(idOrPrefix, visit).isEmpty()
+                && reader.read(resolve(reader, idOrPrefix), visit).isEmpty()) {
             throw unknown(idOrPrefix);
         }
     }
@@ -29,9 +30,13 @@ final class Threads {
 
     /** The whole id that a prefix stands for. A text that no id starts with is returned as it is. */
     static String resolve(HistoryReader reader, String idOrPrefix) {
-        List<String> ids = reader.threads().stream().map(HistoryThread::threadId).filter(id -> id.startsWith(idOrPrefix)).toList();
+        List<String> ids = reader.threads().stream()
+                .map(HistoryThread::threadId)
+                .filter(id -> id.startsWith(idOrPrefix))
+                .toList();
         if (ids.size() > 1 && !ids.contains(idOrPrefix)) {
-            throw new Failure(ids.size() + " threads start with " + idOrPrefix + ", such as " + ids.get(0) + " and " + ids.get(1));
+            throw new Failure(ids.size() + " threads start with " + idOrPrefix + ", such as " + ids.get(0) + " and "
+                    + ids.get(1));
         }
         return ids.isEmpty() ? idOrPrefix : ids.get(0);
     }

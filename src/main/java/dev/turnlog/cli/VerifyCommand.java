@@ -1,14 +1,16 @@
 package dev.turnlog.cli;
 
-import java.util.concurrent.Callable;
-import picocli.CommandLine.Command;
 import dev.turnlog.files.Folders;
-import java.io.IOException;
-import picocli.CommandLine.Mixin;
 import dev.turnlog.format.Terminal;
 import dev.turnlog.job.Verifier;
+import java.io.IOException;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 
-@Command(name = "verify", description = "Compute each thread from the files and compare it with the topics. Exit 1 if any differs.",
+@Command(
+        name = "verify",
+        description = "Compute each thread from the files and compare it with the topics. Exit 1 if any differs.",
         footer = "  turnlog verify --codex-home ~/.codex")
 final class VerifyCommand implements Callable<Integer> {
     @Mixin
@@ -22,10 +24,14 @@ final class VerifyCommand implements Callable<Integer> {
         Folders folders = sources.folders();
         try (Session session = target.read()) {
             Verifier.Verdict verdict = Verifier.verify(session.cluster, folders, new Notices(() -> {})::notice);
-            verdict.excused().forEach((id, why) -> Screen.print("not compared  " + id + "  " + Terminal.line(why, 200)));
-            verdict.differences().forEach((id, first) -> Screen.print("DIFFERS       " + id + "  " + Terminal.line(first, 400)));
+            verdict.excused()
+                    .forEach((id, why) -> Screen.print("not compared  " + id + "  " + Terminal.line(why, 200)));
+            verdict.differences()
+                    .forEach((id, first) -> Screen.print("DIFFERS       " + id + "  " + Terminal.line(first, 400)));
             Screen.flush();
-            Screen.say("Threads: " + verdict.agreed() + " agree, " + verdict.differences().size() + " differ, " + verdict.excused().size() + " not compared");
+            Screen.say("Threads: " + verdict.agreed() + " agree, "
+                    + verdict.differences().size() + " differ, "
+                    + verdict.excused().size() + " not compared");
             return verdict.differences().isEmpty() ? 0 : 1;
         }
     }

@@ -1,31 +1,30 @@
 package dev.turnlog.client;
 
+import dev.turnlog.envelope.Topic;
 import dev.turnlog.wire.Cluster;
-import java.util.Collection;
-import java.util.stream.Collectors;
-import org.apache.kafka.common.config.ConfigResource;
-import org.apache.kafka.clients.consumer.ConsumerConfig;
-import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.util.HashMap;
 import java.io.IOException;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import java.util.Optional;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Set;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import dev.turnlog.envelope.Topic;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
-
+import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.config.TopicConfig;
+import org.jspecify.annotations.Nullable;
 
 /** Where a follower's position is kept between runs, and whether it still holds. */
 final class Bookmarks implements AutoCloseable {
@@ -73,7 +72,9 @@ final class Bookmarks implements AutoCloseable {
         reassigned = false;
         Collection<TopicPartition> share = member != null
                 ? member.assignment()
-                : from.threadId != null ? List.of(cluster.partition(Topic.HISTORY, from.threadId)) : cluster.partitions(Topic.HISTORY);
+                : from.threadId != null
+                        ? List.of(cluster.partition(Topic.HISTORY, from.threadId))
+                        : cluster.partitions(Topic.HISTORY);
         return Optional.of(share.stream().map(TopicPartition::partition).collect(Collectors.toSet()));
     }
 
@@ -102,12 +103,18 @@ final class Bookmarks implements AutoCloseable {
             }
             try {
                 member.commitSync(commits);
-            } catch (org.apache.kafka.clients.consumer.CommitFailedException | org.apache.kafka.common.errors.RebalanceInProgressException moved) {
+            } catch (org.apache.kafka.clients.consumer.CommitFailedException
+                    | org.apache.kafka.common.errors.RebalanceInProgressException moved) {
                 // The next owner delivers these changes again.
             }
         } else if (from.cache != null) {
             Path fresh = from.cache.resolve(FILE + ".new");
-            Files.writeString(fresh, position.toString(), StandardOpenOption.CREATE, StandardOpenOption.TRUNCATE_EXISTING, StandardOpenOption.SYNC);
+            Files.writeString(
+                    fresh,
+                    position.toString(),
+                    StandardOpenOption.CREATE,
+                    StandardOpenOption.TRUNCATE_EXISTING,
+                    StandardOpenOption.SYNC);
             Files.move(fresh, from.cache.resolve(FILE), StandardCopyOption.ATOMIC_MOVE);
         }
     }
@@ -132,10 +139,12 @@ final class Bookmarks implements AutoCloseable {
         List<ConfigResource> topics = Stream.of(Topic.HISTORY, Topic.SET_ASIDE)
                 .map(topic -> new ConfigResource(ConfigResource.Type.TOPIC, cluster.name(topic)))
                 .toList();
-        return Duration.ofMillis(Cluster.await(cluster.admin().describeConfigs(topics).all()).values().stream()
-                .mapToLong(config -> Long.parseLong(config.get(TopicConfig.DELETE_RETENTION_MS_CONFIG).value()))
-                .min()
-                .orElseThrow());
+        return Duration.ofMillis(
+                Cluster.await(cluster.admin().describeConfigs(topics).all()).values().stream()
+                        .mapToLong(config -> Long.parseLong(config.get(TopicConfig.DELETE_RETENTION_MS_CONFIG)
+                                .value()))
+                        .min()
+                        .orElseThrow());
     }
 
     @Override

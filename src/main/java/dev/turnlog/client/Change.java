@@ -1,12 +1,12 @@
 package dev.turnlog.client;
 
-import java.util.Comparator;
 import dev.turnlog.model.Conversation;
-import java.util.HashSet;
 import dev.turnlog.model.HistoryMessage;
+import dev.turnlog.model.View;
+import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.stream.Stream;
-import dev.turnlog.model.View;
 
 /** One whole change to the history. After a resume, a change may be delivered again. */
 public sealed interface Change {
@@ -21,11 +21,15 @@ public sealed interface Change {
 
         /** The new and changed messages. */
         public Stream<HistoryMessage> messages(View view) {
-            Comparator<HistoryMessage> order = Comparator.comparing(HistoryMessage::source).thenComparingLong(HistoryMessage::position);
+            Comparator<HistoryMessage> order =
+                    Comparator.comparing(HistoryMessage::source).thenComparingLong(HistoryMessage::position);
             List<String> changed = delta(view).changed();
             // A few are sorted here; many are picked from the thread's own order, one at a time.
-            Stream<String> ids = changed.size() <= 16 ? changed.stream() : conversation.ids(view).stream().filter(new HashSet<>(changed)::contains);
-            Stream<HistoryMessage> messages = ids.map(id -> conversation.message(view, id).orElseThrow());
+            Stream<String> ids = changed.size() <= 16
+                    ? changed.stream()
+                    : conversation.ids(view).stream().filter(new HashSet<>(changed)::contains);
+            Stream<HistoryMessage> messages =
+                    ids.map(id -> conversation.message(view, id).orElseThrow());
             return changed.size() <= 16 ? messages.sorted(order) : messages;
         }
     }

@@ -1,32 +1,40 @@
 package dev.turnlog.client;
 
-import java.util.stream.Collectors;
+import static java.util.Objects.requireNonNull;
+
+import dev.turnlog.envelope.Topic;
+import dev.turnlog.mirror.Mirror;
 import dev.turnlog.model.Conversation;
+import dev.turnlog.model.View;
 import java.util.List;
 import java.util.Map;
-import dev.turnlog.mirror.Mirror;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import dev.turnlog.envelope.Topic;
-import dev.turnlog.model.View;
-import static java.util.Objects.requireNonNull;
 
 /** Says what a settled change did to each view. */
 final class Deltas {
     private Deltas() {}
 
     static Change.Updated of(Conversation conversation, List<Mirror.Touched> touched) {
-        List<Mirror.Touched> messages = touched.stream().filter(Mirror.Touched::message).toList();
+        List<Mirror.Touched> messages =
+                touched.stream().filter(Mirror.Touched::message).toList();
         return new Change.Updated(
                 conversation,
-                delta(messages.stream().filter(record -> record.topic() == Topic.HISTORY), id -> conversation.contains(View.CANONICAL, id)),
+                delta(
+                        messages.stream().filter(record -> record.topic() == Topic.HISTORY),
+                        id -> conversation.contains(View.CANONICAL, id)),
                 // A snapshot's message is in no native view, and is reported as removed from it.
                 delta(messages.stream(), id -> conversation.contains(View.NATIVE, id)),
-                delta(touched.stream().filter(Mirror.Touched::note), id -> conversation.note(id).isPresent()));
+                delta(
+                        touched.stream().filter(Mirror.Touched::note),
+                        id -> conversation.note(id).isPresent()));
     }
 
     private static Change.Delta delta(Stream<Mirror.Touched> touched, Predicate<String> exists) {
-        Map<Boolean, List<String>> ids = touched.map(Mirror.Touched::id).distinct().collect(Collectors.partitioningBy(exists));
-        return new Change.Delta(List.copyOf(requireNonNull(ids.get(true))), List.copyOf(requireNonNull(ids.get(false))));
+        Map<Boolean, List<String>> ids =
+                touched.map(Mirror.Touched::id).distinct().collect(Collectors.partitioningBy(exists));
+        return new Change.Delta(
+                List.copyOf(requireNonNull(ids.get(true))), List.copyOf(requireNonNull(ids.get(false))));
     }
 }

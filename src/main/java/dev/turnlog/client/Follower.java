@@ -1,35 +1,35 @@
 package dev.turnlog.client;
 
-import java.util.ArrayDeque;
-import dev.turnlog.wire.Cluster;
-import java.util.Comparator;
-import java.util.function.Consumer;
-import org.apache.kafka.clients.consumer.ConsumerConfig;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import dev.turnlog.model.Conversation;
-import java.util.Deque;
-import java.time.Duration;
-import java.util.function.Function;
-import java.util.HashMap;
-import java.io.IOException;
-import java.time.Instant;
-import java.util.Iterator;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
-import dev.turnlog.envelope.Keys;
-import java.util.LinkedHashSet;
-import java.util.List;
-import java.util.concurrent.locks.LockSupport;
-import java.util.Map;
-import dev.turnlog.mirror.Mirror;
-import java.util.Optional;
-import dev.turnlog.wire.Scan;
-import java.util.Set;
-import dev.turnlog.envelope.Topic;
-import org.apache.kafka.common.TopicPartition;
-import java.io.UncheckedIOException;
 import static java.util.Objects.requireNonNull;
 
+import dev.turnlog.envelope.Keys;
+import dev.turnlog.envelope.Topic;
+import dev.turnlog.mirror.Mirror;
+import dev.turnlog.model.Conversation;
+import dev.turnlog.wire.Cluster;
+import dev.turnlog.wire.Scan;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.RetriableException;
 
 /**
@@ -68,7 +68,8 @@ public final class Follower implements AutoCloseable {
         HistoryReader.TOPICS.forEach(cluster::partitionCount);
         HistoryReader.TOPICS.forEach(topic -> topics.put(cluster.name(topic), topic));
         this.bookmarks = new Bookmarks(cluster, from);
-        this.consumer = cluster.consumer(Map.of(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none", ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 500));
+        this.consumer = cluster.consumer(
+                Map.of(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none", ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 500));
         try {
             this.mirror = from.cache == null ? Mirror.temporary() : new Mirror(from.cache.resolve("threads"));
         } catch (IOException e) {
@@ -115,7 +116,8 @@ public final class Follower implements AutoCloseable {
     /** A long backlog is delivered over several polls, so that the caller can stop or save in between. */
     private void deliver(Consumer<Change> sink) {
         Instant deadline = Instant.now().plusMillis(500);
-        for (Iterator<String> ids = touched.iterator(); ids.hasNext() && Instant.now().isBefore(deadline); ) {
+        for (Iterator<String> ids = touched.iterator();
+                ids.hasNext() && Instant.now().isBefore(deadline); ) {
             String id = ids.next();
             ids.remove();
             List<Mirror.Touched> news = mirror.settle(id).orElse(List.of()).stream()
@@ -127,10 +129,11 @@ public final class Follower implements AutoCloseable {
         }
         var offsets = new HashMap<String, Long>();
         consumer.assignment().forEach(partition -> offsets.put(partition.toString(), consumer.position(partition)));
-        mirror.unsettled().forEach((id, pending) -> pending.firstOffsets().forEach((topic, first) -> {
-            TopicPartition partition = cluster.partition(topic, id);
-            offsets.merge(partition.toString(), Math.max(first, floorOf(partition)), Math::min);
-        }));
+        mirror.unsettled()
+                .forEach((id, pending) -> pending.firstOffsets().forEach((topic, first) -> {
+                    TopicPartition partition = cluster.partition(topic, id);
+                    offsets.merge(partition.toString(), Math.max(first, floorOf(partition)), Math::min);
+                }));
         boolean hasAll = touched.isEmpty() && Scan.reached(consumer, ends);
         delivered = new Position(floor.topicId(), hasAll ? endsTime : delivered.time(), offsets);
     }
@@ -150,7 +153,12 @@ public final class Follower implements AutoCloseable {
         }
         if (!topicId.get().equals(floor.topicId())) {
             startOver("a topic was recreated");
-        } else if (delivered.time().plus(retention).plus(CHECK_INTERVAL.multipliedBy(2)).isBefore(Instant.now()) && caughtUp) {
+        } else if (delivered
+                        .time()
+                        .plus(retention)
+                        .plus(CHECK_INTERVAL.multipliedBy(2))
+                        .isBefore(Instant.now())
+                && caughtUp) {
             startOver("the follower fell behind by longer than tombstones are kept");
         } else if (Scan.reached(consumer, ends)) {
             noteEnds();
@@ -165,7 +173,9 @@ public final class Follower implements AutoCloseable {
 
     private void begin(Set<Integer> partitions) {
         share = partitions;
-        consumer.assign(topics.keySet().stream().flatMap(topic -> partitions.stream().map(n -> new TopicPartition(topic, n))).toList());
+        consumer.assign(topics.keySet().stream()
+                .flatMap(topic -> partitions.stream().map(n -> new TopicPartition(topic, n)))
+                .toList());
         if (partitions.isEmpty()) {
             return;
         }
@@ -174,11 +184,15 @@ public final class Follower implements AutoCloseable {
             retention = bookmarks.tombstoneRetention();
             String topicId = bookmarks.topicId().orElse("");
             List<Position> saved = bookmarks.load();
-            Instant time = saved.stream().map(Position::time).min(Comparator.naturalOrder()).orElse(endsTime);
+            Instant time = saved.stream()
+                    .map(Position::time)
+                    .min(Comparator.naturalOrder())
+                    .orElse(endsTime);
             var offsets = new HashMap<String, Long>();
             saved.forEach(position -> offsets.putAll(position.offsets()));
             if (saved.stream().anyMatch(position -> !position.topicId().equals(topicId))
-                    || ends.entrySet().stream().anyMatch(end -> offsets.getOrDefault(end.getKey().toString(), 0L) > end.getValue())) {
+                    || ends.entrySet().stream()
+                            .anyMatch(end -> offsets.getOrDefault(end.getKey().toString(), 0L) > end.getValue())) {
                 startOver("a topic was recreated or has lost records");
             } else if (!saved.isEmpty() && time.plus(retention).isBefore(Instant.now())) {
                 startOver("the position is older than tombstones are kept");
@@ -250,7 +264,8 @@ public final class Follower implements AutoCloseable {
 
     /** Whether a thread is in this follower's share. */
     public boolean covers(String threadId) {
-        return share.contains(cluster.partition(Topic.HISTORY, threadId).partition()) && (from.threadId == null || from.threadId.equals(threadId));
+        return share.contains(cluster.partition(Topic.HISTORY, threadId).partition())
+                && (from.threadId == null || from.threadId.equals(threadId));
     }
 
     /** Makes something of the last whole version of a thread, from the local copy. */
@@ -260,7 +275,9 @@ public final class Follower implements AutoCloseable {
 
     @Override
     public void close() {
-        try (bookmarks; consumer; mirror) {
+        try (bookmarks;
+                consumer;
+                mirror) {
             touched.clear();
         }
     }

@@ -1,7 +1,7 @@
 package dev.turnlog.client;
 
-import org.jspecify.annotations.Nullable;
 import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 
 /** Where a {@link Follower} starts, and what it follows. */
 public final class From {
@@ -11,7 +11,12 @@ public final class From {
     final @Nullable Path cache;
     final @Nullable String threadId;
 
-    private From(boolean now, @Nullable Position position, @Nullable String group, @Nullable Path cache, @Nullable String threadId) {
+    private From(
+            boolean now,
+            @Nullable Position position,
+            @Nullable String group,
+            @Nullable Path cache,
+            @Nullable String threadId) {
         this.now = now;
         this.position = position;
         this.group = group;

@@ -1,42 +1,43 @@
 package dev.turnlog.client;
 
-import java.util.ArrayList;
-import dev.turnlog.wire.Cluster;
+import static java.util.Objects.requireNonNull;
+
 import dev.turnlog.envelope.Codec;
+import dev.turnlog.envelope.Keys;
+import dev.turnlog.envelope.Topic;
+import dev.turnlog.history.Payload;
+import dev.turnlog.history.ThreadHead;
+import dev.turnlog.mirror.Mirror;
+import dev.turnlog.mirror.Resolver;
 import dev.turnlog.model.Connection;
-import java.util.function.Consumer;
-import org.apache.kafka.clients.consumer.ConsumerConfig;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
 import dev.turnlog.model.Conversation;
-import java.time.Duration;
 import dev.turnlog.model.Failure;
-import java.util.function.Function;
-import java.util.HashMap;
-import java.util.HashSet;
 import dev.turnlog.model.HistoryEntry;
 import dev.turnlog.model.HistoryMessage;
 import dev.turnlog.model.HistoryThread;
+import dev.turnlog.model.MessagePage;
+import dev.turnlog.model.View;
+import dev.turnlog.wire.Cluster;
+import dev.turnlog.wire.Scan;
+import java.time.Duration;
 import java.time.Instant;
-import java.util.stream.IntStream;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
-import dev.turnlog.envelope.Keys;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import dev.turnlog.model.MessagePage;
-import dev.turnlog.mirror.Mirror;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import dev.turnlog.history.Payload;
-import dev.turnlog.mirror.Resolver;
-import dev.turnlog.wire.Scan;
 import java.util.Set;
 import java.util.SortedMap;
-import dev.turnlog.history.ThreadHead;
-import dev.turnlog.envelope.Topic;
-import org.apache.kafka.common.TopicPartition;
 import java.util.TreeSet;
-import dev.turnlog.model.View;
-import static java.util.Objects.requireNonNull;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the history. It hands over whole versions of threads only, with nothing cut. It is safe to share. */
 public final class HistoryReader implements AutoCloseable {
@@ -62,7 +63,9 @@ public final class HistoryReader implements AutoCloseable {
 
     /** All threads, in id order. */
     public List<HistoryThread> threads() {
-        SortedMap<String, ThreadHead> heads = Scan.table(cluster, Topic.HISTORY,
+        SortedMap<String, ThreadHead> heads = Scan.table(
+                cluster,
+                Topic.HISTORY,
                 (key, value) -> Keys.threadOf(key).equals(key) ? Codec.decode(value, ThreadHead.class) : null);
         var wanted = new HashSet<String>();
         heads.forEach((id, head) -> Resolver.payloads(head).forEach(payload -> {
@@ -79,20 +82,31 @@ public final class HistoryReader implements AutoCloseable {
             content.putAll(Scan.table(cluster, Topic.CONTENT, (key, value) -> wanted.contains(key) ? value : null));
         }
         return heads.values().stream()
-                .map(head -> new Resolver((sha256, chunk) -> requireNonNull(content.get(Keys.content(head.threadId(), sha256, chunk)))).thread(head))
+                .map(head -> new Resolver((sha256, chunk) ->
+                                requireNonNull(content.get(Keys.content(head.threadId(), sha256, chunk))))
+                        .thread(head))
                 .toList();
     }
 
     /** One thread's messages, whole and on the heap. It reads only that thread's partition. */
     public Optional<List<HistoryMessage>> load(String threadId, View view) {
-        return read(threadId, conversation -> conversation.messages(view).map(HistoryMessage::detached).toList());
+        return read(
+                threadId,
+                conversation -> conversation
+                        .messages(view)
+                        .map(HistoryMessage::detached)
+                        .toList());
     }
 
     /** The newest messages before a cursor, or the newest of all if that is null. */
     public Optional<MessagePage> page(String threadId, View view, @Nullable String before, int size) {
         return read(threadId, conversation -> {
             MessagePage page = conversation.page(view, before, size, false);
-            return new MessagePage(page.entries().stream().<HistoryEntry>map(entry -> ((HistoryMessage) entry).detached()).toList(), page.older());
+            return new MessagePage(
+                    page.entries().stream()
+                            .<HistoryEntry>map(entry -> ((HistoryMessage) entry).detached())
+                            .toList(),
+                    page.older());
         });
     }
 
@@ -133,10 +147,12 @@ public final class HistoryReader implements AutoCloseable {
         }
         Consumer<ConsumerRecord<String, byte[]>> append = record -> {
             if (only == null || only.equals(Keys.threadOf(record.key()))) {
-                mirror.append(requireNonNull(topics.get(record.topic())), record.key(), record.offset(), record.value());
+                mirror.append(
+                        requireNonNull(topics.get(record.topic())), record.key(), record.offset(), record.value());
             }
         };
-        try (KafkaConsumer<String, byte[]> consumer = cluster.consumer(Map.of(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 10))) {
+        try (KafkaConsumer<String, byte[]> consumer =
+                cluster.consumer(Map.of(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 10))) {
             consumer.assign(partitions);
             Scan.toEnd(consumer, append);
             ids.addAll(mirror.unsettled().keySet());
@@ -170,8 +186,9 @@ public final class HistoryReader implements AutoCloseable {
         private final transient List<String> threadIds;
 
         Incomplete(Set<String> ids) {
-            super("thread " + ids.iterator().next() + (ids.size() > 1 ? " and " + (ids.size() - 1) + " more" : "")
-                    + " stayed in the middle of a change: let `turnlog backfill` finish, or rebuild with `turnlog replay`");
+            super(
+                    "thread " + ids.iterator().next() + (ids.size() > 1 ? " and " + (ids.size() - 1) + " more" : "")
+                            + " stayed in the middle of a change: let `turnlog backfill` finish, or rebuild with `turnlog replay`");
             this.threadIds = List.copyOf(ids);
         }
 

@@ -1,12 +1,12 @@
 package dev.turnlog.client;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.turnlog.history.Json;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.HashMap;
-import java.time.Instant;
-import dev.turnlog.history.Json;
-import com.fasterxml.jackson.databind.JsonNode;
 import java.util.Map;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.TreeMap;
 
 /**
@@ -27,8 +27,13 @@ public record Position(String topicId, Instant time, Map<String, Long> offsets) 
             throw new IllegalArgumentException("not a saved position");
         }
         var offsets = new HashMap<String, Long>();
-        json.path("offsets").properties().forEach(entry -> offsets.put(entry.getKey(), entry.getValue().asLong()));
-        return new Position(json.path("topicId").asText(), Instant.ofEpochMilli(json.path("time").asLong()), offsets);
+        json.path("offsets")
+                .properties()
+                .forEach(entry -> offsets.put(entry.getKey(), entry.getValue().asLong()));
+        return new Position(
+                json.path("topicId").asText(),
+                Instant.ofEpochMilli(json.path("time").asLong()),
+                offsets);
     }
 
     @Override

@@ -1,14 +1,14 @@
 package dev.turnlog.engine;
 
 import dev.turnlog.envelope.Codec;
-import java.util.Comparator;
 import dev.turnlog.envelope.Input;
-import java.util.List;
-import dev.turnlog.history.ReplyPattern;
 import dev.turnlog.envelope.RolloutRange;
 import dev.turnlog.envelope.SnapshotChunk;
 import dev.turnlog.envelope.Title;
 import dev.turnlog.envelope.Topic;
+import dev.turnlog.history.ReplyPattern;
+import java.util.Comparator;
+import java.util.List;
 
 /** The whole job for one input record. */
 public final class Engine {

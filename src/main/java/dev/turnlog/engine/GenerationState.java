@@ -1,24 +1,25 @@
 package dev.turnlog.engine;
 
 import dev.turnlog.envelope.Ancestry;
-import java.util.ArrayList;
-import dev.turnlog.turn.Assembly;
-import java.util.Comparator;
 import dev.turnlog.envelope.FileState;
 import dev.turnlog.envelope.Generation;
+import dev.turnlog.envelope.Progress;
+import dev.turnlog.merge.Merge;
+import dev.turnlog.turn.Assembly;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import dev.turnlog.merge.Merge;
-import org.jspecify.annotations.Nullable;
-import dev.turnlog.envelope.Progress;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** How far one generation has been read, and what its lines have made so far. */
 final class GenerationState {
     private static final int HOSTS = 16;
 
     /** Of two copies of one file the longer counts. The rest only makes the order total. */
-    static final Comparator<GenerationState> ORDER = Comparator.comparing((GenerationState state) -> state.generation, Generation.ORDER)
+    static final Comparator<GenerationState> ORDER = Comparator.comparing(
+                    (GenerationState state) -> state.generation, Generation.ORDER)
             .thenComparingLong(state -> state.offset)
             .thenComparingLong(state -> state.checksum)
             .thenComparing(state -> state.generation.id());
@@ -39,7 +40,10 @@ final class GenerationState {
     List<FileState> files = new ArrayList<>();
     long unreadableLines;
     List<String> firstUnreadable = new ArrayList<>();
-    @Nullable Long firstDamage;
+
+    @Nullable
+    Long firstDamage;
+
     Map<String, Long> unknownTypes = new TreeMap<>();
     Assembly assembly = new Assembly();
 

@@ -1,31 +1,31 @@
 package dev.turnlog.engine;
 
-import java.util.ArrayList;
-import dev.turnlog.turn.Assembly;
-import dev.turnlog.envelope.Codec;
-import java.util.Comparator;
-import dev.turnlog.envelope.Generation;
-import java.util.HashSet;
-import dev.turnlog.history.Hashes;
-import java.util.List;
-import dev.turnlog.model.MergeReport;
-import org.jspecify.annotations.Nullable;
-import dev.turnlog.history.Payload;
-import dev.turnlog.envelope.Progress;
-import dev.turnlog.model.Sighting;
-import dev.turnlog.model.Spending;
-import dev.turnlog.history.ThreadHead;
-import dev.turnlog.model.ThreadStatus;
-import dev.turnlog.history.Times;
-import dev.turnlog.envelope.Title;
-import dev.turnlog.envelope.Topic;
-import java.util.TreeMap;
-import dev.turnlog.model.Usage;
-import dev.turnlog.model.Warning;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.turnlog.engine.ThreadState.MergeState;
 import dev.turnlog.engine.ThreadState.SavedState;
+import dev.turnlog.envelope.Codec;
+import dev.turnlog.envelope.Generation;
+import dev.turnlog.envelope.Progress;
+import dev.turnlog.envelope.Title;
+import dev.turnlog.envelope.Topic;
+import dev.turnlog.history.Hashes;
+import dev.turnlog.history.Payload;
+import dev.turnlog.history.ThreadHead;
+import dev.turnlog.history.Times;
+import dev.turnlog.model.MergeReport;
+import dev.turnlog.model.Sighting;
+import dev.turnlog.model.Spending;
+import dev.turnlog.model.ThreadStatus;
+import dev.turnlog.model.Usage;
+import dev.turnlog.model.Warning;
+import dev.turnlog.turn.Assembly;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** Builds a thread's head, and sends it if it has changed. */
 final class Heads {
@@ -45,12 +45,18 @@ final class Heads {
 
     void publish() {
         GenerationState current = thread.current();
-        ThreadHead head = current == null && state.snapshot() == null ? null : head(requireNonNullElse(current, new GenerationState()));
+        ThreadHead head = current == null && state.snapshot() == null
+                ? null
+                : head(requireNonNullElse(current, new GenerationState()));
         state.headVersion = send(Topic.HISTORY, "", head, state.headVersion);
         Progress.Tally tally = head == null
                 ? null
-                : new Progress.Tally(head.messageCount(), head.merge().mode(),
-                        head.warnings().stream().map(Warning::code).distinct().toList(), head.unreadableLines(), head.unknownTypes());
+                : new Progress.Tally(
+                        head.messageCount(),
+                        head.merge().mode(),
+                        head.warnings().stream().map(Warning::code).distinct().toList(),
+                        head.unreadableLines(),
+                        head.unknownTypes());
         state.tallyVersion = send(Topic.FILES, "/tally", tally, state.tallyVersion);
     }
 
@@ -124,10 +130,13 @@ final class Heads {
         }
         current.firstUnreadable.forEach(place -> warnings.add(new Warning("unreadable_line", place)));
         if (current.unreadableLines > current.firstUnreadable.size()) {
-            warnings.add(new Warning("unreadable_line", "and " + (current.unreadableLines - current.firstUnreadable.size()) + " more"));
+            warnings.add(new Warning(
+                    "unreadable_line", "and " + (current.unreadableLines - current.firstUnreadable.size()) + " more"));
         }
         if (whole.stream().anyMatch(other -> diverges(other, current))) {
-            warnings.add(new Warning("diverged_copy", "copies of rollout " + current.generation.rolloutId() + " differ, and the longest counts"));
+            warnings.add(new Warning(
+                    "diverged_copy",
+                    "copies of rollout " + current.generation.rolloutId() + " differ, and the longest counts"));
         }
         if (state.merge != null) {
             warnings.addAll(state.merge.warnings());

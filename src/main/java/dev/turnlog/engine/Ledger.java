@@ -1,13 +1,13 @@
 package dev.turnlog.engine;
 
 import dev.turnlog.envelope.Codec;
-import java.util.HashMap;
-import dev.turnlog.history.Hashes;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.turnlog.model.Source;
-import java.util.function.Supplier;
 import dev.turnlog.envelope.Topic;
+import dev.turnlog.history.Hashes;
+import dev.turnlog.model.Source;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Sends a thread's messages and notes where they differ from what was sent before, and keeps the head's sums. */
 final class Ledger {
@@ -34,7 +34,13 @@ final class Ledger {
         return all;
     }
 
-    void publish(Topic topic, String suffix, @Nullable Published before, long version, Source source, Supplier<byte[]> record) {
+    void publish(
+            Topic topic,
+            String suffix,
+            @Nullable Published before,
+            long version,
+            Source source,
+            Supplier<byte[]> record) {
         if (before != null && before.version() == version && before.source() == source) {
             return;
         }

@@ -1,17 +1,16 @@
 package dev.turnlog.engine;
 
+import dev.turnlog.engine.Outlet.Fate;
 import dev.turnlog.envelope.Ancestry;
-import dev.turnlog.turn.Assembler;
-import java.nio.ByteBuffer;
 import dev.turnlog.envelope.DeadLetter;
-import dev.turnlog.rollout.Event;
-import dev.turnlog.turn.Origin;
-import dev.turnlog.rollout.Reading;
 import dev.turnlog.history.ReplyPattern;
 import dev.turnlog.model.Sighting;
+import dev.turnlog.rollout.Event;
+import dev.turnlog.rollout.Reading;
+import dev.turnlog.turn.Assembler;
+import dev.turnlog.turn.Origin;
+import java.nio.ByteBuffer;
 import java.util.function.Supplier;
-
-import dev.turnlog.engine.Outlet.Fate;
 
 /** Hands the line that has just ended to the rules, and accounts for it. */
 final class LineApplier {
@@ -80,7 +79,8 @@ final class LineApplier {
             }
             offset -= segment.length();
         }
-        return new Place(new Ancestry.Segment(thread.id, state.generation.rolloutId(), state.generation.fileName(), 0), offset);
+        return new Place(
+                new Ancestry.Segment(thread.id, state.generation.rolloutId(), state.generation.fileName(), 0), offset);
     }
 
     private Fate refuse(String cause, Supplier<ByteBuffer> bytes) {
@@ -88,11 +88,20 @@ final class LineApplier {
         long length = state.offset - state.lineStart;
         String rolloutId = place.segment().rolloutId();
         Sighting seen = state.files.get(state.files.size() - 1).sighting();
-        String path = state.lineStart >= ownStart ? seen.path() : place.segment().fileName();
-        thread.deadLetter(new DeadLetter(thread.id, rolloutId, seen.host(), path, place.offset(), length, cause,
+        String path =
+                state.lineStart >= ownStart ? seen.path() : place.segment().fileName();
+        thread.deadLetter(new DeadLetter(
+                thread.id,
+                rolloutId,
+                seen.host(),
+                path,
+                place.offset(),
+                length,
+                cause,
                 length <= DeadLetter.KEPT_BYTES ? bytes.get() : null));
         if (++state.unreadableLines <= NAMED) {
-            state.firstUnreadable.add("rollout " + rolloutId + ", bytes " + place.offset() + " to " + (place.offset() + length));
+            state.firstUnreadable.add(
+                    "rollout " + rolloutId + ", bytes " + place.offset() + " to " + (place.offset() + length));
         }
         if (state.firstDamage == null) {
             state.firstDamage = state.assembly.nextPosition;

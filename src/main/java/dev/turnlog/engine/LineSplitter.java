@@ -1,15 +1,15 @@
 package dev.turnlog.engine;
 
-import java.nio.ByteBuffer;
 import dev.turnlog.envelope.Checksum;
 import dev.turnlog.envelope.Chunk;
-import java.io.IOException;
-import java.io.InputStream;
 import dev.turnlog.history.Limits;
 import dev.turnlog.rollout.LineParser;
 import dev.turnlog.rollout.Lines;
 import dev.turnlog.rollout.Reading;
+import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 
 /** Splits a generation's bytes at line feeds. A line that spans ranges waits in the store, and is read as a stream. */
 final class LineSplitter {

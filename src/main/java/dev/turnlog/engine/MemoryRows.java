@@ -2,8 +2,8 @@ package dev.turnlog.engine;
 
 import java.util.Map;
 import java.util.NavigableMap;
-import org.jspecify.annotations.Nullable;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** Rows on the heap, for one thread at a time. */
 public final class MemoryRows implements Rows {

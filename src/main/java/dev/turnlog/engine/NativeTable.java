@@ -1,20 +1,20 @@
 package dev.turnlog.engine;
 
-import java.util.ArrayList;
 import dev.turnlog.envelope.Codec;
 import dev.turnlog.history.Entry;
 import dev.turnlog.history.Hashes;
-import java.util.List;
 import dev.turnlog.history.Message;
-import dev.turnlog.turn.NativeStore;
-import java.util.NavigableMap;
 import dev.turnlog.history.Note;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import dev.turnlog.history.Outline;
 import dev.turnlog.history.Page;
 import dev.turnlog.history.Payload;
+import dev.turnlog.turn.NativeStore;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** One generation's messages and notes. Changes wait in memory, so a range writes each entry once. */
 final class NativeTable implements NativeStore {
@@ -27,9 +27,14 @@ final class NativeTable implements NativeStore {
 
     /** An entry as it is now, or null if it is removed, and its slot as it is stored. */
     private static final class Pending {
-        @Nullable Entry entry;
-        @Nullable Outline outline;
-        @Nullable Slot stored;
+        @Nullable
+        Entry entry;
+
+        @Nullable
+        Outline outline;
+
+        @Nullable
+        Slot stored;
     }
 
     /** A changed entry: its slot before and after, and its encoding if it is shown. */

@@ -1,7 +1,7 @@
 package dev.turnlog.engine;
 
-import org.jspecify.annotations.Nullable;
 import dev.turnlog.envelope.Topic;
+import org.jspecify.annotations.Nullable;
 
 /** Where the engine's output goes. */
 public interface Outlet {

@@ -1,22 +1,22 @@
 package dev.turnlog.engine;
 
-import dev.turnlog.envelope.Codec;
-import java.util.HashSet;
-import dev.turnlog.history.Hashes;
-import java.util.List;
-import java.util.Map;
-import dev.turnlog.merge.Merge;
-import dev.turnlog.history.Message;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import dev.turnlog.history.Outline;
-import dev.turnlog.model.Source;
-import dev.turnlog.envelope.Topic;
 import static java.util.Objects.requireNonNull;
 
 import dev.turnlog.engine.NativeTable.Change;
 import dev.turnlog.engine.ThreadState.MergeState;
 import dev.turnlog.engine.ThreadState.SavedState;
+import dev.turnlog.envelope.Codec;
+import dev.turnlog.envelope.Topic;
+import dev.turnlog.history.Hashes;
+import dev.turnlog.history.Message;
+import dev.turnlog.history.Outline;
+import dev.turnlog.merge.Merge;
+import dev.turnlog.model.Source;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** Decides where each message belongs. Most changes are sent as they come; the rest wait for the file's end. */
 final class Publisher {
@@ -70,7 +70,8 @@ final class Publisher {
         } else if (open != null && open.after != null) {
             update(open.after, open.encoded);
         } else if (current != null && current.assembly.openPosition() >= 0) {
-            Slot slot = thread.get(ThreadRows.key("slot", requireNonNull(state.current), current.assembly.openPosition()), Slot.class);
+            Slot slot = thread.get(
+                    ThreadRows.key("slot", requireNonNull(state.current), current.assembly.openPosition()), Slot.class);
             if (slot != null) {
                 update(slot, null);
             }
@@ -86,7 +87,8 @@ final class Publisher {
         } else if (shown != null && shown.source() != Source.SNAPSHOT) {
             sendNative(Topic.HISTORY, slot, shown.source(), shown, encoded);
         } else {
-            sendNative(Topic.SET_ASIDE, slot, Source.NATIVE, ledger.published(Topic.SET_ASIDE, slot.keySuffix()), encoded);
+            sendNative(
+                    Topic.SET_ASIDE, slot, Source.NATIVE, ledger.published(Topic.SET_ASIDE, slot.keySuffix()), encoded);
         }
     }
 
@@ -98,7 +100,9 @@ final class Publisher {
         Merge merge = saved == null ? null : merge(saved, outlines(slots), rollout, history);
         int index = 0;
         for (Slot slot : slots) {
-            Source source = slot.outline() == null ? null : merge == null ? Source.NATIVE : merge.sources().get(index++);
+            Source source = slot.outline() == null
+                    ? null
+                    : merge == null ? Source.NATIVE : merge.sources().get(index++);
             if (source == null) {
                 sendNative(Topic.SET_ASIDE, slot, Source.NATIVE, setAside.remove(slot.keySuffix()), null);
             } else {
@@ -107,25 +111,38 @@ final class Publisher {
         }
         history.forEach((suffix, gone) -> ledger.retract(Topic.HISTORY, suffix, gone));
         setAside.forEach((suffix, gone) -> ledger.retract(Topic.SET_ASIDE, suffix, gone));
-        state.merge = merge == null ? null : new MergeState(merge.report(), merge.warnings(), merge.messageCount(), rollout);
+        state.merge =
+                merge == null ? null : new MergeState(merge.report(), merge.warnings(), merge.messageCount(), rollout);
         state.stale = false;
     }
 
     /** Merges, and sends the snapshot's messages. */
-    private Merge merge(SavedState saved, List<Outline> natives, Merge.@Nullable Rollout rollout, Map<String, Published> history) {
+    private Merge merge(
+            SavedState saved, List<Outline> natives, Merge.@Nullable Rollout rollout, Map<String, Published> history) {
         List<Slot> slots = thread.slots(ThreadRows.SAVED, 0, saved.messages());
-        Merge merge = Merge.of(new Merge.Saved(outlines(slots), saved.baseIndex(), saved.incomplete(), saved.conflicts()), natives, rollout);
+        Merge merge = Merge.of(
+                new Merge.Saved(outlines(slots), saved.baseIndex(), saved.incomplete(), saved.conflicts()),
+                natives,
+                rollout);
         for (int s = 0; s < slots.size(); s++) {
             Slot slot = slots.get(s);
             Outline standsFor = merge.standsFor().get(s);
-            long version = slot.version() + (standsFor == null ? 0 : Hashes.version(Codec.encode(new Slot(0, "", 0, standsFor))));
-            ledger.publish(Topic.HISTORY, slot.keySuffix(), history.remove(slot.keySuffix()), version, Source.SNAPSHOT,
-                    () -> Codec.encode(Merge.linked(Codec.decode(entry(ThreadRows.SAVED, slot), Message.class), standsFor)));
+            long version = slot.version()
+                    + (standsFor == null ? 0 : Hashes.version(Codec.encode(new Slot(0, "", 0, standsFor))));
+            ledger.publish(
+                    Topic.HISTORY,
+                    slot.keySuffix(),
+                    history.remove(slot.keySuffix()),
+                    version,
+                    Source.SNAPSHOT,
+                    () -> Codec.encode(
+                            Merge.linked(Codec.decode(entry(ThreadRows.SAVED, slot), Message.class), standsFor)));
         }
         return merge;
     }
 
-    private void sendNative(Topic topic, Slot slot, Source source, @Nullable Published before, byte @Nullable [] encoded) {
+    private void sendNative(
+            Topic topic, Slot slot, Source source, @Nullable Published before, byte @Nullable [] encoded) {
         ledger.publish(topic, slot.keySuffix(), before, slot.version(), source, () -> {
             byte[] stored = encoded != null ? encoded : entry(requireNonNull(state.current), slot);
             if (source == Source.NATIVE) {

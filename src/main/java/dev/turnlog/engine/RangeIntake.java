@@ -1,13 +1,12 @@
 package dev.turnlog.engine;
 
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
-import dev.turnlog.envelope.Checksum;
-import org.jspecify.annotations.Nullable;
-import dev.turnlog.history.ReplyPattern;
-import dev.turnlog.envelope.RolloutRange;
-
 import dev.turnlog.engine.Outlet.Fate;
+import dev.turnlog.envelope.Checksum;
+import dev.turnlog.envelope.RolloutRange;
+import dev.turnlog.history.ReplyPattern;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import org.jspecify.annotations.Nullable;
 
 /** Accepts exactly the next bytes of a generation, however the ranges were cut, repeated or ordered. */
 final class RangeIntake {
@@ -82,7 +81,10 @@ final class RangeIntake {
     private @Nullable RolloutRange unpark() {
         var first = new ArrayList<String>();
         if (state.parked > 0) {
-            thread.scan(ThreadRows.key("parked", id, 0), ThreadRows.key("parked", id, state.offset + 1), (key, value) -> !first.add(key));
+            thread.scan(
+                    ThreadRows.key("parked", id, 0),
+                    ThreadRows.key("parked", id, state.offset + 1),
+                    (key, value) -> !first.add(key));
         }
         if (first.isEmpty()) {
             return null;

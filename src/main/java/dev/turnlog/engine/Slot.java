@@ -1,11 +1,12 @@
 package dev.turnlog.engine;
 
 import dev.turnlog.envelope.Keys;
-import org.jspecify.annotations.Nullable;
 import dev.turnlog.history.Outline;
+import org.jspecify.annotations.Nullable;
 
 /** The index row of a message or a note. The merge reads these and never the messages. */
-record Slot(long position, String id, long version, @Nullable Outline outline) {
+record Slot(
+        long position, String id, long version, @Nullable Outline outline) {
     String keySuffix() {
         return Keys.suffix(id, outline == null);
     }

@@ -1,31 +1,30 @@
 package dev.turnlog.engine;
 
-import java.util.Arrays;
+import dev.turnlog.engine.Outlet.Fate;
+import dev.turnlog.engine.ThreadState.Arriving;
+import dev.turnlog.engine.ThreadState.SavedState;
 import dev.turnlog.envelope.Chunk;
 import dev.turnlog.envelope.Codec;
 import dev.turnlog.envelope.DeadLetter;
-import dev.turnlog.history.Hashes;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.stream.IntStream;
-import dev.turnlog.history.Json;
 import dev.turnlog.envelope.Keys;
+import dev.turnlog.envelope.SnapshotChunk;
+import dev.turnlog.envelope.SnapshotVersion;
+import dev.turnlog.envelope.Topic;
+import dev.turnlog.history.Hashes;
+import dev.turnlog.history.Json;
 import dev.turnlog.history.Limits;
-import java.util.List;
 import dev.turnlog.history.Message;
 import dev.turnlog.history.Outline;
 import dev.turnlog.history.ReplyPattern;
 import dev.turnlog.merge.SavedMessages;
 import dev.turnlog.snapshot.Snapshot;
-import dev.turnlog.envelope.SnapshotChunk;
 import dev.turnlog.snapshot.SnapshotParser;
-import dev.turnlog.envelope.SnapshotVersion;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Arrays;
+import java.util.List;
 import java.util.function.Supplier;
-import dev.turnlog.envelope.Topic;
-
-import dev.turnlog.engine.Outlet.Fate;
-import dev.turnlog.engine.ThreadState.Arriving;
-import dev.turnlog.engine.ThreadState.SavedState;
+import java.util.stream.IntStream;
 
 /** Collects a snapshot's chunks, and stores its messages once it is whole and the newest. */
 final class SnapshotIntake {
@@ -52,7 +51,10 @@ final class SnapshotIntake {
             return refuse(chunk, "the snapshot is empty, or larger than " + Limits.SNAPSHOT_BYTES + " bytes");
         }
         List<Arriving> arriving = thread.state.arriving;
-        int held = arriving.stream().filter(a -> a.version().equals(version)).mapToInt(Arriving::chunks).sum();
+        int held = arriving.stream()
+                .filter(a -> a.version().equals(version))
+                .mapToInt(Arriving::chunks)
+                .sum();
         if (held + 1 < version.chunks()) {
             arriving.removeIf(a -> a.version().equals(version));
             arriving.add(new Arriving(version, held + 1));
@@ -63,7 +65,8 @@ final class SnapshotIntake {
         for (Arriving old : List.copyOf(arriving)) {
             if (old.version().equals(version) || (stored && old.version().compareTo(version) < 0)) {
                 arriving.remove(old);
-                IntStream.range(0, old.version().chunks()).forEach(index -> thread.put(key(old.version(), index), null));
+                IntStream.range(0, old.version().chunks())
+                        .forEach(index -> thread.put(key(old.version(), index), null));
             }
         }
         return stored;
@@ -71,7 +74,8 @@ final class SnapshotIntake {
 
     private boolean store(SnapshotChunk last) {
         SnapshotVersion version = last.version();
-        Supplier<InputStream> file = () -> thread.stream(version.chunks(), index -> index == last.index() ? last.bytes() : thread.chunk(key(version, index)));
+        Supplier<InputStream> file = () -> thread.stream(
+                version.chunks(), index -> index == last.index() ? last.bytes() : thread.chunk(key(version, index)));
         try {
             // A first reading, so that a refusal leaves the former snapshot whole.
             if (SnapshotParser.read(file.get(), message -> {}).isEmpty()) {
@@ -114,7 +118,14 @@ final class SnapshotIntake {
     private boolean refuse(SnapshotChunk chunk, String cause) {
         SnapshotVersion version = chunk.version();
         thread.outlet.count(Fate.UNREADABLE, version.size());
-        thread.deadLetter(new DeadLetter(thread.id, null, "", "snapshot " + version.sha256(), 0, version.size(), cause,
+        thread.deadLetter(new DeadLetter(
+                thread.id,
+                null,
+                "",
+                "snapshot " + version.sha256(),
+                0,
+                version.size(),
+                cause,
                 version.chunks() == 1 ? chunk.bytes() : null));
         return false;
     }

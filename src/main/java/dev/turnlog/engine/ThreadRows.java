@@ -1,32 +1,33 @@
 package dev.turnlog.engine;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.io.ByteArrayInputStream;
-import java.nio.ByteBuffer;
+import static java.util.Objects.requireNonNull;
+
 import dev.turnlog.envelope.Chunk;
 import dev.turnlog.envelope.Codec;
-import dev.turnlog.history.Contents;
 import dev.turnlog.envelope.DeadLetter;
-import java.util.Enumeration;
 import dev.turnlog.envelope.Generation;
-import java.util.HashMap;
-import dev.turnlog.history.Hashes;
-import java.util.HexFormat;
-import java.io.InputStream;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
-import java.util.Iterator;
 import dev.turnlog.envelope.Keys;
+import dev.turnlog.envelope.Topic;
+import dev.turnlog.history.Contents;
+import dev.turnlog.history.Hashes;
 import dev.turnlog.history.Limits;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import dev.turnlog.history.Page;
 import dev.turnlog.history.Payload;
+import java.io.ByteArrayInputStream;
+import java.io.InputStream;
 import java.io.SequenceInputStream;
-import dev.turnlog.envelope.Topic;
-import static java.util.Objects.requireNonNull;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Enumeration;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** One thread's rows and output, while one input record is applied. The keys are listed in docs/topics.md. */
 final class ThreadRows implements Contents {
@@ -78,7 +79,10 @@ final class ThreadRows implements Contents {
     List<Slot> slots(String generation, long from, long to) {
         var slots = new ArrayList<Slot>();
         if (from < to) {
-            scan(key("slot", generation, from), key("slot", generation, to - 1), (key, value) -> slots.add(Codec.decode(value, Slot.class)));
+            scan(
+                    key("slot", generation, from),
+                    key("slot", generation, to - 1),
+                    (key, value) -> slots.add(Codec.decode(value, Slot.class)));
         }
         return slots;
     }
@@ -87,7 +91,8 @@ final class ThreadRows implements Contents {
     InputStream stream(int count, IntFunction<ByteBuffer> chunk) {
         Iterator<ByteArrayInputStream> chunks = IntStream.range(0, count)
                 .mapToObj(chunk)
-                .map(bytes -> new ByteArrayInputStream(bytes.array(), bytes.arrayOffset() + bytes.position(), bytes.remaining()))
+                .map(bytes -> new ByteArrayInputStream(
+                        bytes.array(), bytes.arrayOffset() + bytes.position(), bytes.remaining()))
                 .iterator();
         return new SequenceInputStream(new Enumeration<InputStream>() {
             @Override
@@ -107,7 +112,8 @@ final class ThreadRows implements Contents {
     }
 
     GenerationState generation(String generationId) {
-        return generations.computeIfAbsent(generationId, key -> requireNonNull(get("generation/" + key, GenerationState.class)));
+        return generations.computeIfAbsent(
+                generationId, key -> requireNonNull(get("generation/" + key, GenerationState.class)));
     }
 
     /** The generation's state, which is new if this is its first range. */

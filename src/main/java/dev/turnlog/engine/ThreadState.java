@@ -1,24 +1,32 @@
 package dev.turnlog.engine;
 
-import java.util.ArrayList;
-import java.util.List;
-import dev.turnlog.merge.Merge;
-import dev.turnlog.model.MergeReport;
-import org.jspecify.annotations.Nullable;
-import dev.turnlog.history.Payload;
 import dev.turnlog.envelope.SnapshotVersion;
 import dev.turnlog.envelope.Title;
+import dev.turnlog.history.Payload;
+import dev.turnlog.merge.Merge;
+import dev.turnlog.model.MergeReport;
 import dev.turnlog.model.Warning;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What is stored once for a thread. */
 final class ThreadState {
     List<String> generations = new ArrayList<>();
-    @Nullable String current;
+
+    @Nullable
+    String current;
+
     boolean stale;
     List<Title> titles = new ArrayList<>();
     List<Arriving> arriving = new ArrayList<>();
-    @Nullable SavedState saved;
-    @Nullable MergeState merge;
+
+    @Nullable
+    SavedState saved;
+
+    @Nullable
+    MergeState merge;
+
     long historySum;
     long setAsideSum;
     long headVersion;

@@ -1,8 +1,8 @@
 package dev.turnlog.engine;
 
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
 import dev.turnlog.envelope.Codec;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
 
 /** The running checksum at each line's end in one range. It shows whether a shorter copy is a start of this one. */
@@ -35,9 +35,12 @@ record Trail(ByteBuffer points) {
     /** Whether a generation has a line that ends at this offset with this checksum. */
     static boolean passes(ThreadRows thread, String generation, long offset, long checksum) {
         var rows = new ArrayList<Trail>();
-        thread.scan(ThreadRows.key("trail", generation, offset), ThreadRows.key("trail", generation, Long.MAX_VALUE),
+        thread.scan(
+                ThreadRows.key("trail", generation, offset),
+                ThreadRows.key("trail", generation, Long.MAX_VALUE),
                 (key, value) -> !rows.add(Codec.decode(value, Trail.class)));
-        ByteBuffer points = rows.isEmpty() ? ByteBuffer.allocate(0) : rows.get(0).points();
+        ByteBuffer points =
+                rows.isEmpty() ? ByteBuffer.allocate(0) : rows.get(0).points();
         for (int at = 0; at < points.limit(); at += POINT_BYTES) {
             if (points.getLong(at) == offset) {
                 return points.getInt(at + Long.BYTES) == (int) checksum;

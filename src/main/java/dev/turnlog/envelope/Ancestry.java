@@ -4,7 +4,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What a rollout takes from other files, as the shipper found it beside them. */
-public record Ancestry(List<Segment> segments, boolean context, @Nullable String missing, Basis basis, long copiedEnd) {
+public record Ancestry(
+        List<Segment> segments, boolean context, @Nullable String missing, Basis basis, long copiedEnd) {
     public static final Ancestry NONE = new Ancestry(List.of(), false, null, Basis.NONE, 0);
 
     /** The start of another file. */
@@ -28,6 +29,9 @@ public record Ancestry(List<Segment> segments, boolean context, @Nullable String
 
     /** Where an inherited file's bytes begin. For any other id, that is where the generation's own file does. */
     public long startOf(String rolloutId) {
-        return segments.stream().takeWhile(segment -> !segment.rolloutId().equals(rolloutId)).mapToLong(Segment::length).sum();
+        return segments.stream()
+                .takeWhile(segment -> !segment.rolloutId().equals(rolloutId))
+                .mapToLong(Segment::length)
+                .sum();
     }
 }

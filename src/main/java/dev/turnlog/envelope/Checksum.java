@@ -16,7 +16,10 @@ public final class Checksum {
         for (int bit = 0; bit < Integer.SIZE; bit++) {
             register = register < 0 ? ((register ^ POLYNOMIAL) << 1) | 1 : register << 1;
         }
-        crc.update(ByteBuffer.allocate(Integer.BYTES).order(ByteOrder.LITTLE_ENDIAN).putInt(~register).array());
+        crc.update(ByteBuffer.allocate(Integer.BYTES)
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .putInt(~register)
+                .array());
     }
 
     /** Adds bytes and returns the new value. */

@@ -1,22 +1,21 @@
 package dev.turnlog.envelope;
 
-import java.util.Arrays;
-import java.io.ByteArrayOutputStream;
-
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import dev.turnlog.model.Failure;
-import java.io.IOException;
-import java.io.InputStream;
-import org.apache.avro.Schema;
-import java.io.UncheckedIOException;
 import static java.util.Objects.requireNonNull;
 
+import dev.turnlog.model.Failure;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
 import org.apache.avro.AvroRuntimeException;
+import org.apache.avro.Schema;
 import org.apache.avro.SchemaNormalization;
+import org.apache.avro.io.BinaryEncoder;
 import org.apache.avro.io.DatumReader;
 import org.apache.avro.io.DecoderFactory;
-import org.apache.avro.io.BinaryEncoder;
 import org.apache.avro.io.EncoderFactory;
 
 /** Avro's single-object encoding. A class's schema is {@code schemas/<its name>.avsc}. */
@@ -46,8 +45,12 @@ public final class Codec {
     private Codec(Class<?> type) {
         Schema schema = schemaOf(type);
         var model = new RecordModel(type);
-        header = ByteBuffer.allocate(HEADER_BYTES).order(ByteOrder.LITTLE_ENDIAN)
-                .put((byte) 0xC3).put((byte) 1).putLong(SchemaNormalization.parsingFingerprint64(schema)).array();
+        header = ByteBuffer.allocate(HEADER_BYTES)
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .put((byte) 0xC3)
+                .put((byte) 1)
+                .putLong(SchemaNormalization.parsingFingerprint64(schema))
+                .array();
         writer = ValueWriter.of(schema, model);
         reader = model.createDatumReader(schema, schema);
     }
@@ -91,7 +94,8 @@ public final class Codec {
 
     private Object read(byte[] bytes) {
         try {
-            return reader.read(null, DecoderFactory.get().binaryDecoder(bytes, HEADER_BYTES, bytes.length - HEADER_BYTES, null));
+            return reader.read(
+                    null, DecoderFactory.get().binaryDecoder(bytes, HEADER_BYTES, bytes.length - HEADER_BYTES, null));
         } catch (IOException | AvroRuntimeException | IndexOutOfBoundsException | UnsupportedOperationException e) {
             throw new Failure("a record does not match its schema", e);
         }

@@ -1,10 +1,11 @@
 package dev.turnlog.envelope;
 
-import java.nio.ByteBuffer;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.turnlog.history.Hashes;
 import dev.turnlog.history.Limits;
+import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNullElse;
 
 /** Input that could not be used. Past {@link #KEPT_BYTES} it is kept by reference. */
 public record DeadLetter(

@@ -1,15 +1,22 @@
 package dev.turnlog.envelope;
 
-import java.util.Comparator;
-import dev.turnlog.history.Hashes;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.turnlog.history.Hashes;
+import java.util.Comparator;
 
 /**
  * One copy of one reading of a rollout: the bytes that it inherits, then its own file. The greatest generation of a
  * thread is its history.
  */
 public record Generation(
-        String rolloutId, String fileName, boolean revert, boolean migrated, Ancestry ancestry, String owner, String copy) {
+        String rolloutId,
+        String fileName,
+        boolean revert,
+        boolean migrated,
+        Ancestry ancestry,
+        String owner,
+        String copy) {
 
     /** By what is in the files. Copies of one reading are equal here, and their lengths decide. */
     public static final Comparator<Generation> ORDER = Comparator.comparing(Generation::revert)
@@ -22,8 +29,16 @@ public record Generation(
 
     /** A short name for keys. */
     public String id() {
-        String identity = String.join("\0", rolloutId, Boolean.toString(migrated), Boolean.toString(ancestry.missing() == null),
-                Long.toString(ancestry.length()), ancestry.basis().name(), Long.toString(ancestry.copiedEnd()), owner, copy);
+        String identity = String.join(
+                "\0",
+                rolloutId,
+                Boolean.toString(migrated),
+                Boolean.toString(ancestry.missing() == null),
+                Long.toString(ancestry.length()),
+                ancestry.basis().name(),
+                Long.toString(ancestry.copiedEnd()),
+                owner,
+                copy);
         return Hashes.sha256(identity.getBytes(UTF_8)).substring(0, 16);
     }
 

@@ -6,7 +6,14 @@ import org.jspecify.annotations.Nullable;
 /** What shippers write about themselves. */
 public sealed interface HostRecord {
     record Heartbeat(
-            String host, List<String> homes, long at, long intervalMillis, boolean stopped, long files, long bytes, @Nullable Long lastShippedAt)
+            String host,
+            List<String> homes,
+            long at,
+            long intervalMillis,
+            boolean stopped,
+            long files,
+            long bytes,
+            @Nullable Long lastShippedAt)
             implements HostRecord {}
 
     /** The last entry that was shipped from one {@code history.jsonl}. */

@@ -1,21 +1,20 @@
 package dev.turnlog.envelope;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import org.apache.avro.Schema;
-import java.util.TreeMap;
 import static java.util.Objects.requireNonNull;
 
+import java.io.IOException;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.avro.Schema;
 import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.io.DatumReader;
@@ -49,7 +48,9 @@ final class RecordModel extends GenericData {
                 learn(argument);
             }
         }
-        if (!(type instanceof Class<?> c) || !c.getName().startsWith(NAMESPACE) || classes.put(c.getSimpleName(), c) != null) {
+        if (!(type instanceof Class<?> c)
+                || !c.getName().startsWith(NAMESPACE)
+                || classes.put(c.getSimpleName(), c) != null) {
             return;
         }
         if (c.isInterface()) {
@@ -66,7 +67,9 @@ final class RecordModel extends GenericData {
                 }
             }
             Constructor<?> constructor = c.isRecord()
-                    ? c.getDeclaredConstructor(Arrays.stream(c.getRecordComponents()).map(RecordComponent::getType).toArray(Class<?>[]::new))
+                    ? c.getDeclaredConstructor(Arrays.stream(c.getRecordComponents())
+                            .map(RecordComponent::getType)
+                            .toArray(Class<?>[]::new))
                     : c.getDeclaredConstructor();
             constructor.setAccessible(true);
             layouts.put(c, new Layout(constructor, fields));

@@ -1,9 +1,8 @@
 package dev.turnlog.envelope;
 
-import org.jspecify.annotations.Nullable;
-import java.util.OptionalLong;
-
 import java.nio.ByteBuffer;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
 
 /** Bytes of a generation, as they are in the files. */
 public record RolloutRange(
@@ -27,7 +26,8 @@ public record RolloutRange(
         int overlap = (int) (place - offset);
         return checksum == null
                 ? OptionalLong.empty()
-                : OptionalLong.of(checksum.add(bytes.array(), bytes.arrayOffset() + bytes.position() + overlap, bytes.remaining() - overlap));
+                : OptionalLong.of(checksum.add(
+                        bytes.array(), bytes.arrayOffset() + bytes.position() + overlap, bytes.remaining() - overlap));
     }
 
     /** The running checksum at a place in this range, or null if the range does not continue from there. */
@@ -36,6 +36,9 @@ public record RolloutRange(
             return null;
         }
         var checksum = new Checksum(checksumBefore);
-        return checksum.add(bytes.array(), bytes.arrayOffset() + bytes.position(), (int) (place - offset)) == checksumThere ? checksum : null;
+        return checksum.add(bytes.array(), bytes.arrayOffset() + bytes.position(), (int) (place - offset))
+                        == checksumThere
+                ? checksum
+                : null;
     }
 }

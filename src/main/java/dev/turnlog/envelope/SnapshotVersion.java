@@ -1,8 +1,8 @@
 package dev.turnlog.envelope;
 
-import org.jspecify.annotations.Nullable;
 import dev.turnlog.history.Payload;
 import dev.turnlog.history.Times;
+import org.jspecify.annotations.Nullable;
 
 /** One save of a snapshot. The later {@code updated} wins, then the later save, then the greater hash. */
 public record SnapshotVersion(@Nullable String updated, long savedAt, String sha256, long size)

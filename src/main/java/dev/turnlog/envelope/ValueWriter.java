@@ -1,15 +1,15 @@
 package dev.turnlog.envelope;
 
-import java.nio.ByteBuffer;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import org.apache.avro.Schema;
 import static java.util.Objects.requireNonNull;
 
+import java.io.IOException;
 import java.lang.reflect.Field;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Map;
+import org.apache.avro.Schema;
 import org.apache.avro.io.Encoder;
+import org.jspecify.annotations.Nullable;
 
 /** Writes a value by its schema. Fields and branches are looked up once, where Avro's own writer does so for each value. */
 interface ValueWriter {
@@ -21,10 +21,11 @@ interface ValueWriter {
             case BOOLEAN -> (value, out) -> out.writeBoolean((Boolean) requireNonNull(value));
             case INT, LONG -> (value, out) -> out.writeLong(((Number) requireNonNull(value)).longValue());
             case STRING -> (value, out) -> out.writeString((String) value);
-            case BYTES -> (value, out) -> {
-                var bytes = (ByteBuffer) requireNonNull(value);
-                out.writeBytes(bytes.array(), bytes.arrayOffset() + bytes.position(), bytes.remaining());
-            };
+            case BYTES ->
+                (value, out) -> {
+                    var bytes = (ByteBuffer) requireNonNull(value);
+                    out.writeBytes(bytes.array(), bytes.arrayOffset() + bytes.position(), bytes.remaining());
+                };
             case ENUM -> (value, out) -> out.writeEnum(((Enum<?>) requireNonNull(value)).ordinal());
             case ARRAY -> array(of(schema.getElementType(), model));
             case MAP -> map(of(schema.getValueType(), model));
@@ -63,7 +64,8 @@ interface ValueWriter {
 
     /** A union is null first, if at all, and then one plain type or any number of records. */
     private static ValueWriter union(List<Schema> branches, RecordModel model) {
-        ValueWriter[] writers = branches.stream().map(branch -> of(branch, model)).toArray(ValueWriter[]::new);
+        ValueWriter[] writers =
+                branches.stream().map(branch -> of(branch, model)).toArray(ValueWriter[]::new);
         Class<?>[] types = branches.stream()
                 .map(branch -> branch.getType() == Schema.Type.RECORD ? model.classOf(branch) : Void.class)
                 .toArray(Class<?>[]::new);
@@ -78,8 +80,12 @@ interface ValueWriter {
     }
 
     private static ValueWriter record(Schema schema, RecordModel model) {
-        Field[] fields = schema.getFields().stream().map(field -> model.field(model.classOf(schema), field.name())).toArray(Field[]::new);
-        ValueWriter[] writers = schema.getFields().stream().map(field -> of(field.schema(), model)).toArray(ValueWriter[]::new);
+        Field[] fields = schema.getFields().stream()
+                .map(field -> model.field(model.classOf(schema), field.name()))
+                .toArray(Field[]::new);
+        ValueWriter[] writers = schema.getFields().stream()
+                .map(field -> of(field.schema(), model))
+                .toArray(ValueWriter[]::new);
         return (value, out) -> {
             for (int i = 0; i < fields.length; i++) {
                 writers[i].write(fields[i].get(value), out);

@@ -1,15 +1,16 @@
 package dev.turnlog.files;
 
-import java.util.ArrayList;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.turnlog.rollout.Event;
-import java.util.HashMap;
+import dev.turnlog.rollout.RolloutName;
 import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.nio.file.Path;
-import dev.turnlog.rollout.RolloutName;
-import static java.util.Objects.requireNonNullElse;
 
 /** The rollouts at hand, by the id in their names. */
 public final class Catalog {
@@ -37,7 +38,9 @@ public final class Catalog {
     /** While Codex compresses or restores a file both forms exist, and the compressed one may be half written. */
     public boolean hasPlainForm(RolloutFile file) {
         Path plain = file.found().path().resolveSibling(file.name().plainName());
-        return file.isCompressed() && copies(idOf(file.name())).stream().anyMatch(other -> other.found().path().equals(plain));
+        return file.isCompressed()
+                && copies(idOf(file.name())).stream()
+                        .anyMatch(other -> other.found().path().equals(plain));
     }
 
     /** The copy that counts: a migrated one before its original, then the longer. */
@@ -47,7 +50,8 @@ public final class Catalog {
         for (RolloutFile file : copies(rolloutId)) {
             try {
                 Optional<Event.Header> header = file.header();
-                long rank = header.isEmpty() ? -1 : file.length() + (header.get().paginated() ? Long.MAX_VALUE / 2 : 0);
+                long rank =
+                        header.isEmpty() ? -1 : file.length() + (header.get().paginated() ? Long.MAX_VALUE / 2 : 0);
                 if (rank > bestRank) {
                     best = file;
                     bestRank = rank;

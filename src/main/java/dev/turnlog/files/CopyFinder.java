@@ -1,22 +1,22 @@
 package dev.turnlog.files;
 
 import dev.turnlog.envelope.Ancestry;
-import java.util.ArrayList;
-import dev.turnlog.turn.Assembler;
-import dev.turnlog.rollout.Event;
 import dev.turnlog.history.Gist;
-import java.util.HashSet;
-import java.io.IOException;
-import java.io.InputStream;
+import dev.turnlog.history.Times;
+import dev.turnlog.rollout.Event;
 import dev.turnlog.rollout.LineParser;
 import dev.turnlog.rollout.Lines;
+import dev.turnlog.rollout.Reading;
+import dev.turnlog.turn.Assembler;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.turnlog.rollout.Reading;
 import java.util.Set;
-import dev.turnlog.history.Times;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds where a fork's copy of its parent ends. Nothing marks the place: the copy ends at the first turn that the parent
@@ -43,19 +43,23 @@ final class CopyFinder {
     private static final class Parent {
         final Set<String> turnIds = new HashSet<>();
         final List<Long> marks = new ArrayList<>();
-        @Nullable String lastTimestamp;
+
+        @Nullable
+        String lastTimestamp;
     }
 
     Copy find(RolloutFile child, @Nullable RolloutFile parentFile) throws IOException {
         Event.Header header = child.header().orElseThrow();
         Parent parent = parentFile == null ? new Parent() : read(parentFile);
         // Migration deletes a parent's undone turns, which a child may have copied.
-        boolean byTime = parentFile == null || (parentFile.header().orElseThrow().paginated() && !header.paginated());
+        boolean byTime =
+                parentFile == null || (parentFile.header().orElseThrow().paginated() && !header.paginated());
         var walk = new Walk(parent, byTime ? Times.millis(header.timestamp()) : null);
         try (InputStream in = child.open()) {
             Lines.read(in, LINE_BYTES, walk);
         }
-        Ancestry.Basis basis = parentFile != null ? Ancestry.Basis.PARENT : walk.end > 0 ? Ancestry.Basis.TIMES : Ancestry.Basis.NONE;
+        Ancestry.Basis basis =
+                parentFile != null ? Ancestry.Basis.PARENT : walk.end > 0 ? Ancestry.Basis.TIMES : Ancestry.Basis.NONE;
         return new Copy(basis, walk.end, walk.ownTurnSeen, Times.compare(parent.lastTimestamp, header.timestamp()) > 0);
     }
 
@@ -86,7 +90,8 @@ final class CopyFinder {
         private boolean isCopied(Event event) {
             if (event instanceof Event.TurnStarted turn) {
                 Long started = turn.startedAtSeconds();
-                return parent.turnIds.contains(turn.turnId()) || (createdAt != null && started != null && started < createdAt / 1000);
+                return parent.turnIds.contains(turn.turnId())
+                        || (createdAt != null && started != null && started < createdAt / 1000);
             }
             int found = parent.marks.subList(nextMark, parent.marks.size()).indexOf(mark(event));
             nextMark += found + 1;

@@ -1,25 +1,26 @@
 package dev.turnlog.files;
 
-import java.nio.file.attribute.BasicFileAttributes;
-import java.nio.file.DirectoryStream;
+import static java.util.Objects.requireNonNull;
+
 import dev.turnlog.model.Failure;
+import dev.turnlog.rollout.RolloutName;
+import java.io.IOException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.FileVisitOption;
 import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
-import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.SimpleFileVisitor;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.nio.file.NoSuchFileException;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import dev.turnlog.rollout.RolloutName;
 import java.util.Set;
-import java.nio.file.SimpleFileVisitor;
-import java.util.stream.Stream;
 import java.util.TreeSet;
-import static java.util.Objects.requireNonNull;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The folders to read.
@@ -77,7 +78,9 @@ public record Folders(List<String> homes, List<String> snapshots) {
             case ROLLOUT -> RolloutName.isRollout(name) ? folder : null;
             case SNAPSHOT -> name.endsWith(".json") && !name.startsWith(".") ? folder : null;
             case TITLES, PROMPTS ->
-                name.equals("session_index.jsonl") ? Found.Kind.TITLES : name.equals("history.jsonl") ? Found.Kind.PROMPTS : null;
+                name.equals("session_index.jsonl")
+                        ? Found.Kind.TITLES
+                        : name.equals("history.jsonl") ? Found.Kind.PROMPTS : null;
         };
     }
 
@@ -135,7 +138,9 @@ public record Folders(List<String> homes, List<String> snapshots) {
             Path path = Path.of(folder).toAbsolutePath().normalize();
             List<Path> matches = List.of(requireNonNull(path.getRoot()));
             for (Path step : path) {
-                matches = matches.stream().flatMap(parent -> children(parent, step.toString())).toList();
+                matches = matches.stream()
+                        .flatMap(parent -> children(parent, step.toString()))
+                        .toList();
             }
             matches.stream().filter(Files::isDirectory).forEach(found::add);
         }

@@ -1,9 +1,9 @@
 package dev.turnlog.files;
 
-import java.nio.file.attribute.BasicFileAttributes;
-import java.nio.file.Files;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -21,7 +21,12 @@ public record Found(Kind kind, Path root, Path path, long size, long modified) {
     }
 
     public static Found of(Kind kind, Path root, Path path, BasicFileAttributes attributes) {
-        return new Found(kind, root, path, attributes.size(), attributes.lastModifiedTime().to(TimeUnit.MICROSECONDS));
+        return new Found(
+                kind,
+                root,
+                path,
+                attributes.size(),
+                attributes.lastModifiedTime().to(TimeUnit.MICROSECONDS));
     }
 
     public static Found of(Kind kind, Path root, Path path) throws IOException {

@@ -1,24 +1,25 @@
 package dev.turnlog.files;
 
-import java.nio.ByteBuffer;
-import java.util.Collection;
-import java.util.function.Consumer;
-import dev.turnlog.envelope.DeadLetter;
-import java.nio.file.Files;
-import dev.turnlog.history.Hashes;
-import java.io.IOException;
-import java.io.InputStream;
-import dev.turnlog.history.Json;
-import com.fasterxml.jackson.databind.JsonNode;
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.turnlog.envelope.DeadLetter;
+import dev.turnlog.envelope.Title;
+import dev.turnlog.history.Hashes;
+import dev.turnlog.history.Json;
 import dev.turnlog.history.Limits;
 import dev.turnlog.rollout.Lines;
-import java.util.LinkedHashMap;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import dev.turnlog.envelope.Title;
-import static java.util.Objects.requireNonNullElse;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Reads Codex's small line files: {@code session_index.jsonl} and {@code history.jsonl}. */
 public final class JsonLines {
@@ -32,7 +33,8 @@ public final class JsonLines {
     }
 
     /** Reads from an offset. A last line that is not whole waits, and any other bad line is a dead letter. */
-    public static void read(Path file, long from, String host, Visitor visitor, Consumer<DeadLetter> refused) throws IOException {
+    public static void read(Path file, long from, String host, Visitor visitor, Consumer<DeadLetter> refused)
+            throws IOException {
         try (InputStream in = Files.newInputStream(file)) {
             in.skipNBytes(from);
             Lines.read(in, LINE_BYTES, (line, start, end, ended) -> {
@@ -40,8 +42,10 @@ public final class JsonLines {
                     parse(line).ifPresent(entry -> visitor.entry(entry, from + start));
                 } catch (IOException | Json.Refused e) {
                     if (ended) {
-                        ByteBuffer kept = line == null || line.length > DeadLetter.KEPT_BYTES ? null : ByteBuffer.wrap(line);
-                        refused.accept(new DeadLetter(null, null, host, file.toString(), from + start, end - start, Json.cause(e), kept));
+                        ByteBuffer kept =
+                                line == null || line.length > DeadLetter.KEPT_BYTES ? null : ByteBuffer.wrap(line);
+                        refused.accept(new DeadLetter(
+                                null, null, host, file.toString(), from + start, end - start, Json.cause(e), kept));
                     }
                 }
                 return true;
@@ -70,12 +74,23 @@ public final class JsonLines {
     public static Collection<Title> titles(Path index, String host, Consumer<DeadLetter> refused) throws IOException {
         String source = Hashes.uuid(host, index.toString());
         var titles = new LinkedHashMap<String, Title>();
-        read(index, 0, host, (entry, start) -> {
-            String threadId = threadId(entry, "id");
-            Title before = titles.get(threadId);
-            titles.put(threadId, new Title(threadId, source, before == null ? 1 : before.ordinal() + 1,
-                    Json.name(entry, "updated_at"), requireNonNullElse(Json.path(entry, "thread_name"), "")));
-        }, refused);
+        read(
+                index,
+                0,
+                host,
+                (entry, start) -> {
+                    String threadId = threadId(entry, "id");
+                    Title before = titles.get(threadId);
+                    titles.put(
+                            threadId,
+                            new Title(
+                                    threadId,
+                                    source,
+                                    before == null ? 1 : before.ordinal() + 1,
+                                    Json.name(entry, "updated_at"),
+                                    requireNonNullElse(Json.path(entry, "thread_name"), "")));
+                },
+                refused);
         return titles.values();
     }
 }

@@ -1,22 +1,24 @@
 package dev.turnlog.files;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.turnlog.envelope.Checksum;
 import dev.turnlog.envelope.Generation;
-import java.util.HashMap;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
-import static java.util.Objects.requireNonNull;
 
 /**
  * How a rollout is read: the files that it inherits from, then itself.
  *
  * @param awaited the rollout ids whose arrival or growth could change this plan
  */
-public record Plan(String threadId, Generation generation, List<RolloutFile> inherited, RolloutFile file, List<String> awaited) {
+public record Plan(
+        String threadId, Generation generation, List<RolloutFile> inherited, RolloutFile file, List<String> awaited) {
     public long length() throws IOException {
         return generation.ancestry().length() + file.length();
     }

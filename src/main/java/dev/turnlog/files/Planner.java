@@ -1,12 +1,12 @@
 package dev.turnlog.files;
 
 import dev.turnlog.envelope.Ancestry;
-import java.util.ArrayList;
-import dev.turnlog.rollout.Event;
 import dev.turnlog.envelope.Generation;
-import java.util.HashSet;
-import java.io.IOException;
 import dev.turnlog.history.Limits;
+import dev.turnlog.rollout.Event;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -32,7 +32,9 @@ public final class Planner {
         Ancestry ancestry = Ancestry.NONE;
         if (header.base() != null) {
             ancestry = chain(file, header, inherited, awaited);
-        } else if (source != null && !source.equals(header.threadId()) && file.name().revertId() == null) {
+        } else if (source != null
+                && !source.equals(header.threadId())
+                && file.name().revertId() == null) {
             CopyFinder.Copy copy = copies.find(file, catalog.best(source).orElse(null));
             ancestry = new Ancestry(List.of(), false, null, copy.basis(), copy.end());
             if (!copy.parentPastFork()) {
@@ -43,18 +45,27 @@ public final class Planner {
             }
         }
         var generation = new Generation(
-                file.rolloutId(), file.name().plainName(), file.name().revertId() != null, header.paginated(), ancestry, "", "");
+                file.rolloutId(),
+                file.name().plainName(),
+                file.name().revertId() != null,
+                header.paginated(),
+                ancestry,
+                "",
+                "");
         return Optional.of(new Plan(header.threadId(), generation, List.copyOf(inherited), file, List.copyOf(awaited)));
     }
 
-    private Ancestry chain(RolloutFile file, Event.Header header, List<RolloutFile> inherited, List<String> awaited) throws IOException {
+    private Ancestry chain(RolloutFile file, Event.Header header, List<RolloutFile> inherited, List<String> awaited)
+            throws IOException {
         var segments = new ArrayList<Ancestry.Segment>();
         var seen = new HashSet<>(Set.of(file.rolloutId()));
         String missing = null;
         for (Event.HistoryBase base = header.base(); base != null && missing == null; ) {
             RolloutFile next = catalog.best(base.rolloutId()).orElse(null);
             if (!seen.add(base.rolloutId()) || seen.size() > Limits.CHAIN_FILES) {
-                missing = "the chain of history_base links " + (seen.size() > Limits.CHAIN_FILES ? "is too long" : "loops") + " at rollout " + base.rolloutId();
+                missing = "the chain of history_base links "
+                        + (seen.size() > Limits.CHAIN_FILES ? "is too long" : "loops") + " at rollout "
+                        + base.rolloutId();
                 segments.clear();
                 inherited.clear();
             } else if (next == null || next.length() < base.endOffset()) {
@@ -62,7 +73,13 @@ public final class Planner {
                 awaited.add(base.rolloutId());
             } else {
                 Event.Header nextHeader = next.header().orElseThrow();
-                segments.add(0, new Ancestry.Segment(nextHeader.threadId(), base.rolloutId(), next.name().plainName(), base.endOffset()));
+                segments.add(
+                        0,
+                        new Ancestry.Segment(
+                                nextHeader.threadId(),
+                                base.rolloutId(),
+                                next.name().plainName(),
+                                base.endOffset()));
                 inherited.add(0, next);
                 base = nextHeader.base();
             }

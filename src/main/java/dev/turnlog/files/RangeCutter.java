@@ -1,13 +1,13 @@
 package dev.turnlog.files;
 
-import java.nio.ByteBuffer;
 import dev.turnlog.envelope.Checksum;
-import java.io.Closeable;
 import dev.turnlog.envelope.FileState;
 import dev.turnlog.envelope.Generation;
-import java.io.IOException;
-import dev.turnlog.history.Limits;
 import dev.turnlog.envelope.RolloutRange;
+import dev.turnlog.history.Limits;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
 
 /** Cuts a plan's bytes into ranges, from an offset to the end that the file had when it was seen. */
 public final class RangeCutter implements Closeable {
@@ -52,7 +52,8 @@ public final class RangeCutter implements Closeable {
         }
         cut = cut == 0 ? bytes.length : cut;
         carried = ByteBuffer.wrap(bytes, cut, bytes.length - cut);
-        var range = new RolloutRange(plan.threadId(), generation, offset, checksum, ByteBuffer.wrap(bytes, 0, cut), done, file, 0);
+        var range = new RolloutRange(
+                plan.threadId(), generation, offset, checksum, ByteBuffer.wrap(bytes, 0, cut), done, file, 0);
         checksum = new Checksum(checksum).add(bytes, 0, cut);
         offset += cut;
         return range;

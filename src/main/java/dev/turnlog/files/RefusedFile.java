@@ -1,10 +1,11 @@
 package dev.turnlog.files;
 
+import static java.util.Objects.requireNonNullElse;
+
+import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
-import java.io.IOException;
 import java.nio.file.NoSuchFileException;
-import static java.util.Objects.requireNonNullElse;
 
 /** A file that cannot be used at all. The message is the cause. */
 public final class RefusedFile extends IOException {

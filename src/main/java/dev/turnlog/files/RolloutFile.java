@@ -1,22 +1,22 @@
 package dev.turnlog.files;
 
-import dev.turnlog.rollout.Event;
-import dev.turnlog.envelope.FileState;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.io.InputStream;
-import dev.turnlog.rollout.LineParser;
-import dev.turnlog.rollout.Lines;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.turnlog.rollout.Reading;
-import dev.turnlog.rollout.RolloutName;
-import dev.turnlog.model.Sighting;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.github.luben.zstd.ZstdIOException;
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
+import dev.turnlog.envelope.FileState;
+import dev.turnlog.model.Sighting;
+import dev.turnlog.rollout.Event;
+import dev.turnlog.rollout.LineParser;
+import dev.turnlog.rollout.Lines;
+import dev.turnlog.rollout.Reading;
+import dev.turnlog.rollout.RolloutName;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** A rollout at the size it was seen with, plain or compressed. */
 public final class RolloutFile {
@@ -52,12 +52,16 @@ public final class RolloutFile {
 
     /** The id by which a {@code history_base} names this file. */
     public String rolloutId() throws IOException {
-        return name.revertId() != null ? name.revertId() : header().orElseThrow(() -> new RefusedFile("it has no header")).threadId();
+        return name.revertId() != null
+                ? name.revertId()
+                : header().orElseThrow(() -> new RefusedFile("it has no header"))
+                        .threadId();
     }
 
     public FileState state(String host) {
         boolean archived = found.path().startsWith(found.root().resolve(Folders.ARCHIVE));
-        return new FileState(new Sighting(host, found.path().toString(), archived), found.size(), found.modified() / 1000);
+        return new FileState(
+                new Sighting(host, found.path().toString(), archived), found.size(), found.modified() / 1000);
     }
 
     public InputStream open() throws IOException {
@@ -128,10 +132,13 @@ public final class RolloutFile {
             Reading reading = LineParser.parse(start, from, to - from);
             if (reading instanceof Reading.Line line && !(line.event() instanceof Event.Unknown)) {
                 String named = name.threadId();
-                if (line.event() instanceof Event.Header own && (first || named == null || named.equals(own.threadId()))) {
+                if (line.event() instanceof Event.Header own
+                        && (first || named == null || named.equals(own.threadId()))) {
                     return own;
                 }
-                return named == null ? null : new Event.Header(named, null, null, null, null, null, false, line.ordinal() >= 0, null, 0);
+                return named == null
+                        ? null
+                        : new Event.Header(named, null, null, null, null, null, false, line.ordinal() >= 0, null, 0);
             }
             first &= reading instanceof Reading.Blank;
         }

@@ -1,28 +1,27 @@
 package dev.turnlog.files;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
+import dev.turnlog.envelope.Input;
+import dev.turnlog.envelope.SnapshotChunk;
+import dev.turnlog.envelope.SnapshotVersion;
+import dev.turnlog.history.Hashes;
+import dev.turnlog.history.Json;
+import dev.turnlog.history.Limits;
+import dev.turnlog.snapshot.Snapshot;
+import dev.turnlog.snapshot.SnapshotParser;
+import java.io.Closeable;
+import java.io.FilterInputStream;
+import java.io.IOException;
+import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
-import java.io.Closeable;
-import java.util.function.Consumer;
-import java.security.DigestInputStream;
-import java.nio.file.Files;
-import java.io.FilterInputStream;
-import dev.turnlog.history.Hashes;
-import java.util.HexFormat;
-import java.io.IOException;
-import dev.turnlog.envelope.Input;
-import java.io.InputStream;
-import dev.turnlog.history.Json;
-import com.fasterxml.jackson.core.JsonProcessingException;
-import dev.turnlog.history.Limits;
-import java.util.Optional;
-import dev.turnlog.snapshot.Snapshot;
-import dev.turnlog.envelope.SnapshotChunk;
-import dev.turnlog.snapshot.SnapshotParser;
-import dev.turnlog.envelope.SnapshotVersion;
-import java.nio.file.StandardOpenOption;
-
 import java.nio.channels.SeekableByteChannel;
+import java.nio.file.Files;
+import java.nio.file.StandardOpenOption;
+import java.security.DigestInputStream;
+import java.util.HexFormat;
+import java.util.Optional;
+import java.util.function.Consumer;
 
 /** One save of a snapshot, copied aside: cc-web overwrites its files in place, and they can outgrow a small heap. */
 public final class SnapshotFile implements Closeable {
@@ -47,12 +46,16 @@ public final class SnapshotFile implements Closeable {
 
     /** The time is in microseconds. */
     public static SnapshotFile of(InputStream snapshot, long savedAt) throws IOException {
-        SeekableByteChannel copy = Files.newByteChannel(Files.createTempFile("turnlog", null),
-                StandardOpenOption.READ, StandardOpenOption.WRITE, StandardOpenOption.DELETE_ON_CLOSE);
+        SeekableByteChannel copy = Files.newByteChannel(
+                Files.createTempFile("turnlog", null),
+                StandardOpenOption.READ,
+                StandardOpenOption.WRITE,
+                StandardOpenOption.DELETE_ON_CLOSE);
         try {
             var in = new DigestInputStream(snapshot, Hashes.sha256());
             in.transferTo(Channels.newOutputStream(copy));
-            return new SnapshotFile(copy, HexFormat.of().formatHex(in.getMessageDigest().digest()), savedAt);
+            return new SnapshotFile(
+                    copy, HexFormat.of().formatHex(in.getMessageDigest().digest()), savedAt);
         } catch (IOException e) {
             copy.close();
             throw e;

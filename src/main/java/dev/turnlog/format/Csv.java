@@ -1,10 +1,10 @@
 package dev.turnlog.format;
 
 import java.util.Arrays;
-import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** CSV that is safe to open in a spreadsheet. */
 public final class Csv {

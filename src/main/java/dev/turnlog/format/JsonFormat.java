@@ -1,32 +1,30 @@
 package dev.turnlog.format;
 
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.SerializableString;
+import com.fasterxml.jackson.core.io.CharacterEscapes;
+import com.fasterxml.jackson.core.io.SerializedString;
 import com.fasterxml.jackson.databind.JsonNode;
-
+import com.fasterxml.jackson.databind.node.NullNode;
+import dev.turnlog.history.Json;
 import dev.turnlog.model.Config;
 import dev.turnlog.model.Conversation;
 import dev.turnlog.model.HistoryEntry;
 import dev.turnlog.model.HistoryMessage;
 import dev.turnlog.model.HistoryNote;
 import dev.turnlog.model.HistoryThread;
-import java.io.IOException;
-import dev.turnlog.history.Json;
-import com.fasterxml.jackson.core.JsonGenerator;
-import java.util.List;
-import java.util.Locale;
-import java.util.Map;
 import dev.turnlog.model.MessagePart;
-import com.fasterxml.jackson.databind.node.NullNode;
-import org.jspecify.annotations.Nullable;
-import java.io.OutputStream;
 import dev.turnlog.model.Sighting;
-import java.io.UncheckedIOException;
 import dev.turnlog.model.Usage;
 import dev.turnlog.model.View;
 import dev.turnlog.model.Warning;
-
-import com.fasterxml.jackson.core.SerializableString;
-import com.fasterxml.jackson.core.io.CharacterEscapes;
-import com.fasterxml.jackson.core.io.SerializedString;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** The JSON shapes of {@code export}, which {@code tail} and the server share. */
 public class JsonFormat {
@@ -38,7 +36,9 @@ public class JsonFormat {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        json.setRootValueSeparator(null).setCharacterEscapes(new ControlEscapes()).disable(JsonGenerator.Feature.FLUSH_PASSED_TO_STREAM);
+        json.setRootValueSeparator(null)
+                .setCharacterEscapes(new ControlEscapes())
+                .disable(JsonGenerator.Feature.FLUSH_PASSED_TO_STREAM);
     }
 
     public interface Writing {
@@ -63,7 +63,8 @@ public class JsonFormat {
     /** A thread's line, then a line for each message. */
     public final void conversation(Conversation conversation, View view, boolean notes, boolean provenance) {
         line(unused -> thread(conversation.thread(), conversation.count(view), provenance));
-        (notes ? conversation.entries(view) : conversation.messages(view)).forEach(entry -> line(unused -> entry(entry)));
+        (notes ? conversation.entries(view) : conversation.messages(view))
+                .forEach(entry -> line(unused -> entry(entry)));
     }
 
     public static String name(Enum<?> constant) {
@@ -72,9 +73,23 @@ public class JsonFormat {
 
     public final void thread(HistoryThread thread, int messageCount, boolean provenance) throws IOException {
         json.writeStartObject();
-        fields("kind", "thread", "threadId", thread.threadId(), "title", thread.title(), "status", name(thread.status()));
+        fields(
+                "kind",
+                "thread",
+                "threadId",
+                thread.threadId(),
+                "title",
+                thread.title(),
+                "status",
+                name(thread.status()));
         fields("lastAgentMessage", thread.lastAgentMessage(), "error", thread.error());
-        fields("forkedFrom", thread.forkedFrom(), "parentThreadId", thread.parentThreadId(), "sessionId", thread.sessionId());
+        fields(
+                "forkedFrom",
+                thread.forkedFrom(),
+                "parentThreadId",
+                thread.parentThreadId(),
+                "sessionId",
+                thread.sessionId());
         fields("createdAt", thread.createdAt(), "updatedAt", thread.updatedAt());
         json.writeNumberField("messageCount", messageCount);
         Config config = thread.config();
@@ -174,7 +189,8 @@ public class JsonFormat {
         json.writeEndObject();
     }
 
-    private void nested(HistoryEntry entry, String field, List<? extends MessagePart> parts, String address) throws IOException {
+    private void nested(HistoryEntry entry, String field, List<? extends MessagePart> parts, String address)
+            throws IOException {
         if (!parts.isEmpty()) {
             json.writeArrayFieldStart(field);
             for (int i = 0; i < parts.size(); i++) {

@@ -1,7 +1,6 @@
 package dev.turnlog.format;
 
 import java.util.List;
-
 import org.commonmark.ext.gfm.tables.TablesExtension;
 import org.commonmark.node.AbstractVisitor;
 import org.commonmark.node.Link;
@@ -15,7 +14,8 @@ public final class Markdown {
     /** Longer texts are logs and not prose, and are shown as they are. */
     public static final int RENDERED_CHARS = 64 << 10;
 
-    private static final Parser PARSER = Parser.builder().extensions(List.of(TablesExtension.create())).build();
+    private static final Parser PARSER =
+            Parser.builder().extensions(List.of(TablesExtension.create())).build();
     private static final HtmlRenderer RENDERER = HtmlRenderer.builder()
             .extensions(List.of(TablesExtension.create()))
             .escapeHtml(true)
@@ -25,7 +25,8 @@ public final class Markdown {
             .attributeProviderFactory(context -> (node, tag, attributes) -> {
                 if (node instanceof Link) {
                     // A path in an answer means a file of the agent's, and nothing on this server.
-                    attributes.computeIfPresent("href", (name, href) -> href.matches("(?is)(https?|mailto):.*") ? href : null);
+                    attributes.computeIfPresent(
+                            "href", (name, href) -> href.matches("(?is)(https?|mailto):.*") ? href : null);
                     attributes.put("rel", "noopener noreferrer nofollow");
                     attributes.put("target", "_blank");
                 }
@@ -47,7 +48,10 @@ public final class Markdown {
     }
 
     static String escape(String text) {
-        return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;").replace("\"", "&quot;");
+        return text.replace("&", "&amp;")
+                .replace("<", "&lt;")
+                .replace(">", "&gt;")
+                .replace("\"", "&quot;");
     }
 
     private static Node withoutImages(Node document) {

@@ -1,14 +1,14 @@
 package dev.turnlog.format;
 
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.time.format.DateTimeFormatter;
-import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
-import org.jspecify.annotations.Nullable;
 import java.util.regex.Pattern;
-import java.time.ZoneId;
+import org.jspecify.annotations.Nullable;
 
 /** Text for a terminal, which must not obey what a message holds. */
 public final class Terminal {
@@ -21,14 +21,17 @@ public final class Terminal {
 
     /** Shows each control character as an escape. */
     public static String safe(String text) {
-        return ACTIVE.matcher(text.replace("\r\n", "\n")).replaceAll(match -> String.format("\\\\u%04x", (int) match.group().charAt(0)));
+        return ACTIVE.matcher(text.replace("\r\n", "\n"))
+                .replaceAll(
+                        match -> String.format("\\\\u%04x", (int) match.group().charAt(0)));
     }
 
     /** One line of at most that many columns. */
     public static String line(@Nullable String text, int columns) {
         String start = text == null ? "" : text.strip();
         boolean longer = start.length() > columns * 8;
-        String flat = safe(SPACES.matcher(longer ? start.substring(0, columns * 8) : start).replaceAll(" "));
+        String flat = safe(
+                SPACES.matcher(longer ? start.substring(0, columns * 8) : start).replaceAll(" "));
         if (!longer && width(flat) <= columns) {
             return flat;
         }
@@ -64,7 +67,8 @@ public final class Terminal {
             var line = new StringBuilder();
             for (int i = 0; i < widths.length; i++) {
                 String padding = " ".repeat(widths[i] - width(row.get(i)));
-                line.append(heading.get(i).startsWith(">") ? padding + row.get(i) : row.get(i) + padding).append("  ");
+                line.append(heading.get(i).startsWith(">") ? padding + row.get(i) : row.get(i) + padding)
+                        .append("  ");
             }
             table.append(line.toString().stripTrailing()).append('\n');
         }
@@ -80,11 +84,15 @@ public final class Terminal {
     }
 
     public static String bytes(long bytes) {
-        return bytes < 1_000_000 ? String.format(Locale.ROOT, "%.1f kB", bytes / 1e3) : String.format(Locale.ROOT, "%,.1f MB", bytes / 1e6);
+        return bytes < 1_000_000
+                ? String.format(Locale.ROOT, "%.1f kB", bytes / 1e3)
+                : String.format(Locale.ROOT, "%,.1f MB", bytes / 1e6);
     }
 
     /** In the local zone, to the minute. */
     public static String time(@Nullable Instant instant) {
-        return instant == null ? "-" : DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm").format(instant.atZone(ZoneId.systemDefault()));
+        return instant == null
+                ? "-"
+                : DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm").format(instant.atZone(ZoneId.systemDefault()));
     }
 }

@@ -1,20 +1,21 @@
 package dev.turnlog.format;
 
-import java.util.function.Consumer;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.turnlog.history.Json;
 import dev.turnlog.model.Conversation;
 import dev.turnlog.model.HistoryEntry;
 import dev.turnlog.model.HistoryMessage;
 import dev.turnlog.model.HistoryNote;
 import dev.turnlog.model.HistoryThread;
-import dev.turnlog.history.Json;
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.turnlog.model.MergeReport;
 import dev.turnlog.model.MessagePart;
 import dev.turnlog.model.MessageStatus;
-import java.util.stream.Stream;
 import dev.turnlog.model.View;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** A conversation for reading in a terminal. Users' text is indented, so it cannot pass for a heading. */
 public final class TextFormat {
@@ -32,21 +33,27 @@ public final class TextFormat {
     public void conversation(Conversation conversation, View view) {
         HistoryThread thread = conversation.thread();
         out.accept(Terminal.line(requireNonNullElse(thread.title(), "(no title)"), COLUMNS));
-        out.accept(thread.threadId() + " · " + JsonFormat.name(thread.status()) + " · " + Terminal.count(conversation.count(view), "message")
-                + " · " + Terminal.count(thread.usage().totalTokens(), "token"));
+        out.accept(thread.threadId() + " · " + JsonFormat.name(thread.status()) + " · "
+                + Terminal.count(conversation.count(view), "message") + " · "
+                + Terminal.count(thread.usage().totalTokens(), "token"));
         out.accept(describe(thread.merge()));
         if (thread.error() != null) {
             out.accept("error: " + Terminal.line(thread.error(), 3 * COLUMNS));
         }
-        thread.warnings().forEach(warning -> out.accept("warning: " + warning.code() + ": " + Terminal.line(warning.detail(), 3 * COLUMNS)));
+        thread.warnings()
+                .forEach(warning ->
+                        out.accept("warning: " + warning.code() + ": " + Terminal.line(warning.detail(), 3 * COLUMNS)));
         conversation.entries(view).forEach(this::entry);
     }
 
     public static String describe(MergeReport merge) {
         return switch (merge.mode()) {
             case NATIVE_ONLY -> "From the rollout alone: there is no snapshot.";
-            case SNAPSHOT_ONLY -> "From the snapshot alone (" + merge.reason() + "). The native view has the rollout's messages.";
-            case MERGED -> "Merged: " + Terminal.count(merge.earlier(), "earlier message") + " from the rollout, then the snapshot, then any live turn.";
+            case SNAPSHOT_ONLY ->
+                "From the snapshot alone (" + merge.reason() + "). The native view has the rollout's messages.";
+            case MERGED ->
+                "Merged: " + Terminal.count(merge.earlier(), "earlier message")
+                        + " from the rollout, then the snapshot, then any live turn.";
         };
     }
 
@@ -56,18 +63,21 @@ public final class TextFormat {
             return message.role();
         }
         JsonNode origin = Json.objectIn(message.origin());
-        return "reply from " + Stream.of("agentPath", "sourceTitle", "threadId", "sourceSessionId")
-                .map(field -> origin.path(field).asText(""))
-                .filter(name -> !name.isEmpty())
-                .findFirst()
-                .orElse("another conversation");
+        return "reply from "
+                + Stream.of("agentPath", "sourceTitle", "threadId", "sourceSessionId")
+                        .map(field -> origin.path(field).asText(""))
+                        .filter(name -> !name.isEmpty())
+                        .findFirst()
+                        .orElse("another conversation");
     }
 
     public void entry(HistoryEntry entry) {
         out.accept("");
         if (entry instanceof HistoryNote note) {
             folded("note: " + JsonFormat.name(note.kind()).replace('_', ' '), note.text(), "");
-            note.parts().stream().filter(part -> !(part instanceof MessagePart.TextPart)).forEach(part -> part(part, "  "));
+            note.parts().stream()
+                    .filter(part -> !(part instanceof MessagePart.TextPart))
+                    .forEach(part -> part(part, "  "));
         } else if (entry instanceof HistoryMessage message) {
             boolean unusual = message.status() != null && message.status() != MessageStatus.COMPLETED;
             out.accept(Terminal.line(speaker(message), COLUMNS) + " [" + JsonFormat.name(message.source()) + "]"
@@ -82,18 +92,27 @@ public final class TextFormat {
         } else if (part instanceof MessagePart.ReasoningPart reasoning) {
             folded("reasoning", reasoning.text(), indent);
         } else if (part instanceof MessagePart.ImagePart image) {
-            out.accept(indent + "▸ image " + Terminal.line(image.path() != null ? image.path() : image.mediaType(), COLUMNS));
+            out.accept(indent + "▸ image "
+                    + Terminal.line(image.path() != null ? image.path() : image.mediaType(), COLUMNS));
         } else if (part instanceof MessagePart.ToolPart tool) {
-            folded(Terminal.line(tool.name(), 40) + (tool.output() == null ? " (no result)" : ""), tool.input(), indent);
+            folded(
+                    Terminal.line(tool.name(), 40) + (tool.output() == null ? " (no result)" : ""),
+                    tool.input(),
+                    indent);
             if (full && tool.output() != null) {
                 block(tool.output(), indent + "  │ ");
             }
-            Stream.concat(tool.children().stream(), tool.images().stream()).forEach(inner -> part(inner, indent + "  "));
+            Stream.concat(tool.children().stream(), tool.images().stream())
+                    .forEach(inner -> part(inner, indent + "  "));
         }
     }
 
     private void folded(String label, String text, String indent) {
-        out.accept((indent + "▸ " + label + "  " + (full ? "" : Terminal.line(text, Math.max(20, COLUMNS - indent.length() - label.length() - 4)))).stripTrailing());
+        out.accept((indent + "▸ " + label + "  "
+                        + (full
+                                ? ""
+                                : Terminal.line(text, Math.max(20, COLUMNS - indent.length() - label.length() - 4))))
+                .stripTrailing());
         if (full) {
             block(text, indent + "  ");
         }

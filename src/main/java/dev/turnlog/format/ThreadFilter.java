@@ -1,18 +1,19 @@
 package dev.turnlog.format;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.turnlog.history.Times;
+import dev.turnlog.model.HistoryThread;
+import dev.turnlog.model.ThreadStatus;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.time.Duration;
-import dev.turnlog.model.HistoryThread;
-import java.time.Instant;
 import java.util.List;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
 import java.util.function.Predicate;
-import dev.turnlog.model.ThreadStatus;
-import dev.turnlog.history.Times;
-import static java.util.Objects.requireNonNullElse;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Which threads to list. A null part lets all through.
@@ -20,11 +21,17 @@ import static java.util.Objects.requireNonNullElse;
  * @param folder matches that working folder and those under it
  */
 public record ThreadFilter(
-        @Nullable ThreadStatus status, @Nullable String host, @Nullable String folder, @Nullable String model, @Nullable Instant since, @Nullable Instant until)
+        @Nullable ThreadStatus status,
+        @Nullable String host,
+        @Nullable String folder,
+        @Nullable String model,
+        @Nullable Instant since,
+        @Nullable Instant until)
         implements Predicate<HistoryThread> {
 
-    public static final Comparator<HistoryThread> NEWEST_FIRST =
-            Comparator.comparingLong(ThreadFilter::updated).thenComparing(HistoryThread::threadId).reversed();
+    public static final Comparator<HistoryThread> NEWEST_FIRST = Comparator.comparingLong(ThreadFilter::updated)
+            .thenComparing(HistoryThread::threadId)
+            .reversed();
 
     private static final Pattern AGO = Pattern.compile("(\\d{1,6})([mhd])");
 
@@ -48,7 +55,9 @@ public record ThreadFilter(
     /** A folder and those above it. */
     public static List<String> foldersOf(@Nullable String cwd) {
         var folders = new ArrayList<String>();
-        for (int end = cwd == null ? -1 : cwd.length(); cwd != null && end >= 0; end = Math.max(cwd.lastIndexOf('/', end - 1), cwd.lastIndexOf('\\', end - 1))) {
+        for (int end = cwd == null ? -1 : cwd.length();
+                cwd != null && end >= 0;
+                end = Math.max(cwd.lastIndexOf('/', end - 1), cwd.lastIndexOf('\\', end - 1))) {
             folders.add(cwd.substring(0, end));
         }
         return folders;
@@ -61,7 +70,9 @@ public record ThreadFilter(
     @Override
     public boolean test(HistoryThread thread) {
         return (status == null || status == thread.status())
-                && (host == null || thread.provenance().stream().anyMatch(seen -> seen.host().equals(host)))
+                && (host == null
+                        || thread.provenance().stream()
+                                .anyMatch(seen -> seen.host().equals(host)))
                 && (folder == null || foldersOf(thread.config().cwd()).contains(folder))
                 && (model == null || model.equals(thread.config().model()))
                 && (since == null || updated(thread) >= since.toEpochMilli())

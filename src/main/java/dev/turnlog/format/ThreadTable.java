@@ -1,20 +1,21 @@
 package dev.turnlog.format;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.turnlog.history.Times;
+import dev.turnlog.model.HistoryThread;
+import dev.turnlog.model.Warning;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.stream.Collectors;
 import java.util.HashMap;
 import java.util.HashSet;
-import dev.turnlog.model.HistoryThread;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import dev.turnlog.history.Times;
-import dev.turnlog.model.Warning;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** A table of threads for a terminal, with sub-agents folded under their parents. */
 public final class ThreadTable {
@@ -32,15 +33,26 @@ public final class ThreadTable {
     /** Ids are cut to a length at which no two of all threads are alike. */
     public static String of(List<HistoryThread> shown, List<HistoryThread> all) {
         List<String> ids = all.stream().map(HistoryThread::threadId).sorted().toList();
-        int common = IntStream.range(1, ids.size()).map(i -> Arrays.mismatch(ids.get(i - 1).toCharArray(), ids.get(i).toCharArray())).max().orElse(0);
+        int common = IntStream.range(1, ids.size())
+                .map(i ->
+                        Arrays.mismatch(ids.get(i - 1).toCharArray(), ids.get(i).toCharArray()))
+                .max()
+                .orElse(0);
         var table = new ThreadTable(Math.max(MIN_ID_CHARS, common + 1));
         Set<String> listed = shown.stream().map(HistoryThread::threadId).collect(Collectors.toSet());
-        shown.stream().filter(thread -> thread.parentThreadId() != null)
-                .forEach(child -> table.children.computeIfAbsent(requireNonNull(child.parentThreadId()), id -> new ArrayList<>()).add(child));
-        shown.stream().filter(thread -> !listed.contains(thread.parentThreadId())).forEach(table::addTree);
+        shown.stream()
+                .filter(thread -> thread.parentThreadId() != null)
+                .forEach(child -> table.children
+                        .computeIfAbsent(requireNonNull(child.parentThreadId()), id -> new ArrayList<>())
+                        .add(child));
+        shown.stream()
+                .filter(thread -> !listed.contains(thread.parentThreadId()))
+                .forEach(table::addTree);
         // Threads whose parents form a loop have no root.
         shown.forEach(table::addTree);
-        return Terminal.table(List.of("THREAD", "UPDATED", "STATUS", ">MESSAGES", ">TOKENS", "TITLE", "WARNINGS"), table.rows).stripTrailing();
+        return Terminal.table(
+                        List.of("THREAD", "UPDATED", "STATUS", ">MESSAGES", ">TOKENS", "TITLE", "WARNINGS"), table.rows)
+                .stripTrailing();
     }
 
     private void addTree(HistoryThread root) {
@@ -60,7 +72,8 @@ public final class ThreadTable {
     private void add(HistoryThread thread, int depth) {
         String indent = depth == 0 ? "" : "  ".repeat(Math.min(depth, 8) - 1) + "└ ";
         rows.add(List.of(
-                thread.threadId().substring(0, Math.min(idChars, thread.threadId().length())),
+                thread.threadId()
+                        .substring(0, Math.min(idChars, thread.threadId().length())),
                 Terminal.time(Times.parse(thread.updatedAt())),
                 JsonFormat.name(thread.status()),
                 Terminal.number(thread.messageCount()),

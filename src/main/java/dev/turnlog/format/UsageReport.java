@@ -1,14 +1,15 @@
 package dev.turnlog.format;
 
-import dev.turnlog.model.HistoryThread;
-import dev.turnlog.history.Json;
-import java.util.List;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.SortedMap;
-import dev.turnlog.model.Spending;
-import java.util.TreeMap;
-import dev.turnlog.model.Usage;
 import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.turnlog.history.Json;
+import dev.turnlog.model.HistoryThread;
+import dev.turnlog.model.Spending;
+import dev.turnlog.model.Usage;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
 
 /** Tokens by day, model, folder or host. Every grouping has the same total. */
 public final class UsageReport {
@@ -33,7 +34,10 @@ public final class UsageReport {
                 case DAY -> spending.day();
                 case MODEL -> spending.model();
                 case FOLDER -> thread.config().cwd();
-                case HOST -> thread.provenance().isEmpty() ? null : thread.provenance().get(0).host();
+                case HOST ->
+                    thread.provenance().isEmpty()
+                            ? null
+                            : thread.provenance().get(0).host();
             };
             rows.merge(requireNonNullElse(key, "(unknown)"), spending.usage(), Usage::plus);
         }
@@ -45,8 +49,11 @@ public final class UsageReport {
 
     public List<ObjectNode> json() {
         return rows.entrySet().stream()
-                .map(row -> Json.object().put("key", row.getKey()).put("inputTokens", row.getValue().inputTokens())
-                        .put("cachedInputTokens", row.getValue().cachedInputTokens()).put("outputTokens", row.getValue().outputTokens()))
+                .map(row -> Json.object()
+                        .put("key", row.getKey())
+                        .put("inputTokens", row.getValue().inputTokens())
+                        .put("cachedInputTokens", row.getValue().cachedInputTokens())
+                        .put("outputTokens", row.getValue().outputTokens()))
                 .toList();
     }
 }

@@ -3,7 +3,6 @@ package dev.turnlog.history;
 import dev.turnlog.model.MessageStatus;
 import dev.turnlog.model.Source;
 import dev.turnlog.model.Usage;
-
 import org.jspecify.annotations.Nullable;
 
 /** A record of the history or set-aside topic. */

@@ -1,7 +1,6 @@
 package dev.turnlog.history;
 
 import dev.turnlog.model.NoteKind;
-
 import org.jspecify.annotations.Nullable;
 
 /** Something that happened between messages and is not one. */

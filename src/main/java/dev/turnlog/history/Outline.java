@@ -1,10 +1,9 @@
 package dev.turnlog.history;
 
-import dev.turnlog.model.MessageStatus;
-import dev.turnlog.model.Usage;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.turnlog.model.MessageStatus;
+import dev.turnlog.model.Usage;
 import org.jspecify.annotations.Nullable;
 
 /** All that the merge needs to know of a message. */

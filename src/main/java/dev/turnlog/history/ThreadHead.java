@@ -7,7 +7,6 @@ import dev.turnlog.model.Spending;
 import dev.turnlog.model.ThreadStatus;
 import dev.turnlog.model.Usage;
 import dev.turnlog.model.Warning;
-
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

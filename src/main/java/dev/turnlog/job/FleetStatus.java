@@ -1,17 +1,17 @@
 package dev.turnlog.job;
 
-import java.util.ArrayList;
-import dev.turnlog.wire.Cluster;
 import dev.turnlog.envelope.Codec;
-import java.util.Comparator;
-import dev.turnlog.wire.Group;
-import java.util.HashMap;
 import dev.turnlog.envelope.HostRecord;
-import java.time.Instant;
-import java.util.List;
 import dev.turnlog.envelope.Progress;
-import dev.turnlog.wire.Scan;
 import dev.turnlog.envelope.Topic;
+import dev.turnlog.wire.Cluster;
+import dev.turnlog.wire.Group;
+import dev.turnlog.wire.Scan;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
 
 /** What each host has shipped and when, and how the processors stand. */
 public record FleetStatus(List<Host> hosts, int processors, long lag, Totals totals, long deadLetters) {
@@ -31,21 +31,31 @@ public record FleetStatus(List<Host> hosts, int processors, long lag, Totals tot
     public static FleetStatus read(Cluster cluster, Instant now) {
         var accepted = new HashMap<String, Long>();
         var tallies = new ArrayList<Progress.Tally>();
-        for (Progress progress : Scan.table(cluster, Topic.FILES, (key, value) -> Codec.decode(value, Progress.class)).values()) {
+        for (Progress progress : Scan.table(cluster, Topic.FILES, (key, value) -> Codec.decode(value, Progress.class))
+                .values()) {
             if (progress instanceof Progress.FileProgress file) {
                 accepted.merge(file.generation().owner(), file.offset(), Long::sum);
             } else if (progress instanceof Progress.Tally tally) {
                 tallies.add(tally);
             }
         }
-        List<Host> hosts = Scan.table(cluster, Topic.HOSTS,
-                        (key, value) -> Codec.decode(value, HostRecord.class) instanceof HostRecord.Heartbeat beat ? beat : null)
-                .values().stream()
+        List<Host> hosts = Scan.table(
+                        cluster,
+                        Topic.HOSTS,
+                        (key, value) -> Codec.decode(value, HostRecord.class) instanceof HostRecord.Heartbeat beat
+                                ? beat
+                                : null)
+                .values()
+                .stream()
                 .sorted(Comparator.comparing(HostRecord.Heartbeat::host).thenComparingLong(HostRecord.Heartbeat::at))
                 .map(beat -> new Host(beat, liveness(beat, now), accepted.getOrDefault(beat.host(), 0L)))
                 .toList();
         var group = new Group(cluster);
-        return new FleetStatus(hosts, group.members(), group.lag(group.inputEnds()), Totals.of(tallies),
+        return new FleetStatus(
+                hosts,
+                group.members(),
+                group.lag(group.inputEnds()),
+                Totals.of(tallies),
                 Scan.table(cluster, Topic.DEAD_LETTERS, (key, value) -> true).size());
     }
 
@@ -56,6 +66,8 @@ public record FleetStatus(List<Host> hosts, int processors, long lag, Totals tot
         if (now.toEpochMilli() - beat.at() > MISSED * beat.intervalMillis()) {
             return Liveness.DEAD;
         }
-        return beat.lastShippedAt() != null && beat.at() - beat.lastShippedAt() <= beat.intervalMillis() ? Liveness.SHIPPING : Liveness.IDLE;
+        return beat.lastShippedAt() != null && beat.at() - beat.lastShippedAt() <= beat.intervalMillis()
+                ? Liveness.SHIPPING
+                : Liveness.IDLE;
     }
 }

@@ -1,28 +1,27 @@
 package dev.turnlog.job;
 
-import java.util.ArrayList;
-import dev.turnlog.wire.Cluster;
-import dev.turnlog.topology.Counters;
-import java.time.Duration;
-import java.time.Instant;
-import dev.turnlog.format.JsonFormat;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.Optional;
 import dev.turnlog.engine.Outlet;
-import dev.turnlog.ship.ShipReport;
-import java.util.function.Supplier;
-import java.util.function.ToLongFunction;
 import dev.turnlog.envelope.Topic;
-
+import dev.turnlog.format.JsonFormat;
+import dev.turnlog.ship.ShipReport;
+import dev.turnlog.topology.Counters;
+import dev.turnlog.wire.Cluster;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MultiGauge;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
 
 /** One process's Prometheus metrics and health. */
 public final class Metrics {
@@ -37,31 +36,64 @@ public final class Metrics {
         Counters counters = processing.counters();
         for (Outlet.Fate fate : Outlet.Fate.values()) {
             Tags tags = Tags.of("fate", JsonFormat.name(fate));
-            counter("turnlog.input.lines", "Lines, ranges or snapshots, by what became of them", tags, counters.read(fate), Counters.Counter::count);
-            counter("turnlog.input.bytes", "Input, by what became of it", tags, counters.read(fate), Counters.Counter::bytes);
+            counter(
+                    "turnlog.input.lines",
+                    "Lines, ranges or snapshots, by what became of them",
+                    tags,
+                    counters.read(fate),
+                    Counters.Counter::count);
+            counter(
+                    "turnlog.input.bytes",
+                    "Input, by what became of it",
+                    tags,
+                    counters.read(fate),
+                    Counters.Counter::bytes);
         }
         for (Topic topic : Counters.outputs()) {
             Tags tags = Tags.of("topic", topic.suffix());
             counter("turnlog.output.records", "Records sent", tags, counters.sent(topic), Counters.Counter::count);
-            counter("turnlog.output.bytes", "Bytes sent, before compression", tags, counters.sent(topic), Counters.Counter::bytes);
+            counter(
+                    "turnlog.output.bytes",
+                    "Bytes sent, before compression",
+                    tags,
+                    counters.sent(topic),
+                    Counters.Counter::bytes);
         }
-        Gauge.builder("turnlog.lag.records", processing.watchdog()::lag).description("Input that waits for this processor").register(registry);
+        Gauge.builder("turnlog.lag.records", processing.watchdog()::lag)
+                .description("Input that waits for this processor")
+                .register(registry);
         checks.add(processing.watchdog()::problem);
         return this;
     }
 
     public Metrics shipper(ShipReport report) {
-        counter("turnlog.shipped.bytes", "Bytes sent to the input topics", Tags.empty(), report, done -> done.bytesSent);
-        counter("turnlog.shipped.refused", "Files and lines that the shipper sent to the dead letters", Tags.empty(), report, done -> done.refused);
-        Gauge.builder("turnlog.shipped.rollouts", () -> report.rollouts).description("Rollout files followed").register(registry);
+        counter(
+                "turnlog.shipped.bytes",
+                "Bytes sent to the input topics",
+                Tags.empty(),
+                report,
+                done -> done.bytesSent);
+        counter(
+                "turnlog.shipped.refused",
+                "Files and lines that the shipper sent to the dead letters",
+                Tags.empty(),
+                report,
+                done -> done.refused);
+        Gauge.builder("turnlog.shipped.rollouts", () -> report.rollouts)
+                .description("Rollout files followed")
+                .register(registry);
         checks.add(() -> System.currentTimeMillis() - report.lastStepAt > 60_000 ? "the shipper is blocked" : null);
         return this;
     }
 
     /** Figures of the whole set, which are the same on every instance. */
     public Metrics totals(Cluster cluster) {
-        MultiGauge modes = MultiGauge.builder("turnlog.threads").description("Threads by merge mode").register(registry);
-        MultiGauge warnings = MultiGauge.builder("turnlog.warnings").description("Threads with each warning").register(registry);
+        MultiGauge modes = MultiGauge.builder("turnlog.threads")
+                .description("Threads by merge mode")
+                .register(registry);
+        MultiGauge warnings = MultiGauge.builder("turnlog.warnings")
+                .description("Threads with each warning")
+                .register(registry);
         refresh = () -> {
             Totals totals = Totals.read(cluster);
             modes.register(rows("mode", totals.modes()), true);
@@ -71,11 +103,16 @@ public final class Metrics {
     }
 
     private static List<MultiGauge.Row<?>> rows(String tag, Map<String, Long> counts) {
-        return counts.entrySet().stream().<MultiGauge.Row<?>>map(count -> MultiGauge.Row.of(Tags.of(tag, count.getKey()), count.getValue())).toList();
+        return counts.entrySet().stream()
+                .<MultiGauge.Row<?>>map(count -> MultiGauge.Row.of(Tags.of(tag, count.getKey()), count.getValue()))
+                .toList();
     }
 
     private <T> void counter(String name, String description, Tags tags, T source, ToLongFunction<T> value) {
-        FunctionCounter.builder(name, source, held -> (double) value.applyAsLong(held)).description(description).tags(tags).register(registry);
+        FunctionCounter.builder(name, source, held -> (double) value.applyAsLong(held))
+                .description(description)
+                .tags(tags)
+                .register(registry);
     }
 
     public synchronized String scrape() {

@@ -1,18 +1,18 @@
 package dev.turnlog.job;
 
-import java.util.function.BooleanSupplier;
-import java.time.Clock;
-import dev.turnlog.wire.Cluster;
 import dev.turnlog.topology.Counters;
-import java.time.Duration;
-import dev.turnlog.wire.Group;
-import java.time.Instant;
-import java.util.function.LongConsumer;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import dev.turnlog.topology.Processor;
+import dev.turnlog.wire.Cluster;
+import dev.turnlog.wire.Group;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.function.LongConsumer;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /** Sees to it that a set's input is processed: by its group if that has members, and else in this process. */
 public final class Processing implements AutoCloseable {

@@ -1,23 +1,24 @@
 package dev.turnlog.job;
 
-import java.util.ArrayList;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.turnlog.envelope.Codec;
+import dev.turnlog.envelope.Prompt;
+import dev.turnlog.envelope.Topic;
+import dev.turnlog.wire.Cluster;
+import dev.turnlog.wire.Scan;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
-import dev.turnlog.wire.Cluster;
-import dev.turnlog.envelope.Codec;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.regex.Pattern;
-import dev.turnlog.envelope.Prompt;
-import dev.turnlog.wire.Scan;
 import java.util.SortedMap;
-import dev.turnlog.envelope.Topic;
 import java.util.TreeMap;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.regex.Pattern;
 
 /** Prompt recall from all threads and hosts. */
 public final class PromptList {
@@ -40,7 +41,9 @@ public final class PromptList {
                 held.values().forEach(piece -> bytes.write(piece.array(), piece.arrayOffset(), piece.remaining()));
                 String whole = bytes.toString(UTF_8);
                 if (wanted.matcher(whole).find()) {
-                    found.putIfAbsent(prompt.id(), new Recalled(prompt.threadId(), instant(prompt.seconds()), prompt.host(), whole));
+                    found.putIfAbsent(
+                            prompt.id(),
+                            new Recalled(prompt.threadId(), instant(prompt.seconds()), prompt.host(), whole));
                 }
             }
         });

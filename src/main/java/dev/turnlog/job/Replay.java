@@ -1,40 +1,39 @@
 package dev.turnlog.job;
 
-import java.util.Arrays;
-import java.util.function.BooleanSupplier;
-import dev.turnlog.wire.Cluster;
-import dev.turnlog.envelope.Codec;
-import java.util.Collection;
-import org.apache.kafka.clients.consumer.ConsumerConfig;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import dev.turnlog.wire.Courier;
-import java.time.Duration;
-import dev.turnlog.model.Failure;
-import java.util.function.Function;
-import java.util.HashMap;
-import java.util.HashSet;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
-import dev.turnlog.envelope.Keys;
-import java.util.List;
-import java.util.function.LongConsumer;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.turnlog.wire.Scan;
-import java.util.Set;
-import dev.turnlog.envelope.SetSettings;
-import java.util.SortedMap;
-import java.util.stream.Stream;
-import dev.turnlog.history.ThreadHead;
-import dev.turnlog.envelope.Topic;
-import org.apache.kafka.common.TopicPartition;
-import dev.turnlog.wire.Topics;
-import java.util.TreeMap;
-import java.util.TreeSet;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import org.apache.kafka.common.errors.GroupIdNotFoundException;
+import dev.turnlog.envelope.Codec;
+import dev.turnlog.envelope.Keys;
+import dev.turnlog.envelope.SetSettings;
+import dev.turnlog.envelope.Topic;
+import dev.turnlog.history.ThreadHead;
+import dev.turnlog.model.Failure;
+import dev.turnlog.wire.Cluster;
+import dev.turnlog.wire.Courier;
+import dev.turnlog.wire.Scan;
+import dev.turnlog.wire.Topics;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import java.util.function.LongConsumer;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /** Makes a new set of topics from an old set's input. Each step can be run again, so a killed replay resumes. */
 public final class Replay {
@@ -56,16 +55,24 @@ public final class Replay {
         String prefix = fresh.connection().topicPrefix();
         var without = new TreeSet<>(before.without());
         without.addAll(erased);
-        var wanted = new SetSettings(SetSettings.FORMAT, erased.isEmpty() ? before.inputPrefix() : prefix,
-                requireNonNullElse(replyPattern, before.replyPattern()), List.copyOf(without));
+        var wanted = new SetSettings(
+                SetSettings.FORMAT,
+                erased.isEmpty() ? before.inputPrefix() : prefix,
+                requireNonNullElse(replyPattern, before.replyPattern()),
+                List.copyOf(without));
         Optional<SetSettings> stored = fresh.storedSettings();
-        if (stored.isEmpty() && fresh.describe(Topic.FILES).isPresent() && fresh.describe(Topic.HISTORY).isEmpty()) {
+        if (stored.isEmpty()
+                && fresh.describe(Topic.FILES).isPresent()
+                && fresh.describe(Topic.HISTORY).isEmpty()) {
             throw new Failure("shippers already write to " + prefix + "; choose another prefix");
         }
-        if (!stored.orElse(wanted).equals(wanted) || wanted.inputPrefix().equals(before.inputPrefix()) != erased.isEmpty()) {
+        if (!stored.orElse(wanted).equals(wanted)
+                || wanted.inputPrefix().equals(before.inputPrefix()) != erased.isEmpty()) {
             throw new Failure("the set " + prefix + " exists with other settings; choose another prefix");
         }
-        int partitions = erased.isEmpty() || layout.partitions() == null ? old.partitionCount(Topic.ROLLOUT_EVENTS) : layout.partitions();
+        int partitions = erased.isEmpty() || layout.partitions() == null
+                ? old.partitionCount(Topic.ROLLOUT_EVENTS)
+                : layout.partitions();
         if (layout.partitions() != null && layout.partitions() != partitions) {
             throw new Failure("a set that shares its input has the input's " + partitions + " partitions");
         }
@@ -79,9 +86,12 @@ public final class Replay {
         }
         var topics = new HashMap<String, Topic>();
         Arrays.stream(Topic.values()).filter(Topic::isInput).forEach(topic -> topics.put(old.name(topic), topic));
-        List<TopicPartition> partitions = topics.values().stream().flatMap(topic -> old.partitions(topic).stream()).toList();
+        List<TopicPartition> partitions = topics.values().stream()
+                .flatMap(topic -> old.partitions(topic).stream())
+                .toList();
         try (var courier = new Courier(fresh, false);
-                KafkaConsumer<String, byte[]> consumer = old.consumer(Map.of(ConsumerConfig.GROUP_ID_CONFIG, fresh.applicationId() + "-copy"))) {
+                KafkaConsumer<String, byte[]> consumer =
+                        old.consumer(Map.of(ConsumerConfig.GROUP_ID_CONFIG, fresh.applicationId() + "-copy"))) {
             consumer.assign(partitions);
             Map<TopicPartition, Long> ends = consumer.endOffsets(partitions);
             long unsaved = 0;
@@ -97,7 +107,9 @@ public final class Replay {
                     consumer.commitSync();
                     unsaved = 0;
                 }
-                recordsLeft.accept(ends.entrySet().stream().mapToLong(end -> Math.max(0, end.getValue() - consumer.position(end.getKey()))).sum());
+                recordsLeft.accept(ends.entrySet().stream()
+                        .mapToLong(end -> Math.max(0, end.getValue() - consumer.position(end.getKey())))
+                        .sum());
             }
             courier.flush();
             consumer.commitSync();
@@ -119,11 +131,16 @@ public final class Replay {
         SortedMap<String, ThreadHead> after = heads(fresh);
         var differing = new TreeMap<String, String>();
         before.keySet().forEach(id -> differing.put(id, erased.contains(id) ? "erased" : "only in the old set"));
-        after.forEach((id, head) -> differing.compute(id, (key, gone) -> gone == null ? "only in the new set" : difference(requireNonNull(before.get(id)), head)));
+        after.forEach((id, head) -> differing.compute(
+                id,
+                (key, gone) ->
+                        gone == null ? "only in the new set" : difference(requireNonNull(before.get(id)), head)));
         var heirs = new TreeMap<String, String>();
         for (String id : after.keySet()) {
             var seen = new HashSet<String>();
-            for (String source = sourceOf(before, after, id); source != null && seen.add(source); source = sourceOf(before, after, source)) {
+            for (String source = sourceOf(before, after, id);
+                    source != null && seen.add(source);
+                    source = sourceOf(before, after, source)) {
                 if (erased.contains(source)) {
                     heirs.putIfAbsent(id, source);
                 }
@@ -136,7 +153,11 @@ public final class Replay {
     public Set<String> unknownThreads() {
         var unknown = new TreeSet<>(erased);
         if (!unknown.isEmpty()) {
-            Scan.toEnd(old, Stream.of(Topic.FILES, Topic.PROMPTS).flatMap(topic -> old.partitions(topic).stream()).toList(),
+            Scan.toEnd(
+                    old,
+                    Stream.of(Topic.FILES, Topic.PROMPTS)
+                            .flatMap(topic -> old.partitions(topic).stream())
+                            .toList(),
                     record -> unknown.remove(Keys.threadOf(record.key())));
         }
         return unknown;
@@ -151,12 +172,24 @@ public final class Replay {
         if (a.historySum() != b.historySum() || a.setAsideSum() != b.setAsideSum()) {
             return "its messages differ (" + a.messageCount() + " before, " + b.messageCount() + " now)";
         }
-        Function<ThreadHead, List<@Nullable Object>> promised = head -> Arrays.asList(head.title(), head.status(), head.lastAgentMessage(),
-                head.error(), head.forkedFrom(), head.parentThreadId(), head.config(), head.usage(), head.merge(), head.warnings());
+        Function<ThreadHead, List<@Nullable Object>> promised = head -> Arrays.asList(
+                head.title(),
+                head.status(),
+                head.lastAgentMessage(),
+                head.error(),
+                head.forkedFrom(),
+                head.parentThreadId(),
+                head.config(),
+                head.usage(),
+                head.merge(),
+                head.warnings());
         return promised.apply(a).equals(promised.apply(b)) ? null : "its title, status, usage or warnings differ";
     }
 
     private static SortedMap<String, ThreadHead> heads(Cluster cluster) {
-        return Scan.table(cluster, Topic.HISTORY, (key, value) -> Keys.threadOf(key).equals(key) ? Codec.decode(value, ThreadHead.class) : null);
+        return Scan.table(
+                cluster,
+                Topic.HISTORY,
+                (key, value) -> Keys.threadOf(key).equals(key) ? Codec.decode(value, ThreadHead.class) : null);
     }
 }

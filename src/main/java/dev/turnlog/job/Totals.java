@@ -1,25 +1,34 @@
 package dev.turnlog.job;
 
-import dev.turnlog.wire.Cluster;
 import dev.turnlog.envelope.Codec;
-import java.util.Collection;
-import java.util.stream.Collectors;
+import dev.turnlog.envelope.Progress;
+import dev.turnlog.envelope.Topic;
 import dev.turnlog.format.JsonFormat;
+import dev.turnlog.format.Terminal;
+import dev.turnlog.wire.Cluster;
+import dev.turnlog.wire.Scan;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import dev.turnlog.envelope.Progress;
-import dev.turnlog.wire.Scan;
 import java.util.SortedMap;
-import dev.turnlog.format.Terminal;
-import dev.turnlog.envelope.Topic;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /** The figures of all threads in a set, from the files topic. */
 public record Totals(
-        long threads, long messages, long unreadableLines, SortedMap<String, Long> modes, SortedMap<String, Long> warnings, SortedMap<String, Long> unknownTypes) {
+        long threads,
+        long messages,
+        long unreadableLines,
+        SortedMap<String, Long> modes,
+        SortedMap<String, Long> warnings,
+        SortedMap<String, Long> unknownTypes) {
 
     public static Totals read(Cluster cluster) {
-        return of(Scan.table(cluster, Topic.FILES, (key, value) -> key.endsWith("/tally") ? Codec.decode(value, Progress.Tally.class) : null).values());
+        return of(Scan.table(
+                        cluster,
+                        Topic.FILES,
+                        (key, value) -> key.endsWith("/tally") ? Codec.decode(value, Progress.Tally.class) : null)
+                .values());
     }
 
     static Totals of(Collection<Progress.Tally> tallies) {
@@ -35,7 +44,9 @@ public record Totals(
                 tallies.size(),
                 tallies.stream().mapToLong(Progress.Tally::messageCount).sum(),
                 tallies.stream().mapToLong(Progress.Tally::unreadableLines).sum(),
-                modes, warnings, unknown);
+                modes,
+                warnings,
+                unknown);
     }
 
     public static String list(Map<String, Long> counts) {
@@ -50,7 +61,8 @@ public record Totals(
     public List<String> describe() {
         return List.of(
                 "History:  " + Terminal.count(threads, "thread") + ", " + Terminal.count(messages, "message"),
-                "Skipped:  " + Terminal.count(unreadableLines, "unreadable line") + "; unknown types: " + list(unknownTypes),
+                "Skipped:  " + Terminal.count(unreadableLines, "unreadable line") + "; unknown types: "
+                        + list(unknownTypes),
                 "Warnings: " + list(warnings));
     }
 }

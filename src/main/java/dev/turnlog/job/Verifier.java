@@ -1,42 +1,43 @@
 package dev.turnlog.job;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.turnlog.client.HistoryReader;
+import dev.turnlog.envelope.Codec;
+import dev.turnlog.envelope.Generation;
+import dev.turnlog.envelope.Keys;
+import dev.turnlog.envelope.Progress;
+import dev.turnlog.envelope.SnapshotVersion;
+import dev.turnlog.envelope.Topic;
+import dev.turnlog.files.Folders;
+import dev.turnlog.files.Plan;
+import dev.turnlog.format.JsonFormat;
+import dev.turnlog.history.Json;
+import dev.turnlog.history.ReplyPattern;
+import dev.turnlog.model.Conversation;
+import dev.turnlog.model.HistoryEntry;
+import dev.turnlog.model.View;
+import dev.turnlog.offline.Offline;
+import dev.turnlog.wire.Cluster;
+import dev.turnlog.wire.Scan;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.io.ByteArrayOutputStream;
-import dev.turnlog.wire.Cluster;
-import dev.turnlog.envelope.Codec;
-import java.util.function.Consumer;
-import dev.turnlog.model.Conversation;
-import dev.turnlog.files.Folders;
-import java.util.function.Function;
-import dev.turnlog.envelope.Generation;
 import java.util.HashMap;
-import dev.turnlog.model.HistoryEntry;
-import dev.turnlog.client.HistoryReader;
-import java.io.IOException;
 import java.util.Iterator;
-import dev.turnlog.history.Json;
-import dev.turnlog.format.JsonFormat;
-import dev.turnlog.envelope.Keys;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.turnlog.offline.Offline;
-import dev.turnlog.files.Plan;
-import dev.turnlog.envelope.Progress;
-import dev.turnlog.history.ReplyPattern;
-import dev.turnlog.wire.Scan;
 import java.util.Set;
-import dev.turnlog.envelope.SnapshotVersion;
 import java.util.SortedMap;
-import dev.turnlog.envelope.Topic;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
-import java.io.UncheckedIOException;
-import dev.turnlog.model.View;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import org.jspecify.annotations.Nullable;
 
 /** Computes each thread from its files, with no Kafka in the computation, and compares it with the topics. */
 public final class Verifier {
@@ -61,7 +62,8 @@ public final class Verifier {
         this.erased = Set.copyOf(cluster.settings().without());
         files.addAll(folders);
         Scan.table(cluster, Topic.FILES, (key, value) -> Codec.decode(value, Progress.class))
-                .forEach((key, receipt) -> receipts.computeIfAbsent(Keys.threadOf(key), id -> new ArrayList<>()).add(receipt));
+                .forEach((key, receipt) -> receipts.computeIfAbsent(Keys.threadOf(key), id -> new ArrayList<>())
+                        .add(receipt));
     }
 
     public static Verdict verify(Cluster cluster, Folders folders, Consumer<String> notices) {
@@ -74,9 +76,13 @@ public final class Verifier {
                 verifier.compare(published);
             });
         } catch (HistoryReader.Incomplete broken) {
-            broken.threadIds().forEach(id -> verifier.differences.put(id, "its records in the topics do not add up to its head's sums"));
+            broken.threadIds()
+                    .forEach(id ->
+                            verifier.differences.put(id, "its records in the topics do not add up to its head's sums"));
         }
-        unseen.forEach(id -> verifier.files.read(id, computed -> true).ifPresent(exists -> verifier.differences.putIfAbsent(id, "it is not in the topics")));
+        unseen.forEach(id -> verifier.files
+                .read(id, computed -> true)
+                .ifPresent(exists -> verifier.differences.putIfAbsent(id, "it is not in the topics")));
         return new Verdict(verifier.agreed, verifier.differences, verifier.excused);
     }
 
@@ -84,9 +90,12 @@ public final class Verifier {
         String id = published.thread().threadId();
         Offline.ThreadFiles local = files.of(id);
         List<Progress> known = receipts.getOrDefault(id, List.of());
-        boolean otherTitles = known.stream().anyMatch(receipt -> receipt instanceof Progress.TitleReceipt
-                && local.titles.stream().noneMatch(title -> title.receipt().equals(receipt)));
-        String difference = files.read(id, computed -> firstDifference(computed, published, otherTitles)).orElse("its files make no thread");
+        boolean otherTitles = known.stream()
+                .anyMatch(receipt -> receipt instanceof Progress.TitleReceipt
+                        && local.titles.stream()
+                                .noneMatch(title -> title.receipt().equals(receipt)));
+        String difference = files.read(id, computed -> firstDifference(computed, published, otherTitles))
+                .orElse("its files make no thread");
         String excuse = difference.isEmpty() ? null : excuse(local, known);
         if (difference.isEmpty()) {
             agreed++;
@@ -99,11 +108,16 @@ public final class Verifier {
 
     private static @Nullable String excuse(Offline.ThreadFiles local, List<Progress> known) {
         for (Progress receipt : known) {
-            if (receipt instanceof SnapshotVersion version && (local.snapshotVersion == null || version.compareTo(local.snapshotVersion) > 0)) {
+            if (receipt instanceof SnapshotVersion version
+                    && (local.snapshotVersion == null || version.compareTo(local.snapshotVersion) > 0)) {
                 return "its snapshot is gone, or its file has moved on to another thread";
             }
-            if (receipt instanceof Progress.FileProgress shipped && local.plans.stream().noneMatch(plan -> covers(plan, shipped))) {
-                return local.plans.isEmpty() ? "its files are gone, or on another host" : "it rests on another copy, from " + shipped.generation().owner();
+            if (receipt instanceof Progress.FileProgress shipped
+                    && local.plans.stream().noneMatch(plan -> covers(plan, shipped))) {
+                return local.plans.isEmpty()
+                        ? "its files are gone, or on another host"
+                        : "it rests on another copy, from "
+                                + shipped.generation().owner();
             }
         }
         return null;
@@ -115,10 +129,16 @@ public final class Verifier {
             return false;
         }
         int order = Generation.ORDER.compare(plan.generation(), shipped.generation());
-        boolean fromThisFile = shipped.files().stream().anyMatch(file -> file.sighting().path().equals(plan.file().found().path().toString()));
+        boolean fromThisFile = shipped.files().stream()
+                .anyMatch(file ->
+                        file.sighting().path().equals(plan.file().found().path().toString()));
         try {
             // A file that was changed after it was shipped has no excuse.
-            return order > 0 || (order == 0 && (fromThisFile || (plan.length() >= shipped.offset() && plan.checksum(shipped.offset()) == shipped.checksum())));
+            return order > 0
+                    || (order == 0
+                            && (fromThisFile
+                                    || (plan.length() >= shipped.offset()
+                                            && plan.checksum(shipped.offset()) == shipped.checksum())));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -127,13 +147,15 @@ public final class Verifier {
     /** Empty if there is none. */
     private static String firstDifference(Conversation computed, Conversation published, boolean ignoreTitle) {
         for (View view : View.values()) {
-            String found = firstDifference(computed.entries(view).iterator(), published.entries(view).iterator());
+            String found = firstDifference(
+                    computed.entries(view).iterator(), published.entries(view).iterator());
             if (!found.isEmpty()) {
                 return JsonFormat.name(view) + " view, " + found;
             }
         }
         Function<Conversation, String> head = conversation -> {
-            ObjectNode json = (ObjectNode) Json.objectIn(json(format -> format.thread(conversation.thread(), conversation.thread().messageCount(), false)));
+            ObjectNode json = (ObjectNode) Json.objectIn(json(format ->
+                    format.thread(conversation.thread(), conversation.thread().messageCount(), false)));
             return Json.text(ignoreTitle ? json.without("title") : json);
         };
         String ours = head.apply(computed);
@@ -146,7 +168,8 @@ public final class Verifier {
             HistoryEntry ours = computed.next();
             HistoryEntry theirs = published.next();
             if (!ours.equals(theirs)) {
-                return ours.id() + ": " + where(json(format -> format.entry(ours)), json(format -> format.entry(theirs)));
+                return ours.id() + ": "
+                        + where(json(format -> format.entry(ours)), json(format -> format.entry(theirs)));
             }
         }
         if (computed.hasNext()) {
@@ -168,7 +191,8 @@ public final class Verifier {
 
     private static String where(String ours, String theirs) {
         int at = Math.max(0, Arrays.mismatch(ours.toCharArray(), theirs.toCharArray()));
-        UnaryOperator<String> around = text -> text.substring(Math.max(0, at - CONTEXT_CHARS / 2), Math.min(text.length(), at + CONTEXT_CHARS));
+        UnaryOperator<String> around = text ->
+                text.substring(Math.max(0, at - CONTEXT_CHARS / 2), Math.min(text.length(), at + CONTEXT_CHARS));
         return "the files give …" + around.apply(ours) + "… and the topics …" + around.apply(theirs) + "…";
     }
 }

@@ -1,18 +1,18 @@
 package dev.turnlog.job;
 
+import dev.turnlog.model.Failure;
 import java.time.Clock;
 import java.time.Duration;
-import java.util.concurrent.Executors;
-import dev.turnlog.model.Failure;
-import java.util.HashMap;
 import java.time.Instant;
-import org.apache.kafka.common.KafkaException;
+import java.util.HashMap;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
-import java.util.function.Supplier;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /** Judges a processor by its committed offsets, since Streams can read RUNNING while it is stuck. */
 public final class Watchdog implements AutoCloseable {
@@ -76,8 +76,9 @@ public final class Watchdog implements AutoCloseable {
             }
         }
         // One partition may wait while Streams works off older records of another.
-        boolean anyMoved = progress.entrySet().stream().anyMatch(e -> e.getValue().at().plus(stuckAfter).isAfter(now)
-                && e.getValue().committed() < seen.ends().getOrDefault(e.getKey(), 0L));
+        boolean anyMoved = progress.entrySet().stream()
+                .anyMatch(e -> e.getValue().at().plus(stuckAfter).isAfter(now)
+                        && e.getValue().committed() < seen.ends().getOrDefault(e.getKey(), 0L));
         lag = behind;
         stuck = anyMoved ? null : found;
     }
@@ -89,7 +90,9 @@ public final class Watchdog implements AutoCloseable {
 
     /** What is wrong, or null. */
     public @Nullable String problem() {
-        return lastAnswer.plus(INTERVAL.multipliedBy(4)).isBefore(clock.instant()) ? "the broker does not answer" : stuck;
+        return lastAnswer.plus(INTERVAL.multipliedBy(4)).isBefore(clock.instant())
+                ? "the broker does not answer"
+                : stuck;
     }
 
     void check() {

@@ -1,16 +1,17 @@
 package dev.turnlog.merge;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.turnlog.history.Outline;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.function.IntPredicate;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.turnlog.history.Outline;
 import java.util.TreeSet;
-import static java.util.Objects.requireNonNullElse;
+import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Aligns the prompts of both sides: the heaviest chain of matches that keeps both orders. Only pairs with the same id or
@@ -54,7 +55,9 @@ final class Aligner {
         for (int n = 0; n < sides.natives.size(); n++) {
             Outline message = sides.natives.get(n);
             if (message.isInput()) {
-                nativeInputs.computeIfAbsent(message.trimmedHash(), hash -> new ArrayList<>()).add(n);
+                nativeInputs
+                        .computeIfAbsent(message.trimmedHash(), hash -> new ArrayList<>())
+                        .add(n);
             }
         }
     }
@@ -80,7 +83,10 @@ final class Aligner {
                 int n = single.last().nativeIndex();
                 if (start < 0 || (s == 0 ? n == start : n > start)) {
                     Chain before = bestBefore(tree, n, start >= 0);
-                    chains.add(before == null ? single : new Chain(single.last(), single.weight() + before.weight(), before));
+                    chains.add(
+                            before == null
+                                    ? single
+                                    : new Chain(single.last(), single.weight() + before.weight(), before));
                 }
             }
             for (Chain chain : chains) {
@@ -108,12 +114,18 @@ final class Aligner {
             return List.of(new Chain(new Match(s, sameId), SAME_ID, null));
         }
         Outline message = sides.saved.get(s);
-        List<Integer> same = message.isInput() ? nativeInputs.getOrDefault(message.trimmedHash(), List.of()) : List.of();
+        List<Integer> same =
+                message.isInput() ? nativeInputs.getOrDefault(message.trimmedHash(), List.of()) : List.of();
         Collection<Integer> candidates = likely(s, same, laterRepeats, start);
         // An answer that every candidate has tells none apart.
-        long least = candidates.stream().mapToLong(n -> answerWeight(s, n)).min().orElse(0);
+        long least =
+                candidates.stream().mapToLong(n -> answerWeight(s, n)).min().orElse(0);
         // Nor may a longer chain pull a prompt from a candidate that is as good and was written at the same time.
-        long bestNear = candidates.stream().filter(n -> !sides.farApart(s, n)).mapToLong(n -> answerWeight(s, n)).max().orElse(-1);
+        long bestNear = candidates.stream()
+                .filter(n -> !sides.farApart(s, n))
+                .mapToLong(n -> answerWeight(s, n))
+                .max()
+                .orElse(-1);
         var chains = new ArrayList<Chain>();
         for (int n : candidates) {
             long answer = answerWeight(s, n);

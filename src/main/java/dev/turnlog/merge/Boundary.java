@@ -1,12 +1,12 @@
 package dev.turnlog.merge;
 
-import java.util.stream.IntStream;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import dev.turnlog.history.Outline;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.turnlog.history.Outline;
 import dev.turnlog.history.Outline.Voice;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where the snapshot begins among the native messages.
@@ -29,12 +29,15 @@ record Boundary(int index, List<Match> anchors, boolean counted, boolean mismatc
         if (baseIndex == byContent) {
             return new Boundary(byContent, anchors, true, false);
         }
-        if (baseIndex == count && allOlder(sides) && anchors.stream().noneMatch(match -> sides.byId(match.saved()) >= 0)) {
+        if (baseIndex == count
+                && allOlder(sides)
+                && anchors.stream().noneMatch(match -> sides.byId(match.saved()) >= 0)) {
             return new Boundary(count, List.of(), true, false);
         }
         if (baseIndex >= 0 && baseIndex < count && isFirst(sides, baseIndex.intValue())) {
             Aligner.Chain stated = aligner.startingAt(baseIndex.intValue());
-            if (anchors.isEmpty() || (stated != null && best != null && stated.weight() > best.weight() - Aligner.MATCH / 2)) {
+            if (anchors.isEmpty()
+                    || (stated != null && best != null && stated.weight() > best.weight() - Aligner.MATCH / 2)) {
                 return new Boundary(baseIndex.intValue(), stated == null ? List.of() : stated.matches(), true, false);
             }
         }
@@ -46,10 +49,15 @@ record Boundary(int index, List<Match> anchors, boolean counted, boolean mismatc
     private static List<Match> trusted(Sides sides, List<Match> matches) {
         int from = 0;
         int to = matches.size();
-        while (from < to && isChance(sides, matches.get(from), from + 1 < to && adjacent(sides, matches.get(from), matches.get(from + 1)))) {
+        while (from < to
+                && isChance(
+                        sides,
+                        matches.get(from),
+                        from + 1 < to && adjacent(sides, matches.get(from), matches.get(from + 1)))) {
             from++;
         }
-        while (to - from > 1 && isChance(sides, matches.get(to - 1), adjacent(sides, matches.get(to - 2), matches.get(to - 1)))) {
+        while (to - from > 1
+                && isChance(sides, matches.get(to - 1), adjacent(sides, matches.get(to - 2), matches.get(to - 1)))) {
             to--;
         }
         return matches.subList(from, to);
@@ -88,7 +96,8 @@ record Boundary(int index, List<Match> anchors, boolean counted, boolean mismatc
             int overlapping = -1;
             for (int n = limit.nativeIndex() - 1; n >= 0; n--) {
                 Outline answer = sides.natives.get(n);
-                if (answer.voice() == Voice.ANSWER && answer.gist().overlaps(sides.saved.get(s).gist())) {
+                if (answer.voice() == Voice.ANSWER
+                        && answer.gist().overlaps(sides.saved.get(s).gist())) {
                     if (answer.gist().sameAs(sides.saved.get(s).gist()) || n == limit.nativeIndex() - 1) {
                         return n;
                     }
@@ -106,7 +115,9 @@ record Boundary(int index, List<Match> anchors, boolean counted, boolean mismatc
     private static int byPlace(Sides sides, Match first) {
         boolean aligned = first.saved() < sides.saved.size();
         boolean onlyAnswers = sides.saved.subList(0, first.saved()).stream().allMatch(m -> m.voice() == Voice.ANSWER);
-        return aligned && onlyAnswers && sides.natives.get(first.nativeIndex() - 1).voice() == Voice.ANSWER
+        return aligned
+                        && onlyAnswers
+                        && sides.natives.get(first.nativeIndex() - 1).voice() == Voice.ANSWER
                 ? first.nativeIndex() - 1
                 : -1;
     }

@@ -1,21 +1,21 @@
 package dev.turnlog.merge;
 
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.stream.Collectors;
-import java.util.LinkedHashSet;
-import java.util.List;
-import dev.turnlog.model.MergeReport;
-import dev.turnlog.history.Message;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.Optional;
-import dev.turnlog.history.Outline;
-import dev.turnlog.model.Source;
-import dev.turnlog.model.Warning;
 import static java.util.Objects.requireNonNull;
 
+import dev.turnlog.history.Message;
+import dev.turnlog.history.Outline;
+import dev.turnlog.model.MergeReport;
 import dev.turnlog.model.MergeReport.MergeMode;
+import dev.turnlog.model.Source;
+import dev.turnlog.model.Warning;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The canonical history of a thread that has a snapshot: earlier native messages, the snapshot, then the live turn.
@@ -40,7 +40,8 @@ public record Merge(
      * @param liveStart the position at which the newest turn begins
      * @param firstDamage the position that a message lost to the first unreadable or missing line would have had
      */
-    public record Rollout(long liveStart, boolean running, @Nullable Long firstDamage) {}
+    public record Rollout(
+            long liveStart, boolean running, @Nullable Long firstDamage) {}
 
     /** Merges a snapshot that has messages. The rollout is null if none has arrived. */
     public static Merge of(Saved saved, List<Outline> natives, @Nullable Rollout rollout) {
@@ -54,7 +55,8 @@ public record Merge(
         var warnings = new ArrayList<Warning>();
         conflict(saved, sides).ifPresent(warnings::add);
         if (boundary.mismatch() && rollout != null) {
-            warnings.add(new Warning("base_index_mismatch",
+            warnings.add(new Warning(
+                    "base_index_mismatch",
                     "the content or the times contradict the snapshot's base index " + saved.baseIndex()));
         }
         List<@Nullable Source> sources = new ArrayList<>(Collections.nCopies(natives.size(), null));
@@ -76,7 +78,8 @@ public record Merge(
     }
 
     public int messageCount() {
-        return standsFor.size() + (int) sources.stream().filter(Objects::nonNull).count();
+        return standsFor.size()
+                + (int) sources.stream().filter(Objects::nonNull).count();
     }
 
     /** A saved message as the history has it. */
@@ -96,7 +99,8 @@ public record Merge(
         return message.build();
     }
 
-    private static @Nullable Warning doubt(Saved saved, List<Outline> natives, @Nullable Rollout rollout, Boundary boundary) {
+    private static @Nullable Warning doubt(
+            Saved saved, List<Outline> natives, @Nullable Rollout rollout, Boundary boundary) {
         if (rollout == null) {
             return new Warning("native_missing", "no rollout has arrived for this snapshot");
         }
@@ -107,7 +111,9 @@ public record Merge(
             return new Warning("boundary_unconfirmed", "nothing shows where the snapshot begins in the rollout");
         }
         Long damage = rollout.firstDamage();
-        long start = boundary.index() < natives.size() ? natives.get(boundary.index()).position() : Long.MAX_VALUE;
+        long start = boundary.index() < natives.size()
+                ? natives.get(boundary.index()).position()
+                : Long.MAX_VALUE;
         if (damage != null && damage <= start && !boundary.counted()) {
             return new Warning("native_damaged", "a line before the snapshot's start is unreadable or missing");
         }
@@ -144,10 +150,12 @@ public record Merge(
 
     private static void warnOfLeftOut(MergeReport report, List<Warning> warnings) {
         if (report.omitted() > 0) {
-            warnings.add(new Warning("snapshot_gap", "native messages inside the snapshot's span that it lacks: " + report.omitted()));
+            warnings.add(new Warning(
+                    "snapshot_gap", "native messages inside the snapshot's span that it lacks: " + report.omitted()));
         }
         if (report.unsaved() > 0) {
-            warnings.add(new Warning("snapshot_behind", "native messages after the snapshot's end: " + report.unsaved()));
+            warnings.add(
+                    new Warning("snapshot_behind", "native messages after the snapshot's end: " + report.unsaved()));
         }
     }
 
@@ -157,13 +165,17 @@ public record Merge(
             int n = sides.byId(s);
             Outline message = sides.saved.get(s);
             Outline other = n < 0 ? null : sides.natives.get(n);
-            if (other != null && other.id().equals(message.id()) && !other.growing() && !other.gist().sameAs(message.gist())) {
+            if (other != null
+                    && other.id().equals(message.id())
+                    && !other.growing()
+                    && !other.gist().sameAs(message.gist())) {
                 ids.add(message.id());
             }
         }
         String named = ids.stream().limit(5).collect(Collectors.joining(", "));
         return ids.isEmpty()
                 ? Optional.empty()
-                : Optional.of(new Warning("id_conflict", "different texts under one id: " + named + (ids.size() > 5 ? " and more" : "")));
+                : Optional.of(new Warning(
+                        "id_conflict", "different texts under one id: " + named + (ids.size() > 5 ? " and more" : "")));
     }
 }

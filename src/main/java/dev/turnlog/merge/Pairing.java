@@ -1,12 +1,11 @@
 package dev.turnlog.merge;
 
+import dev.turnlog.history.Gist;
+import dev.turnlog.history.Outline.Voice;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
-import dev.turnlog.history.Gist;
 import java.util.Optional;
-
-import dev.turnlog.history.Outline.Voice;
 
 /** Finds the native message that each saved one stands for, between the aligned prompts. */
 final class Pairing {
@@ -108,11 +107,14 @@ final class Pairing {
             }
             Gist text = sides.saved.get(s).gist();
             // Some forks save each fragment of an answer as a message. Those must not claim a later answer.
-            Gist whole = current >= 0 && holds(current) ? sides.natives.get(current).gist() : Gist.EMPTY;
-            boolean fragment = whole.overlaps(text) && !sides.saved.get(s - 1).gist().sameAs(whole);
+            Gist whole =
+                    current >= 0 && holds(current) ? sides.natives.get(current).gist() : Gist.EMPTY;
+            boolean fragment =
+                    whole.overlaps(text) && !sides.saved.get(s - 1).gist().sameAs(whole);
             int end = Math.min(limit.nativeIndex(), current + 1 + LOOKAHEAD);
             for (int n = current + 1; n < end && !fragment; n++) {
-                if (sides.natives.get(n).voice() != Voice.PROMPT && sides.natives.get(n).gist().overlaps(text)) {
+                if (sides.natives.get(n).voice() != Voice.PROMPT
+                        && sides.natives.get(n).gist().overlaps(text)) {
                     pair(s, n);
                     current = n;
                     break;

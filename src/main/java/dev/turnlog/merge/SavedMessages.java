@@ -1,22 +1,22 @@
 package dev.turnlog.merge;
 
-import java.util.function.BiConsumer;
-import java.util.function.Consumer;
 import dev.turnlog.history.Contents;
 import dev.turnlog.history.Gist;
-import java.util.HashMap;
 import dev.turnlog.history.Json;
-import java.util.LinkedHashSet;
-import java.util.List;
-import java.util.Map;
 import dev.turnlog.history.Message;
-import dev.turnlog.model.MessageStatus;
 import dev.turnlog.history.Outline;
 import dev.turnlog.history.Part;
 import dev.turnlog.history.ReplyPattern;
-import dev.turnlog.snapshot.SavedMessage;
-import java.util.Set;
+import dev.turnlog.model.MessageStatus;
 import dev.turnlog.model.Source;
+import dev.turnlog.snapshot.SavedMessage;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 
 /** Makes history messages of a snapshot's entries, one for each id. */
 public final class SavedMessages implements Consumer<SavedMessage> {
@@ -51,7 +51,12 @@ public final class SavedMessages implements Consumer<SavedMessage> {
     public void accept(SavedMessage saved) {
         StableId id = StableId.of(threadId, saved, replies);
         Held first = held.get(id.value());
-        var next = new Held(held.size(), id.given(), Gist.hashOf(saved.content()), saved.content().length(), saved.toolCalls().size());
+        var next = new Held(
+                held.size(),
+                id.given(),
+                Gist.hashOf(saved.content()),
+                saved.content().length(),
+                saved.toolCalls().size());
         if (first == null) {
             keep(id.value(), id.isReply(), saved, next);
         } else if (!id.given() || !first.given()) {
@@ -60,8 +65,13 @@ public final class SavedMessages implements Consumer<SavedMessage> {
             if (first.textHash() != next.textHash()) {
                 conflicts.add(id.value());
             }
-            if (next.textLength() > first.textLength() || (next.textLength() == first.textLength() && next.calls() > first.calls())) {
-                keep(id.value(), id.isReply(), saved, new Held(first.position(), true, next.textHash(), next.textLength(), next.calls()));
+            if (next.textLength() > first.textLength()
+                    || (next.textLength() == first.textLength() && next.calls() > first.calls())) {
+                keep(
+                        id.value(),
+                        id.isReply(),
+                        saved,
+                        new Held(first.position(), true, next.textHash(), next.textLength(), next.calls()));
             }
         }
     }
@@ -84,19 +94,28 @@ public final class SavedMessages implements Consumer<SavedMessage> {
         builder.status = role.equals(Message.ASSISTANT) ? MessageStatus.COMPLETED : null;
         if (reply) {
             builder.replyToRequestId = id.substring(ReplyPattern.ID_PREFIX.length());
-            builder.origin = contents.text(Json.text(saved.crossConversation().isObject()
-                    ? saved.crossConversation()
-                    : Json.object().put("replyRequestId", builder.replyToRequestId)));
+            builder.origin = contents.text(Json.text(
+                    saved.crossConversation().isObject()
+                            ? saved.crossConversation()
+                            : Json.object().put("replyRequestId", builder.replyToRequestId)));
         }
         int calls = 0;
         for (SavedMessage.ToolCall call : saved.toolCalls()) {
             calls++;
             String callId = call.id() != null ? call.id() : "call:" + calls;
-            builder.add(new Part.Tool(callId, call.name(), contents.text(call.input()), contents.optionalText(call.result()), null), contents);
+            builder.add(
+                    new Part.Tool(
+                            callId,
+                            call.name(),
+                            contents.text(call.input()),
+                            contents.optionalText(call.result()),
+                            null),
+                    contents);
         }
         builder.addText(saved.content(), contents);
         for (SavedMessage.Attachment image : saved.attachments()) {
-            builder.add(new Part.Image(image.mediaType(), null, contents.optionalText(image.fileName()), null), contents);
+            builder.add(
+                    new Part.Image(image.mediaType(), null, contents.optionalText(image.fileName()), null), contents);
         }
         Message message = builder.build();
         sink.accept(message, Outline.of(message, saved.content()));

@@ -1,15 +1,13 @@
 package dev.turnlog.merge;
 
+import dev.turnlog.history.Outline;
+import dev.turnlog.history.Outline.Voice;
 import dev.turnlog.history.Times;
-
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import dev.turnlog.history.Outline;
-
-import dev.turnlog.history.Outline.Voice;
+import org.jspecify.annotations.Nullable;
 
 /** The two lists that are merged, and the evidence that any pair of their messages gives. */
 final class Sides {
@@ -67,7 +65,9 @@ final class Sides {
 
     boolean answersEqual(int s, int n) {
         int answer = nativeAnswerTo(n);
-        return answer >= 0 && s + 1 < saved.size() && saved.get(s + 1).gist().sameAs(natives.get(answer).gist());
+        return answer >= 0
+                && s + 1 < saved.size()
+                && saved.get(s + 1).gist().sameAs(natives.get(answer).gist());
     }
 
     /** The answer that directly follows a native prompt, else -1. A sub-agent's reply may have come first. */

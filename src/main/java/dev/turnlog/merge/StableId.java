@@ -1,12 +1,13 @@
 package dev.turnlog.merge;
 
-import dev.turnlog.history.Hashes;
-import dev.turnlog.history.Message;
-import org.jspecify.annotations.Nullable;
-import dev.turnlog.history.ReplyPattern;
-import dev.turnlog.snapshot.SavedMessage;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
+
+import dev.turnlog.history.Hashes;
+import dev.turnlog.history.Message;
+import dev.turnlog.history.ReplyPattern;
+import dev.turnlog.snapshot.SavedMessage;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The id of a snapshot's message.

@@ -1,24 +1,25 @@
 package dev.turnlog.mirror;
 
-import java.util.ArrayList;
-import java.io.ByteArrayOutputStream;
-import java.nio.ByteBuffer;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.turnlog.envelope.Codec;
-import java.io.DataInputStream;
-import java.io.DataOutputStream;
+import dev.turnlog.envelope.Keys;
+import dev.turnlog.envelope.Topic;
 import dev.turnlog.history.Entry;
 import dev.turnlog.history.Hashes;
-import java.io.IOException;
-import dev.turnlog.envelope.Keys;
-import java.util.List;
 import dev.turnlog.history.Message;
-import org.jspecify.annotations.Nullable;
 import dev.turnlog.history.Payload;
-import dev.turnlog.model.Source;
-import java.util.stream.Stream;
 import dev.turnlog.history.ThreadHead;
-import dev.turnlog.envelope.Topic;
-import static java.util.Objects.requireNonNullElse;
+import dev.turnlog.model.Source;
+import java.io.ByteArrayOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a thread's log knows of one record without reading its value.
@@ -30,14 +31,23 @@ import static java.util.Objects.requireNonNullElse;
  * @param at where its value is in the log
  */
 record Cell(
-        Topic topic, String suffix, long offset, int length, long checksum, Source source, long position, long nativePosition,
-        List<String> needs, long at) {
+        Topic topic,
+        String suffix,
+        long offset,
+        int length,
+        long checksum,
+        Source source,
+        long position,
+        long nativePosition,
+        List<String> needs,
+        long at) {
 
     static final String HEAD = key(Topic.HISTORY, "");
 
     static Cell of(Topic topic, String suffix, long offset, byte @Nullable [] value) {
         if (value == null || topic == Topic.CONTENT) {
-            return new Cell(topic, suffix, offset, value == null ? -1 : value.length, 0, Source.NATIVE, 0, 0, List.of(), 0);
+            return new Cell(
+                    topic, suffix, offset, value == null ? -1 : value.length, 0, Source.NATIVE, 0, 0, List.of(), 0);
         }
         if (suffix.isEmpty()) {
             List<String> needs = lastChunks(Resolver.payloads(Codec.decode(value, ThreadHead.class)));
@@ -45,9 +55,20 @@ record Cell(
         }
         Entry entry = Codec.decode(value, Entry.class);
         Source source = entry instanceof Message message ? message.source() : Source.NATIVE;
-        long nativePosition = source == Source.SNAPSHOT ? requireNonNullElse(((Message) entry).nativePosition(), -1L) : entry.position();
-        return new Cell(topic, suffix, offset, value.length, Hashes.crc32c(value), source, entry.position(), nativePosition,
-                lastChunks(Resolver.payloads(entry)), 0);
+        long nativePosition = source == Source.SNAPSHOT
+                ? requireNonNullElse(((Message) entry).nativePosition(), -1L)
+                : entry.position();
+        return new Cell(
+                topic,
+                suffix,
+                offset,
+                value.length,
+                Hashes.crc32c(value),
+                source,
+                entry.position(),
+                nativePosition,
+                lastChunks(Resolver.payloads(entry)),
+                0);
     }
 
     /** Content is written in order, and before any page that refers to it, so the last chunks vouch for the rest. */
@@ -122,7 +143,8 @@ record Cell(
         for (int count = in.readInt(); count > 0; count--) {
             needs.add(in.readUTF());
         }
-        return new Cell(topic, suffix, offset, length, checksum, source, position, nativePosition, needs, start + headerLength);
+        return new Cell(
+                topic, suffix, offset, length, checksum, source, position, nativePosition, needs, start + headerLength);
     }
 
     long end() {

@@ -1,35 +1,36 @@
 package dev.turnlog.mirror;
 
-import java.util.Base64;
-import java.io.ByteArrayOutputStream;
-import java.nio.ByteBuffer;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.turnlog.envelope.Chunk;
 import dev.turnlog.envelope.Codec;
-import dev.turnlog.model.Conversation;
+import dev.turnlog.envelope.Keys;
+import dev.turnlog.envelope.Topic;
 import dev.turnlog.history.Entry;
+import dev.turnlog.history.ThreadHead;
+import dev.turnlog.model.Conversation;
 import dev.turnlog.model.Failure;
-import java.nio.channels.FileChannel;
 import dev.turnlog.model.HistoryEntry;
 import dev.turnlog.model.HistoryMessage;
 import dev.turnlog.model.HistoryNote;
 import dev.turnlog.model.HistoryThread;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import dev.turnlog.envelope.Keys;
-import java.util.List;
-import java.util.regex.Matcher;
 import dev.turnlog.model.MessagePage;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.regex.Pattern;
-import java.util.function.Predicate;
 import dev.turnlog.model.Source;
-import java.util.stream.Stream;
-import dev.turnlog.history.ThreadHead;
-import dev.turnlog.envelope.Topic;
-import java.io.UncheckedIOException;
 import dev.turnlog.model.View;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.util.Base64;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The settled version of a thread's log. */
 final class LogConversation implements Conversation {
@@ -50,7 +51,8 @@ final class LogConversation implements Conversation {
     private byte[] value(String key) {
         Cell cell = log.settled.get(key);
         if (cell == null) {
-            throw new Failure("the content topic lacks a record that the history refers to; `turnlog replay` rebuilds it");
+            throw new Failure(
+                    "the content topic lacks a record that the history refers to; `turnlog replay` rebuilds it");
         }
         try {
             return ThreadLog.value(in, cell);
@@ -133,11 +135,20 @@ final class LogConversation implements Conversation {
 
     @Override
     public String cursorAt(View view, int index) {
-        return cursor(log.order(view).stream().filter(Cell::isMessage).skip(index).findFirst().orElseThrow(IllegalArgumentException::new), view);
+        return cursor(
+                log.order(view).stream()
+                        .filter(Cell::isMessage)
+                        .skip(index)
+                        .findFirst()
+                        .orElseThrow(IllegalArgumentException::new),
+                view);
     }
 
     private static String cursor(Cell cell, View view) {
-        return section(cell, view) + "." + cell.position() + "." + Base64.getUrlEncoder().withoutPadding().encodeToString(cell.id().getBytes(UTF_8));
+        return section(cell, view) + "." + cell.position() + "."
+                + Base64.getUrlEncoder()
+                        .withoutPadding()
+                        .encodeToString(cell.id().getBytes(UTF_8));
     }
 
     /** Finds the cursor's message, or the saved one that took its place, or else the place where it was. */
@@ -153,7 +164,8 @@ final class LogConversation implements Conversation {
         if (same.isPresent()) {
             reached = same.get()::equals;
         } else if (section == Source.SNAPSHOT.ordinal()) {
-            reached = cell -> section(cell, view) > section || (section(cell, view) == section && cell.position() >= position);
+            reached = cell ->
+                    section(cell, view) > section || (section(cell, view) == section && cell.position() >= position);
         } else {
             reached = cell -> cell.nativePosition() >= position;
         }
@@ -171,7 +183,8 @@ final class LogConversation implements Conversation {
     public Optional<byte[]> image(String sha256) {
         var bytes = new ByteArrayOutputStream();
         for (int chunk = 0; log.settled.containsKey(Cell.contentKey(sha256, chunk)); chunk++) {
-            ByteBuffer piece = Codec.decode(value(Cell.contentKey(sha256, chunk)), Chunk.class).bytes();
+            ByteBuffer piece = Codec.decode(value(Cell.contentKey(sha256, chunk)), Chunk.class)
+                    .bytes();
             bytes.write(piece.array(), piece.arrayOffset(), piece.remaining());
         }
         return bytes.size() == 0 ? Optional.empty() : Optional.of(bytes.toByteArray());

@@ -1,33 +1,33 @@
 package dev.turnlog.mirror;
 
-import java.io.Closeable;
-import java.util.Collections;
-import java.util.function.Consumer;
+import dev.turnlog.envelope.Keys;
+import dev.turnlog.envelope.Topic;
+import dev.turnlog.history.Hashes;
 import dev.turnlog.model.Conversation;
-import java.nio.file.DirectoryStream;
-import java.util.EnumMap;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
-import java.util.function.Function;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Collections;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.HashSet;
-import dev.turnlog.history.Hashes;
-import java.io.IOException;
 import java.util.Iterator;
-import dev.turnlog.envelope.Keys;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.concurrent.locks.Lock;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import java.nio.file.Path;
+import java.util.Set;
+import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
-import java.util.Set;
-import java.nio.file.StandardOpenOption;
-import dev.turnlog.envelope.Topic;
-import java.io.UncheckedIOException;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Output records sorted by thread through a folder. One thread appends and settles; any may read. */
 public final class Mirror implements Closeable {
@@ -71,8 +71,10 @@ public final class Mirror implements Closeable {
         locked(lock.writeLock(), () -> {
             ThreadLog log = log(threadId);
             if (topic != Topic.CONTENT) {
-                unsettled.computeIfAbsent(threadId, id -> new Unsettled(log.length(), new EnumMap<>(Topic.class)))
-                        .firstOffsets().putIfAbsent(topic, offset);
+                unsettled
+                        .computeIfAbsent(threadId, id -> new Unsettled(log.length(), new EnumMap<>(Topic.class)))
+                        .firstOffsets()
+                        .putIfAbsent(topic, offset);
             }
             log.append(channelOf(log), cell, value);
             return log;
@@ -82,7 +84,8 @@ public final class Mirror implements Closeable {
     private FileChannel channelOf(ThreadLog log) throws IOException {
         if (out == null || appending != log) {
             closeChannel();
-            out = FileChannel.open(log.file, StandardOpenOption.CREATE, StandardOpenOption.WRITE).truncate(log.length());
+            out = FileChannel.open(log.file, StandardOpenOption.CREATE, StandardOpenOption.WRITE)
+                    .truncate(log.length());
             appending = log;
         }
         if (!temporary) {
@@ -109,20 +112,27 @@ public final class Mirror implements Closeable {
 
     /** Makes a thread's pending records readable if they are a whole change, and returns what that touched. */
     public Optional<List<Touched>> settle(String threadId) {
-        return !unsettled.containsKey(threadId) ? Optional.empty() : locked(lock.writeLock(), () -> {
-            ThreadLog log = log(threadId);
-            Optional<List<Cell>> changed = log.settle();
-            if (changed.isPresent()) {
-                unsettled.remove(threadId);
-                if (log.isWasteful()) {
-                    closeChannel();
-                    log.compact();
-                }
-            }
-            return changed.map(cells -> cells.stream()
-                    .map(cell -> new Touched(cell.topic(), cell.offset(), cell.suffix().isEmpty() ? "" : cell.id(), cell.isMessage(), cell.isNote()))
-                    .toList());
-        });
+        return !unsettled.containsKey(threadId)
+                ? Optional.empty()
+                : locked(lock.writeLock(), () -> {
+                    ThreadLog log = log(threadId);
+                    Optional<List<Cell>> changed = log.settle();
+                    if (changed.isPresent()) {
+                        unsettled.remove(threadId);
+                        if (log.isWasteful()) {
+                            closeChannel();
+                            log.compact();
+                        }
+                    }
+                    return changed.map(cells -> cells.stream()
+                            .map(cell -> new Touched(
+                                    cell.topic(),
+                                    cell.offset(),
+                                    cell.suffix().isEmpty() ? "" : cell.id(),
+                                    cell.isMessage(),
+                                    cell.isNote()))
+                            .toList());
+                });
     }
 
     /** Reads a thread's last whole version. The result is empty if it has none. */
@@ -151,13 +161,17 @@ public final class Mirror implements Closeable {
         synchronized (logs) {
             ThreadLog log = logs.get(threadId);
             if (log == null) {
-                int records = logs.values().stream().mapToInt(held -> held.settled.size()).sum();
-                for (Iterator<ThreadLog> oldest = logs.values().iterator(); logs.size() >= INDEXED_THREADS || (records > INDEXED_RECORDS && logs.size() > 16); ) {
+                int records = logs.values().stream()
+                        .mapToInt(held -> held.settled.size())
+                        .sum();
+                for (Iterator<ThreadLog> oldest = logs.values().iterator();
+                        logs.size() >= INDEXED_THREADS || (records > INDEXED_RECORDS && logs.size() > 16); ) {
                     records -= oldest.next().settled.size();
                     oldest.remove();
                 }
                 Unsettled pending = unsettled.get(threadId);
-                log = new ThreadLog(folder.resolve(Hashes.uuid(threadId)), pending == null ? Long.MAX_VALUE : pending.logOffset());
+                log = new ThreadLog(
+                        folder.resolve(Hashes.uuid(threadId)), pending == null ? Long.MAX_VALUE : pending.logOffset());
                 logs.put(threadId, log);
             }
             return log;

@@ -1,22 +1,22 @@
 package dev.turnlog.mirror;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.turnlog.envelope.Codec;
+import dev.turnlog.history.Message;
+import dev.turnlog.history.Page;
+import dev.turnlog.history.Part;
+import dev.turnlog.history.Payload;
+import dev.turnlog.model.MessagePart;
+import java.util.AbstractList;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import dev.turnlog.envelope.Codec;
-import java.util.stream.Collectors;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import dev.turnlog.history.Message;
-import dev.turnlog.model.MessagePart;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import dev.turnlog.history.Page;
-import dev.turnlog.history.Part;
-import dev.turnlog.history.Payload;
-import static java.util.Objects.requireNonNull;
-
-import java.util.AbstractList;
 
 /** A message's parts, with results, images and inner calls folded into their calls. Each is read when it is asked for. */
 final class Parts extends AbstractList<MessagePart> {
@@ -58,7 +58,9 @@ final class Parts extends AbstractList<MessagePart> {
 
     private List<Folded> folded() {
         if (folded == null) {
-            for (Payload.Blob previous = newest.previous(); previous != null; previous = page(full.size()).previous()) {
+            for (Payload.Blob previous = newest.previous();
+                    previous != null;
+                    previous = page(full.size()).previous()) {
                 full.add(previous);
             }
             folded = fold();
@@ -80,7 +82,9 @@ final class Parts extends AbstractList<MessagePart> {
                     owner = calls.get(tool.parentCallId());
                     calls.put(tool.callId(), item);
                     if (tool.output() == null) {
-                        unanswered.computeIfAbsent(tool.callId(), id -> new ArrayDeque<>()).push(item);
+                        unanswered
+                                .computeIfAbsent(tool.callId(), id -> new ArrayDeque<>())
+                                .push(item);
                     }
                 } else if (part instanceof Part.Result result) {
                     owner = requireNonNull(unanswered.get(result.callId())).pop();
@@ -118,7 +122,10 @@ final class Parts extends AbstractList<MessagePart> {
         } else if (part instanceof Part.Reasoning reasoning) {
             return new MessagePart.ReasoningPart(resolver.text(reasoning.text()));
         } else if (part instanceof Part.Image image) {
-            return new MessagePart.ImagePart(image.mediaType(), image.data() == null ? null : image.data().sha256(), resolver.optionalText(image.path()));
+            return new MessagePart.ImagePart(
+                    image.mediaType(),
+                    image.data() == null ? null : image.data().sha256(),
+                    resolver.optionalText(image.path()));
         }
         Part.Tool tool = (Part.Tool) part;
         Payload output = tool.output();
@@ -134,7 +141,12 @@ final class Parts extends AbstractList<MessagePart> {
                 children.add((MessagePart.ToolPart) resolve(attached));
             }
         }
-        return new MessagePart.ToolPart(tool.callId(), tool.name(), resolver.text(tool.input()), resolver.optionalText(output),
-                List.copyOf(images), List.copyOf(children));
+        return new MessagePart.ToolPart(
+                tool.callId(),
+                tool.name(),
+                resolver.text(tool.input()),
+                resolver.optionalText(output),
+                List.copyOf(images),
+                List.copyOf(children));
     }
 }

@@ -1,26 +1,27 @@
 package dev.turnlog.mirror;
 
-import java.util.ArrayList;
-import java.util.function.BiFunction;
-import java.nio.ByteBuffer;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.turnlog.envelope.Chunk;
 import dev.turnlog.envelope.Codec;
-import java.util.Collections;
 import dev.turnlog.history.Entry;
+import dev.turnlog.history.Message;
+import dev.turnlog.history.Note;
+import dev.turnlog.history.Part;
+import dev.turnlog.history.Payload;
+import dev.turnlog.history.ThreadHead;
 import dev.turnlog.model.HistoryEntry;
 import dev.turnlog.model.HistoryMessage;
 import dev.turnlog.model.HistoryNote;
 import dev.turnlog.model.HistoryThread;
-import dev.turnlog.history.Message;
-import dev.turnlog.history.Note;
-import org.jspecify.annotations.Nullable;
-import dev.turnlog.history.Part;
-import dev.turnlog.history.Payload;
 import dev.turnlog.model.Source;
-import java.util.stream.Stream;
-import dev.turnlog.history.ThreadHead;
 import dev.turnlog.model.View;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.function.BiFunction;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Follows a record's references into the content topic. */
 public final class Resolver {
@@ -58,13 +59,16 @@ public final class Resolver {
     byte[] bytes(Payload.Blob blob) {
         ByteBuffer all = ByteBuffer.allocate(Math.toIntExact(blob.size()));
         for (int chunk = 0; chunk < blob.chunks(); chunk++) {
-            all.put(Codec.decode(chunks.apply(blob.sha256(), chunk), Chunk.class).bytes());
+            all.put(Codec.decode(chunks.apply(blob.sha256(), chunk), Chunk.class)
+                    .bytes());
         }
         return all.array();
     }
 
     String text(Payload payload) {
-        return payload instanceof Payload.Inline inline ? inline.text() : new String(bytes((Payload.Blob) payload), UTF_8);
+        return payload instanceof Payload.Inline inline
+                ? inline.text()
+                : new String(bytes((Payload.Blob) payload), UTF_8);
     }
 
     @Nullable
@@ -73,21 +77,59 @@ public final class Resolver {
     }
 
     public HistoryThread thread(ThreadHead head) {
-        return new HistoryThread(head.threadId(), optionalText(head.title()), head.status(), optionalText(head.lastAgentMessage()),
-                optionalText(head.error()), head.forkedFrom(), head.parentThreadId(), head.sessionId(), head.createdAt(),
-                head.updatedAt(), head.messageCount(), head.config(), head.usage(), head.spending(), head.merge(), head.warnings(),
-                head.unreadableLines(), head.unknownTypes(), head.provenance());
+        return new HistoryThread(
+                head.threadId(),
+                optionalText(head.title()),
+                head.status(),
+                optionalText(head.lastAgentMessage()),
+                optionalText(head.error()),
+                head.forkedFrom(),
+                head.parentThreadId(),
+                head.sessionId(),
+                head.createdAt(),
+                head.updatedAt(),
+                head.messageCount(),
+                head.config(),
+                head.usage(),
+                head.spending(),
+                head.merge(),
+                head.warnings(),
+                head.unreadableLines(),
+                head.unknownTypes(),
+                head.provenance());
     }
 
     HistoryEntry entry(Entry entry, View view) {
         var parts = new Parts(entry.body(), this);
         if (entry instanceof Note note) {
-            return new HistoryNote(note.threadId(), note.id(), note.position(), note.kind(), note.timestamp(), note.turnId(), parts.text(), parts);
+            return new HistoryNote(
+                    note.threadId(),
+                    note.id(),
+                    note.position(),
+                    note.kind(),
+                    note.timestamp(),
+                    note.turnId(),
+                    parts.text(),
+                    parts);
         }
         Message message = (Message) entry;
-        return new HistoryMessage(message.threadId(), message.id(), message.role(), view == View.NATIVE ? Source.NATIVE : message.source(),
-                message.position(), message.timestamp(), message.turnId(), message.nativeId(), message.nativePosition(), message.nativeTurnKey(),
-                message.codexAppTurnKey(), message.replyToRequestId(), optionalText(message.origin()), message.status(), message.usage(),
-                message.text() != null ? message.text() : parts.text(), parts);
+        return new HistoryMessage(
+                message.threadId(),
+                message.id(),
+                message.role(),
+                view == View.NATIVE ? Source.NATIVE : message.source(),
+                message.position(),
+                message.timestamp(),
+                message.turnId(),
+                message.nativeId(),
+                message.nativePosition(),
+                message.nativeTurnKey(),
+                message.codexAppTurnKey(),
+                message.replyToRequestId(),
+                optionalText(message.origin()),
+                message.status(),
+                message.usage(),
+                message.text() != null ? message.text() : parts.text(),
+                parts);
     }
 }

@@ -1,30 +1,30 @@
 package dev.turnlog.mirror;
 
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.io.BufferedInputStream;
-import java.nio.ByteBuffer;
 import dev.turnlog.envelope.Codec;
-import java.util.Comparator;
-import java.util.concurrent.ConcurrentHashMap;
+import dev.turnlog.envelope.Topic;
+import dev.turnlog.history.ThreadHead;
+import dev.turnlog.model.Source;
+import dev.turnlog.model.View;
+import java.io.BufferedInputStream;
 import java.io.DataInputStream;
 import java.io.EOFException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
-import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import java.nio.file.Path;
-import dev.turnlog.model.Source;
-import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
-import dev.turnlog.history.ThreadHead;
-import dev.turnlog.envelope.Topic;
-import dev.turnlog.model.View;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** One thread's records in an append-only file. New ones are pending until they make a whole version with its head. */
 final class ThreadLog {
@@ -107,7 +107,8 @@ final class ThreadLog {
     /** If the pending records make a whole version, makes it the settled one and returns them. */
     Optional<List<Cell>> settle() throws IOException {
         Cell headCell = latest(Cell.HEAD);
-        if (headCell == null || !pending.values().stream().allMatch(cell -> settled.keySet().containsAll(cell.needs()))) {
+        if (headCell == null
+                || !pending.values().stream().allMatch(cell -> settled.keySet().containsAll(cell.needs()))) {
             return Optional.empty();
         }
         ThreadHead head = null;
@@ -116,7 +117,8 @@ final class ThreadLog {
                 head = Codec.decode(value(in, headCell), ThreadHead.class);
             }
         }
-        if (historySum != (head == null ? 0 : head.historySum()) || setAsideSum != (head == null ? 0 : head.setAsideSum())) {
+        if (historySum != (head == null ? 0 : head.historySum())
+                || setAsideSum != (head == null ? 0 : head.setAsideSum())) {
             return Optional.empty();
         }
         List<Cell> changed = List.copyOf(pending.values());
@@ -135,7 +137,11 @@ final class ThreadLog {
         Path fresh = file.resolveSibling("compacting");
         long end = 0;
         try (FileChannel in = FileChannel.open(file);
-                FileChannel out = FileChannel.open(fresh, StandardOpenOption.CREATE, StandardOpenOption.TRUNCATE_EXISTING, StandardOpenOption.WRITE)) {
+                FileChannel out = FileChannel.open(
+                        fresh,
+                        StandardOpenOption.CREATE,
+                        StandardOpenOption.TRUNCATE_EXISTING,
+                        StandardOpenOption.WRITE)) {
             for (Map.Entry<String, Cell> entry : settled.entrySet()) {
                 entry.setValue(write(out, end, entry.getValue(), value(in, entry.getValue())));
                 end = entry.getValue().end();
@@ -162,10 +168,19 @@ final class ThreadLog {
         return orders.computeIfAbsent(view, unused -> {
             Comparator<Cell> byPosition = Comparator.comparingLong(Cell::position);
             List<Cell> messages = settled.values().stream()
-                    .filter(cell -> cell.isMessage() && (view == View.CANONICAL ? cell.topic() == Topic.HISTORY : cell.source() != Source.SNAPSHOT))
-                    .sorted(view == View.CANONICAL ? Comparator.comparing(Cell::source).thenComparing(byPosition) : byPosition)
+                    .filter(cell -> cell.isMessage()
+                            && (view == View.CANONICAL
+                                    ? cell.topic() == Topic.HISTORY
+                                    : cell.source() != Source.SNAPSHOT))
+                    .sorted(
+                            view == View.CANONICAL
+                                    ? Comparator.comparing(Cell::source).thenComparing(byPosition)
+                                    : byPosition)
                     .toList();
-            var notes = new ArrayDeque<>(settled.values().stream().filter(Cell::isNote).sorted(byPosition).toList());
+            var notes = new ArrayDeque<>(settled.values().stream()
+                    .filter(Cell::isNote)
+                    .sorted(byPosition)
+                    .toList());
             var order = new ArrayList<Cell>();
             for (Cell message : messages) {
                 while (!notes.isEmpty() && notes.getFirst().position() < message.nativePosition()) {

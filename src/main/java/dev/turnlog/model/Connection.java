@@ -13,7 +13,8 @@ public record Connection(String bootstrapServers, String topicPrefix, Map<String
 
     public Connection {
         if (!topicPrefix.matches("[A-Za-z0-9][A-Za-z0-9._-]{0,99}")) {
-            throw new IllegalArgumentException("a topic prefix has up to 100 letters, digits, dots, dashes and underscores");
+            throw new IllegalArgumentException(
+                    "a topic prefix has up to 100 letters, digits, dots, dashes and underscores");
         }
         kafkaSettings = Map.copyOf(kafkaSettings);
     }

@@ -1,9 +1,9 @@
 package dev.turnlog.model;
 
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One whole version of a thread. It reads from disk as it is asked, so a thread of any size fits in a small heap. It and

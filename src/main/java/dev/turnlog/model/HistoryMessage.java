@@ -33,7 +33,23 @@ public record HistoryMessage(
 
     /** A copy that holds all its parts, and so outlives the {@link Conversation} that it came from. */
     public HistoryMessage detached() {
-        return new HistoryMessage(threadId, id, role, source, position, timestamp, turnId, nativeId, nativePosition, nativeTurnKey,
-                codexAppTurnKey, replyToRequestId, origin, status, usage, text, List.copyOf(parts));
+        return new HistoryMessage(
+                threadId,
+                id,
+                role,
+                source,
+                position,
+                timestamp,
+                turnId,
+                nativeId,
+                nativePosition,
+                nativeTurnKey,
+                codexAppTurnKey,
+                replyToRequestId,
+                origin,
+                status,
+                usage,
+                text,
+                List.copyOf(parts));
     }
 }

@@ -8,4 +8,5 @@ import org.jspecify.annotations.Nullable;
  *
  * @param older the cursor of the page before this one, or null if this is the first
  */
-public record MessagePage(List<HistoryEntry> entries, @Nullable String older) {}
+public record MessagePage(
+        List<HistoryEntry> entries, @Nullable String older) {}

@@ -10,7 +10,10 @@ public sealed interface MessagePart {
     record ReasoningPart(String text) implements MessagePart {}
 
     /** {@link Conversation#image} has the bytes. An image that is known only by its path has no hash. */
-    record ImagePart(@Nullable String mediaType, @Nullable String sha256, @Nullable String path) implements MessagePart {}
+    record ImagePart(
+            @Nullable String mediaType,
+            @Nullable String sha256,
+            @Nullable String path) implements MessagePart {}
 
     /**
      * A tool call.
@@ -19,6 +22,11 @@ public sealed interface MessagePart {
      * @param children in code mode, the calls that its script made
      */
     record ToolPart(
-            String callId, String name, String input, @Nullable String output, List<ImagePart> images, List<ToolPart> children)
+            String callId,
+            String name,
+            String input,
+            @Nullable String output,
+            List<ImagePart> images,
+            List<ToolPart> children)
             implements MessagePart {}
 }

@@ -1,41 +1,42 @@
 package dev.turnlog.offline;
 
-import java.util.ArrayList;
-import dev.turnlog.files.Catalog;
-import java.util.function.Consumer;
-import dev.turnlog.model.Conversation;
+import static java.util.Objects.requireNonNull;
+
 import dev.turnlog.engine.Engine;
-import dev.turnlog.rollout.Event;
-import java.nio.file.Files;
+import dev.turnlog.engine.MemoryRows;
+import dev.turnlog.envelope.Generation;
+import dev.turnlog.envelope.SnapshotVersion;
+import dev.turnlog.envelope.Title;
+import dev.turnlog.envelope.Topic;
+import dev.turnlog.files.Catalog;
 import dev.turnlog.files.Folders;
 import dev.turnlog.files.Found;
-import java.util.function.Function;
-import dev.turnlog.envelope.Generation;
-import dev.turnlog.history.Hashes;
-import java.io.IOException;
 import dev.turnlog.files.JsonLines;
-import java.util.List;
-import dev.turnlog.engine.MemoryRows;
-import dev.turnlog.mirror.Mirror;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.nio.file.Path;
 import dev.turnlog.files.Plan;
 import dev.turnlog.files.Planner;
 import dev.turnlog.files.RangeCutter;
 import dev.turnlog.files.RefusedFile;
-import dev.turnlog.history.ReplyPattern;
 import dev.turnlog.files.RolloutFile;
-import java.util.Set;
-import dev.turnlog.snapshot.Snapshot;
 import dev.turnlog.files.SnapshotFile;
-import dev.turnlog.envelope.SnapshotVersion;
-import java.util.SortedMap;
-import dev.turnlog.envelope.Title;
-import dev.turnlog.envelope.Topic;
-import java.util.TreeMap;
+import dev.turnlog.history.Hashes;
+import dev.turnlog.history.ReplyPattern;
+import dev.turnlog.mirror.Mirror;
+import dev.turnlog.model.Conversation;
+import dev.turnlog.rollout.Event;
+import dev.turnlog.snapshot.Snapshot;
+import java.io.IOException;
 import java.io.UncheckedIOException;
-import static java.util.Objects.requireNonNull;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Sorts files by thread, and computes one thread at a time. */
 public final class Offline implements Folders.Visitor {
@@ -80,8 +81,11 @@ public final class Offline implements Folders.Visitor {
         Path file = path.toAbsolutePath().normalize();
         Path home = Folders.homeOf(file).orElse(requireNonNull(file.getParent()));
         RolloutFile rollout = catalog.add(Found.of(Found.Kind.ROLLOUT, home, file));
-        Event.Header header = rollout.header().orElseThrow(() -> new RefusedFile("not a Codex rollout: it has no whole line"));
-        if (header.base() != null || header.copiedFrom() != null || rollout.name().revertId() != null) {
+        Event.Header header =
+                rollout.header().orElseThrow(() -> new RefusedFile("not a Codex rollout: it has no whole line"));
+        if (header.base() != null
+                || header.copiedFrom() != null
+                || rollout.name().revertId() != null) {
             new Folders(List.of(home.toString()), List.of()).walk(this);
         } else if (Files.exists(home.resolve("session_index.jsonl"))) {
             file(Found.of(Found.Kind.TITLES, home, home.resolve("session_index.jsonl")));
@@ -91,7 +95,9 @@ public final class Offline implements Folders.Visitor {
         Plan plan = of(header.threadId()).plans.get(0);
         for (RolloutFile other : found) {
             if (header.threadId().equals(other.name().threadId())
-                    && planner.plan(other).filter(left -> Generation.ORDER.compare(left.generation(), plan.generation()) < 0).isPresent()) {
+                    && planner.plan(other)
+                            .filter(left -> Generation.ORDER.compare(left.generation(), plan.generation()) < 0)
+                            .isPresent()) {
                 add(other);
             }
         }
@@ -128,7 +134,9 @@ public final class Offline implements Folders.Visitor {
             switch (file.kind()) {
                 case ROLLOUT -> found.add(catalog.add(file));
                 case SNAPSHOT -> addSnapshot(file);
-                case TITLES -> JsonLines.titles(file.path(), HOST, letter -> {}).forEach(title -> of(title.threadId()).titles.add(title));
+                case TITLES ->
+                    JsonLines.titles(file.path(), HOST, letter -> {})
+                            .forEach(title -> of(title.threadId()).titles.add(title));
                 case PROMPTS -> {}
             }
         } catch (IOException e) {
@@ -153,13 +161,24 @@ public final class Offline implements Folders.Visitor {
     public <T> Optional<T> read(String threadId, Function<Conversation, T> reader) {
         ThreadFiles thread = of(threadId);
         try (Mirror mirror = Mirror.temporary()) {
-            var engine = new Engine(new MemoryRows(), (topic, key, value) -> {
-                if (topic == Topic.HISTORY || topic == Topic.SET_ASIDE || topic == Topic.CONTENT) {
-                    mirror.append(topic, key, 0, value);
-                }
-            }, replies);
+            var engine = new Engine(
+                    new MemoryRows(),
+                    (topic, key, value) -> {
+                        if (topic == Topic.HISTORY || topic == Topic.SET_ASIDE || topic == Topic.CONTENT) {
+                            mirror.append(topic, key, 0, value);
+                        }
+                    },
+                    replies);
             for (Plan plan : thread.plans) {
-                try (var ranges = new RangeCutter(plan, plan.generation().asCopy(HOST, Hashes.uuid(plan.file().found().path().toString())), HOST, 0, 0)) {
+                try (var ranges = new RangeCutter(
+                        plan,
+                        plan.generation()
+                                .asCopy(
+                                        HOST,
+                                        Hashes.uuid(plan.file().found().path().toString())),
+                        HOST,
+                        0,
+                        0)) {
                     while (ranges.hasNext()) {
                         engine.accept(ranges.next());
                     }

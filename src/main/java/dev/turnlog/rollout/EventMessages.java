@@ -3,8 +3,8 @@ package dev.turnlog.rollout;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.turnlog.model.Config;
 import dev.turnlog.history.Json;
+import dev.turnlog.model.Config;
 import dev.turnlog.model.Usage;
 import dev.turnlog.rollout.Event.Channel;
 import java.util.ArrayList;

@@ -1,13 +1,12 @@
 package dev.turnlog.rollout;
 
 import java.io.ByteArrayOutputStream;
-import java.nio.ByteOrder;
 import java.io.IOException;
 import java.io.InputStream;
-import org.jspecify.annotations.Nullable;
-
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import org.jspecify.annotations.Nullable;
 
 /** Lines of bytes. They end at a line feed and nothing else, and are decoded only once they are whole. */
 public final class Lines {

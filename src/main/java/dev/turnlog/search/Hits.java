@@ -1,26 +1,25 @@
 package dev.turnlog.search;
 
-import java.util.ArrayList;
-import org.apache.lucene.search.BooleanClause;
-import org.apache.lucene.search.BooleanQuery;
-import java.util.Collections;
-import org.apache.lucene.document.Document;
-import java.io.IOException;
-import org.apache.lucene.search.IndexSearcher;
-import dev.turnlog.history.Json;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turnlog.format.JsonFormat;
+import dev.turnlog.history.Json;
+import dev.turnlog.model.View;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.regex.Pattern;
-import org.apache.lucene.search.Query;
-import org.apache.lucene.search.ScoreDoc;
-import dev.turnlog.model.View;
-
 import org.apache.lucene.analysis.Analyzer;
 import org.apache.lucene.analysis.TokenStream;
 import org.apache.lucene.analysis.tokenattributes.CharTermAttribute;
 import org.apache.lucene.analysis.tokenattributes.OffsetAttribute;
+import org.apache.lucene.document.Document;
+import org.apache.lucene.search.BooleanClause;
+import org.apache.lucene.search.BooleanQuery;
+import org.apache.lucene.search.IndexSearcher;
+import org.apache.lucene.search.Query;
+import org.apache.lucene.search.ScoreDoc;
 import org.apache.lucene.util.QueryBuilder;
 
 /** Runs a query. It has no syntax: a passage matches if it has every word. */
@@ -52,11 +51,28 @@ public final class Hits {
      * @param view the view that it is in
      * @param field prompt, reply, tool_input or tool_output
      */
-    public record Hit(String threadId, String id, String key, View view, String field, String timestamp, String title, Snippet snippet) {
+    public record Hit(
+            String threadId,
+            String id,
+            String key,
+            View view,
+            String field,
+            String timestamp,
+            String title,
+            Snippet snippet) {
         public ObjectNode json() {
-            ObjectNode json = Json.object().put("threadId", threadId).put("id", id).put("key", key).put("view", JsonFormat.name(view))
-                    .put("field", field).put("timestamp", timestamp.isEmpty() ? null : timestamp).put("title", title);
-            json.putObject("snippet").put("before", snippet.before()).put("match", snippet.match()).put("after", snippet.after());
+            ObjectNode json = Json.object()
+                    .put("threadId", threadId)
+                    .put("id", id)
+                    .put("key", key)
+                    .put("view", JsonFormat.name(view))
+                    .put("field", field)
+                    .put("timestamp", timestamp.isEmpty() ? null : timestamp)
+                    .put("title", title);
+            json.putObject("snippet")
+                    .put("before", snippet.before())
+                    .put("match", snippet.match())
+                    .put("after", snippet.after());
             return json;
         }
     }
@@ -69,7 +85,9 @@ public final class Hits {
     static List<Hit> find(IndexSearcher searcher, String text, int limit) throws IOException {
         var query = new BooleanQuery.Builder();
         List<String> first = List.of();
-        for (String piece : Pattern.compile("[\\s\\p{Z}]+").splitAsStream(text.substring(0, Math.min(text.length(), QUERY_CHARS))).toList()) {
+        for (String piece : Pattern.compile("[\\s\\p{Z}]+")
+                .splitAsStream(text.substring(0, Math.min(text.length(), QUERY_CHARS)))
+                .toList()) {
             Query phrase = new QueryBuilder(WORDS).createPhraseQuery(TEXT, piece);
             if (phrase != null) {
                 query.add(phrase, BooleanClause.Occur.MUST);
@@ -87,8 +105,17 @@ public final class Hits {
                 break;
             }
             if (before == null || view.compareTo(before.view()) < 0) {
-                hits.put(message, new Hit(passage.get(THREAD), passage.get(ID), passage.get(KEY), view, passage.get(FIELD),
-                        passage.get(TIME), passage.get(TITLE), snippet(passage.get(TEXT), first)));
+                hits.put(
+                        message,
+                        new Hit(
+                                passage.get(THREAD),
+                                passage.get(ID),
+                                passage.get(KEY),
+                                view,
+                                passage.get(FIELD),
+                                passage.get(TIME),
+                                passage.get(TITLE),
+                                snippet(passage.get(TEXT), first)));
             }
         }
         return List.copyOf(hits.values());
@@ -96,7 +123,8 @@ public final class Hits {
 
     private static Snippet snippet(String text, List<String> phrase) throws IOException {
         List<Word> words = words(text);
-        int at = Math.max(0, Collections.indexOfSubList(words.stream().map(Word::term).toList(), phrase));
+        int at = Math.max(
+                0, Collections.indexOfSubList(words.stream().map(Word::term).toList(), phrase));
         int start = words.get(at).start();
         int end = words.get(Math.min(words.size(), at + phrase.size()) - 1).end();
         return new Snippet(
@@ -108,7 +136,9 @@ public final class Hits {
     /** The nearest place that is in the text and not inside a character. */
     private static int boundary(String text, int index) {
         int inside = Math.max(0, Math.min(index, text.length()));
-        return inside > 0 && inside < text.length() && Character.isLowSurrogate(text.charAt(inside)) ? inside - 1 : inside;
+        return inside > 0 && inside < text.length() && Character.isLowSurrogate(text.charAt(inside))
+                ? inside - 1
+                : inside;
     }
 
     private static List<Word> words(String text) throws IOException {

@@ -1,24 +1,24 @@
 package dev.turnlog.search;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.turnlog.client.Change;
-import java.util.Collection;
-import dev.turnlog.model.Conversation;
-import java.time.Duration;
-import dev.turnlog.history.Entry;
 import dev.turnlog.client.Follower;
-import java.util.function.Function;
-import java.util.HashSet;
+import dev.turnlog.model.Conversation;
+import dev.turnlog.model.Source;
+import dev.turnlog.model.View;
 import java.io.IOException;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
 import java.util.Set;
-import dev.turnlog.model.Source;
+import java.util.function.Function;
 import java.util.stream.Stream;
-import dev.turnlog.model.View;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
 
 /** Indexes text behind the follower, so that a large backlog holds up no live change. It reads each message as it is by then. */
 public final class Indexer {
@@ -75,11 +75,18 @@ public final class Indexer {
         Collection<String> ids = next.getValue().ids;
         if (next.getValue().whole) {
             index.removeThread(threadId);
-            ids = follower.read(threadId, c -> Stream.of(View.values()).flatMap(view -> c.ids(view).stream()).distinct().toList()).orElse(List.of());
+            ids = follower.read(
+                            threadId,
+                            c -> Stream.of(View.values())
+                                    .flatMap(view -> c.ids(view).stream())
+                                    .distinct()
+                                    .toList())
+                    .orElse(List.of());
         }
         for (String id : ids) {
             for (View view : View.values()) {
-                Optional<TextIndex.Searchable> found = follower.read(threadId, c -> searchable(c, view, id)).flatMap(Function.identity());
+                Optional<TextIndex.Searchable> found =
+                        follower.read(threadId, c -> searchable(c, view, id)).flatMap(Function.identity());
                 if (found.isPresent()) {
                     index.put(view, found.get());
                 } else {
@@ -92,12 +99,21 @@ public final class Indexer {
 
     /** A native message that the canonical view has as well is indexed once. */
     private static Optional<TextIndex.Searchable> searchable(Conversation conversation, View view, String id) {
-        boolean shared = view == View.NATIVE && conversation.message(View.CANONICAL, id).filter(m -> m.source() != Source.SNAPSHOT).isPresent();
-        return shared ? Optional.empty() : conversation.message(view, id).map(message -> TextIndex.Searchable.of(message, conversation.thread()));
+        boolean shared = view == View.NATIVE
+                && conversation
+                        .message(View.CANONICAL, id)
+                        .filter(m -> m.source() != Source.SNAPSHOT)
+                        .isPresent();
+        return shared
+                ? Optional.empty()
+                : conversation
+                        .message(view, id)
+                        .map(message -> TextIndex.Searchable.of(message, conversation.thread()));
     }
 
     @SuppressWarnings("WaitNotInLoop") // The caller comes again.
-    private synchronized Map.@Nullable Entry<String, Work> take(Duration patience) throws IOException, InterruptedException {
+    private synchronized Map.@Nullable Entry<String, Work> take(Duration patience)
+            throws IOException, InterruptedException {
         if (isIdle()) {
             wait(patience.toMillis());
         }

@@ -1,37 +1,33 @@
 package dev.turnlog.search;
 
-import java.util.ArrayList;
 import dev.turnlog.client.Change;
-import dev.turnlog.model.Connection;
-import java.util.function.Consumer;
-import dev.turnlog.model.Conversation;
-import java.util.concurrent.CopyOnWriteArrayList;
-import org.apache.lucene.store.Directory;
-import org.apache.lucene.index.DirectoryReader;
-import java.time.Duration;
-import org.apache.lucene.store.FSDirectory;
-import dev.turnlog.model.Failure;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
 import dev.turnlog.client.Follower;
 import dev.turnlog.client.From;
-import java.util.function.Function;
 import dev.turnlog.client.HistoryReader;
-import java.io.IOException;
-import java.time.Instant;
-import dev.turnlog.history.Limits;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.nio.file.Path;
 import dev.turnlog.client.Position;
-import java.nio.file.StandardOpenOption;
+import dev.turnlog.history.Limits;
+import dev.turnlog.model.Connection;
+import dev.turnlog.model.Conversation;
+import dev.turnlog.model.Failure;
+import java.io.IOException;
 import java.io.UncheckedIOException;
-
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import org.apache.kafka.common.utils.Utils;
-import org.apache.lucene.index.CorruptIndexException;
-import org.apache.lucene.index.IndexFormatTooNewException;
-import org.apache.lucene.index.IndexFormatTooOldException;
+import org.apache.lucene.index.DirectoryReader;
+import org.apache.lucene.store.Directory;
+import org.apache.lucene.store.FSDirectory;
+import org.jspecify.annotations.Nullable;
 
 /** A local copy of the history with its indexes, kept current by following the topics. All of it is a cache. */
 public final class Library implements AutoCloseable {
@@ -79,7 +75,8 @@ public final class Library implements AutoCloseable {
     }
 
     public static Library open(Connection connection, Path cache) throws IOException {
-        FileChannel lock = FileChannel.open(Files.createDirectories(cache).resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+        FileChannel lock = FileChannel.open(
+                Files.createDirectories(cache).resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
         HistoryReader reader = null;
         try {
             if (lock.tryLock() == null) {
@@ -102,7 +99,8 @@ public final class Library implements AutoCloseable {
         try {
             Position.parse(Files.readString(folder.resolve("position.json")));
             for (Path index : List.of(folder.resolve("thread-index"), textFolder(folder))) {
-                try (Directory directory = FSDirectory.open(index); DirectoryReader opened = DirectoryReader.open(directory)) {
+                try (Directory directory = FSDirectory.open(index);
+                        DirectoryReader opened = DirectoryReader.open(directory)) {
                     opened.getVersion();
                 }
             }
@@ -139,15 +137,17 @@ public final class Library implements AutoCloseable {
     }
 
     private void work(String name, Step step) {
-        var worker = new Thread(() -> {
-            try {
-                while (!stopped) {
-                    step.run();
-                }
-            } catch (IOException | InterruptedException | RuntimeException e) {
-                failure = e;
-            }
-        }, name);
+        var worker = new Thread(
+                () -> {
+                    try {
+                        while (!stopped) {
+                            step.run();
+                        }
+                    } catch (IOException | InterruptedException | RuntimeException e) {
+                        failure = e;
+                    }
+                },
+                name);
         worker.setDaemon(true);
         workers.add(worker);
         worker.start();
@@ -239,7 +239,11 @@ public final class Library implements AutoCloseable {
     @Override
     public void close() throws IOException {
         stopped = true;
-        try (lock; reader; follower; threads; text) {
+        try (lock;
+                reader;
+                follower;
+                threads;
+                text) {
             for (Thread worker : workers) {
                 worker.join(5000);
             }

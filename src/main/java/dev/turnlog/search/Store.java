@@ -1,14 +1,14 @@
 package dev.turnlog.search;
 
 import java.io.Closeable;
-import org.apache.lucene.store.Directory;
-import org.apache.lucene.store.FSDirectory;
 import java.io.IOException;
-import org.apache.lucene.search.IndexSearcher;
+import java.nio.file.Path;
 import org.apache.lucene.index.IndexWriter;
 import org.apache.lucene.index.IndexWriterConfig;
-import java.nio.file.Path;
+import org.apache.lucene.search.IndexSearcher;
 import org.apache.lucene.search.SearcherManager;
+import org.apache.lucene.store.Directory;
+import org.apache.lucene.store.FSDirectory;
 
 /** One Lucene index that is being written, and searched as it grows. */
 final class Store implements Closeable {
@@ -22,7 +22,9 @@ final class Store implements Closeable {
 
     Store(Path folder) throws IOException {
         directory = FSDirectory.open(folder);
-        writer = new IndexWriter(directory, new IndexWriterConfig(new Words()).setRAMBufferSizeMB(32).setCommitOnClose(false));
+        writer = new IndexWriter(
+                directory,
+                new IndexWriterConfig(new Words()).setRAMBufferSizeMB(32).setCommitOnClose(false));
         searchers = new SearcherManager(writer, null);
     }
 

@@ -1,34 +1,34 @@
 package dev.turnlog.search;
 
-import java.util.ArrayList;
-import java.io.Closeable;
-import org.apache.lucene.store.Directory;
-import org.apache.lucene.index.DirectoryReader;
-import org.apache.lucene.document.Document;
-import org.apache.lucene.store.FSDirectory;
-import dev.turnlog.model.Failure;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.turnlog.format.Terminal;
 import dev.turnlog.history.Hashes;
+import dev.turnlog.history.Message;
+import dev.turnlog.model.Failure;
 import dev.turnlog.model.HistoryMessage;
 import dev.turnlog.model.HistoryThread;
+import dev.turnlog.model.MessagePart;
+import dev.turnlog.model.MessageStatus;
+import dev.turnlog.model.View;
+import java.io.Closeable;
 import java.io.IOException;
-import org.apache.lucene.search.IndexSearcher;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.turnlog.history.Message;
-import dev.turnlog.model.MessagePart;
-import dev.turnlog.model.MessageStatus;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
+import org.apache.lucene.document.Document;
+import org.apache.lucene.document.Field;
 import org.apache.lucene.document.StoredField;
 import org.apache.lucene.document.StringField;
-import org.apache.lucene.index.Term;
-import dev.turnlog.format.Terminal;
 import org.apache.lucene.document.TextField;
-import dev.turnlog.model.View;
-import static java.util.Objects.requireNonNullElse;
-
-import org.apache.lucene.document.Field;
+import org.apache.lucene.index.DirectoryReader;
+import org.apache.lucene.index.Term;
+import org.apache.lucene.search.IndexSearcher;
+import org.apache.lucene.store.Directory;
+import org.apache.lucene.store.FSDirectory;
+import org.jspecify.annotations.Nullable;
 
 /** The text of all messages. Each part is a document, so a line in a long turn costs one. */
 public final class TextIndex implements Closeable {
@@ -44,7 +44,8 @@ public final class TextIndex implements Closeable {
     private final Map<String, List<Long>> growing = new LinkedHashMap<>(16, 0.75f, true);
 
     /** A message's searchable texts. */
-    public record Searchable(HistoryMessage message, @Nullable String title, List<Passage> passages) {
+    public record Searchable(
+            HistoryMessage message, @Nullable String title, List<Passage> passages) {
         public static Searchable of(HistoryMessage message, HistoryThread thread) {
             var passages = new ArrayList<Passage>();
             message.parts().forEach(part -> collect(part, message.role(), passages));
@@ -56,7 +57,9 @@ public final class TextIndex implements Closeable {
                 passages.add(new Passage(role.equals(Message.USER) ? "prompt" : "reply", text.text()));
             } else if (part instanceof MessagePart.ToolPart tool) {
                 // Arguments are JSON, where the n of a line break would cling to the next word.
-                passages.add(new Passage("tool_input", tool.name() + " " + tool.input().replace("\\n", "\n").replace("\\t", "\t")));
+                passages.add(new Passage(
+                        "tool_input",
+                        tool.name() + " " + tool.input().replace("\\n", "\n").replace("\\t", "\t")));
                 passages.add(new Passage("tool_output", requireNonNullElse(tool.output(), "")));
                 tool.children().forEach(child -> collect(child, role, passages));
             }
@@ -72,7 +75,9 @@ public final class TextIndex implements Closeable {
     public void put(View view, Searchable searchable) throws IOException {
         HistoryMessage message = searchable.message();
         String key = key(message.threadId(), view, message.id());
-        List<Long> hashes = searchable.passages().stream().map(p -> ((long) p.text().length() << 32) ^ p.text().hashCode()).toList();
+        List<Long> hashes = searchable.passages().stream()
+                .map(p -> ((long) p.text().length() << 32) ^ p.text().hashCode())
+                .toList();
         List<Long> before = growing.remove(key);
         if (before == null || before.size() > hashes.size()) {
             store.writer.deleteDocuments(new Term("message", key));
@@ -109,7 +114,11 @@ public final class TextIndex implements Closeable {
             document.add(new StoredField(Hits.FIELD, passage.field()));
             document.add(new StoredField(Hits.TIME, requireNonNullElse(message.timestamp(), "")));
             document.add(new StoredField(Hits.TITLE, Terminal.line(searchable.title(), 80)));
-            document.add(new TextField(Hits.TEXT, passage.text().substring(from, Math.min(passage.text().length(), from + PIECE_CHARS + PIECE_OVERLAP)), Field.Store.YES));
+            document.add(new TextField(
+                    Hits.TEXT,
+                    passage.text()
+                            .substring(from, Math.min(passage.text().length(), from + PIECE_CHARS + PIECE_OVERLAP)),
+                    Field.Store.YES));
             store.writer.addDocument(document);
         }
     }

@@ -1,53 +1,54 @@
 package dev.turnlog.search;
 
-import java.util.ArrayList;
-import java.util.function.BiConsumer;
-import org.apache.lucene.search.BooleanClause;
-import org.apache.lucene.search.BooleanQuery;
-import java.io.Closeable;
-import java.util.function.Consumer;
-import org.apache.lucene.document.Document;
-import org.apache.lucene.search.FieldDoc;
-import dev.turnlog.model.HistoryThread;
-import java.io.IOException;
-import org.apache.lucene.search.IndexSearcher;
-import dev.turnlog.history.Json;
-import java.util.List;
-import org.apache.lucene.document.LongPoint;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
-import org.apache.lucene.document.NumericDocValuesField;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import java.util.Optional;
+import dev.turnlog.format.ThreadFilter;
+import dev.turnlog.history.Json;
+import dev.turnlog.model.HistoryThread;
+import java.io.Closeable;
+import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.apache.lucene.search.Query;
-import org.apache.lucene.search.ScoreDoc;
-import org.apache.lucene.search.Sort;
-import org.apache.lucene.search.SortField;
+import org.apache.lucene.document.Document;
+import org.apache.lucene.document.Field;
+import org.apache.lucene.document.LongPoint;
+import org.apache.lucene.document.NumericDocValuesField;
 import org.apache.lucene.document.SortedDocValuesField;
 import org.apache.lucene.document.StoredField;
 import org.apache.lucene.document.StringField;
 import org.apache.lucene.index.Term;
+import org.apache.lucene.search.BooleanClause;
+import org.apache.lucene.search.BooleanQuery;
+import org.apache.lucene.search.FieldDoc;
+import org.apache.lucene.search.IndexSearcher;
+import org.apache.lucene.search.Query;
+import org.apache.lucene.search.ScoreDoc;
+import org.apache.lucene.search.Sort;
+import org.apache.lucene.search.SortField;
 import org.apache.lucene.search.TermQuery;
-import dev.turnlog.format.ThreadFilter;
-
-import org.apache.lucene.document.Field;
 import org.apache.lucene.util.BytesRef;
+import org.jspecify.annotations.Nullable;
 
 /** The threads, for listing and filtering without holding them all in memory. */
 public final class ThreadIndex implements Closeable {
     private static final String ID = "id";
     private static final String UPDATED = "updated";
     private static final ObjectMapper MAPPER = new ObjectMapper(Json.FACTORY.copy());
-    private static final Sort NEWEST_FIRST = new Sort(new SortField(UPDATED, SortField.Type.LONG, true), new SortField(ID, SortField.Type.STRING, true));
+    private static final Sort NEWEST_FIRST =
+            new Sort(new SortField(UPDATED, SortField.Type.LONG, true), new SortField(ID, SortField.Type.STRING, true));
     private static final Pattern CURSOR = Pattern.compile("(-?\\d{1,18})_(.+)");
     private static final int BATCH = 500;
 
     private final Store store;
 
     /** {@code older} is the cursor of the next page, or null. */
-    public record ThreadPage(List<HistoryThread> threads, @Nullable String older) {}
+    public record ThreadPage(
+            List<HistoryThread> threads, @Nullable String older) {}
 
     public ThreadIndex(Path folder) throws IOException {
         store = new Store(folder);
@@ -86,9 +87,17 @@ public final class ThreadIndex implements Closeable {
     }
 
     public ThreadPage page(ThreadFilter filter, @Nullable String before, int size) throws IOException {
-        var query = new BooleanQuery.Builder().add(LongPoint.newRangeQuery(UPDATED,
-                filter.since() == null ? Long.MIN_VALUE : filter.since().toEpochMilli(),
-                filter.until() == null ? Long.MAX_VALUE : filter.until().toEpochMilli() - 1), BooleanClause.Occur.FILTER);
+        var query = new BooleanQuery.Builder()
+                .add(
+                        LongPoint.newRangeQuery(
+                                UPDATED,
+                                filter.since() == null
+                                        ? Long.MIN_VALUE
+                                        : filter.since().toEpochMilli(),
+                                filter.until() == null
+                                        ? Long.MAX_VALUE
+                                        : filter.until().toEpochMilli() - 1),
+                        BooleanClause.Occur.FILTER);
         BiConsumer<String, @Nullable String> term = (field, value) -> {
             if (value != null) {
                 query.add(new TermQuery(new Term(field, value)), BooleanClause.Occur.FILTER);
@@ -113,7 +122,9 @@ public final class ThreadIndex implements Closeable {
 
     /** The newest thread that a cc-web session has been the snapshot of. */
     public Optional<String> threadOfSession(String sessionId) throws IOException {
-        return find(new TermQuery(new Term("session", sessionId)), null, 1).threads().stream().map(HistoryThread::threadId).findFirst();
+        return find(new TermQuery(new Term("session", sessionId)), null, 1).threads().stream()
+                .map(HistoryThread::threadId)
+                .findFirst();
     }
 
     private ThreadPage find(Query query, @Nullable String before, int size) throws IOException {
@@ -140,7 +151,9 @@ public final class ThreadIndex implements Closeable {
             throw new IllegalArgumentException("the cursor is not one that a page gave");
         }
         // The last document breaks a tie, so the cursor's own thread is not listed again.
-        return new FieldDoc(Math.max(0, searcher.getIndexReader().maxDoc() - 1), Float.NaN, new Object[] {Long.parseLong(parts.group(1)), new BytesRef(parts.group(2))});
+        return new FieldDoc(Math.max(0, searcher.getIndexReader().maxDoc() - 1), Float.NaN, new Object[] {
+            Long.parseLong(parts.group(1)), new BytesRef(parts.group(2))
+        });
     }
 
     @Override

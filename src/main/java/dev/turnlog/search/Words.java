@@ -1,11 +1,10 @@
 package dev.turnlog.search;
 
 import java.io.IOException;
+import java.io.StringWriter;
+import java.text.Normalizer;
 import java.util.Locale;
 import java.util.regex.Pattern;
-import java.io.StringWriter;
-
-import java.text.Normalizer;
 import org.apache.lucene.analysis.Analyzer;
 import org.apache.lucene.analysis.Tokenizer;
 import org.apache.lucene.analysis.miscellaneous.ASCIIFoldingFilter;
@@ -57,7 +56,8 @@ final class Words extends Analyzer {
             for (boolean more = true; more && at < text.length(); ) {
                 int c = text.codePointAt(at);
                 boolean alone = standsAlone(c);
-                more = at == start || (!alone && (isLetter(c) || (c > 127 && Character.getType(c) == Character.NON_SPACING_MARK)));
+                more = at == start
+                        || (!alone && (isLetter(c) || (c > 127 && Character.getType(c) == Character.NON_SPACING_MARK)));
                 if (more) {
                     ascii &= c < 128;
                     at += Character.charCount(c);
@@ -65,7 +65,12 @@ final class Words extends Analyzer {
                 }
             }
             String word = text.substring(start, Math.min(at, start + WORD_CHARS));
-            term.append((ascii ? word : MARKS.matcher(Normalizer.normalize(word, Normalizer.Form.NFKD)).replaceAll("").toUpperCase(Locale.ROOT)).toLowerCase(Locale.ROOT));
+            term.append((ascii
+                            ? word
+                            : MARKS.matcher(Normalizer.normalize(word, Normalizer.Form.NFKD))
+                                    .replaceAll("")
+                                    .toUpperCase(Locale.ROOT))
+                    .toLowerCase(Locale.ROOT));
             offsets.setOffset(start, at);
             return true;
         }

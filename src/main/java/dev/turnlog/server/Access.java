@@ -1,14 +1,15 @@
 package dev.turnlog.server;
 
-import java.net.InetAddress;
-import java.util.Locale;
-import java.util.regex.Matcher;
-import java.security.MessageDigest;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
-import java.util.Set;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
+
+import java.net.InetAddress;
+import java.security.MessageDigest;
+import java.util.Locale;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Who may ask.
@@ -16,7 +17,8 @@ import static java.util.Objects.requireNonNullElse;
  * @param token null only on loopback
  * @param allowedHosts the names, besides localhost and plain addresses, that the server is reached by
  */
-public record Access(InetAddress address, int port, @Nullable String token, Set<String> allowedHosts) {
+public record Access(
+        InetAddress address, int port, @Nullable String token, Set<String> allowedHosts) {
     private static final Pattern HOST = Pattern.compile("(\\[[0-9a-f:.]+]|[a-z0-9._-]+)(:\\d{1,5})?");
     private static final Pattern ADDRESS = Pattern.compile("\\[.*|[0-9.]+");
 
@@ -29,7 +31,10 @@ public record Access(InetAddress address, int port, @Nullable String token, Set<
     /** A foreign name that resolves to this machine would let a web page read the history. */
     boolean allowsHost(@Nullable String header) {
         Matcher host = HOST.matcher(requireNonNullElse(header, "").toLowerCase(Locale.ROOT));
-        return host.matches() && (host.group(1).equals("localhost") || ADDRESS.matcher(host.group(1)).matches() || allowedHosts.contains(host.group(1)));
+        return host.matches()
+                && (host.group(1).equals("localhost")
+                        || ADDRESS.matcher(host.group(1)).matches()
+                        || allowedHosts.contains(host.group(1)));
     }
 
     boolean allowsOrigin(@Nullable String origin, @Nullable String host) {

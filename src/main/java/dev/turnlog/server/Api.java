@@ -1,37 +1,37 @@
 package dev.turnlog.server;
 
-import io.javalin.http.BadRequestResponse;
-import java.io.ByteArrayOutputStream;
-import io.javalin.http.Context;
-import dev.turnlog.model.Conversation;
-import java.util.EnumSet;
-import java.util.function.Function;
-import dev.turnlog.model.HistoryThread;
-import dev.turnlog.search.Hits;
-import java.io.IOException;
-import java.time.Instant;
-import dev.turnlog.history.Json;
-import dev.turnlog.format.JsonFormat;
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.turnlog.search.Library;
-import java.util.List;
-import java.util.Map;
-import dev.turnlog.model.MessagePage;
-import dev.turnlog.model.MessagePart;
-import io.javalin.http.NotFoundResponse;
-import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.Optional;
-import java.util.Set;
-import dev.turnlog.format.ThreadFilter;
-import dev.turnlog.search.ThreadIndex;
-import dev.turnlog.model.ThreadStatus;
-import dev.turnlog.format.UsageReport;
-import dev.turnlog.model.View;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.turnlog.format.JsonFormat;
+import dev.turnlog.format.ThreadFilter;
+import dev.turnlog.format.UsageReport;
+import dev.turnlog.history.Json;
+import dev.turnlog.model.Conversation;
+import dev.turnlog.model.HistoryThread;
+import dev.turnlog.model.MessagePage;
+import dev.turnlog.model.MessagePart;
+import dev.turnlog.model.ThreadStatus;
+import dev.turnlog.model.View;
+import dev.turnlog.search.Hits;
+import dev.turnlog.search.Library;
+import dev.turnlog.search.ThreadIndex;
+import io.javalin.http.BadRequestResponse;
+import io.javalin.http.Context;
 import io.javalin.http.Handler;
+import io.javalin.http.NotFoundResponse;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** The HTTP routes. {@code openapi.json} describes them. */
 final class Api {
@@ -56,7 +56,8 @@ final class Api {
     }
 
     private void threads(Context context) throws IOException {
-        ThreadIndex.ThreadPage page = library.threads().page(filter(context), context.queryParam("before"), limit(context, 50));
+        ThreadIndex.ThreadPage page =
+                library.threads().page(filter(context), context.queryParam("before"), limit(context, 50));
         var format = new ApiJson(View.CANONICAL);
         sendBytes(context, format.object(json -> {
             json.writeArrayFieldStart("threads");
@@ -82,12 +83,20 @@ final class Api {
         View view = view(context);
         int limit = limit(context, 24);
         var format = new ApiJson(view);
-        sendBytes(context, read(context, conversation -> format.object(json -> {
-            MessagePage page = conversation.page(view, context.queryParam("before"), limit, "true".equals(context.queryParam("notes")));
-            format.entries("messages", page.entries());
-            json.writeStringField("older", page.older());
-            json.writeNumberField("total", conversation.count(view));
-        })));
+        sendBytes(
+                context,
+                read(
+                        context,
+                        conversation -> format.object(json -> {
+                            MessagePage page = conversation.page(
+                                    view,
+                                    context.queryParam("before"),
+                                    limit,
+                                    "true".equals(context.queryParam("notes")));
+                            format.entries("messages", page.entries());
+                            json.writeStringField("older", page.older());
+                            json.writeNumberField("total", conversation.count(view));
+                        })));
     }
 
     private void payload(Context context) {
@@ -97,9 +106,12 @@ final class Api {
         if (!address.matches("\\d{1,9}(\\.\\d{1,9})?") || !field.matches("input|output")) {
             throw new BadRequestResponse("part is like 3 or 3.1, and field is input or output");
         }
-        String text = read(context, conversation -> conversation.message(view, required(context, "message"))
-                        .flatMap(message -> tool(message.parts(), address))
-                        .map(tool -> field.equals("input") ? tool.input() : tool.output()))
+        String text = read(
+                        context,
+                        conversation -> conversation
+                                .message(view, required(context, "message"))
+                                .flatMap(message -> tool(message.parts(), address))
+                                .map(tool -> field.equals("input") ? tool.input() : tool.output()))
                 .orElseThrow(() -> new NotFoundResponse("no such tool " + field));
         download(context, "text/plain; charset=utf-8", text.getBytes(UTF_8));
     }
@@ -114,19 +126,26 @@ final class Api {
     }
 
     private void image(Context context) {
-        byte[] bytes = read(context, conversation -> conversation.image(context.pathParam("sha256"))).orElseThrow(() -> new NotFoundResponse("no such image"));
+        byte[] bytes = read(context, conversation -> conversation.image(context.pathParam("sha256")))
+                .orElseThrow(() -> new NotFoundResponse("no such image"));
         String type = requireNonNullElse(context.queryParam("type"), "");
         download(context, IMAGE_TYPES.contains(type) ? type : "application/octet-stream", bytes);
     }
 
     /** Stored bytes are never a page, whatever they hold. */
     private static void download(Context context, String type, byte[] bytes) {
-        context.header("Content-Security-Policy", "default-src 'none'; sandbox").header("Content-Disposition", "attachment").contentType(type).result(bytes);
+        context.header("Content-Security-Policy", "default-src 'none'; sandbox")
+                .header("Content-Disposition", "attachment")
+                .contentType(type)
+                .result(bytes);
     }
 
     private void search(Context context) throws IOException {
         ObjectNode body = Json.object().put("indexed", library.isIndexed());
-        body.putArray("hits").addAll(library.search(required(context, "q"), limit(context, 20)).stream().map(Hits.Hit::json).toList());
+        body.putArray("hits")
+                .addAll(library.search(required(context, "q"), limit(context, 20)).stream()
+                        .map(Hits.Hit::json)
+                        .toList());
         send(context, body);
     }
 
@@ -144,9 +163,16 @@ final class Api {
     }
 
     private static ThreadFilter filter(Context context) {
-        Function<String, @Nullable Instant> time = name -> Optional.ofNullable(context.queryParam(name)).map(ThreadFilter::time).orElse(null);
-        return new ThreadFilter(choice(context, "status", ThreadStatus.class), context.queryParam("host"), context.queryParam("folder"),
-                context.queryParam("model"), time.apply("since"), time.apply("until"));
+        Function<String, @Nullable Instant> time = name -> Optional.ofNullable(context.queryParam(name))
+                .map(ThreadFilter::time)
+                .orElse(null);
+        return new ThreadFilter(
+                choice(context, "status", ThreadStatus.class),
+                context.queryParam("host"),
+                context.queryParam("folder"),
+                context.queryParam("model"),
+                time.apply("since"),
+                time.apply("until"));
     }
 
     private static View view(Context context) {
@@ -171,7 +197,8 @@ final class Api {
     }
 
     private static String required(Context context, String name) {
-        return Optional.ofNullable(context.queryParam(name)).orElseThrow(() -> new BadRequestResponse(name + " is missing"));
+        return Optional.ofNullable(context.queryParam(name))
+                .orElseThrow(() -> new BadRequestResponse(name + " is missing"));
     }
 
     static void send(Context context, JsonNode body) {

@@ -1,14 +1,15 @@
 package dev.turnlog.server;
 
-import java.io.ByteArrayOutputStream;
-import dev.turnlog.model.HistoryEntry;
-import java.io.IOException;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.turnlog.format.JsonFormat;
+import dev.turnlog.model.HistoryEntry;
+import dev.turnlog.model.View;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.net.URLEncoder;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import java.net.URLEncoder;
-import dev.turnlog.model.View;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** The shapes of {@code export}, with long tool payloads cut and pointed to. */
 class ApiJson extends JsonFormat {
@@ -51,14 +52,17 @@ class ApiJson extends JsonFormat {
         json.writeStringField(field, cut(text));
         if (text != null && text.length() > PAYLOAD_CHARS) {
             json.writeNumberField(field + "Length", text.length());
-            json.writeStringField(field + "Url", "/api/threads/" + entry.threadId() + "/payload?view=" + name(view)
-                    + "&message=" + URLEncoder.encode(entry.id(), UTF_8) + "&part=" + address + "&field=" + field);
+            json.writeStringField(
+                    field + "Url",
+                    "/api/threads/" + entry.threadId() + "/payload?view=" + name(view) + "&message="
+                            + URLEncoder.encode(entry.id(), UTF_8) + "&part=" + address + "&field=" + field);
         }
     }
 
     static @Nullable String cut(@Nullable String text) {
         return text == null || text.length() <= PAYLOAD_CHARS
                 ? text
-                : text.substring(0, Character.isLowSurrogate(text.charAt(PAYLOAD_CHARS)) ? PAYLOAD_CHARS - 1 : PAYLOAD_CHARS);
+                : text.substring(
+                        0, Character.isLowSurrogate(text.charAt(PAYLOAD_CHARS)) ? PAYLOAD_CHARS - 1 : PAYLOAD_CHARS);
     }
 }

@@ -1,22 +1,22 @@
 package dev.turnlog.server;
 
-import java.util.ArrayList;
-import java.util.Comparator;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.turnlog.format.Markdown;
+import dev.turnlog.history.Json;
 import dev.turnlog.model.Conversation;
 import dev.turnlog.model.HistoryEntry;
 import dev.turnlog.model.HistoryMessage;
 import dev.turnlog.model.HistoryThread;
-import java.io.IOException;
-import dev.turnlog.history.Json;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import dev.turnlog.format.Markdown;
 import dev.turnlog.model.MessagePage;
 import dev.turnlog.model.MessagePart;
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
 import dev.turnlog.model.ThreadStatus;
 import dev.turnlog.model.View;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The frames of one subscription. Each is a slice of the same resolved history that the HTTP routes serve. */
 final class Frames extends ApiJson {
@@ -65,28 +65,53 @@ final class Frames extends ApiJson {
         int total = conversation.count(view);
         int before = Math.max(0, total - FIRST_PAGE);
         int remaining = Math.min(chunks, chunksFor(before));
-        return new Slice(object(out -> {
-            start(type, page, before, total, remaining, requestId);
-            fields("title", thread.title(), "mode", "plan".equals(thread.config().collaborationMode()) ? "plan" : "default");
-            fields("model", thread.config().model(), "agent", "codex", "cwd", thread.config().cwd(), "updated", thread.updatedAt());
-            out.writeBooleanField("hasUnread", false);
-            out.writeBooleanField("isRunning", thread.status() == ThreadStatus.RUNNING);
-            out.writeNumberField("totalCost", 0);
-            usage("totalUsage", thread.usage());
-            head(conversation);
-        }), page.older(), remaining);
+        return new Slice(
+                object(out -> {
+                    start(type, page, before, total, remaining, requestId);
+                    fields(
+                            "title",
+                            thread.title(),
+                            "mode",
+                            "plan".equals(thread.config().collaborationMode()) ? "plan" : "default");
+                    fields(
+                            "model",
+                            thread.config().model(),
+                            "agent",
+                            "codex",
+                            "cwd",
+                            thread.config().cwd(),
+                            "updated",
+                            thread.updatedAt());
+                    out.writeBooleanField("hasUnread", false);
+                    out.writeBooleanField("isRunning", thread.status() == ThreadStatus.RUNNING);
+                    out.writeNumberField("totalCost", 0);
+                    usage("totalUsage", thread.usage());
+                    head(conversation);
+                }),
+                page.older(),
+                remaining);
     }
 
     /** The chunk before a cursor. At most {@code chunks} more follow it. */
     Slice chunk(Conversation conversation, @Nullable String cursor, int size, int chunks, JsonNode requestId) {
         MessagePage page = conversation.page(view, cursor, size, notes);
         List<String> ids = conversation.ids(view);
-        int before = page.older() == null ? 0 : page.entries().stream().filter(HistoryMessage.class::isInstance).findFirst().map(m -> ids.indexOf(m.id())).orElse(0);
+        int before = page.older() == null
+                ? 0
+                : page.entries().stream()
+                        .filter(HistoryMessage.class::isInstance)
+                        .findFirst()
+                        .map(m -> ids.indexOf(m.id()))
+                        .orElse(0);
         int remaining = Math.min(chunks, chunksFor(before));
-        return new Slice(object(out -> start("session_history_chunk", page, before, ids.size(), remaining, requestId)), page.older(), remaining);
+        return new Slice(
+                object(out -> start("session_history_chunk", page, before, ids.size(), remaining, requestId)),
+                page.older(),
+                remaining);
     }
 
-    private void start(String type, MessagePage page, int before, int total, int remaining, JsonNode requestId) throws IOException {
+    private void start(String type, MessagePage page, int before, int total, int remaining, JsonNode requestId)
+            throws IOException {
         fields("type", type, "sessionId", sessionId, "older", page.older());
         if (requestId.isValueNode()) {
             json.writeFieldName("requestId");
@@ -107,7 +132,9 @@ final class Frames extends ApiJson {
         var removed = new ArrayList<String>();
         var removedNotes = new ArrayList<String>();
         messageIds.forEach(id -> conversation.message(view, id).ifPresentOrElse(changed::add, () -> removed.add(id)));
-        changed.sort(Comparator.comparing(HistoryMessage.class::cast, Comparator.comparing(HistoryMessage::source).thenComparingLong(HistoryMessage::position)));
+        changed.sort(Comparator.comparing(
+                HistoryMessage.class::cast,
+                Comparator.comparing(HistoryMessage::source).thenComparingLong(HistoryMessage::position)));
         noteIds.forEach(id -> conversation.note(id).ifPresentOrElse(changed::add, () -> removedNotes.add(id)));
         return object(out -> {
             fields("type", "history_update", "sessionId", sessionId);
@@ -143,7 +170,15 @@ final class Frames extends ApiJson {
         for (MessagePart part : entry.parts()) {
             if (part instanceof MessagePart.ToolPart tool) {
                 json.writeStartObject();
-                fields("name", tool.name(), "id", tool.callId(), "input", cut(tool.input()), "result", cut(tool.output()));
+                fields(
+                        "name",
+                        tool.name(),
+                        "id",
+                        tool.callId(),
+                        "input",
+                        cut(tool.input()),
+                        "result",
+                        cut(tool.output()));
                 json.writeBooleanField("done", tool.output() != null);
                 json.writeEndObject();
             }

@@ -1,14 +1,15 @@
 package dev.turnlog.server;
 
-import java.util.ArrayList;
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.turnlog.client.Change;
 import java.time.Duration;
-import com.fasterxml.jackson.databind.JsonNode;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What one client is owed. It holds ids and not messages, so a slow client costs little and gets each message as it is by

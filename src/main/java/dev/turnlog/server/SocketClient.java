@@ -1,25 +1,25 @@
 package dev.turnlog.server;
 
-import java.nio.ByteBuffer;
-import dev.turnlog.model.Conversation;
-import java.time.Duration;
-import java.util.concurrent.ExecutionException;
-import dev.turnlog.model.HistoryThread;
-import java.io.IOException;
-import java.time.Instant;
-import dev.turnlog.history.Json;
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.turnlog.search.Library;
-import org.slf4j.LoggerFactory;
-import com.fasterxml.jackson.databind.node.MissingNode;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.concurrent.TimeUnit;
-import dev.turnlog.model.View;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import org.eclipse.jetty.websocket.api.Callback;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import dev.turnlog.history.Json;
+import dev.turnlog.model.Conversation;
+import dev.turnlog.model.HistoryThread;
+import dev.turnlog.model.View;
+import dev.turnlog.search.Library;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import org.eclipse.jetty.websocket.api.Callback;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** Serves one socket on a thread of its own, so that a slow client holds nobody up. */
 final class SocketClient implements Runnable {
@@ -71,10 +71,13 @@ final class SocketClient implements Runnable {
         }
     }
 
-    private void answer(JsonNode request) throws IOException, InterruptedException, ExecutionException, TimeoutException {
+    private void answer(JsonNode request)
+            throws IOException, InterruptedException, ExecutionException, TimeoutException {
         String type = request.path("type").asText();
         if (type.equals("auth") || !authorized) {
-            authorized = type.equals("auth") && access.allowsToken(request.path(request.has("token") ? "token" : "password").textValue());
+            authorized = type.equals("auth")
+                    && access.allowsToken(request.path(request.has("token") ? "token" : "password")
+                            .textValue());
             send(Json.object().put("type", "auth_result").put("success", authorized));
             if (!authorized) {
                 mailbox.close();
@@ -98,31 +101,50 @@ final class SocketClient implements Runnable {
         }
     }
 
-    private void subscribe(String type, JsonNode request) throws IOException, InterruptedException, ExecutionException, TimeoutException {
+    private void subscribe(String type, JsonNode request)
+            throws IOException, InterruptedException, ExecutionException, TimeoutException {
         while (!library.isReady() && socket.isOpen()) {
             Thread.sleep(50);
         }
         String sessionId = request.path("sessionId").asText();
         boolean isThread = library.read(sessionId, conversation -> true).isPresent();
         View view = request.path("view").asText().equals("native") ? View.NATIVE : View.CANONICAL;
-        frames = new Frames(sessionId, isThread ? sessionId : library.threads().threadOfSession(sessionId).orElse(sessionId), view,
-                request.path("notes").asBoolean(), request.path("html").asBoolean());
-        chunksWanted = Frames.chunksFor(Math.max(Frames.FIRST_PAGE, request.path("limit").asInt(Integer.MAX_VALUE)) - Frames.FIRST_PAGE);
+        frames = new Frames(
+                sessionId,
+                isThread
+                        ? sessionId
+                        : library.threads().threadOfSession(sessionId).orElse(sessionId),
+                view,
+                request.path("notes").asBoolean(),
+                request.path("html").asBoolean());
+        chunksWanted = Frames.chunksFor(
+                Math.max(Frames.FIRST_PAGE, request.path("limit").asInt(Integer.MAX_VALUE)) - Frames.FIRST_PAGE);
         load(type, frames, request.path("requestId"));
     }
 
-    private void load(String type, Frames of, JsonNode requestId) throws InterruptedException, ExecutionException, TimeoutException {
+    private void load(String type, Frames of, JsonNode requestId)
+            throws InterruptedException, ExecutionException, TimeoutException {
         mailbox.subscribe(of);
-        Frames.Slice slice = library.read(of.threadId, conversation -> of.first(type, conversation, chunksWanted, requestId)).orElse(null);
+        Frames.Slice slice = library.read(
+                        of.threadId, conversation -> of.first(type, conversation, chunksWanted, requestId))
+                .orElse(null);
         while (slice != null) {
             send(slice.frame);
             Frames.Slice last = slice;
             if (last.remaining == 0) {
                 return;
             }
-            slice = library.read(of.threadId, conversation -> of.chunk(conversation, last.older, Frames.CHUNK, last.remaining - 1, requestId)).orElse(null);
+            slice = library.read(
+                            of.threadId,
+                            conversation ->
+                                    of.chunk(conversation, last.older, Frames.CHUNK, last.remaining - 1, requestId))
+                    .orElse(null);
         }
-        send(Json.object().put("type", "error").put("code", "not_found").put("sessionId", of.sessionId).put("message", "no such session or thread"));
+        send(Json.object()
+                .put("type", "error")
+                .put("code", "not_found")
+                .put("sessionId", of.sessionId)
+                .put("message", "no such session or thread"));
     }
 
     private void older(JsonNode request) throws InterruptedException, ExecutionException, TimeoutException {
@@ -134,8 +156,18 @@ final class SocketClient implements Runnable {
         Optional<Frames.Slice> slice = library.read(of.threadId, conversation -> {
             String cursor = request.path("before").textValue();
             // cc-web-enhance asks by the index of the oldest message that it holds.
-            int held = conversation.count(of.view) - request.path("historyCursor").asInt(Integer.MAX_VALUE);
-            return of.chunk(conversation, cursor != null || held <= 0 ? cursor : conversation.cursorAt(of.view, Math.max(0, request.path("historyCursor").asInt())), size, 0, request.path("requestId"));
+            int held =
+                    conversation.count(of.view) - request.path("historyCursor").asInt(Integer.MAX_VALUE);
+            return of.chunk(
+                    conversation,
+                    cursor != null || held <= 0
+                            ? cursor
+                            : conversation.cursorAt(
+                                    of.view,
+                                    Math.max(0, request.path("historyCursor").asInt())),
+                    size,
+                    0,
+                    request.path("requestId"));
         });
         if (slice.isPresent()) {
             chunksWanted = (int) Math.min(Integer.MAX_VALUE, (long) chunksWanted + Frames.chunksFor(size));
@@ -148,7 +180,8 @@ final class SocketClient implements Runnable {
         if (of != null && mail.reload) {
             load("resume_session_result", of, MissingNode.getInstance());
         } else if (of != null && mail.updated) {
-            Optional<byte[]> update = library.read(of.threadId, conversation -> of.update(conversation, mail.messages, mail.notes));
+            Optional<byte[]> update =
+                    library.read(of.threadId, conversation -> of.update(conversation, mail.messages, mail.notes));
             if (update.isPresent()) {
                 send(update.get());
             }

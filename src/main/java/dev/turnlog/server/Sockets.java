@@ -1,11 +1,10 @@
 package dev.turnlog.server;
 
-import java.util.concurrent.ConcurrentHashMap;
 import dev.turnlog.history.Json;
 import dev.turnlog.search.Library;
-import java.util.Map;
-
 import io.javalin.websocket.WsConfig;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** The open sockets. */
 final class Sockets {

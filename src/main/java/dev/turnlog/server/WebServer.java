@@ -1,34 +1,35 @@
 package dev.turnlog.server;
 
-import io.javalin.http.Context;
-import java.time.Duration;
-import dev.turnlog.model.Failure;
-import io.javalin.http.ForbiddenResponse;
-import io.javalin.http.HttpResponseException;
-import java.io.IOException;
-import java.io.InputStream;
-import dev.turnlog.history.Json;
-import dev.turnlog.search.Library;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import dev.turnlog.job.Metrics;
-import io.javalin.http.NotFoundResponse;
-import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.Optional;
-import io.javalin.http.ServiceUnavailableResponse;
-import io.javalin.http.UnauthorizedResponse;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.turnlog.history.Json;
+import dev.turnlog.job.Metrics;
+import dev.turnlog.model.Failure;
+import dev.turnlog.search.Library;
 import io.javalin.Javalin;
 import io.javalin.compression.CompressionStrategy;
 import io.javalin.config.RoutesConfig;
+import io.javalin.http.Context;
+import io.javalin.http.ForbiddenResponse;
+import io.javalin.http.HttpResponseException;
+import io.javalin.http.NotFoundResponse;
+import io.javalin.http.ServiceUnavailableResponse;
+import io.javalin.http.UnauthorizedResponse;
 import io.javalin.util.JavalinException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** Health and metrics for any role, and with a library also the API, the socket and the viewer. */
 public final class WebServer implements AutoCloseable {
-    private static final String POLICY = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; "
-            + "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+    private static final String POLICY =
+            "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; "
+                    + "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
     private static final Map<String, String> VIEWER_TYPES =
             Map.of("html", "text/html", "js", "text/javascript", "css", "text/css", "svg", "image/svg+xml");
     private static final int REQUEST_BYTES = 16 << 10;
@@ -55,32 +56,47 @@ public final class WebServer implements AutoCloseable {
         try {
             javalin.start(access.address().getHostAddress(), access.port());
         } catch (JavalinException e) {
-            throw new Failure("cannot listen on " + access + "; the port is in use or not allowed, so choose another --port", e);
+            throw new Failure(
+                    "cannot listen on " + access + "; the port is in use or not allowed, so choose another --port", e);
         }
     }
 
     private void routes(RoutesConfig routes, @Nullable Library library, Metrics metrics) {
         routes.before(this::guard);
-        routes.exception(HttpResponseException.class, (e, context) -> error(context, e.getStatus(), String.valueOf(e.getMessage())));
-        routes.exception(IllegalArgumentException.class, (e, context) -> error(context, 400, String.valueOf(e.getMessage())));
+        routes.exception(
+                HttpResponseException.class,
+                (e, context) -> error(context, e.getStatus(), String.valueOf(e.getMessage())));
+        routes.exception(
+                IllegalArgumentException.class, (e, context) -> error(context, 400, String.valueOf(e.getMessage())));
         routes.exception(Exception.class, (e, context) -> {
             LoggerFactory.getLogger(WebServer.class).error("a request failed", e);
             error(context, 500, "the server failed; its log has the cause");
         });
         routes.get("/healthz", context -> {
-            Optional<String> problem = metrics.problem().or(() -> library == null ? Optional.empty() : library.problem());
-            ObjectNode body = Json.object().put("status", problem.isEmpty() ? "ok" : "failing").put("problem", problem.orElse(null));
-            Api.send(context.status(problem.isEmpty() ? 200 : 503), library == null ? body : body.put("indexed", library.isIndexed()));
+            Optional<String> problem =
+                    metrics.problem().or(() -> library == null ? Optional.empty() : library.problem());
+            ObjectNode body = Json.object()
+                    .put("status", problem.isEmpty() ? "ok" : "failing")
+                    .put("problem", problem.orElse(null));
+            Api.send(
+                    context.status(problem.isEmpty() ? 200 : 503),
+                    library == null ? body : body.put("indexed", library.isIndexed()));
         });
-        routes.get("/metrics", context -> authorized(context).contentType("text/plain; version=0.0.4; charset=utf-8").result(metrics.scrape()));
+        routes.get(
+                "/metrics",
+                context -> authorized(context)
+                        .contentType("text/plain; version=0.0.4; charset=utf-8")
+                        .result(metrics.scrape()));
         if (library != null) {
-            new Api(library).routes().forEach((path, handler) -> routes.get(path, context -> {
-                authorized(context);
-                if (!library.isReady()) {
-                    throw new ServiceUnavailableResponse("the history is still being loaded");
-                }
-                handler.handle(context);
-            }));
+            new Api(library)
+                    .routes()
+                    .forEach((path, handler) -> routes.get(path, context -> {
+                        authorized(context);
+                        if (!library.isReady()) {
+                            throw new ServiceUnavailableResponse("the history is still being loaded");
+                        }
+                        handler.handle(context);
+                    }));
             routes.get("/openapi.json", context -> resource(context, "openapi.json", "application/json"));
             routes.get("/", context -> viewerFile(context, "index.html"));
             routes.get("/viewer/{file}", context -> viewerFile(context, context.pathParam("file")));
@@ -90,8 +106,11 @@ public final class WebServer implements AutoCloseable {
     }
 
     private void guard(Context context) {
-        context.header("Content-Security-Policy", POLICY).header("X-Content-Type-Options", "nosniff").header("Referrer-Policy", "no-referrer")
-                .header("Cross-Origin-Resource-Policy", "same-origin").header("Cache-Control", "no-store");
+        context.header("Content-Security-Policy", POLICY)
+                .header("X-Content-Type-Options", "nosniff")
+                .header("Referrer-Policy", "no-referrer")
+                .header("Cross-Origin-Resource-Policy", "same-origin")
+                .header("Cache-Control", "no-store");
         if (!access.allowsHost(context.header("Host"))) {
             throw new ForbiddenResponse("this host name is not allowed; see --allowed-hosts");
         }
@@ -133,16 +152,22 @@ public final class WebServer implements AutoCloseable {
     /** For requests that Jetty refuses before any route sees them, such as those past the size limit. */
     private static final class JsonErrors implements org.eclipse.jetty.server.Request.Handler {
         @Override
-        public boolean handle(org.eclipse.jetty.server.Request request, org.eclipse.jetty.server.Response response, org.eclipse.jetty.util.Callback done) {
+        public boolean handle(
+                org.eclipse.jetty.server.Request request,
+                org.eclipse.jetty.server.Response response,
+                org.eclipse.jetty.util.Callback done) {
             response.getHeaders().put("Content-Type", "application/json");
-            String body = Json.text(Json.object().put("error", org.eclipse.jetty.http.HttpStatus.getMessage(response.getStatus())));
+            String body = Json.text(
+                    Json.object().put("error", org.eclipse.jetty.http.HttpStatus.getMessage(response.getStatus())));
             response.write(true, UTF_8.encode(body), done);
             return true;
         }
     }
 
     public String url() {
-        String host = access.address().isAnyLocalAddress() ? "127.0.0.1" : access.address().getHostAddress();
+        String host = access.address().isAnyLocalAddress()
+                ? "127.0.0.1"
+                : access.address().getHostAddress();
         return "http://" + (host.contains(":") ? "[" + host + "]" : host) + ":" + javalin.port();
     }
 

@@ -1,21 +1,22 @@
 package dev.turnlog.ship;
 
-import java.nio.ByteBuffer;
-import dev.turnlog.files.Catalog;
-import java.io.Closeable;
-import java.util.function.Consumer;
-import java.nio.channels.FileChannel;
-import dev.turnlog.history.Hashes;
-import java.io.IOException;
+import static java.util.Objects.requireNonNull;
+
 import dev.turnlog.envelope.Input;
-import org.jspecify.annotations.Nullable;
+import dev.turnlog.envelope.RolloutRange;
+import dev.turnlog.files.Catalog;
 import dev.turnlog.files.Plan;
 import dev.turnlog.files.Planner;
-import java.util.function.Predicate;
 import dev.turnlog.files.RangeCutter;
 import dev.turnlog.files.RolloutFile;
-import dev.turnlog.envelope.RolloutRange;
-import static java.util.Objects.requireNonNull;
+import dev.turnlog.history.Hashes;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** One rollout file's way into the topic. */
 final class Cursor implements Closeable {
@@ -80,7 +81,8 @@ final class Cursor implements Closeable {
         } else {
             plan = planner.plan(file).orElse(null);
             boolean left = plan == null || skipped.test(plan.threadId());
-            Resumption.Decision decision = left ? new Resumption.Decision(null, false) : resumption.decide(requireNonNull(plan));
+            Resumption.Decision decision =
+                    left ? new Resumption.Decision(null, false) : resumption.decide(requireNonNull(plan));
             lineage = decision.lineage();
             offset = lineage == null ? 0 : lineage.offset;
             checksum = lineage == null ? 0 : lineage.checksum;

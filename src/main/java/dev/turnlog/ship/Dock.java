@@ -1,22 +1,22 @@
 package dev.turnlog.ship;
 
-import java.nio.ByteBuffer;
-import java.util.Collection;
-import dev.turnlog.wire.Courier;
 import dev.turnlog.envelope.DeadLetter;
-import java.time.Duration;
-import dev.turnlog.files.Found;
-import java.util.HashMap;
 import dev.turnlog.envelope.Input;
+import dev.turnlog.envelope.RolloutRange;
+import dev.turnlog.envelope.SnapshotChunk;
+import dev.turnlog.envelope.Topic;
+import dev.turnlog.files.Found;
+import dev.turnlog.wire.Courier;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import dev.turnlog.envelope.RolloutRange;
 import java.util.Set;
-import dev.turnlog.envelope.SnapshotChunk;
-import dev.turnlog.envelope.Topic;
+import org.jspecify.annotations.Nullable;
 
 /** What the shippers of each kind of file share: the way out, the receipts, and the account of what happened. */
 final class Dock {
@@ -58,7 +58,8 @@ final class Dock {
     void deadLetter(DeadLetter letter) {
         courier.post(Topic.DEAD_LETTERS, letter.key(), letter);
         report.refused++;
-        observer.notice(letter.path() + (letter.offset() > 0 ? ", byte " + letter.offset() : "") + ": " + letter.cause());
+        observer.notice(
+                letter.path() + (letter.offset() > 0 ? ", byte " + letter.offset() : "") + ": " + letter.cause());
     }
 
     /** Reports a whole file, once for each cause. */
@@ -88,7 +89,10 @@ final class Dock {
     }
 
     List<Found> dueRetries() {
-        List<Found> due = retries.values().stream().filter(retry -> System.nanoTime() - retry.due() >= 0).map(Retry::file).toList();
+        List<Found> due = retries.values().stream()
+                .filter(retry -> System.nanoTime() - retry.due() >= 0)
+                .map(Retry::file)
+                .toList();
         due.forEach(file -> retries.remove(file.path()));
         return due;
     }

@@ -1,26 +1,27 @@
 package dev.turnlog.ship;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.turnlog.envelope.DeadLetter;
+import dev.turnlog.envelope.HostRecord;
+import dev.turnlog.envelope.Prompt;
+import dev.turnlog.envelope.Topic;
+import dev.turnlog.files.Found;
+import dev.turnlog.files.JsonLines;
+import dev.turnlog.history.Hashes;
+import dev.turnlog.history.Json;
+import dev.turnlog.history.Limits;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
-import java.nio.ByteBuffer;
 import java.util.function.Consumer;
-import dev.turnlog.envelope.DeadLetter;
-import dev.turnlog.files.Found;
-import java.util.HashMap;
-import dev.turnlog.history.Hashes;
-import dev.turnlog.envelope.HostRecord;
-import java.io.IOException;
-import dev.turnlog.history.Json;
-import dev.turnlog.files.JsonLines;
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.turnlog.history.Limits;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import dev.turnlog.envelope.Prompt;
 import java.util.function.Supplier;
-import dev.turnlog.envelope.Topic;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import org.jspecify.annotations.Nullable;
 
 /** Ships {@code history.jsonl}. Codex trims it from the front, so an entry is known by what it says and not where. */
 final class Prompts {
@@ -74,29 +75,35 @@ final class Prompts {
         return found.get();
     }
 
-    private void read(Path file, long from, Consumer<DeadLetter> refused, Consumer<PromptEntry> visitor) throws IOException {
-        JsonLines.read(file, from, dock.host, new JsonLines.Visitor() {
-            private final Map<String, Integer> repeats = new HashMap<>();
-            private long second = Long.MIN_VALUE;
-            private long secondStart;
+    private void read(Path file, long from, Consumer<DeadLetter> refused, Consumer<PromptEntry> visitor)
+            throws IOException {
+        JsonLines.read(
+                file,
+                from,
+                dock.host,
+                new JsonLines.Visitor() {
+                    private final Map<String, Integer> repeats = new HashMap<>();
+                    private long second = Long.MIN_VALUE;
+                    private long secondStart;
 
-            @Override
-            public void entry(JsonNode entry, long start) {
-                String threadId = JsonLines.threadId(entry, "session_id");
-                if (!entry.path("text").isTextual() || !entry.path("ts").isNumber()) {
-                    throw new Json.Refused("an entry needs a text and a ts");
-                }
-                if (entry.path("ts").asLong() != second) {
-                    second = entry.path("ts").asLong();
-                    secondStart = start;
-                    repeats.clear();
-                }
-                String text = entry.path("text").asText();
-                String hash = Hashes.uuid(threadId, Long.toString(second), text);
-                var mark = new Mark(hash + "-" + repeats.merge(hash, 1, Integer::sum), secondStart);
-                visitor.accept(new PromptEntry(mark, threadId, second, text));
-            }
-        }, refused);
+                    @Override
+                    public void entry(JsonNode entry, long start) {
+                        String threadId = JsonLines.threadId(entry, "session_id");
+                        if (!entry.path("text").isTextual() || !entry.path("ts").isNumber()) {
+                            throw new Json.Refused("an entry needs a text and a ts");
+                        }
+                        if (entry.path("ts").asLong() != second) {
+                            second = entry.path("ts").asLong();
+                            secondStart = start;
+                            repeats.clear();
+                        }
+                        String text = entry.path("text").asText();
+                        String hash = Hashes.uuid(threadId, Long.toString(second), text);
+                        var mark = new Mark(hash + "-" + repeats.merge(hash, 1, Integer::sum), secondStart);
+                        visitor.accept(new PromptEntry(mark, threadId, second, text));
+                    }
+                },
+                refused);
     }
 
     private void send(PromptEntry entry) {
@@ -107,7 +114,13 @@ final class Prompts {
         int count = text.length / Limits.CHUNK_BYTES + 1;
         for (int index = 0; index < count; index++) {
             int from = index * Limits.CHUNK_BYTES;
-            var prompt = new Prompt(entry.mark().id(), entry.threadId(), entry.seconds(), dock.host, index, count,
+            var prompt = new Prompt(
+                    entry.mark().id(),
+                    entry.threadId(),
+                    entry.seconds(),
+                    dock.host,
+                    index,
+                    count,
                     ByteBuffer.wrap(text, from, Math.min(Limits.CHUNK_BYTES, text.length - from)));
             dock.courier.post(Topic.PROMPTS, prompt.key(), prompt);
         }

@@ -1,29 +1,28 @@
 package dev.turnlog.ship;
 
-import dev.turnlog.envelope.SnapshotVersion;
-
-import java.util.ArrayList;
-import java.io.Closeable;
-import dev.turnlog.wire.Cluster;
 import dev.turnlog.envelope.Codec;
-import org.apache.kafka.clients.consumer.ConsumerConfig;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import java.time.Duration;
 import dev.turnlog.envelope.Generation;
-import java.util.HashMap;
-import java.util.HashSet;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
 import dev.turnlog.envelope.Keys;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.turnlog.files.Plan;
-import java.util.function.Predicate;
 import dev.turnlog.envelope.Progress;
 import dev.turnlog.envelope.RolloutRange;
-import dev.turnlog.wire.Scan;
-import java.util.Set;
+import dev.turnlog.envelope.SnapshotVersion;
 import dev.turnlog.envelope.Topic;
+import dev.turnlog.files.Plan;
+import dev.turnlog.wire.Cluster;
+import dev.turnlog.wire.Scan;
+import java.io.Closeable;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the topology has accepted, from the files topic. Shippers resume from here and keep no checkpoint of their own,
@@ -43,7 +42,8 @@ final class Receipts implements Closeable {
 
     Receipts(Cluster cluster, Predicate<String> isLocal) {
         this.isLocal = isLocal;
-        this.consumer = cluster.consumer(Map.of(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 500, ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 2000));
+        this.consumer = cluster.consumer(
+                Map.of(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 500, ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 2000));
         consumer.assign(cluster.partitions(Topic.FILES));
     }
 
@@ -63,13 +63,21 @@ final class Receipts implements Closeable {
         Progress progress = Codec.decode(record.value(), Progress.class);
         if (progress instanceof Progress.FileProgress file) {
             lastAccepted = System.nanoTime();
-            if (lineages.size() < FOREIGN_THREADS || lineages.containsKey(threadId) || isLocal.test(file.generation().rolloutId())) {
+            if (lineages.size() < FOREIGN_THREADS
+                    || lineages.containsKey(threadId)
+                    || isLocal.test(file.generation().rolloutId())) {
                 accept(threadId, file);
             }
         } else if (others.size() < FOREIGN_THREADS || others.containsKey(record.key()) || isLocal.test(threadId)) {
             // A receipt for an older save must not hide that a newer one is on its way.
-            others.merge(record.key(), progress, (known, read) ->
-                    known instanceof SnapshotVersion a && read instanceof SnapshotVersion b && a.compareTo(b) > 0 ? known : read);
+            others.merge(
+                    record.key(),
+                    progress,
+                    (known, read) -> known instanceof SnapshotVersion a
+                                    && read instanceof SnapshotVersion b
+                                    && a.compareTo(b) > 0
+                            ? known
+                            : read);
         }
     }
 

@@ -1,19 +1,19 @@
 package dev.turnlog.ship;
 
-import dev.turnlog.files.Catalog;
-import java.util.Comparator;
 import dev.turnlog.envelope.FileState;
-import java.nio.file.Files;
-import dev.turnlog.history.Hashes;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.nio.file.Path;
+import dev.turnlog.files.Catalog;
 import dev.turnlog.files.Plan;
 import dev.turnlog.files.RolloutFile;
+import dev.turnlog.history.Hashes;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decides which generation a file continues, by its bytes alone. A host adds only to its own generations, so that two
@@ -42,7 +42,9 @@ final class Resumption {
         List<Lineage> copies = receipts.copies(plan);
         FileState state = plan.file().state(host);
         for (Lineage copy : copies) {
-            if (copy.atEnd && copy.files.contains(state) && (plan.file().isCompressed() || copy.offset == plan.length())) {
+            if (copy.atEnd
+                    && copy.files.contains(state)
+                    && (plan.file().isCompressed() || copy.offset == plan.length())) {
                 return new Decision(copy, false);
             }
         }
@@ -56,12 +58,14 @@ final class Resumption {
                 .max(Comparator.comparingLong(copy -> copy.offset))
                 .orElse(null);
         if (continued != null) {
-            return new Decision(continued, continued.offset < length || !continued.atEnd || !isReported(continued, state));
+            return new Decision(
+                    continued, continued.offset < length || !continued.atEnd || !isReported(continued, state));
         }
         if (isStartOfLongerCopy(plan)) {
             return new Decision(null, false);
         }
-        String copy = Hashes.uuid(plan.file().found().root().toString(), Integer.toString(copies.size())).substring(0, 8);
+        String copy = Hashes.uuid(plan.file().found().root().toString(), Integer.toString(copies.size()))
+                .substring(0, 8);
         return new Decision(receipts.of(plan.threadId(), plan.generation().asCopy(host, copy)), true);
     }
 
@@ -69,13 +73,16 @@ final class Resumption {
     private boolean isReported(Lineage lineage, FileState state) {
         return lineage.files.stream()
                 .map(FileState::sighting)
-                .anyMatch(seen -> seen.host().equals(host) && !seen.path().equals(state.sighting().path()) && Files.exists(Path.of(seen.path())));
+                .anyMatch(seen -> seen.host().equals(host)
+                        && !seen.path().equals(state.sighting().path())
+                        && Files.exists(Path.of(seen.path())));
     }
 
     private boolean isStartOfLongerCopy(Plan plan) {
         for (RolloutFile other : catalog.copies(Catalog.idOf(plan.file().name()))) {
             try {
-                if (other.length() > plan.file().length() && !catalog.hasPlainForm(other)
+                if (other.length() > plan.file().length()
+                        && !catalog.hasPlainForm(other)
                         && plan.grown(other).checksum(plan.length()) == plan.checksum(plan.length())) {
                     return true;
                 }

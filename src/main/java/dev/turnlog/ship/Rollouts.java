@@ -1,28 +1,29 @@
 package dev.turnlog.ship;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.turnlog.files.Catalog;
-import java.io.Closeable;
-import java.util.Comparator;
-import java.io.EOFException;
 import dev.turnlog.files.Found;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.io.IOException;
-import dev.turnlog.history.Limits;
-import java.util.LinkedHashSet;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.NoSuchFileException;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
 import dev.turnlog.files.Plan;
 import dev.turnlog.files.Planner;
 import dev.turnlog.files.RefusedFile;
 import dev.turnlog.files.RolloutFile;
+import dev.turnlog.history.Limits;
+import java.io.Closeable;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import java.io.UncheckedIOException;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
 
 /** Schedules the rollouts. Lines appended to a file that was up to date go first; the rest is a backlog, newest first. */
 final class Rollouts implements Closeable {
@@ -61,7 +62,8 @@ final class Rollouts implements Closeable {
             dock.report.bytesFound += found.size();
             queue(cursor, 0);
         } else {
-            dock.report.bytesFound += Math.max(0, found.size() - cursor.file.found().size());
+            dock.report.bytesFound +=
+                    Math.max(0, found.size() - cursor.file.found().size());
             cursor.file = file;
             if (!cursor.queued && cursor.growth() >= 0 && cursor.growth() <= Limits.CHUNK_BYTES) {
                 live.add(cursor);
@@ -85,7 +87,8 @@ final class Rollouts implements Closeable {
             backlog.remove(cursor);
             reset(cursor);
             // Another form or copy may have been waiting behind this one.
-            catalog.copies(Catalog.idOf(cursor.file.name())).forEach(other -> replan(cursors.get(other.found().path())));
+            catalog.copies(Catalog.idOf(cursor.file.name()))
+                    .forEach(other -> replan(cursors.get(other.found().path())));
         }
     }
 
@@ -93,7 +96,8 @@ final class Rollouts implements Closeable {
     void rewind(Set<String> threadIds) {
         if (!threadIds.isEmpty()) {
             cursors.values().stream()
-                    .filter(cursor -> cursor.plan() != null && threadIds.contains(requireNonNull(cursor.plan()).threadId()))
+                    .filter(cursor -> cursor.plan() != null
+                            && threadIds.contains(requireNonNull(cursor.plan()).threadId()))
                     .forEach(this::replan);
         }
     }
@@ -148,7 +152,10 @@ final class Rollouts implements Closeable {
             }
             Plan plan = cursor.plan();
             if (plan != null) {
-                plan.awaited().forEach(id -> waitingFor.computeIfAbsent(id, key -> new HashSet<>()).add(cursor));
+                plan.awaited()
+                        .forEach(id -> waitingFor
+                                .computeIfAbsent(id, key -> new HashSet<>())
+                                .add(cursor));
                 dock.accepted(cursor.file.found().path());
             }
             return cursor.isBehind();

@@ -1,42 +1,48 @@
 package dev.turnlog.ship;
 
-import java.net.InetAddress;
-import java.net.UnknownHostException;
+import static java.util.Objects.requireNonNull;
 
-import java.util.function.BooleanSupplier;
-import dev.turnlog.files.Catalog;
-import java.io.Closeable;
-import dev.turnlog.wire.Cluster;
 import dev.turnlog.envelope.Codec;
-import java.util.Collections;
-import dev.turnlog.wire.Courier;
-import java.time.Duration;
-import java.io.EOFException;
-import java.util.EnumSet;
+import dev.turnlog.envelope.HostRecord;
+import dev.turnlog.envelope.Title;
+import dev.turnlog.envelope.Topic;
+import dev.turnlog.files.Catalog;
 import dev.turnlog.files.Folders;
 import dev.turnlog.files.Found;
-import dev.turnlog.history.Hashes;
-import dev.turnlog.envelope.HostRecord;
-import java.io.IOException;
-import java.time.Instant;
 import dev.turnlog.files.JsonLines;
+import dev.turnlog.files.RefusedFile;
+import dev.turnlog.history.Hashes;
+import dev.turnlog.wire.Cluster;
+import dev.turnlog.wire.Courier;
+import dev.turnlog.wire.Scan;
+import java.io.Closeable;
+import java.io.EOFException;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.NoSuchFileException;
-import java.nio.file.Path;
-import dev.turnlog.files.RefusedFile;
-import dev.turnlog.wire.Scan;
 import java.util.Set;
-import dev.turnlog.envelope.Title;
-import dev.turnlog.envelope.Topic;
-import static java.util.Objects.requireNonNull;
+import java.util.function.BooleanSupplier;
 
 /** One host's shipper. All of it runs on the caller's thread. */
 public final class Shipper implements Closeable {
     /** The topics that a shipper touches. It reads only the last three, which hold no text of any thread. */
     public static final Set<Topic> TOPICS = Collections.unmodifiableSet(EnumSet.of(
-            Topic.ROLLOUT_EVENTS, Topic.SNAPSHOTS, Topic.PROMPTS, Topic.DEAD_LETTERS, Topic.FILES, Topic.HOSTS, Topic.SETTINGS));
+            Topic.ROLLOUT_EVENTS,
+            Topic.SNAPSHOTS,
+            Topic.PROMPTS,
+            Topic.DEAD_LETTERS,
+            Topic.FILES,
+            Topic.HOSTS,
+            Topic.SETTINGS));
 
     /** How far a backlog may run ahead of the processors, so that a live line does not queue behind it. */
     public static final long LIVE_WINDOW_BYTES = 16 << 20;
@@ -82,11 +88,18 @@ public final class Shipper implements Closeable {
         var catalog = new Catalog();
         this.courier = new Courier(cluster, options.following());
         this.receipts = new Receipts(cluster, id -> !catalog.copies(id).isEmpty());
-        this.dock = new Dock(options.host(), courier, receipts, cluster.settings().without(), observer);
+        this.dock =
+                new Dock(options.host(), courier, receipts, cluster.settings().without(), observer);
         this.rollouts = new Rollouts(dock, catalog);
         this.snapshots = new Snapshots(dock, options.following());
-        this.prompts = new Prompts(dock, () -> Scan.table(cluster, Topic.HOSTS, (key, value) ->
-                Codec.decode(value, HostRecord.class) instanceof HostRecord.PromptMark mark ? mark.promptId() : null));
+        this.prompts = new Prompts(
+                dock,
+                () -> Scan.table(
+                        cluster,
+                        Topic.HOSTS,
+                        (key, value) -> Codec.decode(value, HostRecord.class) instanceof HostRecord.PromptMark mark
+                                ? mark.promptId()
+                                : null));
         this.watcher = new Watcher(options.folders(), new Listener(), options.following());
     }
 
@@ -131,7 +144,8 @@ public final class Shipper implements Closeable {
     }
 
     private void step() throws InterruptedException {
-        boolean full = receipts.inFlight() >= options.windowBytes() && receipts.silence().compareTo(AWAY) < 0;
+        boolean full = receipts.inFlight() >= options.windowBytes()
+                && receipts.silence().compareTo(AWAY) < 0;
         boolean blocked = full && rollouts.hasBacklog();
         if (options.following()) {
             watcher.poll(blocked ? BUSY : hasWork() ? Duration.ZERO : IDLE);
@@ -163,7 +177,8 @@ public final class Shipper implements Closeable {
             switch (requireNonNull(file).kind()) {
                 case SNAPSHOT -> snapshots.ship(file);
                 case PROMPTS -> prompts.ship(file);
-                default -> JsonLines.titles(file.path(), dock.host, dock::deadLetter).forEach(this::shipTitle);
+                default ->
+                    JsonLines.titles(file.path(), dock.host, dock::deadLetter).forEach(this::shipTitle);
             }
         } catch (NoSuchFileException | EOFException gone) {
             // A file that is gone changes nothing.
@@ -182,14 +197,26 @@ public final class Shipper implements Closeable {
     private void heartbeat(boolean stopped) {
         nextHeartbeat = Instant.now().plus(HEARTBEAT);
         List<String> homes = options.folders().homes().stream().limit(100).toList();
-        courier.post(Topic.HOSTS, "heartbeat/" + Hashes.uuid(dock.host, String.join("\0", homes)),
-                new HostRecord.Heartbeat(dock.host, homes, System.currentTimeMillis(), HEARTBEAT.toMillis(), stopped,
-                        rollouts.count(), dock.report.bytesSent, dock.report.lastSentAt));
+        courier.post(
+                Topic.HOSTS,
+                "heartbeat/" + Hashes.uuid(dock.host, String.join("\0", homes)),
+                new HostRecord.Heartbeat(
+                        dock.host,
+                        homes,
+                        System.currentTimeMillis(),
+                        HEARTBEAT.toMillis(),
+                        stopped,
+                        rollouts.count(),
+                        dock.report.bytesSent,
+                        dock.report.lastSentAt));
     }
 
     @Override
     public void close() throws IOException {
-        try (courier; receipts; watcher; rollouts) {
+        try (courier;
+                receipts;
+                watcher;
+                rollouts) {
             heartbeat(true);
         }
     }

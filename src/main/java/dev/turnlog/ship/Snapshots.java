@@ -1,14 +1,14 @@
 package dev.turnlog.ship;
 
 import dev.turnlog.envelope.DeadLetter;
-import dev.turnlog.files.Found;
-import java.io.IOException;
 import dev.turnlog.envelope.Keys;
-import dev.turnlog.files.RefusedFile;
-import dev.turnlog.snapshot.Snapshot;
-import dev.turnlog.files.SnapshotFile;
 import dev.turnlog.envelope.SnapshotVersion;
 import dev.turnlog.envelope.Topic;
+import dev.turnlog.files.Found;
+import dev.turnlog.files.RefusedFile;
+import dev.turnlog.files.SnapshotFile;
+import dev.turnlog.snapshot.Snapshot;
+import java.io.IOException;
 
 /** Ships each save of a snapshot that is newer than its thread's. */
 final class Snapshots {
@@ -50,12 +50,17 @@ final class Snapshots {
         if (following && Math.abs(System.currentTimeMillis() * 1000 - found.modified()) < SETTLED_MICROS) {
             dock.retry(found);
         } else {
-            dock.refuse(found, null, RefusedFile.cause(cause), found.size() <= DeadLetter.KEPT_BYTES ? file.chunk(0) : null);
+            dock.refuse(
+                    found,
+                    null,
+                    RefusedFile.cause(cause),
+                    found.size() <= DeadLetter.KEPT_BYTES ? file.chunk(0) : null);
         }
     }
 
     private void send(String threadId, SnapshotFile file, SnapshotVersion version) throws IOException {
-        SnapshotVersion before = dock.receipts.get(Keys.snapshotReceipt(threadId)) instanceof SnapshotVersion known ? known : null;
+        SnapshotVersion before =
+                dock.receipts.get(Keys.snapshotReceipt(threadId)) instanceof SnapshotVersion known ? known : null;
         if (before != null && before.compareTo(version) >= 0) {
             return;
         }

@@ -1,26 +1,25 @@
 package dev.turnlog.ship;
 
-import java.util.Objects;
-
-import java.io.Closeable;
-import java.time.Duration;
-import java.nio.file.FileSystems;
 import dev.turnlog.files.Folders;
 import dev.turnlog.files.Found;
-import java.util.HashMap;
-import java.util.HashSet;
+import java.io.Closeable;
 import java.io.IOException;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import java.nio.file.FileSystems;
 import java.nio.file.Path;
-import java.util.Set;
 import java.nio.file.StandardWatchEventKinds;
-import java.util.concurrent.TimeUnit;
 import java.nio.file.WatchEvent;
 import java.nio.file.WatchKey;
 import java.nio.file.WatchService;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Notices files that appear, change or go. Notifications make it quick, but they get lost, so it also looks at recently
@@ -86,7 +85,9 @@ final class Watcher implements Folders.Visitor, Closeable {
         if (notifications == null) {
             Thread.sleep(wait.toMillis());
         } else {
-            for (WatchKey key = notifications.poll(wait.toMillis(), TimeUnit.MILLISECONDS); key != null; key = notifications.poll()) {
+            for (WatchKey key = notifications.poll(wait.toMillis(), TimeUnit.MILLISECONDS);
+                    key != null;
+                    key = notifications.poll()) {
                 notified(key);
             }
         }
@@ -121,7 +122,10 @@ final class Watcher implements Folders.Visitor, Closeable {
     void scanAndReport(List<Found> files) {
         if (!files.isEmpty()) {
             scan();
-            files.stream().map(file -> known.get(file.path())).filter(Objects::nonNull).forEach(listener::changed);
+            files.stream()
+                    .map(file -> known.get(file.path()))
+                    .filter(Objects::nonNull)
+                    .forEach(listener::changed);
         }
     }
 
@@ -168,7 +172,11 @@ final class Watcher implements Folders.Visitor, Closeable {
         if (notifications != null && watchedFolders.add(folder)) {
             try {
                 watched.put(
-                        folder.register(notifications, StandardWatchEventKinds.ENTRY_CREATE, StandardWatchEventKinds.ENTRY_MODIFY, StandardWatchEventKinds.ENTRY_DELETE),
+                        folder.register(
+                                notifications,
+                                StandardWatchEventKinds.ENTRY_CREATE,
+                                StandardWatchEventKinds.ENTRY_MODIFY,
+                                StandardWatchEventKinds.ENTRY_DELETE),
                         new Watched(kind, root, folder));
             } catch (IOException noWatchesLeft) {
                 // The scans still cover it.

@@ -22,8 +22,13 @@ public record SavedMessage(
         List<ToolCall> toolCalls,
         List<Attachment> attachments) {
 
-    public record ToolCall(@Nullable String id, String name, String input, @Nullable String result) {}
+    public record ToolCall(
+            @Nullable String id,
+            String name,
+            String input,
+            @Nullable String result) {}
 
     /** cc-web keeps the bytes elsewhere, and for a week only. */
-    public record Attachment(@Nullable String mediaType, @Nullable String fileName) {}
+    public record Attachment(
+            @Nullable String mediaType, @Nullable String fileName) {}
 }

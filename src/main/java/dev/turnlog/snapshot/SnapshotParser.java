@@ -1,22 +1,22 @@
 package dev.turnlog.snapshot;
 
-import java.util.ArrayList;
-import java.util.function.Consumer;
-import java.io.IOException;
-import java.io.InputStream;
-import dev.turnlog.history.Json;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonToken;
-import dev.turnlog.history.Limits;
-import com.fasterxml.jackson.databind.node.MissingNode;
-import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.Optional;
-import java.util.Set;
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.turnlog.history.Json;
 import dev.turnlog.history.Json.Shape;
+import dev.turnlog.history.Limits;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a snapshot as a stream, one message at a time. */
 public final class SnapshotParser {
@@ -49,7 +49,8 @@ public final class SnapshotParser {
         return read(file, MESSAGE, node -> messages.accept(message(node)));
     }
 
-    private static Optional<Snapshot> read(InputStream file, Shape shape, Consumer<JsonNode> messages) throws IOException {
+    private static Optional<Snapshot> read(InputStream file, Shape shape, Consumer<JsonNode> messages)
+            throws IOException {
         try (JsonParser parser = Json.FACTORY.createParser(file)) {
             JsonToken first = parser.nextToken();
             if (first == null) {
@@ -127,7 +128,8 @@ public final class SnapshotParser {
         }
         var attachments = new ArrayList<SavedMessage.Attachment>();
         for (JsonNode attachment : message.path("attachments")) {
-            attachments.add(new SavedMessage.Attachment(Json.name(attachment, "mime"), Json.path(attachment, "filename")));
+            attachments.add(
+                    new SavedMessage.Attachment(Json.name(attachment, "mime"), Json.path(attachment, "filename")));
         }
         String requestId = Json.name(message, "replyToRequestId");
         JsonNode cross = message.path("crossConversation");

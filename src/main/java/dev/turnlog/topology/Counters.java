@@ -1,13 +1,14 @@
 package dev.turnlog.topology;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.turnlog.engine.Outlet;
+import dev.turnlog.envelope.Topic;
 import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.List;
-import java.util.concurrent.atomic.LongAdder;
 import java.util.Map;
-import dev.turnlog.engine.Outlet;
-import dev.turnlog.envelope.Topic;
-import static java.util.Objects.requireNonNull;
+import java.util.concurrent.atomic.LongAdder;
 
 /** What this process's processors have done, work in aborted transactions included. */
 public final class Counters {

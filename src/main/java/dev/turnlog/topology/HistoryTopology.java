@@ -1,21 +1,20 @@
 package dev.turnlog.topology;
 
-import org.apache.kafka.common.serialization.ByteArrayDeserializer;
-import org.apache.kafka.common.serialization.ByteArraySerializer;
-import dev.turnlog.wire.Cluster;
-import java.util.function.Function;
 import dev.turnlog.envelope.Keys;
+import dev.turnlog.envelope.Topic;
+import dev.turnlog.history.ReplyPattern;
+import dev.turnlog.wire.Cluster;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.turnlog.history.ReplyPattern;
-import org.apache.kafka.common.serialization.Serdes;
 import java.util.Set;
+import java.util.function.Function;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
-import dev.turnlog.envelope.Topic;
 import org.apache.kafka.streams.Topology;
-
 import org.apache.kafka.streams.processor.StreamPartitioner;
 import org.apache.kafka.streams.state.Stores;
 
@@ -26,16 +25,23 @@ import org.apache.kafka.streams.state.Stores;
 public final class HistoryTopology {
     public static final String STORE = "threads";
 
-    static final List<Topic> OUTPUTS = List.of(Topic.HISTORY, Topic.SET_ASIDE, Topic.CONTENT, Topic.FILES, Topic.DEAD_LETTERS);
+    static final List<Topic> OUTPUTS =
+            List.of(Topic.HISTORY, Topic.SET_ASIDE, Topic.CONTENT, Topic.FILES, Topic.DEAD_LETTERS);
 
     private static final String SOURCE = "rollouts-and-snapshots";
     private static final String PROCESSOR = "assemble-and-merge";
 
     private HistoryTopology() {}
 
-    public static Topology build(Function<Topic, String> names, int partitions, ReplyPattern replies, Counters counters) {
+    public static Topology build(
+            Function<Topic, String> names, int partitions, ReplyPattern replies, Counters counters) {
         var topology = new Topology();
-        topology.addSource(SOURCE, new StringDeserializer(), new ByteArrayDeserializer(), names.apply(Topic.ROLLOUT_EVENTS), names.apply(Topic.SNAPSHOTS));
+        topology.addSource(
+                SOURCE,
+                new StringDeserializer(),
+                new ByteArrayDeserializer(),
+                names.apply(Topic.ROLLOUT_EVENTS),
+                names.apply(Topic.SNAPSHOTS));
         topology.addProcessor(PROCESSOR, () -> new ThreadProcessor(partitions, replies, counters), SOURCE);
         topology.addStateStore(
                 Stores.keyValueStoreBuilder(Stores.persistentKeyValueStore(STORE), Serdes.String(), Serdes.ByteArray())
@@ -45,7 +51,13 @@ public final class HistoryTopology {
         StreamPartitioner<String, byte[]> byThread =
                 (topic, key, value, count) -> Optional.of(Set.of(Cluster.partitionOf(Keys.threadOf(key), count)));
         for (Topic output : OUTPUTS) {
-            topology.addSink(output.suffix(), names.apply(output), new StringSerializer(), new ByteArraySerializer(), byThread, PROCESSOR);
+            topology.addSink(
+                    output.suffix(),
+                    names.apply(output),
+                    new StringSerializer(),
+                    new ByteArraySerializer(),
+                    byThread,
+                    PROCESSOR);
         }
         return topology;
     }

@@ -1,28 +1,25 @@
 package dev.turnlog.topology;
 
-import dev.turnlog.wire.Group;
-
-import java.time.Instant;
-
-import java.util.concurrent.atomic.AtomicReference;
-import dev.turnlog.wire.Cluster;
-import java.util.stream.Collectors;
-import java.time.Duration;
-import dev.turnlog.model.Failure;
-import java.util.HashMap;
-import org.apache.kafka.streams.KafkaStreams;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import dev.turnlog.history.ReplyPattern;
-import java.util.Set;
-import org.apache.kafka.streams.StreamsConfig;
 import dev.turnlog.envelope.Topic;
+import dev.turnlog.history.ReplyPattern;
+import dev.turnlog.model.Failure;
+import dev.turnlog.wire.Cluster;
+import dev.turnlog.wire.Group;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Collectors;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.streams.Topology;
-
 import org.apache.kafka.streams.CloseOptions;
+import org.apache.kafka.streams.KafkaStreams;
+import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.Topology;
 import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse;
+import org.jspecify.annotations.Nullable;
 
 /** One running instance of the topology. */
 public final class Processor implements AutoCloseable {
@@ -42,7 +39,12 @@ public final class Processor implements AutoCloseable {
      * @param alone whether this is the only instance there can be, as on the embedded broker
      * @param live whether latency matters more than throughput
      */
-    public record Options(Path stateDir, boolean alone, boolean live, int standbyReplicas, @Nullable Short replication) {}
+    public record Options(
+            Path stateDir,
+            boolean alone,
+            boolean live,
+            int standbyReplicas,
+            @Nullable Short replication) {}
 
     /** The set's topics must be prepared. */
     public Processor(Cluster cluster, Options options, Counters counters) {
@@ -51,7 +53,10 @@ public final class Processor implements AutoCloseable {
         }
         StoreTuning.unpackInto(options.stateDir().resolve(cluster.applicationId() + ".native"));
         Topology topology = HistoryTopology.build(
-                cluster::name, cluster.partitionCount(Topic.ROLLOUT_EVENTS), ReplyPattern.of(cluster.settings().replyPattern()), counters);
+                cluster::name,
+                cluster.partitionCount(Topic.ROLLOUT_EVENTS),
+                ReplyPattern.of(cluster.settings().replyPattern()),
+                counters);
         this.streams = new KafkaStreams(topology, new StreamsConfig(settings(cluster, options)));
         streams.setUncaughtExceptionHandler(error -> {
             failure.compareAndSet(null, error);
@@ -96,11 +101,16 @@ public final class Processor implements AutoCloseable {
         settings.put("statestore.uncommitted.max.bytes", 16 << 20);
         settings.put(StreamsConfig.ROCKSDB_CONFIG_SETTER_CLASS_CONFIG, StoreTuning.class);
         settings.put(StreamsConfig.NUM_STANDBY_REPLICAS_CONFIG, options.standbyReplicas());
-        settings.put(StreamsConfig.REPLICATION_FACTOR_CONFIG, options.replication() == null ? -1 : (int) options.replication());
-        // Each thread commits on its own, so where latency counts, half the cores are left to the broker and the shipper.
+        settings.put(
+                StreamsConfig.REPLICATION_FACTOR_CONFIG,
+                options.replication() == null ? -1 : (int) options.replication());
+        // Each thread commits on its own, so where latency counts, half the cores are left to the broker and the
+        // shipper.
         int cores = Runtime.getRuntime().availableProcessors();
         int threads = Math.max(1, Math.min(MAX_THREADS, options.live() ? cores / 2 : cores));
-        settings.put(StreamsConfig.NUM_STREAM_THREADS_CONFIG, Math.min(threads, cluster.partitionCount(Topic.ROLLOUT_EVENTS)));
+        settings.put(
+                StreamsConfig.NUM_STREAM_THREADS_CONFIG,
+                Math.min(threads, cluster.partitionCount(Topic.ROLLOUT_EVENTS)));
         settings.put("processing.exception.handler.global.enabled", true);
         cluster.connection().kafkaSettings().forEach((name, value) -> {
             // A setting for all clients must not lose to a default for one of them.
@@ -108,7 +118,8 @@ public final class Processor implements AutoCloseable {
             settings.remove("consumer." + name);
         });
         settings.putAll(cluster.connection().kafkaSettings());
-        settings.put(StreamsConfig.BOOTSTRAP_SERVERS_CONFIG, cluster.connection().bootstrapServers());
+        settings.put(
+                StreamsConfig.BOOTSTRAP_SERVERS_CONFIG, cluster.connection().bootstrapServers());
         settings.put(StreamsConfig.APPLICATION_ID_CONFIG, cluster.applicationId());
         settings.put(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2);
         settings.put(StreamsConfig.STATE_DIR_CONFIG, options.stateDir().toString());
@@ -128,7 +139,8 @@ public final class Processor implements AutoCloseable {
     }
 
     public boolean isRestoring() {
-        return streams.state() == KafkaStreams.State.REBALANCING && restoredAt.get().plusSeconds(30).isAfter(Instant.now());
+        return streams.state() == KafkaStreams.State.REBALANCING
+                && restoredAt.get().plusSeconds(30).isAfter(Instant.now());
     }
 
     /** The input partitions that this instance works on. */
@@ -139,9 +151,9 @@ public final class Processor implements AutoCloseable {
                 .collect(Collectors.toSet());
     }
 
-
     @Override
     public void close() {
-        streams.close(CloseOptions.groupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP).withTimeout(Duration.ofSeconds(20)));
+        streams.close(CloseOptions.groupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP)
+                .withTimeout(Duration.ofSeconds(20)));
     }
 }

@@ -1,12 +1,10 @@
 package dev.turnlog.topology;
 
-import java.nio.file.Files;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.io.UncheckedIOException;
-
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Map;
-
 import org.apache.kafka.streams.state.RocksDBConfigSetter;
 import org.rocksdb.BlockBasedTableConfig;
 import org.rocksdb.Cache;
@@ -23,7 +21,8 @@ public final class StoreTuning implements RocksDBConfigSetter {
     /** By default each process that is killed would leave a copy of the native library in the temporary folder. */
     static void unpackInto(Path folder) {
         try {
-            org.rocksdb.NativeLibraryLoader.getInstance().loadLibrary(Files.createDirectories(folder).toString());
+            org.rocksdb.NativeLibraryLoader.getInstance()
+                    .loadLibrary(Files.createDirectories(folder).toString());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -1,25 +1,24 @@
 package dev.turnlog.topology;
 
-import java.nio.ByteBuffer;
-import dev.turnlog.wire.Cluster;
+import dev.turnlog.engine.Engine;
+import dev.turnlog.engine.Outlet;
+import dev.turnlog.engine.Rows;
 import dev.turnlog.envelope.Codec;
 import dev.turnlog.envelope.DeadLetter;
-import dev.turnlog.engine.Engine;
-import dev.turnlog.model.Failure;
 import dev.turnlog.envelope.Input;
-import dev.turnlog.history.Limits;
-import org.jspecify.annotations.Nullable;
-import dev.turnlog.engine.Outlet;
-import dev.turnlog.history.ReplyPattern;
 import dev.turnlog.envelope.RolloutRange;
-import dev.turnlog.engine.Rows;
 import dev.turnlog.envelope.Topic;
-
+import dev.turnlog.history.Limits;
+import dev.turnlog.history.ReplyPattern;
+import dev.turnlog.model.Failure;
+import dev.turnlog.wire.Cluster;
+import java.nio.ByteBuffer;
 import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.processor.api.ContextualProcessor;
 import org.apache.kafka.streams.processor.api.Record;
 import org.apache.kafka.streams.state.KeyValueIterator;
 import org.apache.kafka.streams.state.KeyValueStore;
+import org.jspecify.annotations.Nullable;
 
 /** Hands each input record to the engine. */
 final class ThreadProcessor extends ContextualProcessor<String, byte[], String, byte[]> {
@@ -47,14 +46,18 @@ final class ThreadProcessor extends ContextualProcessor<String, byte[], String, 
             refuse(record.value(), String.valueOf(foreign.getMessage()), outlet);
             return;
         }
-        new Engine(new StoreRows(context().getStateStore(HistoryTopology.STORE), counters), outlet, replies).accept(input);
+        new Engine(new StoreRows(context().getStateStore(HistoryTopology.STORE), counters), outlet, replies)
+                .accept(input);
     }
 
     private Input checked(Input input) {
-        if (!Limits.isThreadId(input.threadId()) || Cluster.partitionOf(input.threadId(), partitions) != context().taskId().partition()) {
+        if (!Limits.isThreadId(input.threadId())
+                || Cluster.partitionOf(input.threadId(), partitions)
+                        != context().taskId().partition()) {
             throw new Failure("the record is not on its thread's partition");
         }
-        if (input instanceof RolloutRange range && (range.offset() < 0 || range.bytes().remaining() > Limits.CHUNK_BYTES)) {
+        if (input instanceof RolloutRange range
+                && (range.offset() < 0 || range.bytes().remaining() > Limits.CHUNK_BYTES)) {
             throw new Failure("the range's offset or size is out of bounds");
         }
         return input;
@@ -62,8 +65,15 @@ final class ThreadProcessor extends ContextualProcessor<String, byte[], String, 
 
     private void refuse(byte[] value, String cause, Outlet outlet) {
         var source = context().recordMetadata().orElseThrow();
-        var letter = new DeadLetter(null, null, "", "topic " + source.topic() + ", partition " + source.partition(), source.offset(),
-                value.length, cause, value.length <= DeadLetter.KEPT_BYTES ? ByteBuffer.wrap(value) : null);
+        var letter = new DeadLetter(
+                null,
+                null,
+                "",
+                "topic " + source.topic() + ", partition " + source.partition(),
+                source.offset(),
+                value.length,
+                cause,
+                value.length <= DeadLetter.KEPT_BYTES ? ByteBuffer.wrap(value) : null);
         outlet.count(Outlet.Fate.UNREADABLE, value.length);
         outlet.send(Topic.DEAD_LETTERS, letter.key(), Codec.encode(letter));
     }

@@ -1,23 +1,23 @@
 package dev.turnlog.turn;
 
-import java.util.ArrayList;
-import dev.turnlog.rollout.Event;
-import dev.turnlog.history.Gist;
-import java.util.List;
-import dev.turnlog.rollout.Markers;
-import dev.turnlog.history.Message;
-import dev.turnlog.model.MessageStatus;
-import dev.turnlog.model.NoteKind;
-import dev.turnlog.history.Outline;
-import dev.turnlog.history.Page;
-import dev.turnlog.history.Part;
-import dev.turnlog.model.Usage;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.turnlog.history.Gist;
+import dev.turnlog.history.Message;
+import dev.turnlog.history.Outline;
+import dev.turnlog.history.Page;
+import dev.turnlog.history.Part;
+import dev.turnlog.model.MessageStatus;
+import dev.turnlog.model.NoteKind;
+import dev.turnlog.model.Usage;
+import dev.turnlog.rollout.Event;
+import dev.turnlog.rollout.Markers;
 import dev.turnlog.turn.Assembly.Draft;
 import dev.turnlog.turn.Assembly.LastText;
 import dev.turnlog.turn.Assembly.Turn;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Joins text, reasoning, calls and results into one assistant message, until something closes it. */
 final class Answers {
@@ -93,7 +93,9 @@ final class Answers {
         turn.calls++;
         String callId = call.callId() != null ? call.callId() : "call:" + turn.key + ":" + turn.calls;
         Message.Builder message = edit(draft);
-        message.add(new Part.Tool(callId, call.name(), store.text(call.input()), store.optionalText(call.output()), null), store);
+        message.add(
+                new Part.Tool(callId, call.name(), store.text(call.input()), store.optionalText(call.output()), null),
+                store);
         timeline.images(call.pictures(), callId).forEach(image -> message.add(image, store));
         addSubstance(message, draft, turn, false);
         draft.viewedImages += call.viewsImage() ? 1 : 0;
@@ -113,7 +115,14 @@ final class Answers {
             return;
         }
         Message.Builder message = edit(draft);
-        message.add(new Part.Tool(call.callId(), call.name(), store.text(call.input()), store.text(call.output()), draft.scriptCallId), store);
+        message.add(
+                new Part.Tool(
+                        call.callId(),
+                        call.name(),
+                        store.text(call.input()),
+                        store.text(call.output()),
+                        draft.scriptCallId),
+                store);
         draft.lastText = null;
         store.amend(message.build());
     }

@@ -1,13 +1,13 @@
 package dev.turnlog.turn;
 
-import dev.turnlog.model.Config;
-import dev.turnlog.rollout.Event;
-import java.util.List;
-import dev.turnlog.rollout.Markers;
-import dev.turnlog.model.NoteKind;
-import dev.turnlog.rollout.Reading;
 import dev.turnlog.history.ReplyPattern;
+import dev.turnlog.model.Config;
+import dev.turnlog.model.NoteKind;
 import dev.turnlog.model.Usage;
+import dev.turnlog.rollout.Event;
+import dev.turnlog.rollout.Markers;
+import dev.turnlog.rollout.Reading;
+import java.util.List;
 
 /** Applies a thread's lines, in file order, to its native messages. The result depends on the lines alone. */
 public final class Assembler {

@@ -1,14 +1,14 @@
 package dev.turnlog.turn;
 
-import java.util.ArrayList;
-import dev.turnlog.model.Config;
 import dev.turnlog.history.Gist;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import dev.turnlog.history.Part;
 import dev.turnlog.history.Payload;
+import dev.turnlog.model.Config;
 import dev.turnlog.model.ThreadStatus;
 import dev.turnlog.model.Usage;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The assembler's state between lines. Its size does not grow with the thread or the turn. */
 public final class Assembly {
@@ -39,10 +39,19 @@ public final class Assembly {
     long firstPromptPosition;
     long turnsBegun;
     long turnsKept;
-    @Nullable String nextTurnKey;
-    @Nullable Turn turn;
-    @Nullable Draft draft;
-    @Nullable LastInput lastInput;
+
+    @Nullable
+    String nextTurnKey;
+
+    @Nullable
+    Turn turn;
+
+    @Nullable
+    Draft draft;
+
+    @Nullable
+    LastInput lastInput;
+
     List<Candidate> candidates = new ArrayList<>();
     Twins twins = new Twins();
     OpenCalls calls = new OpenCalls();
@@ -77,8 +86,13 @@ public final class Assembly {
         int substance;
 
         Gist gist = Gist.EMPTY;
-        @Nullable LastText lastText;
-        @Nullable String scriptCallId;
+
+        @Nullable
+        LastText lastText;
+
+        @Nullable
+        String scriptCallId;
+
         int viewedImages;
     }
 

@@ -1,22 +1,22 @@
 package dev.turnlog.turn;
 
-import dev.turnlog.rollout.Event;
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turnlog.history.Gist;
 import dev.turnlog.history.Hashes;
 import dev.turnlog.history.Json;
-import java.util.List;
 import dev.turnlog.history.Message;
-import dev.turnlog.model.MessageStatus;
-import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turnlog.history.Outline;
 import dev.turnlog.history.Part;
 import dev.turnlog.history.ReplyPattern;
-import static java.util.Objects.requireNonNull;
-
+import dev.turnlog.model.MessageStatus;
+import dev.turnlog.rollout.Event;
 import dev.turnlog.turn.Assembly.Candidate;
 import dev.turnlog.turn.Assembly.LastInput;
 import dev.turnlog.turn.Assembly.Turn;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Tells a human's input from replies and injected context, and makes one message of each input. */
 final class Inputs {
@@ -53,7 +53,10 @@ final class Inputs {
             if (state.candidates.size() == CANDIDATES) {
                 state.candidates.remove(0);
             }
-            List<Part.Image> held = images.stream().filter(image -> image.data() != null).limit(CANDIDATE_IMAGES).toList();
+            List<Part.Image> held = images.stream()
+                    .filter(image -> image.data() != null)
+                    .limit(CANDIDATE_IMAGES)
+                    .toList();
             state.candidates.add(new Candidate(hash, unsent(item.otherwise()), held));
         }
     }
@@ -64,9 +67,10 @@ final class Inputs {
         }
         long hash = Gist.hashOf(event.text());
         Candidate item = takeCandidate(hash);
-        List<Part.Image> images = item != null && item.images().size() >= event.pictures().size()
-                ? item.images()
-                : timeline.images(event.pictures(), null);
+        List<Part.Image> images =
+                item != null && item.images().size() >= event.pictures().size()
+                        ? item.images()
+                        : timeline.images(event.pictures(), null);
         LastInput last = state.lastInput;
         if (last == null || !repeats(last, event, hash, images, item != null)) {
             add(event.turnId(), event.clientId(), event.text(), images, item != null);
@@ -77,10 +81,13 @@ final class Inputs {
         }
     }
 
-    private boolean repeats(LastInput last, Event.UserEvent event, long hash, List<Part.Image> images, boolean hasItem) {
+    private boolean repeats(
+            LastInput last, Event.UserEvent event, long hash, List<Part.Image> images, boolean hasItem) {
         long imagesHash = hashOf(images);
         boolean otherImages = imagesHash != 0 && last.imagesHash() != 0 && imagesHash != last.imagesHash();
-        boolean otherClient = last.clientId() != null && event.clientId() != null && !last.clientId().equals(event.clientId());
+        boolean otherClient = last.clientId() != null
+                && event.clientId() != null
+                && !last.clientId().equals(event.clientId());
         // Where no event begins turns, a second item is a second turn: the user tried again.
         boolean otherTurn = hasItem && !requireNonNull(state.turn).explicit;
         return last.hash() == hash && !otherImages && !otherClient && !otherTurn;
@@ -97,7 +104,8 @@ final class Inputs {
         return null;
     }
 
-    private void add(@Nullable String turnId, @Nullable String clientId, String text, List<Part.Image> images, boolean hasItem) {
+    private void add(
+            @Nullable String turnId, @Nullable String clientId, String text, List<Part.Image> images, boolean hasItem) {
         Turn turn = turns.forInput(turnId);
         turn.inputs++;
         String requestId = replies.requestId(clientId, text);
@@ -122,7 +130,11 @@ final class Inputs {
     long unsent(Event event) {
         if (event instanceof Event.Reply reply) {
             ObjectNode origin = Json.object().put("threadId", reply.threadId()).put("agentPath", reply.agentPath());
-            String requestId = Hashes.uuid(timeline.threadId, String.valueOf(timeline.turnKey()), String.valueOf(reply.agentPath()), reply.text());
+            String requestId = Hashes.uuid(
+                    timeline.threadId,
+                    String.valueOf(timeline.turnKey()),
+                    String.valueOf(reply.agentPath()),
+                    reply.text());
             return reply(requestId, origin, reply.text(), List.of());
         }
         Event.Aside aside = (Event.Aside) event;

@@ -1,11 +1,11 @@
 package dev.turnlog.turn;
 
-import java.util.ArrayList;
-import dev.turnlog.rollout.Event;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import dev.turnlog.model.Spending;
 import dev.turnlog.model.Usage;
+import dev.turnlog.rollout.Event;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Counts each model request once. */
 public final class Meter {

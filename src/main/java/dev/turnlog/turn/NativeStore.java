@@ -1,11 +1,11 @@
 package dev.turnlog.turn;
 
 import dev.turnlog.history.Contents;
-import java.util.List;
 import dev.turnlog.history.Message;
 import dev.turnlog.history.Note;
-import org.jspecify.annotations.Nullable;
 import dev.turnlog.history.Outline;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What the rules keep of one thread besides its {@link Assembly}. */
 public interface NativeStore extends Contents {

@@ -1,9 +1,9 @@
 package dev.turnlog.turn;
 
-import dev.turnlog.rollout.Event;
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
 import dev.turnlog.model.ThreadStatus;
+import dev.turnlog.rollout.Event;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** A thread's status as its events leave it. The topology and a live thread handle both fold it here. */
 public final class Status {

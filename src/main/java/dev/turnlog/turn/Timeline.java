@@ -1,15 +1,15 @@
 package dev.turnlog.turn;
 
-import java.util.List;
 import dev.turnlog.history.Message;
 import dev.turnlog.history.Note;
-import dev.turnlog.model.NoteKind;
-import org.jspecify.annotations.Nullable;
 import dev.turnlog.history.Page;
 import dev.turnlog.history.Part;
-import dev.turnlog.rollout.Picture;
+import dev.turnlog.model.NoteKind;
 import dev.turnlog.model.Source;
 import dev.turnlog.model.ThreadStatus;
+import dev.turnlog.rollout.Picture;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Gives messages and notes their positions, and messages ids that no other has. */
 final class Timeline {

@@ -1,16 +1,16 @@
 package dev.turnlog.turn;
 
-import dev.turnlog.model.Config;
-import dev.turnlog.rollout.Event;
-import java.util.List;
-import dev.turnlog.history.Message;
-import dev.turnlog.model.MessageStatus;
-import dev.turnlog.model.NoteKind;
-import org.jspecify.annotations.Nullable;
-import dev.turnlog.model.ThreadStatus;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.turnlog.history.Message;
+import dev.turnlog.model.Config;
+import dev.turnlog.model.MessageStatus;
+import dev.turnlog.model.NoteKind;
+import dev.turnlog.model.ThreadStatus;
+import dev.turnlog.rollout.Event;
 import dev.turnlog.turn.Assembly.Turn;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Begins, names, ends and undoes turns. */
 final class Turns {
@@ -41,7 +41,9 @@ final class Turns {
     /** Input steers a turn that has a start event. In other files each input begins a turn. */
     Turn forInput(@Nullable String turnId) {
         Turn turn = state.turn;
-        return turn != null && turn.open && (turn.explicit || turn.key.equals(turnId) || turn.inputs + turn.answers == 0)
+        return turn != null
+                        && turn.open
+                        && (turn.explicit || turn.key.equals(turnId) || turn.inputs + turn.answers == 0)
                 ? turn
                 : begin(turnId, false);
     }
@@ -121,11 +123,12 @@ final class Turns {
             return;
         }
         setStatus(event);
-        answers.close(switch (state.status) {
-            case ERRORED -> MessageStatus.FAILED;
-            case INTERRUPTED, SHUTDOWN -> MessageStatus.INTERRUPTED;
-            default -> MessageStatus.COMPLETED;
-        });
+        answers.close(
+                switch (state.status) {
+                    case ERRORED -> MessageStatus.FAILED;
+                    case INTERRUPTED, SHUTDOWN -> MessageStatus.INTERRUPTED;
+                    default -> MessageStatus.COMPLETED;
+                });
         state.lastInput = null;
         if (state.turn != null) {
             state.turn.open = false;

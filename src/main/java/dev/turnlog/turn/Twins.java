@@ -1,7 +1,7 @@
 package dev.turnlog.turn;
 
-import java.util.ArrayList;
 import dev.turnlog.rollout.Event;
+import java.util.ArrayList;
 import java.util.List;
 
 /** Pairs the two copies that Codex stores of most output. Each copy pairs once, so real repeats survive. */

@@ -1,45 +1,45 @@
 package dev.turnlog.wire;
 
-import org.apache.kafka.clients.admin.Admin;
-import java.util.ArrayList;
-import org.apache.kafka.common.serialization.ByteArrayDeserializer;
-import org.apache.kafka.common.serialization.ByteArraySerializer;
-import dev.turnlog.envelope.Codec;
-import java.util.concurrent.ConcurrentHashMap;
-import dev.turnlog.model.Connection;
-import org.apache.kafka.clients.consumer.ConsumerConfig;
-import java.time.Duration;
-import java.util.concurrent.ExecutionException;
-import dev.turnlog.model.Failure;
-import java.util.concurrent.Future;
-import java.util.HashMap;
-import java.util.stream.IntStream;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
-import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.clients.producer.KafkaProducer;
-import java.util.List;
-import java.util.Map;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.regex.Pattern;
-import org.apache.kafka.clients.producer.ProducerConfig;
-import dev.turnlog.envelope.SetSettings;
-import org.apache.kafka.common.serialization.StringDeserializer;
-import org.apache.kafka.common.serialization.StringSerializer;
-import dev.turnlog.envelope.Topic;
-import org.apache.kafka.clients.admin.TopicDescription;
-import org.apache.kafka.common.TopicPartition;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.turnlog.envelope.Codec;
+import dev.turnlog.envelope.SetSettings;
+import dev.turnlog.envelope.Topic;
+import dev.turnlog.model.Connection;
+import dev.turnlog.model.Failure;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.CommonClientConfigs;
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.DescribeClusterOptions;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.common.serialization.StringDeserializer;
+import org.apache.kafka.common.serialization.StringSerializer;
 import org.apache.kafka.common.utils.Utils;
+import org.jspecify.annotations.Nullable;
 
 /** One set of topics on a cluster that answers. */
 public final class Cluster implements AutoCloseable {
@@ -47,7 +47,8 @@ public final class Cluster implements AutoCloseable {
     public static final int MAX_REQUEST_BYTES = 1_040_000;
 
     private static final int ANSWER_MILLIS = 6_000;
-    private static final Pattern CLIENT_PREFIX = Pattern.compile("(producer|consumer|admin|(?:main|restore|global)\\.consumer)\\.(.*)");
+    private static final Pattern CLIENT_PREFIX =
+            Pattern.compile("(producer|consumer|admin|(?:main|restore|global)\\.consumer)\\.(.*)");
 
     private final Connection connection;
     private final Admin admin;
@@ -78,7 +79,8 @@ public final class Cluster implements AutoCloseable {
             throw cause.contains("No resolvable bootstrap") ? new Unreachable(message) : new Failure(message, e);
         }
         try {
-            await(admin.describeCluster(new DescribeClusterOptions().timeoutMs(ANSWER_MILLIS)).clusterId());
+            await(admin.describeCluster(new DescribeClusterOptions().timeoutMs(ANSWER_MILLIS))
+                    .clusterId());
             return new Cluster(connection, admin);
         } catch (KafkaException e) {
             admin.close(Duration.ZERO);
@@ -121,7 +123,8 @@ public final class Cluster implements AutoCloseable {
 
     public Optional<TopicDescription> describe(Topic topic) {
         try {
-            return Optional.of(await(requireNonNull(admin.describeTopics(List.of(name(topic))).topicNameValues().get(name(topic)))));
+            return Optional.of(await(requireNonNull(
+                    admin.describeTopics(List.of(name(topic))).topicNameValues().get(name(topic)))));
         } catch (UnknownTopicOrPartitionException e) {
             return Optional.empty();
         }
@@ -131,7 +134,8 @@ public final class Cluster implements AutoCloseable {
         Integer known = partitions.get(topic);
         if (known == null) {
             known = describe(topic)
-                    .orElseThrow(() -> new Failure("there is no topic " + name(topic) + " yet: run `turnlog backfill` or `turnlog run` first"))
+                    .orElseThrow(() -> new Failure(
+                            "there is no topic " + name(topic) + " yet: run `turnlog backfill` or `turnlog run` first"))
                     .partitions()
                     .size();
             partitions.put(topic, known);
@@ -144,7 +148,9 @@ public final class Cluster implements AutoCloseable {
     }
 
     public List<TopicPartition> partitions(Topic topic) {
-        return IntStream.range(0, partitionCount(topic)).mapToObj(n -> new TopicPartition(name(topic), n)).toList();
+        return IntStream.range(0, partitionCount(topic))
+                .mapToObj(n -> new TopicPartition(name(topic), n))
+                .toList();
     }
 
     public TopicPartition partition(Topic topic, String threadId) {
@@ -155,7 +161,8 @@ public final class Cluster implements AutoCloseable {
     public SetSettings settings() {
         SetSettings known = settings;
         if (known == null) {
-            known = storedSettings().orElse(new SetSettings(SetSettings.FORMAT, connection.topicPrefix(), "", List.of()));
+            known = storedSettings()
+                    .orElse(new SetSettings(SetSettings.FORMAT, connection.topicPrefix(), "", List.of()));
             settings = known;
         }
         return known;
@@ -164,7 +171,10 @@ public final class Cluster implements AutoCloseable {
     public Optional<SetSettings> storedSettings() {
         var stored = new ArrayList<SetSettings>();
         if (describe(Topic.SETTINGS).isPresent()) {
-            Scan.toEnd(this, partitions(Topic.SETTINGS), record -> stored.add(Codec.decode(record.value(), SetSettings.class)));
+            Scan.toEnd(
+                    this,
+                    partitions(Topic.SETTINGS),
+                    record -> stored.add(Codec.decode(record.value(), SetSettings.class)));
         }
         if (!stored.isEmpty() && stored.get(0).format() > SetSettings.FORMAT) {
             throw new Failure("the topics of " + connection.topicPrefix() + " were written by a newer turnlog");
@@ -179,13 +189,16 @@ public final class Cluster implements AutoCloseable {
 
     /** Reads committed records only, and belongs to no group unless the settings name one. */
     public KafkaConsumer<String, byte[]> consumer(Map<String, Object> own) {
-        Map<String, Object> all = clientSettings(connection, "consumer", Map.of(
-                ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 64,
-                ConsumerConfig.FETCH_MAX_BYTES_CONFIG, 8 << 20,
-                // A consumer that closes waits for its last fetch.
-                ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 100,
-                ConsumerConfig.RECEIVE_BUFFER_CONFIG, -1,
-                ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest"));
+        Map<String, Object> all = clientSettings(
+                connection,
+                "consumer",
+                Map.of(
+                        ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 64,
+                        ConsumerConfig.FETCH_MAX_BYTES_CONFIG, 8 << 20,
+                        // A consumer that closes waits for its last fetch.
+                        ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 100,
+                        ConsumerConfig.RECEIVE_BUFFER_CONFIG, -1,
+                        ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest"));
         all.remove(ConsumerConfig.GROUP_ID_CONFIG);
         all.remove(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG);
         all.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
@@ -200,21 +213,23 @@ public final class Cluster implements AutoCloseable {
         // With more in flight, a first batch that meets a partition without a leader is overtaken and never fits.
         defaults.put(ProducerConfig.MAX_IN_FLIGHT_REQUESTS_PER_CONNECTION, 1);
         defaults.putAll(own);
-        return new KafkaProducer<>(clientSettings(connection, "producer", defaults), new StringSerializer(), new ByteArraySerializer());
+        return new KafkaProducer<>(
+                clientSettings(connection, "producer", defaults), new StringSerializer(), new ByteArraySerializer());
     }
 
     public static Map<String, Object> producerDefaults() {
         return Map.of(
                 ProducerConfig.COMPRESSION_TYPE_CONFIG, "zstd",
                 ProducerConfig.COMPRESSION_ZSTD_LEVEL_CONFIG, 1,
-                ProducerConfig.BATCH_SIZE_CONFIG, 128 << 10,
+                ProducerConfig.BATCH_SIZE_CONFIG, 400_000,
                 ProducerConfig.LINGER_MS_CONFIG, 2,
-                ProducerConfig.BUFFER_MEMORY_CONFIG, 16L << 20,
+                ProducerConfig.BUFFER_MEMORY_CONFIG, 24L << 20,
                 ProducerConfig.SEND_BUFFER_CONFIG, -1,
                 ProducerConfig.MAX_REQUEST_SIZE_CONFIG, MAX_REQUEST_BYTES);
     }
 
-    private static Map<String, Object> clientSettings(Connection connection, String client, Map<String, Object> defaults) {
+    private static Map<String, Object> clientSettings(
+            Connection connection, String client, Map<String, Object> defaults) {
         var all = new HashMap<>(defaults);
         all.put("enable.metrics.push", false);
         all.put(CommonClientConfigs.METRIC_REPORTER_CLASSES_CONFIG, "");

@@ -1,22 +1,21 @@
 package dev.turnlog.wire;
 
-import java.util.concurrent.atomic.AtomicReference;
 import dev.turnlog.envelope.Codec;
-import java.time.Duration;
-import dev.turnlog.model.Failure;
-import java.util.concurrent.Future;
 import dev.turnlog.envelope.Input;
-import org.apache.kafka.clients.producer.KafkaProducer;
 import dev.turnlog.envelope.Keys;
+import dev.turnlog.envelope.Topic;
+import dev.turnlog.model.Failure;
+import java.time.Duration;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
-import dev.turnlog.envelope.Topic;
 import org.apache.kafka.common.TopicPartition;
-
 import org.apache.kafka.common.errors.TimeoutException;
+import org.jspecify.annotations.Nullable;
 
 /** Sends records to their thread's partition. A record that fails makes every later call fail. */
 public final class Courier implements AutoCloseable {
@@ -27,9 +26,14 @@ public final class Courier implements AutoCloseable {
     /** A patient courier waits out an outage of any length. */
     public Courier(Cluster cluster, boolean patient) {
         this.cluster = cluster;
-        this.producer = cluster.producer(patient
-                ? Map.of(ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG, Integer.MAX_VALUE, ProducerConfig.MAX_BLOCK_MS_CONFIG, Long.MAX_VALUE / 4_000_000)
-                : Map.of());
+        this.producer = cluster.producer(
+                patient
+                        ? Map.of(
+                                ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG,
+                                Integer.MAX_VALUE,
+                                ProducerConfig.MAX_BLOCK_MS_CONFIG,
+                                Long.MAX_VALUE / 4_000_000)
+                        : Map.of());
     }
 
     public Future<RecordMetadata> send(Input input) {
@@ -49,11 +53,12 @@ public final class Courier implements AutoCloseable {
     private Future<RecordMetadata> send(Topic topic, String key, byte @Nullable [] value) {
         check();
         TopicPartition partition = cluster.partition(topic, Keys.threadOf(key));
-        return producer.send(new ProducerRecord<>(partition.topic(), partition.partition(), key, value), (sent, error) -> {
-            if (error != null) {
-                failure.compareAndSet(null, error);
-            }
-        });
+        return producer.send(
+                new ProducerRecord<>(partition.topic(), partition.partition(), key, value), (sent, error) -> {
+                    if (error != null) {
+                        failure.compareAndSet(null, error);
+                    }
+                });
     }
 
     /** Returns once the broker has acknowledged everything. */
@@ -65,9 +70,11 @@ public final class Courier implements AutoCloseable {
     public void check() {
         Exception error = failure.get();
         if (error != null) {
-            throw new Failure(error instanceof TimeoutException
-                    ? "the broker at " + cluster.connection().bootstrapServers() + " stopped answering"
-                    : "the broker refused a record: " + error.getMessage(), error);
+            throw new Failure(
+                    error instanceof TimeoutException
+                            ? "the broker at " + cluster.connection().bootstrapServers() + " stopped answering"
+                            : "the broker refused a record: " + error.getMessage(),
+                    error);
         }
     }
 

@@ -1,24 +1,22 @@
 package dev.turnlog.wire;
 
-import org.apache.kafka.clients.admin.Admin;
+import dev.turnlog.envelope.Topic;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.stream.Collectors;
-import java.time.Duration;
 import java.util.HashMap;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
 import java.util.List;
-import java.util.concurrent.locks.LockSupport;
 import java.util.Map;
-import org.apache.kafka.clients.admin.OffsetSpec;
-import dev.turnlog.envelope.Topic;
-import org.apache.kafka.common.TopicPartition;
-
-import org.apache.kafka.clients.admin.RemoveMembersFromConsumerGroupOptions;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ListTransactionsOptions;
-import org.apache.kafka.clients.admin.TransactionState;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.RemoveMembersFromConsumerGroupOptions;
 import org.apache.kafka.clients.admin.TransactionListing;
-
+import org.apache.kafka.clients.admin.TransactionState;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
 
 /** A set's processors, as the cluster sees them. */
@@ -31,7 +29,11 @@ public final class Group {
 
     public int members() {
         try {
-            return Cluster.await(cluster.admin().describeConsumerGroups(List.of(cluster.applicationId())).all()).values().stream()
+            return Cluster.await(cluster.admin()
+                            .describeConsumerGroups(List.of(cluster.applicationId()))
+                            .all())
+                    .values()
+                    .stream()
                     .mapToInt(group -> group.members().size())
                     .sum();
         } catch (GroupIdNotFoundException e) {
@@ -43,7 +45,9 @@ public final class Group {
     public void evict() {
         Admin admin = cluster.admin();
         if (members() > 0) {
-            Cluster.await(admin.removeMembersFromConsumerGroup(cluster.applicationId(), new RemoveMembersFromConsumerGroupOptions()).all());
+            Cluster.await(admin.removeMembersFromConsumerGroup(
+                            cluster.applicationId(), new RemoveMembersFromConsumerGroupOptions())
+                    .all());
         }
         var ongoing = new ListTransactionsOptions().filterStates(List.of(TransactionState.ONGOING));
         Cluster.await(admin.listTransactions(ongoing).all()).stream()
@@ -60,7 +64,8 @@ public final class Group {
     }
 
     public static Map<TopicPartition, Long> ends(Admin admin, Collection<TopicPartition> partitions) {
-        var asked = partitions.stream().collect(Collectors.toMap(partition -> partition, partition -> OffsetSpec.latest()));
+        var asked =
+                partitions.stream().collect(Collectors.toMap(partition -> partition, partition -> OffsetSpec.latest()));
         var ends = new HashMap<TopicPartition, Long>();
         Cluster.await(admin.listOffsets(asked).all()).forEach((partition, end) -> ends.put(partition, end.offset()));
         return ends;
@@ -69,7 +74,9 @@ public final class Group {
     /** The offsets of transactions that have committed. */
     public Map<TopicPartition, Long> committed() {
         var committed = new HashMap<TopicPartition, Long>();
-        Cluster.await(cluster.admin().listConsumerGroupOffsets(cluster.applicationId()).partitionsToOffsetAndMetadata())
+        Cluster.await(cluster.admin()
+                        .listConsumerGroupOffsets(cluster.applicationId())
+                        .partitionsToOffsetAndMetadata())
                 .forEach((partition, offset) -> committed.put(partition, offset == null ? 0 : offset.offset()));
         return committed;
     }
@@ -92,7 +99,8 @@ public final class Group {
                 .forEach(topic -> partitions.addAll(cluster.partitions(topic)));
         Map<TopicPartition, Long> written = ends(cluster.admin(), partitions);
         try (KafkaConsumer<String, byte[]> consumer = cluster.consumer(Map.of())) {
-            while (consumer.endOffsets(partitions).entrySet().stream().anyMatch(end -> end.getValue() < written.getOrDefault(end.getKey(), 0L))) {
+            while (consumer.endOffsets(partitions).entrySet().stream()
+                    .anyMatch(end -> end.getValue() < written.getOrDefault(end.getKey(), 0L))) {
                 LockSupport.parkNanos(Duration.ofMillis(10).toNanos());
             }
         }

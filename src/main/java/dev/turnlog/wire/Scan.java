@@ -1,21 +1,21 @@
 package dev.turnlog.wire;
 
+import dev.turnlog.envelope.Topic;
+import dev.turnlog.model.Failure;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
-import java.time.Duration;
-import dev.turnlog.model.Failure;
-import java.time.Instant;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.SortedMap;
-import dev.turnlog.envelope.Topic;
 import org.apache.kafka.common.TopicPartition;
-import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** Reads partitions from their start to where they end now. */
 public final class Scan {
@@ -24,8 +24,10 @@ public final class Scan {
 
     private Scan() {}
 
-    public static void toEnd(Cluster cluster, List<TopicPartition> partitions, Consumer<ConsumerRecord<String, byte[]>> visitor) {
-        try (KafkaConsumer<String, byte[]> consumer = cluster.consumer(Map.of(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 5))) {
+    public static void toEnd(
+            Cluster cluster, List<TopicPartition> partitions, Consumer<ConsumerRecord<String, byte[]>> visitor) {
+        try (KafkaConsumer<String, byte[]> consumer =
+                cluster.consumer(Map.of(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 5))) {
             consumer.assign(partitions);
             consumer.seekToBeginning(partitions);
             toEnd(consumer, visitor);
@@ -52,10 +54,14 @@ public final class Scan {
     }
 
     /** What a compacted topic holds, by key. The mapper sees every value, and what it makes of the last one is kept. */
-    public static <T> SortedMap<String, T> table(Cluster cluster, Topic topic, BiFunction<String, byte[], @Nullable T> mapper) {
+    public static <T> SortedMap<String, T> table(
+            Cluster cluster, Topic topic, BiFunction<String, byte[], @Nullable T> mapper) {
         var table = new TreeMap<String, T>();
-        toEnd(cluster, cluster.partitions(topic), record ->
-                table.compute(record.key(), (key, old) -> record.value() == null ? null : mapper.apply(key, record.value())));
+        toEnd(
+                cluster,
+                cluster.partitions(topic),
+                record -> table.compute(
+                        record.key(), (key, old) -> record.value() == null ? null : mapper.apply(key, record.value())));
         return table;
     }
 }

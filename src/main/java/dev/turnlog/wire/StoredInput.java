@@ -1,26 +1,26 @@
 package dev.turnlog.wire;
 
-import java.nio.channels.Channels;
-import java.io.Closeable;
 import dev.turnlog.envelope.Codec;
-import java.util.Comparator;
+import dev.turnlog.envelope.Generation;
+import dev.turnlog.envelope.Input;
+import dev.turnlog.envelope.RolloutRange;
+import dev.turnlog.envelope.Topic;
 import dev.turnlog.model.Failure;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
-import dev.turnlog.envelope.Generation;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Comparator;
 import java.util.HashMap;
-import java.io.IOException;
-import dev.turnlog.envelope.Input;
-import java.io.InputStream;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
-import java.io.OutputStream;
-import java.nio.file.Path;
-import dev.turnlog.envelope.RolloutRange;
-import java.nio.file.StandardOpenOption;
-import dev.turnlog.envelope.Topic;
-import java.io.UncheckedIOException;
 
 /** A thread's rollout files as the input topic has them, put together in a temporary folder. */
 public final class StoredInput implements Closeable {
@@ -78,11 +78,14 @@ public final class StoredInput implements Closeable {
         var input = new StoredInput(Files.createTempDirectory("turnlog"));
         try {
             // A range that came before its turn fits on a later pass, once the gap before it is closed.
-            for (long before = -1; before < input.size() && (before < 0 || input.copies.values().stream().anyMatch(copy -> copy.stalled)); ) {
+            for (long before = -1;
+                    before < input.size()
+                            && (before < 0 || input.copies.values().stream().anyMatch(copy -> copy.stalled)); ) {
                 before = input.size();
                 input.copies.values().forEach(copy -> copy.stalled = false);
                 Scan.toEnd(cluster, List.of(cluster.partition(Topic.ROLLOUT_EVENTS, threadId)), record -> {
-                    if (threadId.equals(record.key()) && Codec.decode(record.value(), Input.class) instanceof RolloutRange range) {
+                    if (threadId.equals(record.key())
+                            && Codec.decode(record.value(), Input.class) instanceof RolloutRange range) {
                         input.add(range);
                     }
                 });
@@ -99,7 +102,8 @@ public final class StoredInput implements Closeable {
     }
 
     private void add(RolloutRange range) {
-        Copy copy = copies.computeIfAbsent(range.generation().id(), id -> new Copy(range.generation(), folder.resolve(id)));
+        Copy copy =
+                copies.computeIfAbsent(range.generation().id(), id -> new Copy(range.generation(), folder.resolve(id)));
         if (range.writerEpoch() < copy.writerEpoch) {
             return;
         }
@@ -110,8 +114,12 @@ public final class StoredInput implements Closeable {
             return;
         }
         int overlap = (int) (copy.length - range.offset());
-        try (OutputStream out = Files.newOutputStream(copy.file, StandardOpenOption.CREATE, StandardOpenOption.APPEND)) {
-            out.write(range.bytes().array(), range.bytes().arrayOffset() + overlap, range.bytes().remaining() - overlap);
+        try (OutputStream out =
+                Files.newOutputStream(copy.file, StandardOpenOption.CREATE, StandardOpenOption.APPEND)) {
+            out.write(
+                    range.bytes().array(),
+                    range.bytes().arrayOffset() + overlap,
+                    range.bytes().remaining() - overlap);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -124,7 +132,10 @@ public final class StoredInput implements Closeable {
     public List<Copy> copies() {
         return copies.values().stream()
                 .filter(copy -> Files.exists(copy.file))
-                .sorted(Comparator.comparing((Copy copy) -> copy.generation, Generation.ORDER).thenComparingLong(Copy::length).thenComparingLong(Copy::checksum).reversed())
+                .sorted(Comparator.comparing((Copy copy) -> copy.generation, Generation.ORDER)
+                        .thenComparingLong(Copy::length)
+                        .thenComparingLong(Copy::checksum)
+                        .reversed())
                 .toList();
     }
 
@@ -132,7 +143,8 @@ public final class StoredInput implements Closeable {
     public void copyLine(String rolloutId, long offset, long length, OutputStream out) throws IOException {
         for (Copy copy : copies()) {
             long start = copy.generation.ancestry().startOf(rolloutId);
-            boolean holds = start < copy.generation.ancestry().length() || copy.generation.rolloutId().equals(rolloutId);
+            boolean holds = start < copy.generation.ancestry().length()
+                    || copy.generation.rolloutId().equals(rolloutId);
             if (holds && start + offset + length <= copy.length) {
                 try (FileChannel in = FileChannel.open(copy.file)) {
                     for (long done = 0; done < length; ) {

@@ -1,34 +1,34 @@
 package dev.turnlog.wire;
 
-import org.apache.kafka.common.config.ConfigResource;
-import java.time.Duration;
-import java.util.EnumMap;
-import java.util.EnumSet;
-import dev.turnlog.model.Failure;
-import java.util.HashMap;
-import java.io.IOException;
-import java.io.InputStream;
-import dev.turnlog.history.Json;
-import com.fasterxml.jackson.databind.JsonNode;
-import org.apache.kafka.common.KafkaFuture;
-import java.util.List;
-import java.util.concurrent.locks.LockSupport;
-import java.util.Map;
-import org.apache.kafka.clients.admin.NewTopic;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.Set;
-import dev.turnlog.envelope.SetSettings;
-import dev.turnlog.envelope.Topic;
-import org.apache.kafka.clients.admin.TopicDescription;
-import java.io.UncheckedIOException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.turnlog.envelope.SetSettings;
+import dev.turnlog.envelope.Topic;
+import dev.turnlog.history.Json;
+import dev.turnlog.model.Failure;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
 import org.apache.kafka.clients.admin.CreateTopicsResult;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.jspecify.annotations.Nullable;
 
 /** Creates a set's missing topics from {@code topology/topics.json}, and refuses existing ones that would lose data. */
 public final class Topics {
@@ -41,7 +41,8 @@ public final class Topics {
     private final JsonNode definitions = definitions();
 
     /** What the operator asked for. Null leaves it to the existing topics, and else to the default. */
-    public record Layout(@Nullable Integer partitions, @Nullable Short replication) {
+    public record Layout(
+            @Nullable Integer partitions, @Nullable Short replication) {
         public static final Layout ANY = new Layout(null, null);
     }
 
@@ -54,7 +55,10 @@ public final class Topics {
     public void prepare(@Nullable String replyPattern) {
         Optional<SetSettings> stored = cluster.storedSettings();
         SetSettings settings = stored.orElse(new SetSettings(
-                SetSettings.FORMAT, cluster.connection().topicPrefix(), requireNonNullElse(replyPattern, ""), List.of()));
+                SetSettings.FORMAT,
+                cluster.connection().topicPrefix(),
+                requireNonNullElse(replyPattern, ""),
+                List.of()));
         if (stored.isPresent()) {
             cluster.assume(settings);
             ensure(EnumSet.allOf(Topic.class));
@@ -62,8 +66,9 @@ public final class Topics {
             settings = create(settings);
         }
         if (replyPattern != null && !replyPattern.equals(settings.replyPattern())) {
-            throw new Failure("the topics of " + cluster.connection().topicPrefix() + " were built with the reply pattern '"
-                    + settings.replyPattern() + "'; to change it, run `turnlog replay --to PREFIX --reply-pattern ...`");
+            throw new Failure("the topics of " + cluster.connection().topicPrefix()
+                    + " were built with the reply pattern '" + settings.replyPattern()
+                    + "'; to change it, run `turnlog replay --to PREFIX --reply-pattern ...`");
         }
     }
 
@@ -84,16 +89,25 @@ public final class Topics {
         Map<Topic, Integer> existing = existing(topics);
         int partitions = layout.partitions() != null
                 ? layout.partitions()
-                : existing.entrySet().stream().filter(e -> perThread(e.getKey())).map(Map.Entry::getValue).findFirst().orElse(DEFAULT_PARTITIONS);
+                : existing.entrySet().stream()
+                        .filter(e -> perThread(e.getKey()))
+                        .map(Map.Entry::getValue)
+                        .findFirst()
+                        .orElse(DEFAULT_PARTITIONS);
         check(existing, partitions);
-        List<Topic> missing = topics.stream().filter(topic -> !existing.containsKey(topic)).toList();
+        List<Topic> missing =
+                topics.stream().filter(topic -> !existing.containsKey(topic)).toList();
         if (missing.isEmpty()) {
             return;
         }
-        CreateTopicsResult created = cluster.admin().createTopics(missing.stream()
-                .map(topic -> new NewTopic(cluster.name(topic), Optional.of(perThread(topic) ? partitions : 1), Optional.ofNullable(layout.replication()))
-                        .configs(configOf(topic)))
-                .toList());
+        CreateTopicsResult created = cluster.admin()
+                .createTopics(missing.stream()
+                        .map(topic -> new NewTopic(
+                                        cluster.name(topic),
+                                        Optional.of(perThread(topic) ? partitions : 1),
+                                        Optional.ofNullable(layout.replication()))
+                                .configs(configOf(topic)))
+                        .toList());
         try {
             Cluster.await(created.all());
         } catch (TopicExistsException raced) {
@@ -108,12 +122,15 @@ public final class Topics {
     }
 
     private Map<Topic, Integer> existing(Set<Topic> topics) {
-        Map<String, KafkaFuture<TopicDescription>> described =
-                cluster.admin().describeTopics(topics.stream().map(cluster::name).toList()).topicNameValues();
+        Map<String, KafkaFuture<TopicDescription>> described = cluster.admin()
+                .describeTopics(topics.stream().map(cluster::name).toList())
+                .topicNameValues();
         var existing = new EnumMap<Topic, Integer>(Topic.class);
         for (Topic topic : topics) {
             try {
-                int partitions = Cluster.await(requireNonNull(described.get(cluster.name(topic)))).partitions().size();
+                int partitions = Cluster.await(requireNonNull(described.get(cluster.name(topic))))
+                        .partitions()
+                        .size();
                 existing.put(topic, partitions);
                 cluster.knows(topic, partitions);
             } catch (UnknownTopicOrPartitionException missing) {
@@ -124,7 +141,9 @@ public final class Topics {
     }
 
     private void check(Map<Topic, Integer> existing, int partitions) {
-        var configs = Cluster.await(cluster.admin().describeConfigs(existing.keySet().stream().map(this::resource).toList()).all());
+        var configs = Cluster.await(cluster.admin()
+                .describeConfigs(existing.keySet().stream().map(this::resource).toList())
+                .all());
         existing.forEach((topic, count) -> {
             if (perThread(topic) && count != partitions) {
                 throw refusal(topic, "partitions", count.toString(), Integer.toString(partitions));
@@ -133,7 +152,11 @@ public final class Topics {
             definitions.path(topic.suffix()).path("required").properties().forEach(required -> {
                 String actual = config.get(required.getKey()).value();
                 if (!required.getValue().asText().equals(actual)) {
-                    throw refusal(topic, required.getKey(), actual, required.getValue().asText());
+                    throw refusal(
+                            topic,
+                            required.getKey(),
+                            actual,
+                            required.getValue().asText());
                 }
             });
             String limit = config.get(SIZE_LIMIT).value();
@@ -144,7 +167,8 @@ public final class Topics {
     }
 
     private Failure refusal(Topic topic, String setting, String actual, String needed) {
-        return new Failure("topic " + cluster.name(topic) + " has " + setting + "=" + actual + ", and turnlog needs " + needed);
+        return new Failure(
+                "topic " + cluster.name(topic) + " has " + setting + "=" + actual + ", and turnlog needs " + needed);
     }
 
     private ConfigResource resource(Topic topic) {
@@ -158,7 +182,11 @@ public final class Topics {
     private Map<String, String> configOf(Topic topic) {
         var config = new HashMap<>(Map.of(SIZE_LIMIT, "1048588"));
         for (String kind : List.of("required", "preferred")) {
-            definitions.path(topic.suffix()).path(kind).properties().forEach(e -> config.put(e.getKey(), e.getValue().asText()));
+            definitions
+                    .path(topic.suffix())
+                    .path(kind)
+                    .properties()
+                    .forEach(e -> config.put(e.getKey(), e.getValue().asText()));
         }
         return config;
     }

@@ -1,38 +1,38 @@
 package dev.turnlog.cli;
 
-import java.util.ArrayList;
-import org.apache.kafka.common.serialization.ByteArrayDeserializer;
-import java.util.Collection;
-import java.util.Comparator;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import java.time.Duration;
-import dev.turnlog.broker.EmbeddedBroker;
-import java.io.File;
-import java.nio.file.Files;
-import java.util.HashMap;
-import java.io.IOException;
-import java.net.InetAddress;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
-import dev.turnlog.testing.Launcher;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import dev.turnlog.testing.Saved;
-import org.apache.avro.Schema;
-import dev.turnlog.testing.Script;
-import java.net.ServerSocket;
-import org.apache.kafka.common.serialization.StringDeserializer;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.apache.kafka.common.TopicPartition;
-import dev.turnlog.testing.Wait;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.turnlog.broker.EmbeddedBroker;
+import dev.turnlog.testing.Launcher;
+import dev.turnlog.testing.Saved;
+import dev.turnlog.testing.Script;
+import dev.turnlog.testing.Wait;
+import java.io.File;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.avro.Schema;
 import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.GenericRecord;
 import org.apache.avro.message.BinaryMessageDecoder;
 import org.apache.avro.message.SchemaStore;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.StringDeserializer;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** End to end, through the launcher and the embedded broker. */
 class EmbeddedIT {
@@ -42,8 +42,12 @@ class EmbeddedIT {
     @Test
     void theDemoPrintsWhatTheReadmeShows() throws IOException {
         Launcher.Running demo = new Launcher(folder).ok("demo");
-        assertThat(demo.out()).contains("user [native]", "assistant [snapshot]", "assistant [live] running", "./turnlog backfill");
-        assertThat(Files.readString(Path.of("README.md"))).contains(demo.out().substring(0, demo.out().indexOf("\nSee the examples")).strip());
+        assertThat(demo.out())
+                .contains("user [native]", "assistant [snapshot]", "assistant [live] running", "./turnlog backfill");
+        assertThat(Files.readString(Path.of("README.md")))
+                .contains(demo.out()
+                        .substring(0, demo.out().indexOf("\nSee the examples"))
+                        .strip());
         assertThat(folder.resolve(".local")).doesNotExist();
     }
 
@@ -53,7 +57,9 @@ class EmbeddedIT {
         Script rollout = Script.legacy(1).turn("hi \u001b]0;title\u0007\u009b2J", "你好");
         rollout.write(home);
         var turnlog = new Launcher(folder).with("CODEX_HOME", home).with("LC_ALL", "C");
-        assertThat(turnlog.ok("backfill").err()).contains("1 rollout,", "1 thread, 2 messages", "Warnings: none").hasLineCount(4);
+        assertThat(turnlog.ok("backfill").err())
+                .contains("1 rollout,", "1 thread, 2 messages", "Warnings: none")
+                .hasLineCount(4);
         assertThat(folder.resolve(".local/share/turnlog/logs")).isNotEmptyDirectory();
         int port = EmbeddedBroker.freePort();
         try (Launcher.Running run = turnlog.start("run", "--broker-port", port).awaitErr("Following");
@@ -65,11 +71,20 @@ class EmbeddedIT {
             Wait.until(() -> tail.out().contains("undone"));
             rollout.rollBack(1).turns("b").append(home);
             Wait.until(() -> tail.out().contains("\"messageCount\":4"));
-            assertThat(tail.export().lines("removed")).extracting(line -> line.path("id").asText()).containsExactly("c2");
+            assertThat(tail.export().lines("removed"))
+                    .extracting(line -> line.path("id").asText())
+                    .containsExactly("c2");
             assertThat(tail.stop()).isZero();
-            assertThat(turnlog.ok("export").out()).isEqualTo(turnlog.ok("inspect", rollout.path(home)).out()).doesNotContain("\u001b", "\u009b");
-            assertThat(turnlog.ok("show", "019b").out()).contains("hi \\u001b]0;title\\u0007\\u009b2J", "你好", "note: rollback").doesNotContain("\u001b");
-            assertThat(turnlog.ok("threads", "--folder", "/work").out()).contains("019b0000-0000", "completed").doesNotContain("\u001b").hasLineCount(2);
+            assertThat(turnlog.ok("export").out())
+                    .isEqualTo(turnlog.ok("inspect", rollout.path(home)).out())
+                    .doesNotContain("\u001b", "\u009b");
+            assertThat(turnlog.ok("show", "019b").out())
+                    .contains("hi \\u001b]0;title\\u0007\\u009b2J", "你好", "note: rollback")
+                    .doesNotContain("\u001b");
+            assertThat(turnlog.ok("threads", "--folder", "/work").out())
+                    .contains("019b0000-0000", "completed")
+                    .doesNotContain("\u001b")
+                    .hasLineCount(2);
             assertThat(plainConsumer(port)).containsExactly("hi \u001b]0;title\u0007\u009b2J", "你好", "b", "B");
             assertThat(run.stop()).isZero();
             assertThat(run.err()).hasLineCount(2);
@@ -87,9 +102,19 @@ class EmbeddedIT {
         }
         var decoder = new BinaryMessageDecoder<GenericRecord>(GenericData.get(), schemas.get(0), known);
         var messages = new HashMap<String, GenericRecord>();
-        try (var consumer = new KafkaConsumer<>(Map.of("bootstrap.servers", "127.0.0.1:" + port, "isolation.level", "read_committed", "auto.offset.reset", "earliest"),
-                new StringDeserializer(), new ByteArrayDeserializer())) {
-            consumer.assign(consumer.partitionsFor("turnlog.history").stream().map(p -> new TopicPartition(p.topic(), p.partition())).toList());
+        try (var consumer = new KafkaConsumer<>(
+                Map.of(
+                        "bootstrap.servers",
+                        "127.0.0.1:" + port,
+                        "isolation.level",
+                        "read_committed",
+                        "auto.offset.reset",
+                        "earliest"),
+                new StringDeserializer(),
+                new ByteArrayDeserializer())) {
+            consumer.assign(consumer.partitionsFor("turnlog.history").stream()
+                    .map(p -> new TopicPartition(p.topic(), p.partition()))
+                    .toList());
             Map<TopicPartition, Long> ends = consumer.endOffsets(consumer.assignment());
             while (ends.keySet().stream().anyMatch(partition -> consumer.position(partition) < ends.get(partition))) {
                 for (ConsumerRecord<String, byte[]> record : consumer.poll(Duration.ofMillis(100))) {
@@ -101,29 +126,49 @@ class EmbeddedIT {
                 }
             }
         }
-        return messages.values().stream().sorted(Comparator.comparing(m -> (Long) m.get("position"))).map(m -> m.get("text").toString()).toList();
+        return messages.values().stream()
+                .sorted(Comparator.comparing(m -> (Long) m.get("position")))
+                .map(m -> m.get("text").toString())
+                .toList();
     }
 
     @Test
     void badInputGivesOneClearLineAndTheRightStatus() throws IOException {
         var turnlog = new Launcher(folder);
         Path text = Files.writeString(folder.resolve("notes.txt"), "hello\n");
-        Path newer = Script.write(folder.resolve("newer/format"), "99\n".getBytes(UTF_8)).getParent();
+        Path newer = Script.write(folder.resolve("newer/format"), "99\n".getBytes(UTF_8))
+                .getParent();
         try (var taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            refused(turnlog.run("backfill", "--codex-home", folder, "--broker-port", taken.getLocalPort()), 1, "is in use");
+            refused(
+                    turnlog.run("backfill", "--codex-home", folder, "--broker-port", taken.getLocalPort()),
+                    1,
+                    "is in use");
         }
         refused(turnlog.run("backfill"), 1, ".codex: no such folder");
         refused(turnlog.run("backfill", "--snapshots", text), 1, "is not a folder");
         refused(turnlog.run("export", "--data-dir", folder.resolve("none")), 1, "run `turnlog backfill` first");
-        refused(turnlog.run("export", "--bootstrap-servers", "127.0.0.1:" + EmbeddedBroker.freePort()), 1, "no Kafka broker answers");
+        refused(
+                turnlog.run("export", "--bootstrap-servers", "127.0.0.1:" + EmbeddedBroker.freePort()),
+                1,
+                "no Kafka broker answers");
         refused(turnlog.run("inspect", text), 1, "not a Codex rollout");
-        refused(turnlog.run("inspect", Script.legacy(1).write(folder), "--snapshot", new Saved("other").write(folder)), 1, "snapshot of thread other");
+        refused(
+                turnlog.run("inspect", Script.legacy(1).write(folder), "--snapshot", new Saved("other").write(folder)),
+                1,
+                "snapshot of thread other");
         refused(turnlog.run("backfill", "--codex-home", folder, "--data-dir", newer), 1, "newer turnlog");
         assertThat(newer.toFile().list()).containsExactly("format");
         refused(turnlog.run("export", "--view", "sideways"), 2, "--view");
         refused(turnlog.run("backfill", "--reply-pattern", "("), 2, "named group");
         refused(turnlog.run(), 2, "subcommand");
-        refused(turnlog.spawn(List.of("sh", "-c", "./turnlog inspect \"$0\" >/dev/full", Script.legacy(1).path(folder).toString())), 1, "No space left");
+        refused(
+                turnlog.spawn(List.of(
+                        "sh",
+                        "-c",
+                        "./turnlog inspect \"$0\" >/dev/full",
+                        Script.legacy(1).path(folder).toString())),
+                1,
+                "No space left");
     }
 
     private static void refused(Launcher.Running command, int status, String cause) {

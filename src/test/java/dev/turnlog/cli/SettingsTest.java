@@ -1,21 +1,33 @@
 package dev.turnlog.cli;
 
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class SettingsTest {
     @Test
     void flagsComeBeforeVariablesAndThoseBeforeTheFile(@TempDir Path folder) throws IOException {
-        Path file = Files.writeString(folder.resolve("t.properties"),
+        Path file = Files.writeString(
+                folder.resolve("t.properties"),
                 "\uFEFFpartitions=1\r\ntopic-prefix=file \r\ncodex-home=/a:/b\nkafka.a.b=file\nkafka.c=file\nkafka.d=file\n");
-        var settings = new Settings(null, Map.of("TURNLOG_CONFIG", file.toString(), "TURNLOG_PARTITIONS", "2", "TURNLOG_KAFKA_A_B", "variable", "TURNLOG_KAFKA_C", "variable"));
+        var settings = new Settings(
+                null,
+                Map.of(
+                        "TURNLOG_CONFIG",
+                        file.toString(),
+                        "TURNLOG_PARTITIONS",
+                        "2",
+                        "TURNLOG_KAFKA_A_B",
+                        "variable",
+                        "TURNLOG_KAFKA_C",
+                        "variable"));
         assertThat(settings.get("partitions")).isEqualTo("2");
         assertThat(settings.get("topic-prefix")).isEqualTo("file");
         assertThat(settings.list("codex-home", List.of())).containsExactly("/a", "/b");
@@ -26,13 +38,19 @@ class SettingsTest {
     @Test
     void aSettingThatNothingReadsIsRefused(@TempDir Path folder) throws IOException {
         Path file = Files.writeString(folder.resolve("t.properties"), "security.protocol=SSL\n");
-        assertThatThrownBy(() -> new Settings(file, Map.of())).hasMessageContaining("unknown setting security.protocol");
+        assertThatThrownBy(() -> new Settings(file, Map.of()))
+                .hasMessageContaining("unknown setting security.protocol");
     }
 
     @Test
     void secretsAreHiddenEvenInPieces() {
-        Logs.hide(Map.of("sasl.jaas.config", "a.PlainLoginModule required username=\"u\" password=\"s3cret words\";", "client.id", "public"));
-        assertThat(Logs.redact("no value for key 's3cret' in public PlainLoginModule")).isEqualTo("no value for key '[hidden]' in public PlainLoginModule");
+        Logs.hide(Map.of(
+                "sasl.jaas.config",
+                "a.PlainLoginModule required username=\"u\" password=\"s3cret words\";",
+                "client.id",
+                "public"));
+        assertThat(Logs.redact("no value for key 's3cret' in public PlainLoginModule"))
+                .isEqualTo("no value for key '[hidden]' in public PlainLoginModule");
     }
 
     @Test
@@ -41,7 +59,9 @@ class SettingsTest {
         assertThat(Main.commandLine("").getSubcommands()).isNotEmpty().allSatisfy((name, command) -> {
             assertThat(command.getUsageMessage()).contains("Example:\n  turnlog " + name);
             assertThat(manual).contains("`" + name);
-            command.getCommandSpec().options().forEach(option -> assertThat(manual).contains(option.longestName()));
+            command.getCommandSpec()
+                    .options()
+                    .forEach(option -> assertThat(manual).contains(option.longestName()));
         });
     }
 }

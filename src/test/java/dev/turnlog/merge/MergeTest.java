@@ -1,19 +1,20 @@
 package dev.turnlog.merge;
 
-import java.util.Collections;
-import java.util.stream.Collectors;
-import org.junit.jupiter.params.provider.CsvSource;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.turnlog.model.View;
 import dev.turnlog.testing.Export;
-import java.util.stream.IntStream;
-import java.util.List;
 import dev.turnlog.testing.Output;
-import org.junit.jupiter.params.ParameterizedTest;
 import dev.turnlog.testing.Rules;
 import dev.turnlog.testing.Saved;
 import dev.turnlog.testing.Script;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import dev.turnlog.model.View;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** In these rollouts turn n starts about 120 n seconds in, and prompt {@code a} has the answer {@code A}. */
 class MergeTest {
@@ -28,8 +29,10 @@ class MergeTest {
     }
 
     private List<String> links(Export export) {
-        return export.lines("message").stream().filter(m -> m.path("source").asText().equals("snapshot"))
-                .map(m -> m.hasNonNull("nativeId") ? m.path("turnId").asText() : "-").toList();
+        return export.lines("message").stream()
+                .filter(m -> m.path("source").asText().equals("snapshot"))
+                .map(m -> m.hasNonNull("nativeId") ? m.path("turnId").asText() : "-")
+                .toList();
     }
 
     @Test
@@ -50,7 +53,8 @@ class MergeTest {
     void earlierMessagesComeBeforeAndTheRunningTurnAfter() {
         rollout.turns("a", "b").start().user("c").say("C").user("d");
         Export export = merge("b", "B", "c");
-        assertThat(export.sourced()).isEqualTo("native a, native A, snapshot b, snapshot B, snapshot c, live C, live d");
+        assertThat(export.sourced())
+                .isEqualTo("native a, native A, snapshot b, snapshot B, snapshot c, live C, live d");
         assertThat(export.thread().path("messageCount").asInt()).isEqualTo(7);
     }
 
@@ -70,19 +74,27 @@ class MergeTest {
         Export export = output.export(rollout.id, View.CANONICAL);
         assertThat(export.merge()).isEqualTo("merged earlier=0 omitted=3 unsaved=0");
         assertThat(export.warnings()).containsExactly("snapshot_gap");
-        assertThat(output.export(rollout.id, View.NATIVE).lines("message")).isEqualTo(Rules.of(rollout).lines("message"));
+        assertThat(output.export(rollout.id, View.NATIVE).lines("message"))
+                .isEqualTo(Rules.of(rollout).lines("message"));
     }
 
     @Test
     void eachFallbackIsTheSnapshotAloneWithItsReason() {
-        assertThat(Rules.run("", saved("a").base(0).chunks(1), List.of()).export(rollout.id, View.CANONICAL).warnings()).containsExactly("native_missing");
+        assertThat(Rules.run("", saved("a").base(0).chunks(1), List.of())
+                        .export(rollout.id, View.CANONICAL)
+                        .warnings())
+                .containsExactly("native_missing");
         rollout.turns("a").raw("{torn\n").turns("b").start().user("c");
-        assertThat(Rules.of(rollout, saved("b", "B").with("{'historySnapshotCount':3}")).merge()).isEqualTo("snapshot_only tail_unproven");
+        assertThat(Rules.of(rollout, saved("b", "B").with("{'historySnapshotCount':3}"))
+                        .merge())
+                .isEqualTo("snapshot_only tail_unproven");
         assertThat(merge("x", "X").merge()).isEqualTo("snapshot_only boundary_unconfirmed");
         Export damaged = merge("b", "B");
         assertThat(damaged.sourced()).isEqualTo("snapshot b, snapshot B");
         assertThat(damaged.warnings()).containsExactly("unreadable_line", "native_damaged");
-        assertThat(Rules.of(rollout, saved("b", "B").base(2).with("{'historySnapshotCount':2}")).merge()).startsWith("merged earlier=2");
+        assertThat(Rules.of(rollout, saved("b", "B").base(2).with("{'historySnapshotCount':2}"))
+                        .merge())
+                .startsWith("merged earlier=2");
         assertThat(merge("a", "A").merge()).startsWith("merged");
     }
 
@@ -98,7 +110,8 @@ class MergeTest {
     void aBaseIndexAtTheEndHoldsOnlyIfAllIsOlder() {
         rollout.turns("a");
         assertThat(Rules.of(rollout, saved("a").at(125).base(2)).sourced()).isEqualTo("native a, native A, snapshot a");
-        assertThat(Rules.of(rollout, saved("x").at(120.5).base(2)).warnings()).containsExactly("base_index_mismatch", "boundary_unconfirmed");
+        assertThat(Rules.of(rollout, saved("x").at(120.5).base(2)).warnings())
+                .containsExactly("base_index_mismatch", "boundary_unconfirmed");
         assertThat(Rules.of(rollout, saved("x").base(2)).merge()).endsWith("boundary_unconfirmed");
         assertThat(Rules.of(rollout, saved("x").at(900).base(3)).warnings()).containsExactly("boundary_unconfirmed");
         assertThat(Rules.of(rollout, saved("a", "A").base(3)).warnings()).containsExactly("base_index_mismatch");
@@ -112,8 +125,13 @@ class MergeTest {
         Export indexed = Rules.of(rollout, saved("go", "Same").base(0));
         assertThat(indexed.merge()).isEqualTo("merged earlier=0 omitted=0 unsaved=6");
         assertThat(indexed.warnings()).containsExactly("snapshot_behind");
-        assertThat(links(Rules.of(rollout, saved("go", "Same", "go", "Same").base(0)))).containsExactly("t1", "t1", "t2", "t2");
-        for (Saved contradicted : List.of(saved("go", "Other").base(0), saved("go", "Other").base(1), saved("go", "Other").base(-1), saved("go").at(361).base(0))) {
+        assertThat(links(Rules.of(rollout, saved("go", "Same", "go", "Same").base(0))))
+                .containsExactly("t1", "t1", "t2", "t2");
+        for (Saved contradicted : List.of(
+                saved("go", "Other").base(0),
+                saved("go", "Other").base(1),
+                saved("go", "Other").base(-1),
+                saved("go").at(361).base(0))) {
             Export export = Rules.of(rollout, contradicted);
             assertThat(export.merge()).startsWith("merged earlier=4");
             assertThat(export.warnings()).contains("base_index_mismatch");
@@ -136,7 +154,8 @@ class MergeTest {
         assertThat(links(Rules.of(rollout, saved("go", "Other").at(361)))).containsOnly("t3");
         assertThat(links(Rules.of(rollout, saved("go", "Other").at(0)))).containsOnly("t3");
         assertThat(links(merge("go", "Other"))).containsOnly("t4");
-        assertThat(links(Rules.of(rollout, saved("go", "Other", "go", "Other").at(482, 483, 603, 604)))).containsExactly("t4", "t4", "-", "-");
+        assertThat(links(Rules.of(rollout, saved("go", "Other", "go", "Other").at(482, 483, 603, 604))))
+                .containsExactly("t4", "t4", "-", "-");
     }
 
     @Test
@@ -163,7 +182,8 @@ class MergeTest {
         Export export = Rules.of(rollout, saved("/init", "EXPANDED", "c", "C").at(240, 242, 361, 363));
         assertThat(export.merge()).isEqualTo("merged earlier=2 omitted=1 unsaved=0");
         assertThat(links(export)).containsExactly("-", "t2", "t3", "t3");
-        assertThat(Rules.of(rollout, saved("/init", "c", "C").at(1, 361)).merge()).startsWith("merged earlier=0 omitted=4");
+        assertThat(Rules.of(rollout, saved("/init", "c", "C").at(1, 361)).merge())
+                .startsWith("merged earlier=0 omitted=4");
         assertThat(merge("/init", "c", "C").merge()).endsWith("boundary_unconfirmed");
     }
 
@@ -181,21 +201,34 @@ class MergeTest {
 
     @Test
     void ofSeveralSavedMessagesForOneAnswerTheFirstStandsForIt() {
-        rollout.start().user("a").say("One").say("Done").complete().turn("hidden", "Done").turn("hidden", "Summary of it").turn("hidden", "Summary of it");
+        rollout.start()
+                .user("a")
+                .say("One")
+                .say("Done")
+                .complete()
+                .turn("hidden", "Done")
+                .turn("hidden", "Summary of it")
+                .turn("hidden", "Summary of it");
         assertThat(links(merge("a", "One", "Done"))).containsExactly("t1", "t1", "-");
-        assertThat(links(merge("a", "OneDone", "Done", "Summary of it", "Summary  of\nit"))).containsExactly("t1", "t1", "t2", "t3", "t4");
+        assertThat(links(merge("a", "OneDone", "Done", "Summary of it", "Summary  of\nit")))
+                .containsExactly("t1", "t1", "t2", "t3", "t4");
     }
 
     @Test
     void longAnswersPairByTheirStartOrEnd() {
         String middle = IntStream.range(0, 2000).mapToObj(Integer::toString).collect(Collectors.joining(" "));
         rollout.turns("a").turn("hidden", "Start " + middle + " end").turn("hidden", "Other " + middle + " tail");
-        assertThat(links(merge("a", "A", "Start " + middle.substring(0, 5000), "X" + middle.substring(3000) + " tail"))).endsWith("t2", "t3");
+        assertThat(links(merge("a", "A", "Start " + middle.substring(0, 5000), "X" + middle.substring(3000) + " tail")))
+                .endsWith("t2", "t3");
     }
 
     @Test
     void aSubAgentsReplyDoesNotComeBetweenAPromptAndItsAnswer() {
-        rollout.start().user("a").line("inter_agent_communication", "{'content':'Report'}").say("A").complete();
+        rollout.start()
+                .user("a")
+                .line("inter_agent_communication", "{'content':'Report'}")
+                .say("A")
+                .complete();
         Export export = merge("a", "Reworded");
         assertThat(links(export)).containsExactly("t1", "t1");
         assertThat(export.merge()).isEqualTo("merged earlier=0 omitted=1 unsaved=0");
@@ -207,15 +240,20 @@ class MergeTest {
         rollout.turns("a").start().user("expanded").say("Working");
         Export export = Rules.of(rollout, saved("a", "A", "/init").at(120, 121, seconds));
         assertThat(links(export)).endsWith(link);
-        assertThat(export.sourced()).endsWith("snapshot /init, " + (link.equals("-") ? "live expanded, " : "") + "live Working");
+        assertThat(export.sourced())
+                .endsWith("snapshot /init, " + (link.equals("-") ? "live expanded, " : "") + "live Working");
     }
 
     @Test
     void thousandsOfEqualPromptsAlignByTimeOrByPlace() {
         IntStream.range(0, 1500).forEach(i -> rollout.turn("go", "Ok"));
-        Saved saved = saved(Collections.nCopies(500, List.of("go", "Ok")).stream().flatMap(List::stream).toArray(String[]::new));
+        Saved saved = saved(Collections.nCopies(500, List.of("go", "Ok")).stream()
+                .flatMap(List::stream)
+                .toArray(String[]::new));
         assertThat(Rules.of(rollout, saved).merge()).isEqualTo("merged earlier=2000 omitted=0 unsaved=0");
-        saved.at(IntStream.range(0, 1000).mapToDouble(i -> 120.3 + (400 + i / 2) * 120.7).toArray());
+        saved.at(IntStream.range(0, 1000)
+                .mapToDouble(i -> 120.3 + (400 + i / 2) * 120.7)
+                .toArray());
         assertThat(Rules.of(rollout, saved).merge()).isEqualTo("merged earlier=800 omitted=0 unsaved=1200");
     }
 }

@@ -1,39 +1,39 @@
 package dev.turnlog.ship;
 
-import org.junit.jupiter.api.AfterEach;
-import java.util.Arrays;
-import org.junit.jupiter.api.BeforeEach;
-import java.util.function.BiFunction;
-import dev.turnlog.envelope.Codec;
-import dev.turnlog.wire.Courier;
-import dev.turnlog.envelope.DeadLetter;
-import dev.turnlog.testing.Export;
-import java.nio.file.attribute.FileTime;
-import java.nio.file.Files;
-import dev.turnlog.files.Folders;
-import dev.turnlog.envelope.Generation;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.List;
-import java.nio.file.Path;
-import dev.turnlog.testing.Pipeline;
-import dev.turnlog.job.PromptList;
-import dev.turnlog.testing.Ranges;
-import dev.turnlog.testing.Saved;
-import dev.turnlog.wire.Scan;
-import dev.turnlog.testing.Script;
-import dev.turnlog.model.Sighting;
-import java.nio.file.StandardCopyOption;
-import dev.turnlog.wire.StoredInput;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import dev.turnlog.envelope.Topic;
-import dev.turnlog.testing.Wait;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdOutputStream;
+import dev.turnlog.envelope.Codec;
+import dev.turnlog.envelope.DeadLetter;
+import dev.turnlog.envelope.Generation;
+import dev.turnlog.envelope.Topic;
+import dev.turnlog.files.Folders;
+import dev.turnlog.job.PromptList;
+import dev.turnlog.model.Sighting;
+import dev.turnlog.testing.Export;
+import dev.turnlog.testing.Pipeline;
+import dev.turnlog.testing.Ranges;
+import dev.turnlog.testing.Saved;
+import dev.turnlog.testing.Script;
+import dev.turnlog.testing.Wait;
+import dev.turnlog.wire.Courier;
+import dev.turnlog.wire.Scan;
+import dev.turnlog.wire.StoredInput;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.FileTime;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.BiFunction;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** The shipper, the topology and the reader together, on a real broker. */
 class ShipperTest {
@@ -54,7 +54,9 @@ class ShipperTest {
     }
 
     private List<DeadLetter> deadLetters() {
-        return List.copyOf(Scan.table(pipeline.cluster, Topic.DEAD_LETTERS, (key, value) -> Codec.decode(value, DeadLetter.class)).values());
+        return List.copyOf(
+                Scan.table(pipeline.cluster, Topic.DEAD_LETTERS, (key, value) -> Codec.decode(value, DeadLetter.class))
+                        .values());
     }
 
     private Folders only(Path home) {
@@ -67,16 +69,23 @@ class ShipperTest {
         Path file = rollout.turns("b").write(pipeline.home);
         assertThat(pipeline.backfill().bytesSent).isEqualTo(rollout.bytes().length);
         Export before = pipeline.export();
-        Script.write(pipeline.home.resolve("archived_sessions/" + rollout.fileName() + ".zst"), Zstd.compress(rollout.bytes()));
+        Script.write(
+                pipeline.home.resolve("archived_sessions/" + rollout.fileName() + ".zst"),
+                Zstd.compress(rollout.bytes()));
         Files.delete(file);
         assertThat(pipeline.backfill().bytesSent).isZero();
-        assertThat(pipeline.reader.threads().get(0).provenance()).extracting(Sighting::archived).containsExactly(true);
+        assertThat(pipeline.reader.threads().get(0).provenance())
+                .extracting(Sighting::archived)
+                .containsExactly(true);
         Script.write(file, stale);
         assertThat(pipeline.backfill().bytesSent).isZero();
         rollout.write(folder.resolve("other"));
-        assertThat(pipeline.backfill("host-b", only(folder.resolve("other"))).bytesSent).isZero();
+        assertThat(pipeline.backfill("host-b", only(folder.resolve("other"))).bytesSent)
+                .isZero();
         assertThat(pipeline.export()).isEqualTo(before);
-        assertThat(pipeline.reader.threads().get(0).provenance()).extracting(Sighting::host).containsExactly("host-a", "host-b");
+        assertThat(pipeline.reader.threads().get(0).provenance())
+                .extracting(Sighting::host)
+                .containsExactly("host-a", "host-b");
         int sent = rollout.bytes().length;
         rollout.turns("c").write(pipeline.home);
         assertThat(pipeline.backfill().bytesSent).isEqualTo(rollout.bytes().length - sent);
@@ -94,7 +103,8 @@ class ShipperTest {
         pipeline.backfill("host-b", only(folder.resolve("other")));
         assertThat(pipeline.export().warnings()).containsExactly("diverged_copy");
         assertThat(pipeline.export().texts()).containsExactly("a", "A", "longer", "LONGER");
-        try (var stored = StoredInput.read(pipeline.cluster, rollout.id); InputStream loser = stored.copies().get(1).open()) {
+        try (var stored = StoredInput.read(pipeline.cluster, rollout.id);
+                InputStream loser = stored.copies().get(1).open()) {
             assertThat(loser).hasBinaryContent(diverged.bytes());
         }
     }
@@ -109,9 +119,13 @@ class ShipperTest {
         assertThat(pipeline.awaitFiles().texts()).containsExactly("a", "A", "b", "B");
 
         Script migrated = Script.paginated(1).turns("a");
-        Script revert = Script.continuing(migrated.id, migrated, "{}").reverted(2).turns("edited");
+        Script revert =
+                Script.continuing(migrated.id, migrated, "{}").reverted(2).turns("edited");
         FileTime modified = Files.getLastModifiedTime(file);
-        Files.move(Files.setLastModifiedTime(migrated.turns("b").write(folder.resolve("new")), modified), file, StandardCopyOption.REPLACE_EXISTING);
+        Files.move(
+                Files.setLastModifiedTime(migrated.turns("b").write(folder.resolve("new")), modified),
+                file,
+                StandardCopyOption.REPLACE_EXISTING);
         pipeline.awaitFiles();
         revert.write(pipeline.home);
         assertThat(pipeline.awaitFiles().texts()).containsExactly("a", "A", "edited", "EDITED");
@@ -120,9 +134,14 @@ class ShipperTest {
         Script.continuing(Script.id(6), base, "{}").turns("own").write(pipeline.home);
         assertThat(pipeline.awaitFiles().only(Script.id(6)).warnings()).containsExactly("missing_lines");
         base.write(pipeline.home);
-        assertThat(pipeline.awaitFiles().only(Script.id(6)).texts()).containsExactly("inherited", "INHERITED", "own", "OWN");
+        assertThat(pipeline.awaitFiles().only(Script.id(6)).texts())
+                .containsExactly("inherited", "INHERITED", "own", "OWN");
 
-        Script.write(pipeline.home.resolve("session_index.jsonl"), "{\"id\":\"%s\",\"thread_name\":\"Named\"}\n".formatted(rollout.id).getBytes(UTF_8));
+        Script.write(
+                pipeline.home.resolve("session_index.jsonl"),
+                "{\"id\":\"%s\",\"thread_name\":\"Named\"}\n"
+                        .formatted(rollout.id)
+                        .getBytes(UTF_8));
         assertThat(pipeline.awaitFiles().thread().path("title").asText()).isEqualTo("Named");
         Script.legacy(9).turns("late home").write(folder.resolve("codex-late"));
         Wait.untilAsserted(() -> assertThat(pipeline.export().texts()).contains("late home"));
@@ -136,7 +155,8 @@ class ShipperTest {
         Script.write(pipeline.snapshots.resolve("claude.json"), "{\"messages\":[]}".getBytes(UTF_8));
         Script.write(pipeline.snapshots.resolve("other.json"), "{\"id\":1}".getBytes(UTF_8));
         ShipReport report = pipeline.backfill();
-        assertThat(List.of(report.snapshots, report.otherAgents, report.notSnapshots)).containsExactly(1L, 1L, 1L);
+        assertThat(List.of(report.snapshots, report.otherAgents, report.notSnapshots))
+                .containsExactly(1L, 1L, 1L);
         Export before = pipeline.export();
         Files.writeString(file, "{\"messages\":[{");
         pipeline.backfill();
@@ -147,7 +167,8 @@ class ShipperTest {
         pipeline.follow(pipeline.folders());
         Files.move(Saved.of(rollout, "b", "B").write(folder), file);
         assertThat(pipeline.awaitFiles().sourced()).isEqualTo("native a, native A, snapshot b, snapshot B");
-        Wait.untilAsserted(() -> assertThat(Scan.table(pipeline.cluster, Topic.SNAPSHOTS, (key, value) -> true)).hasSize(1));
+        Wait.untilAsserted(() -> assertThat(Scan.table(pipeline.cluster, Topic.SNAPSHOTS, (key, value) -> true))
+                .hasSize(1));
     }
 
     @Test
@@ -158,33 +179,53 @@ class ShipperTest {
         Files.write(day.resolve(Script.legacy(2).fileName() + ".zst"), Arrays.copyOf(packed, packed.length - 9));
         Files.writeString(day.resolve(Script.legacy(3).fileName() + ".zst"), "not zstd");
         Files.writeString(day.resolve("rollout-notes.jsonl"), "plain text\n");
-        try (var bomb = new ZstdOutputStream(Files.newOutputStream(day.resolve(Script.legacy(4).fileName() + ".zst")), 1)) {
+        try (var bomb = new ZstdOutputStream(
+                Files.newOutputStream(day.resolve(Script.legacy(4).fileName() + ".zst")), 1)) {
             bomb.write(Script.legacy(4).bytes());
             for (int i = 0; i < 1100; i++) {
                 bomb.write(new byte[1 << 20]);
             }
         }
-        new Script(Script.id(5), true, "{'history_base':{'thread_id':'%s','end_byte_offset':1}}".formatted(Script.id(6))).write(pipeline.home);
-        new Script(Script.id(6), true, "{'history_base':{'thread_id':'%s','end_byte_offset':1}}".formatted(Script.id(5))).turns("own").write(pipeline.home);
+        new Script(
+                        Script.id(5),
+                        true,
+                        "{'history_base':{'thread_id':'%s','end_byte_offset':1}}".formatted(Script.id(6)))
+                .write(pipeline.home);
+        new Script(
+                        Script.id(6),
+                        true,
+                        "{'history_base':{'thread_id':'%s','end_byte_offset':1}}".formatted(Script.id(5)))
+                .turns("own")
+                .write(pipeline.home);
         pipeline.backfill();
         assertThat(pipeline.export().texts()).containsExactly("a", "A", "own", "OWN");
-        assertThat(pipeline.export().only(Script.id(6)).thread().at("/warnings/0/detail").asText()).contains("loops");
-        assertThat(deadLetters()).extracting(letter -> letter.cause().substring(0, 12))
+        assertThat(pipeline.export()
+                        .only(Script.id(6))
+                        .thread()
+                        .at("/warnings/0/detail")
+                        .asText())
+                .contains("loops");
+        assertThat(deadLetters())
+                .extracting(letter -> letter.cause().substring(0, 12))
                 .containsExactlyInAnyOrder("corrupt or c", "corrupt or c", "not a Codex ", "it expands t");
         assertThat(pipeline.notices).hasSize(4);
     }
 
     @Test
     void aTrimOfPromptRecallLosesNothingAndRepeatsNothing() throws IOException {
-        BiFunction<Integer, String, String> entry = (second, text) -> "{\"session_id\":\"t\",\"ts\":%d,\"text\":\"%s\"}\n".formatted(second, text);
+        BiFunction<Integer, String, String> entry =
+                (second, text) -> "{\"session_id\":\"t\",\"ts\":%d,\"text\":\"%s\"}\n".formatted(second, text);
         Path file = pipeline.home.resolve("history.jsonl");
         String longText = "é".repeat(400_000);
-        Files.writeString(file, entry.apply(1, "old") + entry.apply(2, "Yes") + entry.apply(2, "Yes") + entry.apply(3, longText));
+        Files.writeString(
+                file, entry.apply(1, "old") + entry.apply(2, "Yes") + entry.apply(2, "Yes") + entry.apply(3, longText));
         assertThat(pipeline.backfill().prompts).isEqualTo(4);
         Files.writeString(file, entry.apply(3, longText) + entry.apply(4, "new") + "{\"half");
         assertThat(pipeline.backfill().prompts).isEqualTo(1);
         assertThat(pipeline.backfill().prompts).isZero();
-        assertThat(PromptList.find(pipeline.cluster, "")).extracting(PromptList.Recalled::text).containsExactly("new", longText, "Yes", "Yes", "old");
+        assertThat(PromptList.find(pipeline.cluster, ""))
+                .extracting(PromptList.Recalled::text)
+                .containsExactly("new", longText, "Yes", "Yes", "old");
         assertThat(PromptList.find(pipeline.cluster, "yES")).hasSize(2);
         assertThat(pipeline.reader.threads()).isEmpty();
     }

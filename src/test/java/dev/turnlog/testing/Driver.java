@@ -1,22 +1,22 @@
 package dev.turnlog.testing;
 
-import org.apache.kafka.common.serialization.ByteArrayDeserializer;
-import org.apache.kafka.common.serialization.ByteArraySerializer;
 import dev.turnlog.envelope.Codec;
+import dev.turnlog.envelope.Input;
+import dev.turnlog.envelope.Topic;
+import dev.turnlog.history.ReplyPattern;
+import dev.turnlog.model.View;
 import dev.turnlog.topology.Counters;
 import dev.turnlog.topology.HistoryTopology;
-import dev.turnlog.envelope.Input;
-import java.util.List;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Properties;
-import dev.turnlog.history.ReplyPattern;
-import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
-import dev.turnlog.envelope.Topic;
+import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.Topology;
 import org.apache.kafka.streams.TopologyTestDriver;
-import dev.turnlog.model.View;
 
 /** The real topology in Kafka's test driver. */
 public final class Driver implements AutoCloseable {
@@ -42,7 +42,8 @@ public final class Driver implements AutoCloseable {
     }
 
     public void send(Topic topic, String key, byte[] value) {
-        driver.createInputTopic("turnlog." + topic.suffix(), new StringSerializer(), new ByteArraySerializer()).pipeInput(key, value);
+        driver.createInputTopic("turnlog." + topic.suffix(), new StringSerializer(), new ByteArraySerializer())
+                .pipeInput(key, value);
         for (Topic out : Counters.outputs()) {
             driver.createOutputTopic("turnlog." + out.suffix(), new StringDeserializer(), new ByteArrayDeserializer())
                     .readKeyValuesToList()

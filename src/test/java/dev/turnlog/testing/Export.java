@@ -1,15 +1,16 @@
 package dev.turnlog.testing;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.turnlog.format.JsonFormat;
+import dev.turnlog.model.Conversation;
+import dev.turnlog.model.View;
+import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.io.ByteArrayOutputStream;
-import java.util.stream.Collectors;
-import dev.turnlog.model.Conversation;
-import dev.turnlog.format.JsonFormat;
-import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
-import dev.turnlog.model.View;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.stream.Collectors;
 
 /** An export, and short ways to state what it should hold. */
 public record Export(String text) {
@@ -20,13 +21,18 @@ public record Export(String text) {
     }
 
     public List<JsonNode> lines(String kind) {
-        return Arrays.stream(text.split("\n")).filter(line -> !line.isEmpty()).<JsonNode>map(Script::json)
+        return Arrays.stream(text.split("\n"))
+                .filter(line -> !line.isEmpty())
+                .<JsonNode>map(Script::json)
                 .filter(line -> kind.isEmpty() || line.path("kind").asText().equals(kind))
                 .toList();
     }
 
     public Export only(String threadId) {
-        return new Export(lines("").stream().filter(line -> line.path("threadId").asText().equals(threadId)).map(line -> line + "\n").collect(Collectors.joining()));
+        return new Export(lines("").stream()
+                .filter(line -> line.path("threadId").asText().equals(threadId))
+                .map(line -> line + "\n")
+                .collect(Collectors.joining()));
     }
 
     public JsonNode thread() {
@@ -38,7 +44,9 @@ public record Export(String text) {
     }
 
     public List<String> field(String name) {
-        return lines("message").stream().map(message -> message.path(name).asText("-")).toList();
+        return lines("message").stream()
+                .map(message -> message.path(name).asText("-"))
+                .toList();
     }
 
     public List<String> texts() {
@@ -47,24 +55,38 @@ public record Export(String text) {
 
     /** Each message as {@code role: text}. */
     public List<String> said() {
-        return lines("message").stream().map(m -> (m.hasNonNull("origin") ? "reply" : m.path("role").asText()) + ": " + m.path("text").asText()).toList();
+        return lines("message").stream()
+                .map(m -> (m.hasNonNull("origin") ? "reply" : m.path("role").asText()) + ": "
+                        + m.path("text").asText())
+                .toList();
     }
 
     /** Each message as {@code source text}, on one line. */
     public String sourced() {
-        return lines("message").stream().map(m -> m.path("source").asText() + " " + m.path("text").asText()).collect(Collectors.joining(", "));
+        return lines("message").stream()
+                .map(m -> m.path("source").asText() + " " + m.path("text").asText())
+                .collect(Collectors.joining(", "));
     }
 
     /** A message's parts: the type, and the text or the call's id and output. */
     public List<String> parts(int index) {
         var parts = new ArrayList<String>();
-        message(index).path("parts").forEach(part -> parts.add(part.path("type").asText() + " "
-                + (part.has("callId") ? part.path("callId").asText() + "=" + part.path("output").asText() : part.path("text").asText(part.path("mediaType").asText()))));
+        message(index)
+                .path("parts")
+                .forEach(part -> parts.add(part.path("type").asText() + " "
+                        + (part.has("callId")
+                                ? part.path("callId").asText() + "="
+                                        + part.path("output").asText()
+                                : part.path("text")
+                                        .asText(part.path("mediaType").asText()))));
         return parts;
     }
 
     public List<String> notes() {
-        return lines("note").stream().map(note -> note.path("type").asText() + ": " + note.path("text").asText()).toList();
+        return lines("note").stream()
+                .map(note ->
+                        note.path("type").asText() + ": " + note.path("text").asText())
+                .toList();
     }
 
     public List<String> warnings() {
@@ -74,9 +96,11 @@ public record Export(String text) {
     /** The mode, then the reason or the three counts. */
     public String merge() {
         JsonNode merge = thread().path("merge");
-        return merge.path("mode").asText() + " " + (merge.hasNonNull("reason")
-                ? merge.path("reason").asText()
-                : "earlier=" + merge.path("earlier") + " omitted=" + merge.path("omitted") + " unsaved=" + merge.path("unsaved"));
+        return merge.path("mode").asText() + " "
+                + (merge.hasNonNull("reason")
+                        ? merge.path("reason").asText()
+                        : "earlier=" + merge.path("earlier") + " omitted=" + merge.path("omitted") + " unsaved="
+                                + merge.path("unsaved"));
     }
 
     public long inputTokens() {

@@ -1,22 +1,24 @@
 package dev.turnlog.testing;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.nio.file.Files;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import java.util.concurrent.TimeUnit;
-import java.io.UncheckedIOException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
 
 /** Runs turnlog as a user does, in a process of its own. */
 public final class Launcher {
     private final Path folder;
-    private final Map<String, String> environment = new HashMap<>(Map.of("TURNLOG_JAVA_OPTS", "-XX:TieredStopAtLevel=1"));
+    private final Map<String, String> environment =
+            new HashMap<>(Map.of("TURNLOG_JAVA_OPTS", "-XX:TieredStopAtLevel=1"));
 
     /** The folder stands in for the user's home. */
     public Launcher(Path folder) {
@@ -29,7 +31,8 @@ public final class Launcher {
     }
 
     public Running start(Object... arguments) {
-        var command = new ArrayList<>(List.of(Path.of("turnlog").toAbsolutePath().toString()));
+        var command =
+                new ArrayList<>(List.of(Path.of("turnlog").toAbsolutePath().toString()));
         Arrays.stream(arguments).map(Object::toString).forEach(command::add);
         return spawn(command);
     }
@@ -38,8 +41,11 @@ public final class Launcher {
         try {
             Path out = Files.createTempFile(folder, "out", "");
             Path err = Files.createTempFile(folder, "err", "");
-            var builder = new ProcessBuilder(command).redirectOutput(out.toFile()).redirectError(err.toFile());
-            builder.environment().keySet().removeIf(name -> name.matches("TURNLOG_.*|CODEX_HOME|XDG_DATA_HOME|JAVA_TOOL_OPTIONS"));
+            var builder =
+                    new ProcessBuilder(command).redirectOutput(out.toFile()).redirectError(err.toFile());
+            builder.environment()
+                    .keySet()
+                    .removeIf(name -> name.matches("TURNLOG_.*|CODEX_HOME|XDG_DATA_HOME|JAVA_TOOL_OPTIONS"));
             builder.environment().put("HOME", folder.toString());
             builder.environment().putAll(environment);
             return new Running(builder.start(), out, err);
@@ -96,7 +102,9 @@ public final class Launcher {
         }
 
         public void signal(String name) throws IOException, InterruptedException {
-            new ProcessBuilder("sh", "-c", "kill -" + name + " " + process.pid()).start().waitFor();
+            new ProcessBuilder("sh", "-c", "kill -" + name + " " + process.pid())
+                    .start()
+                    .waitFor();
         }
 
         /** Sends SIGKILL. */

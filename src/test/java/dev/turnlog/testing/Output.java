@@ -1,21 +1,21 @@
 package dev.turnlog.testing;
 
-import java.util.ArrayList;
+import dev.turnlog.engine.Outlet;
 import dev.turnlog.envelope.Codec;
-import dev.turnlog.model.Conversation;
 import dev.turnlog.envelope.DeadLetter;
-import java.util.EnumMap;
-import java.util.function.Function;
 import dev.turnlog.envelope.Keys;
+import dev.turnlog.envelope.Topic;
+import dev.turnlog.mirror.Mirror;
+import dev.turnlog.model.Conversation;
+import dev.turnlog.model.View;
+import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import dev.turnlog.mirror.Mirror;
 import java.util.Optional;
-import dev.turnlog.engine.Outlet;
 import java.util.SortedMap;
-import dev.turnlog.envelope.Topic;
 import java.util.TreeMap;
-import dev.turnlog.model.View;
+import java.util.function.Function;
 
 /** The output topics as compaction would leave them, and all that was ever sent to them. */
 public final class Output implements Outlet {
@@ -26,7 +26,11 @@ public final class Output implements Outlet {
     public record Sent(Topic topic, String key, int size) {
         @Override
         public String toString() {
-            return topic.suffix() + (size < 0 ? " tombstone " : " ") + (key.contains("/") || key.contains("#") ? key.substring(Keys.threadOf(key).length() + 1) : "head");
+            return topic.suffix()
+                    + (size < 0 ? " tombstone " : " ")
+                    + (key.contains("/") || key.contains("#")
+                            ? key.substring(Keys.threadOf(key).length() + 1)
+                            : "head");
         }
     }
 
@@ -47,19 +51,26 @@ public final class Output implements Outlet {
 
     /** What has gone to the history and set-aside topics since the last call. */
     public List<String> news() {
-        List<String> news = sent.stream().filter(s -> s.topic() == Topic.HISTORY || s.topic() == Topic.SET_ASIDE).map(Sent::toString).toList();
+        List<String> news = sent.stream()
+                .filter(s -> s.topic() == Topic.HISTORY || s.topic() == Topic.SET_ASIDE)
+                .map(Sent::toString)
+                .toList();
         sent.clear();
         return news;
     }
 
     public List<DeadLetter> deadLetters() {
-        return table(Topic.DEAD_LETTERS).values().stream().map(value -> Codec.decode(value, DeadLetter.class)).toList();
+        return table(Topic.DEAD_LETTERS).values().stream()
+                .map(value -> Codec.decode(value, DeadLetter.class))
+                .toList();
     }
 
     public <T> Optional<T> read(String threadId, Function<Conversation, T> reader) {
         try (Mirror mirror = Mirror.temporary()) {
             for (Topic topic : List.of(Topic.CONTENT, Topic.SET_ASIDE, Topic.HISTORY)) {
-                table(topic).subMap(threadId, threadId + "0").forEach((key, value) -> mirror.append(topic, key, 0, value));
+                table(topic)
+                        .subMap(threadId, threadId + "0")
+                        .forEach((key, value) -> mirror.append(topic, key, 0, value));
             }
             mirror.settle(threadId);
             return mirror.read(threadId, reader);

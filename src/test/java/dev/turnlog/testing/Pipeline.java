@@ -1,27 +1,28 @@
 package dev.turnlog.testing;
 
-import java.util.Arrays;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicInteger;
-import dev.turnlog.wire.Cluster;
-import java.util.concurrent.CompletableFuture;
-import dev.turnlog.model.Connection;
-import java.util.concurrent.CopyOnWriteArrayList;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.turnlog.broker.EmbeddedBroker;
-import java.nio.file.Files;
-import dev.turnlog.files.Folders;
 import dev.turnlog.client.HistoryReader;
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
+import dev.turnlog.files.Folders;
 import dev.turnlog.job.Processing;
-import dev.turnlog.topology.Processor;
+import dev.turnlog.model.Connection;
+import dev.turnlog.model.View;
 import dev.turnlog.ship.ShipReport;
 import dev.turnlog.ship.Shipper;
-import java.util.stream.Stream;
+import dev.turnlog.topology.Processor;
+import dev.turnlog.wire.Cluster;
 import dev.turnlog.wire.Topics;
-import dev.turnlog.model.View;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 
 /** A set of topics of its own on a real broker that the tests of one JVM share, with a processor running. */
 public final class Pipeline implements AutoCloseable {
@@ -49,7 +50,11 @@ public final class Pipeline implements AutoCloseable {
 
     public static synchronized Connection newSet() throws IOException {
         if (address == null) {
-            address = EmbeddedBroker.start(Files.createTempDirectory(Path.of("target"), "broker").toAbsolutePath(), EmbeddedBroker.freePort()).address();
+            address = EmbeddedBroker.start(
+                            Files.createTempDirectory(Path.of("target"), "broker")
+                                    .toAbsolutePath(),
+                            EmbeddedBroker.freePort())
+                    .address();
         }
         return Connection.to(address).withTopicPrefix("set" + SETS.incrementAndGet());
     }
@@ -63,7 +68,8 @@ public final class Pipeline implements AutoCloseable {
     }
 
     public ShipReport backfill(String host, Folders folders) {
-        try (var shipper = new Shipper(cluster, new Shipper.Options(folders, host, false, Shipper.LIVE_WINDOW_BYTES), notices::add)) {
+        try (var shipper = new Shipper(
+                cluster, new Shipper.Options(folders, host, false, Shipper.LIVE_WINDOW_BYTES), notices::add)) {
             do {
                 shipper.run(() -> false);
                 drain();
@@ -79,14 +85,17 @@ public final class Pipeline implements AutoCloseable {
     }
 
     public ShipReport follow(Folders folders) {
-        var shipper = new Shipper(cluster, new Shipper.Options(folders, "host-a", true, Shipper.LIVE_WINDOW_BYTES), notices::add);
-        following = CompletableFuture.runAsync(() -> {
-            try (shipper) {
-                shipper.run(stop::get);
-            } catch (IOException | InterruptedException e) {
-                throw new AssertionError(e);
-            }
-        }, work -> new Thread(work).start());
+        var shipper = new Shipper(
+                cluster, new Shipper.Options(folders, "host-a", true, Shipper.LIVE_WINDOW_BYTES), notices::add);
+        following = CompletableFuture.runAsync(
+                () -> {
+                    try (shipper) {
+                        shipper.run(stop::get);
+                    } catch (IOException | InterruptedException e) {
+                        throw new AssertionError(e);
+                    }
+                },
+                work -> new Thread(work).start());
         return shipper.report();
     }
 
@@ -96,7 +105,8 @@ public final class Pipeline implements AutoCloseable {
 
     public static Export export(HistoryReader reader) {
         var text = new StringBuilder();
-        reader.forEach(conversation -> text.append(Export.of(conversation, View.CANONICAL).text()));
+        reader.forEach(conversation ->
+                text.append(Export.of(conversation, View.CANONICAL).text()));
         return new Export(text.toString());
     }
 
@@ -113,13 +123,22 @@ public final class Pipeline implements AutoCloseable {
 
     /** The flags that take a command to this set. */
     public Object[] with(Object... arguments) {
-        return Stream.concat(Arrays.stream(arguments), Stream.of("--bootstrap-servers", address, "--topic-prefix", cluster.connection().topicPrefix())).toArray();
+        return Stream.concat(
+                        Arrays.stream(arguments),
+                        Stream.of(
+                                "--bootstrap-servers",
+                                address,
+                                "--topic-prefix",
+                                cluster.connection().topicPrefix()))
+                .toArray();
     }
 
     @Override
     public void close() {
         stop.set(true);
-        try (cluster; reader; processing) {
+        try (cluster;
+                reader;
+                processing) {
             following.join();
         }
     }

@@ -1,18 +1,18 @@
 package dev.turnlog.testing;
 
 import dev.turnlog.envelope.Ancestry;
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
 import dev.turnlog.envelope.Checksum;
 import dev.turnlog.envelope.FileState;
 import dev.turnlog.envelope.Generation;
 import dev.turnlog.envelope.Input;
+import dev.turnlog.envelope.RolloutRange;
 import dev.turnlog.history.Limits;
+import dev.turnlog.model.Sighting;
 import dev.turnlog.rollout.Lines;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
-import dev.turnlog.envelope.RolloutRange;
-import dev.turnlog.model.Sighting;
 
 /** Cuts bytes into input records, as any shipper might. */
 public final class Ranges {
@@ -31,12 +31,23 @@ public final class Ranges {
     }
 
     public static Ranges of(Script script, String host, boolean migrated) {
-        return new Ranges(script.id, new Generation(script.rolloutId(), script.fileName(), false, migrated, Ancestry.NONE, host, "1"), script.bytes());
+        return new Ranges(
+                script.id,
+                new Generation(script.rolloutId(), script.fileName(), false, migrated, Ancestry.NONE, host, "1"),
+                script.bytes());
     }
 
     public RolloutRange range(int from, int to, boolean atEnd) {
-        return new RolloutRange(threadId, generation, from, new Checksum(0).add(bytes, 0, from), ByteBuffer.wrap(bytes, from, to - from), atEnd,
-                new FileState(new Sighting(generation.owner(), "/codex/" + generation.fileName(), false), bytes.length, 0), 0);
+        return new RolloutRange(
+                threadId,
+                generation,
+                from,
+                new Checksum(0).add(bytes, 0, from),
+                ByteBuffer.wrap(bytes, from, to - from),
+                atEnd,
+                new FileState(
+                        new Sighting(generation.owner(), "/codex/" + generation.fileName(), false), bytes.length, 0),
+                0);
     }
 
     public List<Input> whole() {
@@ -59,7 +70,15 @@ public final class Ranges {
         long before = 0;
         for (int from = 0, to; from < bytes.length; from = to) {
             to = Lines.nextFeed(bytes, from, bytes.length) + 1;
-            ranges.add(new RolloutRange(threadId, generation, from, before, ByteBuffer.wrap(bytes, from, to - from), true, range(0, 0, true).file(), 0));
+            ranges.add(new RolloutRange(
+                    threadId,
+                    generation,
+                    from,
+                    before,
+                    ByteBuffer.wrap(bytes, from, to - from),
+                    true,
+                    range(0, 0, true).file(),
+                    0));
             before = checksum.add(bytes, from, to - from);
         }
         return ranges;

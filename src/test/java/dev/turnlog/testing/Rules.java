@@ -1,19 +1,20 @@
 package dev.turnlog.testing;
 
-import java.util.stream.Collectors;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.turnlog.engine.Engine;
-import dev.turnlog.files.Folders;
-import dev.turnlog.envelope.Input;
-import dev.turnlog.history.Limits;
-import java.util.List;
 import dev.turnlog.engine.MemoryRows;
+import dev.turnlog.envelope.Input;
+import dev.turnlog.envelope.Topic;
+import dev.turnlog.files.Folders;
+import dev.turnlog.history.Limits;
+import dev.turnlog.history.ReplyPattern;
+import dev.turnlog.model.View;
 import dev.turnlog.offline.Offline;
 import java.nio.file.Path;
-import dev.turnlog.history.ReplyPattern;
+import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import dev.turnlog.envelope.Topic;
-import dev.turnlog.model.View;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Runs the rules with no Kafka. */
 public final class Rules {
@@ -31,10 +32,14 @@ public final class Rules {
     public static Output run(Script rollout, Saved snapshot, String replyPattern) {
         List<Input> saved = snapshot == null ? List.of() : snapshot.chunks(1);
         Output whole = run(replyPattern, Ranges.of(rollout).whole(), saved);
-        if (rollout.lines.size() < 200 && rollout.lines.stream().allMatch(line -> line.length < Limits.CHUNK_BYTES && line[line.length - 1] == '\n')) {
+        if (rollout.lines.size() < 200
+                && rollout.lines.stream()
+                        .allMatch(line -> line.length < Limits.CHUNK_BYTES && line[line.length - 1] == '\n')) {
             Output followed = run(replyPattern, saved, Ranges.of(rollout).lineByLine());
             for (Topic topic : List.of(Topic.HISTORY, Topic.SET_ASIDE)) {
-                assertThat(followed.table(topic)).as("followed line by line").containsExactlyEntriesOf(whole.table(topic));
+                assertThat(followed.table(topic))
+                        .as("followed line by line")
+                        .containsExactlyEntriesOf(whole.table(topic));
             }
         }
         return whole;
@@ -48,15 +53,22 @@ public final class Rules {
     }
 
     /** Every thread in a Codex home, and in the snapshots folder beside it. */
-    public static Export ofHome(Path home, View view) {
-        var files = new Offline(ReplyPattern.NONE, notice -> {});
-        files.addAll(new Folders(List.of(home.toString()), List.of(home.resolveSibling("snapshots").toString())));
-        return new Export(List.copyOf(files.threadIds()).stream()
-                .map(id -> files.read(id, conversation -> Export.of(conversation, view).text()).orElse(""))
-                .collect(Collectors.joining()));
+    public static Export ofHome(Path home) {
+        return of(
+                new Folders(
+                        List.of(home.toString()),
+                        List.of(home.resolveSibling("snapshots").toString())),
+                View.CANONICAL);
     }
 
-    public static Export ofHome(Path home) {
-        return ofHome(home, View.CANONICAL);
+    public static Export of(Folders folders, View view) {
+        var files = new Offline(ReplyPattern.NONE, notice -> {});
+        files.addAll(folders);
+        return new Export(List.copyOf(files.threadIds()).stream()
+                .map(id -> files.read(
+                                id,
+                                conversation -> Export.of(conversation, view).text())
+                        .orElse(""))
+                .collect(Collectors.joining()));
     }
 }

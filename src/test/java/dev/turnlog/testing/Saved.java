@@ -1,16 +1,17 @@
 package dev.turnlog.testing;
 
-import java.util.ArrayList;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.turnlog.envelope.Input;
+import dev.turnlog.files.SnapshotFile;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import dev.turnlog.envelope.Input;
-import java.util.List;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.nio.file.Path;
-import dev.turnlog.files.SnapshotFile;
 import java.io.UncheckedIOException;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Writes a cc-web snapshot. */
 public final class Saved {
@@ -20,7 +21,8 @@ public final class Saved {
 
     public Saved(String threadId) {
         this.threadId = threadId;
-        json = Script.json("{'id':'web-1','title':'Saved','agent':'codex','updated':'2026-01-02T09:00:00Z'}").put("codexThreadId", threadId);
+        json = Script.json("{'id':'web-1','title':'Saved','agent':'codex','updated':'2026-01-02T09:00:00Z'}")
+                .put("codexThreadId", threadId);
         messages = json.putArray("messages");
     }
 
@@ -41,7 +43,12 @@ public final class Saved {
     /** Gives the messages, in order, these times in seconds after the rollout's start. */
     public Saved at(double... seconds) {
         for (int i = 0; i < seconds.length; i++) {
-            ((ObjectNode) messages.get(i)).put("timestamp", Script.START.plusMillis(Math.round(seconds[i] * 1000)).toString());
+            ((ObjectNode) messages.get(i))
+                    .put(
+                            "timestamp",
+                            Script.START
+                                    .plusMillis(Math.round(seconds[i] * 1000))
+                                    .toString());
         }
         return this;
     }

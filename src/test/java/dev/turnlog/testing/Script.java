@@ -1,26 +1,29 @@
 package dev.turnlog.testing;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.io.ByteArrayOutputStream;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.time.Instant;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonFactory;
-import java.util.List;
-import java.util.Locale;
+import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import com.fasterxml.jackson.core.StreamReadConstraints;
-import java.io.UncheckedIOException;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
 
 /** Writes a rollout line by line, in the shapes that Codex uses. JSON is given with single quotes. */
 public final class Script {
     public static final ObjectMapper JSON = com.fasterxml.jackson.databind.json.JsonMapper.builder(JsonFactory.builder()
-                    .streamReadConstraints(StreamReadConstraints.builder().maxStringLength(Integer.MAX_VALUE).build())
+                    .streamReadConstraints(StreamReadConstraints.builder()
+                            .maxStringLength(Integer.MAX_VALUE)
+                            .build())
                     .build())
             .enable(com.fasterxml.jackson.core.json.JsonReadFeature.ALLOW_SINGLE_QUOTES)
             .build();
@@ -67,9 +70,15 @@ public final class Script {
 
     /** A file that continues another up to the length that it has now. */
     public static Script continuing(String threadId, Script base, String header) {
-        var next = new Script(threadId, true, json(header)
-                .set("history_base", json("{'thread_id':'%s','end_byte_offset':%d}".formatted(base.rolloutId(), base.bytes().length)))
-                .toString());
+        var next = new Script(
+                threadId,
+                true,
+                json(header)
+                        .set(
+                                "history_base",
+                                json("{'thread_id':'%s','end_byte_offset':%d}"
+                                        .formatted(base.rolloutId(), base.bytes().length)))
+                        .toString());
         next.turns = base.turns + 100;
         next.spent = base.spent;
         next.now = base.now;
@@ -78,7 +87,12 @@ public final class Script {
 
     /** A legacy fork: its own header, then the parent's lines. */
     public static Script copying(int number, Script parent, String header, boolean withParentHeader) {
-        var child = new Script(id(number), false, json(header).put("timestamp", parent.now.plusSeconds(5).toString()).toString());
+        var child = new Script(
+                id(number),
+                false,
+                json(header)
+                        .put("timestamp", parent.now.plusSeconds(5).toString())
+                        .toString());
         child.lines.addAll(parent.lines.subList(withParentHeader ? 0 : 1, parent.lines.size()));
         child.turns = parent.turns + 100 * number;
         child.spent = parent.spent;
@@ -123,12 +137,17 @@ public final class Script {
 
     public Script item(String role, String text) {
         ObjectNode item = json("{'type':'message','role':'%s'}".formatted(role));
-        item.putArray("content").addObject().put("type", role.equals("assistant") ? "output_text" : "input_text").put("text", text);
+        item.putArray("content")
+                .addObject()
+                .put("type", role.equals("assistant") ? "output_text" : "input_text")
+                .put("text", text);
         return line("response_item", item);
     }
 
     public Script completed(ObjectNode item) {
-        return line("event_msg", json("{'type':'item_completed'}").put("turn_id", turn).set("item", item));
+        return line(
+                "event_msg",
+                json("{'type':'item_completed'}").put("turn_id", turn).set("item", item));
     }
 
     /** Starts turn t1, t2 and so on, two minutes after the last line. */
@@ -148,7 +167,9 @@ public final class Script {
 
     public Script userEvent(String text, String clientId) {
         if (!paginated) {
-            return line("event_msg", json("{'type':'user_message'}").put("message", text).put("client_id", clientId));
+            return line(
+                    "event_msg",
+                    json("{'type':'user_message'}").put("message", text).put("client_id", clientId));
         }
         ObjectNode item = json("{'type':'UserMessage'}").put("client_id", clientId);
         item.putArray("content").addObject().put("type", "text").put("text", text);
@@ -170,15 +191,22 @@ public final class Script {
 
     public Script think(String text) {
         return event("{'type':'agent_reasoning','text':'%s'}".formatted(text))
-                .item("{'type':'reasoning','summary':[{'type':'summary_text','text':'%s'}],'encrypted_content':'gAAA'}".formatted(text));
+                .item("{'type':'reasoning','summary':[{'type':'summary_text','text':'%s'}],'encrypted_content':'gAAA'}"
+                        .formatted(text));
     }
 
     public Script call(String callId, String input) {
-        return line("response_item", json("{'type':'function_call','name':'shell'}").put("arguments", input).put("call_id", callId));
+        return line(
+                "response_item",
+                json("{'type':'function_call','name':'shell'}")
+                        .put("arguments", input)
+                        .put("call_id", callId));
     }
 
     public Script result(String callId, String output) {
-        return line("response_item", json("{'type':'function_call_output'}").put("call_id", callId).put("output", output));
+        return line(
+                "response_item",
+                json("{'type':'function_call_output'}").put("call_id", callId).put("output", output));
     }
 
     public Script tool(String callId, String output) {
@@ -192,11 +220,13 @@ public final class Script {
     }
 
     public Script tokenCount(long total, long last) {
-        return event("{'type':'token_count','info':{'total_token_usage':%s,'last_token_usage':%s}}".formatted(usage(total), usage(last)));
+        return event("{'type':'token_count','info':{'total_token_usage':%s,'last_token_usage':%s}}"
+                .formatted(usage(total), usage(last)));
     }
 
     public static String usage(long input) {
-        return "{'input_tokens':%d,'cached_input_tokens':%d,'output_tokens':%d}".formatted(input, input / 2, input / 10);
+        return "{'input_tokens':%d,'cached_input_tokens':%d,'output_tokens':%d}"
+                .formatted(input, input / 2, input / 10);
     }
 
     public Script complete() {
@@ -245,7 +275,10 @@ public final class Script {
     public void append(Path home) {
         try {
             byte[] all = bytes();
-            Files.write(path(home), Arrays.copyOfRange(all, (int) Files.size(path(home)), all.length), StandardOpenOption.APPEND);
+            Files.write(
+                    path(home),
+                    Arrays.copyOfRange(all, (int) Files.size(path(home)), all.length),
+                    StandardOpenOption.APPEND);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -1,9 +1,9 @@
 package dev.turnlog.testing;
 
-import java.util.ArrayList;
-import dev.turnlog.history.Json;
-import java.util.List;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.turnlog.history.Json;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Random;
 
 /** A random conversation with what real ones have, and cc-web's lossy saves of it. */
@@ -51,10 +51,15 @@ public final class Story {
             case 0 -> rollout.think("thought");
             case 1 -> rollout.call(callId, "sleep");
             case 2 -> rollout.result(callId, "late");
-            case 3, 4 -> rollout.tool(callId, "out ".repeat(random.nextInt(4000))).tokens(100);
+            case 3, 4 ->
+                rollout.tool(callId, "out ".repeat(random.nextInt(4000))).tokens(100);
             case 5 -> rollout.item("assistant", "Summary").line("compacted", "{'message':'Summary'}");
-            case 6 -> rollout.line("inter_agent_communication", "{'author':'/root/a','recipient':'/root','content':'Report'}");
-            case 7 -> rollout.raw(List.of("{\"torn\n", "\r\n", "{\"type\":\"new\",\"payload\":{}} trailing\n").get(random.nextInt(3)));
+            case 6 ->
+                rollout.line(
+                        "inter_agent_communication", "{'author':'/root/a','recipient':'/root','content':'Report'}");
+            case 7 ->
+                rollout.raw(List.of("{\"torn\n", "\r\n", "{\"type\":\"new\",\"payload\":{}} trailing\n")
+                        .get(random.nextInt(3)));
             case 8 -> prompt();
             default -> {
                 rollout.say(text);

@@ -1,19 +1,20 @@
 package dev.turnlog.topology;
 
-import java.util.ArrayList;
-import dev.turnlog.testing.Driver;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.turnlog.envelope.Input;
-import java.util.stream.IntStream;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
+import dev.turnlog.testing.Driver;
 import dev.turnlog.testing.Ranges;
 import dev.turnlog.testing.Saved;
 import dev.turnlog.testing.Script;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** What one more line costs is counted, so this holds on any machine. */
 class CostTest {
@@ -23,7 +24,10 @@ class CostTest {
     @ValueSource(booleans = {false, true})
     void oneMoreLineCostsNoMoreInALongTurn(boolean withSnapshot, @TempDir Path state) {
         Script rollout = Script.legacy(1).start().user("go");
-        IntStream.range(0, 400).forEach(i -> rollout.say("Step %04d ".formatted(i).repeat(30)).tool("call_%04d".formatted(i), "x".repeat(600)).tokens(10));
+        IntStream.range(0, 400)
+                .forEach(i -> rollout.say("Step %04d ".formatted(i).repeat(30))
+                        .tool("call_%04d".formatted(i), "x".repeat(600))
+                        .tokens(10));
         try (var driver = new Driver(state)) {
             driver.send(withSnapshot ? Saved.of(rollout, "go").chunks(1) : List.of());
             List<Input> lines = Ranges.of(rollout).lineByLine();
@@ -44,10 +48,17 @@ class CostTest {
             int sent = 0;
             for (int turns : new int[] {10, 990}) {
                 IntStream.range(0, turns).forEach(i -> rollout.turn("prompt " + i, "Answer"));
-                int inside = rollout.start().user("last " + turns).say("First").lines.size();
-                List<Input> lines = Ranges.of(rollout.tool("c", "out").say("Second").tokens(5)).lineByLine();
-                driver.send(withSnapshot && turns == 10 ? Saved.of(rollout, "prompt 0").chunks(0) : List.of());
-                driver.send(withSnapshot ? Saved.of(rollout).chunks(turns) : List.of()).send(lines.subList(sent, inside));
+                int inside =
+                        rollout.start().user("last " + turns).say("First").lines.size();
+                List<Input> lines = Ranges.of(
+                                rollout.tool("c", "out").say("Second").tokens(5))
+                        .lineByLine();
+                driver.send(
+                        withSnapshot && turns == 10
+                                ? Saved.of(rollout, "prompt 0").chunks(0)
+                                : List.of());
+                driver.send(withSnapshot ? Saved.of(rollout).chunks(turns) : List.of())
+                        .send(lines.subList(sent, inside));
                 driver.send(withSnapshot ? Saved.of(rollout, "last " + turns).chunks(turns + 1) : List.of());
                 costs.add(worst(driver, lines.subList(inside, lines.size())));
                 sent = lines.size();
@@ -69,15 +80,24 @@ class CostTest {
         for (Input line : lines) {
             Cost before = total(driver.counters);
             Cost after = total(driver.send(List.of(line)).counters);
-            worst = new Cost(Math.max(worst.records(), after.records() - before.records()), Math.max(worst.bytes(), after.bytes() - before.bytes()),
-                    Math.max(worst.reads(), after.reads() - before.reads()), Math.max(worst.bytesRead(), after.bytesRead() - before.bytesRead()));
+            worst = new Cost(
+                    Math.max(worst.records(), after.records() - before.records()),
+                    Math.max(worst.bytes(), after.bytes() - before.bytes()),
+                    Math.max(worst.reads(), after.reads() - before.reads()),
+                    Math.max(worst.bytesRead(), after.bytesRead() - before.bytesRead()));
         }
         return worst;
     }
 
     private static Cost total(Counters counters) {
-        List<Counters.Counter> writes = Stream.concat(Stream.of(counters.storeWrites), Counters.outputs().stream().map(counters::sent)).toList();
-        return new Cost(writes.stream().mapToLong(Counters.Counter::count).sum(), writes.stream().mapToLong(Counters.Counter::bytes).sum(),
-                counters.storeReads.count(), counters.storeReads.bytes());
+        List<Counters.Counter> writes = Stream.concat(
+                        Stream.of(counters.storeWrites),
+                        Counters.outputs().stream().map(counters::sent))
+                .toList();
+        return new Cost(
+                writes.stream().mapToLong(Counters.Counter::count).sum(),
+                writes.stream().mapToLong(Counters.Counter::bytes).sum(),
+                counters.storeReads.count(),
+                counters.storeReads.bytes());
     }
 }

@@ -1,30 +1,32 @@
 package dev.turnlog.topology;
 
-import java.util.ArrayList;
-import java.util.Collections;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.turnlog.envelope.Input;
+import dev.turnlog.envelope.Topic;
+import dev.turnlog.files.Found;
+import dev.turnlog.history.ReplyPattern;
+import dev.turnlog.model.View;
+import dev.turnlog.offline.Offline;
 import dev.turnlog.testing.Driver;
 import dev.turnlog.testing.Export;
-import dev.turnlog.files.Found;
-import java.io.IOException;
-import dev.turnlog.envelope.Input;
-import java.util.List;
-import dev.turnlog.offline.Offline;
-import java.nio.file.Path;
-import java.util.Random;
 import dev.turnlog.testing.Ranges;
-import dev.turnlog.history.ReplyPattern;
 import dev.turnlog.testing.Story;
-import org.junit.jupiter.api.io.TempDir;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
 import org.junit.jupiter.api.Test;
-import dev.turnlog.envelope.Topic;
-import dev.turnlog.model.View;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Any cutting, duplicates and interleaving give the same compacted output, which is what {@code inspect} prints. */
 class PromiseTest {
     @Test
     void theHistoryDependsOnTheInputsAlone(@TempDir Path folder) throws IOException {
-        try (var first = new Driver(folder.resolve("first")); var second = new Driver(folder.resolve("second"))) {
+        try (var first = new Driver(folder.resolve("first"));
+                var second = new Driver(folder.resolve("second"))) {
             for (int seed = 1; seed <= 60; seed++) {
                 var random = new Random(seed);
                 var story = new Story(seed, random);
@@ -35,8 +37,11 @@ class PromiseTest {
                 Path snapshot = story.snapshot().write(folder);
                 files.addSnapshot(Found.of(Found.Kind.SNAPSHOT, folder, snapshot));
                 for (View view : View.values()) {
-                    Export inspected = files.read(story.rollout.id, conversation -> Export.of(conversation, view)).orElseThrow();
-                    assertThat(first.output.export(story.rollout.id, view)).as("seed %d", seed).isEqualTo(inspected);
+                    Export inspected = files.read(story.rollout.id, conversation -> Export.of(conversation, view))
+                            .orElseThrow();
+                    assertThat(first.output.export(story.rollout.id, view))
+                            .as("seed %d", seed)
+                            .isEqualTo(inspected);
                 }
             }
             for (Topic topic : List.of(Topic.HISTORY, Topic.SET_ASIDE, Topic.DEAD_LETTERS)) {
@@ -52,7 +57,10 @@ class PromiseTest {
         }
         for (int save = 0; save < story.saves.size(); save++) {
             if (save == story.saves.size() - 1 || random.nextBoolean()) {
-                story.saves.get(save).chunks(save).forEach(chunk -> inputs.add(random.nextInt(inputs.size() + 1), chunk));
+                story.saves
+                        .get(save)
+                        .chunks(save)
+                        .forEach(chunk -> inputs.add(random.nextInt(inputs.size() + 1), chunk));
             }
         }
         if (random.nextInt(4) == 0) {

@@ -1,25 +1,26 @@
 package dev.turnlog.topology;
 
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
-import dev.turnlog.testing.Driver;
-import java.nio.file.Files;
-import java.io.IOException;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.turnlog.envelope.Input;
-import java.util.List;
-import java.util.Locale;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
+import dev.turnlog.envelope.Title;
+import dev.turnlog.envelope.Topic;
+import dev.turnlog.testing.Driver;
 import dev.turnlog.testing.Ranges;
 import dev.turnlog.testing.Saved;
 import dev.turnlog.testing.Script;
-import org.junit.jupiter.api.io.TempDir;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import dev.turnlog.envelope.Title;
-import dev.turnlog.envelope.Topic;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class TopologyTest {
     private final Script rollout = Script.legacy(1);
@@ -37,13 +38,17 @@ class TopologyTest {
     }
 
     private Script turn(String prompt) {
-        return rollout.start().user(prompt, "id-" + prompt).say(prompt.toUpperCase(Locale.ROOT)).complete();
+        return rollout.start()
+                .user(prompt, "id-" + prompt)
+                .say(prompt.toUpperCase(Locale.ROOT))
+                .complete();
     }
 
     private Saved saved(String... prompts) {
         var saved = new Saved(rollout.id);
         for (String prompt : prompts) {
-            saved.add("user", prompt, "{'id':'id-%s'}".formatted(prompt)).add("assistant", prompt.toUpperCase(Locale.ROOT), "{'id':'web-%s'}".formatted(prompt));
+            saved.add("user", prompt, "{'id':'id-%s'}".formatted(prompt))
+                    .add("assistant", prompt.toUpperCase(Locale.ROOT), "{'id':'web-%s'}".formatted(prompt));
         }
         return saved;
     }
@@ -54,8 +59,14 @@ class TopologyTest {
 
     @Test
     void aThreadWithNoSnapshotIsWrittenOnceWithItsHeadLast() {
-        rollout.start().user("hi", "c1").say("Hello").tool("call_1", "ok").tokens(100).complete();
-        assertThat(send(Ranges.of(rollout).whole())).containsExactly("history c1", "history " + answer + "t1", "history head");
+        rollout.start()
+                .user("hi", "c1")
+                .say("Hello")
+                .tool("call_1", "ok")
+                .tokens(100)
+                .complete();
+        assertThat(send(Ranges.of(rollout).whole()))
+                .containsExactly("history c1", "history " + answer + "t1", "history head");
         assertThat(driver.export(rollout).text().replace(rollout.id, "T")).isEqualTo("""
                 {"kind":"thread","threadId":"T","title":"hi","status":"completed","lastAgentMessage":null,"error":null,\
                 "forkedFrom":null,"parentThreadId":null,"sessionId":null,"createdAt":"2026-01-02T03:00:00Z",\
@@ -80,8 +91,14 @@ class TopologyTest {
     void aSnapshotThatComesLaterTakesTheNativeMessagesPlace() {
         turn("a");
         send(Ranges.of(turn("b")).whole());
-        assertThat(send(saved("b").chunks(1))).containsExactly(
-                "history id-b", "history web-b", "history tombstone " + answer + "t2", "history head", "set-aside id-b", "set-aside " + answer + "t2");
+        assertThat(send(saved("b").chunks(1)))
+                .containsExactly(
+                        "history id-b",
+                        "history web-b",
+                        "history tombstone " + answer + "t2",
+                        "history head",
+                        "set-aside id-b",
+                        "set-aside " + answer + "t2");
         assertThat(driver.export(rollout).sourced()).isEqualTo("native a, native A, snapshot b, snapshot B");
     }
 
@@ -100,16 +117,24 @@ class TopologyTest {
     void aLiveAnswerIsUpdatedInPlaceAndThenReplacedByItsSavedOne() {
         send(saved().add("user", "a", "{'id':'id-a'}").chunks(1));
         send(Ranges.of(rollout.start().user("a", "id-a").say("One")).whole());
-        assertThat(send(Ranges.of(rollout.say("Two")).whole())).containsExactly("history " + answer + "t1", "history head");
+        assertThat(send(Ranges.of(rollout.say("Two")).whole()))
+                .containsExactly("history " + answer + "t1", "history head");
         send(Ranges.of(rollout.complete()).whole());
         assertThat(driver.export(rollout).sourced()).isEqualTo("snapshot a, live One\n\nTwo");
-        assertThat(send(saved("a").chunks(2))).containsExactly("history web-a", "history tombstone " + answer + "t1", "history head", "set-aside " + answer + "t1");
+        assertThat(send(saved("a").chunks(2)))
+                .containsExactly(
+                        "history web-a",
+                        "history tombstone " + answer + "t1",
+                        "history head",
+                        "set-aside " + answer + "t1");
     }
 
     @Test
     void theNewestSnapshotWinsWhateverTheOrderAndAnEmptyOneGivesTheNativeHistoryBack() {
         send(Ranges.of(turn("a")).whole());
-        send(saved("a").with("{'title':'Later update','updated':'2026-01-02T10:00:00Z'}").chunks(1));
+        send(saved("a")
+                .with("{'title':'Later update','updated':'2026-01-02T10:00:00Z'}")
+                .chunks(1));
         assertThat(send(saved("a").with("{'title':'Later save'}").chunks(9))).isEmpty();
         send(saved().with("{'updated':'2026-01-02T10:00:00Z'}").chunks(2));
         assertThat(driver.export(rollout).sourced()).isEqualTo("native a, native A");
@@ -131,7 +156,9 @@ class TopologyTest {
         Ranges migrated = Ranges.of(rollout, "host-a", true);
         send(Ranges.of(turn("b")).whole());
         assertThat(send(List.of(migrated.range(0, 300, false)))).isEmpty();
-        assertThat(send(migrated.from(300))).containsExactlyInAnyOrder("history tombstone id-b", "history tombstone " + answer + "t2", "history head");
+        assertThat(send(migrated.from(300)))
+                .containsExactlyInAnyOrder(
+                        "history tombstone id-b", "history tombstone " + answer + "t2", "history head");
         assertThat(send(Ranges.of(turn("c")).whole())).isEmpty();
     }
 
@@ -142,7 +169,8 @@ class TopologyTest {
         Ranges longer = Ranges.of(turn("longer"), "host-a", false);
         (reversed ? List.of(longer, shorter) : List.of(shorter, longer)).forEach(copy -> send(copy.whole()));
         assertThat(driver.export(rollout).warnings()).isEmpty();
-        Script other = Script.legacy(1).start().user("a", "id-a").say("A").complete().start();
+        Script other =
+                Script.legacy(1).start().user("a", "id-a").say("A").complete().start();
         send(Ranges.of(other.user("other"), "host-b", false).whole());
         assertThat(driver.export(rollout).texts()).containsExactly("a", "A", "longer", "LONGER");
         assertThat(driver.export(rollout).warnings()).containsExactly("diverged_copy");
@@ -152,7 +180,9 @@ class TopologyTest {
 
     @Test
     void theLatestTitleOfAllIndexesCountsAndInOneIndexTheLast() {
-        send(List.of(new Title(rollout.id, "one", 2, "2026-01-01T00:00:00Z", "Last in its file"), new Title(rollout.id, "one", 1, "2026-03-01T00:00:00Z", "First")));
+        send(List.of(
+                new Title(rollout.id, "one", 2, "2026-01-01T00:00:00Z", "Last in its file"),
+                new Title(rollout.id, "one", 1, "2026-03-01T00:00:00Z", "First")));
         assertThat(driver.output.table(Topic.HISTORY)).isEmpty();
         send(Ranges.of(rollout).whole());
         assertThat(driver.export(rollout).thread().path("title").asText()).isEqualTo("Last in its file");
@@ -168,8 +198,11 @@ class TopologyTest {
         send(Ranges.of(turn("b")).whole());
         assertThat(driver.export(rollout).texts()).containsExactly("a", "A", "b", "B");
         assertThat(driver.export(rollout).thread().path("unknownTypes")).isEqualTo(Script.json("{'hologram':1}"));
-        assertThat(driver.export(rollout).thread().at("/warnings/0/detail").asText()).isEqualTo("rollout " + rollout.id + ", bytes " + offset + " to " + (offset + 7));
-        assertThat(driver.output.deadLetters()).extracting(letter -> UTF_8.decode(letter.bytes()).toString()).containsExactly("not Avro", "{\"torn\n");
+        assertThat(driver.export(rollout).thread().at("/warnings/0/detail").asText())
+                .isEqualTo("rollout " + rollout.id + ", bytes " + offset + " to " + (offset + 7));
+        assertThat(driver.output.deadLetters())
+                .extracting(letter -> UTF_8.decode(letter.bytes()).toString())
+                .containsExactly("not Avro", "{\"torn\n");
     }
 
     @Test
@@ -185,6 +218,7 @@ class TopologyTest {
 
     @Test
     void theDescriptionInTheRepositoryIsThisTopologys() throws IOException {
-        assertThat(Files.readString(Path.of("topology/description.txt")).strip()).isEqualTo(Driver.topology(new Counters()).describe().toString().strip());
+        assertThat(Files.readString(Path.of("topology/description.txt")).strip())
+                .isEqualTo(Driver.topology(new Counters()).describe().toString().strip());
     }
 }

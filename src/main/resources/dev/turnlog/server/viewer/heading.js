@@ -1,0 +1,64 @@
+import { backLink, badge, compact, count, el, linkTo, switcher } from "./dom.js";
+
+/** @typedef {import("../../../../../viewer-types").Thread} Thread */
+
+/** @type {Record<string, string>} */
+const WARNINGS = {
+  unreadable_line: "A line of the rollout could not be read and was skipped",
+  missing_lines: "Earlier messages are in a file that has not arrived",
+  diverged_copy: "Two copies of the rollout disagree",
+  id_conflict: "One message has two texts, and the snapshot's is shown",
+  base_index_mismatch: "The snapshot is wrong about where it begins",
+  snapshot_behind: "The conversation went on outside cc-web. The native view has the rest",
+  snapshot_gap: "cc-web did not save some messages. The native view has them",
+  native_missing: "Codex's rollout has not arrived",
+  tail_unproven: "The snapshot has lost some of its messages",
+  boundary_unconfirmed: "The snapshot could not be placed in the rollout",
+  native_damaged: "The rollout is damaged before the snapshot begins",
+};
+
+/** @param {Thread} thread @param {string} view */
+function mergeInWords({ merge }, view) {
+  if (merge.mode === "native_only") return "";
+  if (view === "native") return "Every message of Codex's rollout, whatever cc-web saved.";
+  if (merge.mode === "snapshot_only")
+    return "Only cc-web's snapshot is shown, since a merge could double or misplace messages.";
+  return `Merged: ${count(merge.earlier, "earlier message")} from Codex's rollout, then cc-web's snapshot, then any live turn.`;
+}
+
+/** What a thread is, and what the merge did to it. @param {Thread} thread @param {string} view */
+export function heading(thread, view) {
+  const { config, threadId, usage } = thread;
+  const facts = [
+    count(thread.messageCount, "message"),
+    `${compact(usage.inputTokens + usage.outputTokens)} tokens`,
+    config.model,
+    config.cwd,
+  ];
+  const merge = mergeInWords(thread, view);
+  return [
+    el(
+      "div",
+      { className: "line" },
+      backLink(),
+      el("h1", {}, (thread.title ?? "Untitled").slice(0, 300)),
+      switcher([
+        ["Canonical", linkTo(threadId), view === "canonical"],
+        ["Native", linkTo(threadId, "native"), view === "native"],
+      ]),
+    ),
+    el(
+      "div",
+      { className: "facts" },
+      badge(thread.status),
+      ...[...facts, ...thread.provenance.map((seen) => seen.host)].map((fact) => fact && el("span", {}, fact)),
+      thread.parentThreadId && el("a", { href: linkTo(thread.parentThreadId) }, "parent"),
+      thread.forkedFrom && el("a", { href: linkTo(thread.forkedFrom) }, "forked from"),
+    ),
+    ...(merge ? [el("p", { className: "merge" }, merge)] : []),
+    ...(thread.error ? [el("p", { className: "warning error" }, thread.error.slice(0, 2000))] : []),
+    ...thread.warnings.map(({ code, detail }) =>
+      el("p", { className: "warning" }, `${WARNINGS[code] ?? code} (${detail}).`),
+    ),
+  ];
+}

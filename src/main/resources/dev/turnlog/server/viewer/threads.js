@@ -1,0 +1,140 @@
+import { get } from "./api.js";
+import { arrange, badge, count, el, find, linkTo, state, when } from "./dom.js";
+
+/** @typedef {import("../../../../../viewer-types").Thread} Thread */
+
+const PAGE = 100;
+
+/** The side panel: threads with their live status or, while there is a query, its hits. */
+export class ThreadList {
+  /** @type {Map<string, { thread: Thread, row: HTMLAnchorElement }>} */
+  #rows = new Map();
+  /** @type {string | null} */
+  #older = null;
+  #request = 0;
+  #timer = 0;
+  #current = "";
+  #list = find("#list", HTMLElement);
+  #search = find("#search", HTMLInputElement);
+  #form = find("#filters form", HTMLFormElement);
+  #more = el("button", { type: "button", onclick: () => this.#load(this.#older) }, "More threads");
+
+  constructor() {
+    this.#list.replaceChildren(state("Loading…"));
+    this.#search.oninput = this.#form.oninput = () => {
+      clearTimeout(this.#timer);
+      this.#timer = 0;
+      this.refresh(150);
+    };
+    this.#form.onsubmit = (event) => event.preventDefault();
+  }
+
+  /** Loads the list again soon. Calls in between share that load. */
+  refresh(delay = 0) {
+    this.#timer ||= setTimeout(() => {
+      this.#timer = 0;
+      this.#load(null);
+    }, delay);
+  }
+
+  /** @param {string} threadId */
+  select(threadId) {
+    this.#current = threadId;
+    for (const [id, { row }] of this.#rows) row.ariaCurrent = id === threadId ? "page" : null;
+  }
+
+  /** @param {string} threadId @param {Thread} [thread] absent if it was removed */
+  changed(threadId, thread) {
+    if (this.#search.value.trim()) return;
+    // Only the server knows whether a thread passes the filters.
+    if (this.#filters().length) return this.refresh(500);
+    if (thread) this.#put(thread);
+    else this.#rows.delete(threadId);
+    this.#draw();
+  }
+
+  #filters() {
+    return [...new FormData(this.#form)]
+      .map(([name, value]) => [name, String(value).trim()])
+      .filter(([, value]) => value);
+  }
+
+  /** @param {string | null} before */
+  async #load(before) {
+    const request = ++this.#request;
+    const q = this.#search.value.trim();
+    const query = new URLSearchParams(
+      q ? { q, limit: "50" } : [...this.#filters(), ["limit", `${PAGE}`], ...(before ? [["before", before]] : [])],
+    );
+    try {
+      const body = await (await get(`/api/${q ? "search" : "threads"}?${query}`)).json();
+      if (request !== this.#request) return;
+      if (q) return this.#drawHits(body.hits, body.indexed);
+      if (!before) this.#rows.clear();
+      for (const thread of body.threads) this.#put(thread);
+      this.#older = body.older;
+      this.#draw();
+    } catch (error) {
+      if (request === this.#request)
+        this.#list.replaceChildren(state(error instanceof Error ? error.message : "The list could not be loaded."));
+    }
+  }
+
+  /** @param {Thread} thread */
+  #put(thread) {
+    const row = this.#rows.get(thread.threadId)?.row ?? el("a", { className: "row", href: linkTo(thread.threadId) });
+    row.ariaCurrent = thread.threadId === this.#current ? "page" : null;
+    row.replaceChildren(
+      el("b", {}, (thread.title ?? "Untitled").slice(0, 200)),
+      el(
+        "span",
+        { className: "facts" },
+        badge(thread.status),
+        el("span", {}, when(thread.updatedAt)),
+        el("span", {}, count(thread.messageCount, "message")),
+        thread.warnings.length > 0 && el("span", { className: "flag" }, count(thread.warnings.length, "warning")),
+      ),
+    );
+    this.#rows.set(thread.threadId, { thread, row });
+  }
+
+  #draw() {
+    /** @param {{ thread: Thread }} entry */
+    const updated = ({ thread }) => Date.parse(thread.updatedAt ?? "") || 0;
+    const all = [...this.#rows.values()].sort((a, b) => updated(b) - updated(a));
+    const children = Map.groupBy(all, ({ thread }) => thread.parentThreadId);
+    /** @type {Set<HTMLElement>} */
+    const rows = new Set();
+    /** @param {(typeof all)[number]} entry @param {boolean} child */
+    const add = ({ thread, row }, child) => {
+      if (rows.has(row)) return;
+      row.classList.toggle("child", child);
+      rows.add(row);
+      for (const below of children.get(thread.threadId) ?? []) add(below, true);
+    };
+    for (const entry of all) if (!this.#rows.has(entry.thread.parentThreadId ?? "")) add(entry, false);
+    for (const entry of all) add(entry, false);
+    const empty = this.#filters().length
+      ? "No thread matches these filters."
+      : "No threads yet. They appear as Codex writes them.";
+    arrange(this.#list, rows.size ? [...rows, ...(this.#older ? [this.#more] : [])] : [state(empty)]);
+  }
+
+  /** @param {import("../../../../../viewer-types").Hit[]} hits @param {boolean} indexed */
+  #drawHits(hits, indexed) {
+    const rows = hits.map(({ threadId, view, key, title, field, timestamp, snippet }) =>
+      el(
+        "a",
+        { className: "row", href: linkTo(threadId, view, key) },
+        el("b", {}, title || "Untitled"),
+        el("span", { className: "facts" }, el("span", {}, field.replace("_", " ")), el("span", {}, when(timestamp))),
+        el("p", {}, snippet.before, el("mark", {}, snippet.match), snippet.after),
+      ),
+    );
+    this.#list.replaceChildren(
+      ...rows,
+      ...(!indexed ? [state("The index is still being built.")] : rows.length ? [] : [state("Nothing matches.")]),
+    );
+    if (!indexed) this.refresh(2000);
+  }
+}

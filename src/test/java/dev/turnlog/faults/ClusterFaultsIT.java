@@ -1,0 +1,235 @@
+package dev.turnlog.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.turnlog.client.HistoryReader;
+import dev.turnlog.envelope.Codec;
+import dev.turnlog.envelope.Topic;
+import dev.turnlog.history.Message;
+import dev.turnlog.model.Failure;
+import dev.turnlog.model.Source;
+import dev.turnlog.model.View;
+import dev.turnlog.testing.Export;
+import dev.turnlog.testing.Launcher;
+import dev.turnlog.testing.Pipeline;
+import dev.turnlog.testing.Rules;
+import dev.turnlog.testing.Wait;
+import dev.turnlog.wire.Cluster;
+import dev.turnlog.wire.Courier;
+import dev.turnlog.wire.Scan;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.SortedMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.utils.Utils;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Each kind of fault once, or with {@code -Dsoak.count} and {@code -Dsoak.seed} as many as are asked for. */
+@Tag("faults")
+class ClusterFaultsIT {
+    private enum Fault {
+        KILL_SHIPPER,
+        PAUSE_SHIPPER,
+        WIPE_SHIPPER,
+        KILL_PROCESSOR,
+        PAUSE_PROCESSOR,
+        WIPE_PROCESSOR,
+        ADD_OR_REMOVE_PROCESSOR,
+        KILL_BROKER,
+        PAUSE_BROKER
+    }
+
+    private final long seed = Long.getLong("soak.seed", 1);
+    private final Random random = new Random(seed);
+    private Fleet fleet;
+    private HistoryReader reader;
+    private int restarts;
+
+    @Test
+    void theHistoryIsThatOfAnUndisturbedRunAfterEachFault(@TempDir Path folder) throws Exception {
+        try (var started = new Fleet(folder, seed);
+                var witness = new Witness(started.cluster);
+                HistoryReader opened = HistoryReader.connect(started.cluster.connection())) {
+            fleet = started;
+            reader = opened;
+            work(1000);
+            awaitExport();
+            var faults = new ArrayList<Fault>();
+            int count = Integer.getInteger("soak.count", Fault.values().length + 1);
+            while (faults.size() < count) {
+                var round = new ArrayList<>(List.of(Fault.values()));
+                round.add(Fault.ADD_OR_REMOVE_PROCESSOR);
+                Collections.shuffle(round, random);
+                faults.addAll(round);
+            }
+            for (int i = 0; i < count; i++) {
+                work(random.nextInt(700));
+                inject(faults.get(i));
+                work(random.nextInt(700));
+                awaitExport();
+                assertThat(witness.doubles).isEmpty();
+                System.out.printf("fault %d, %s: equal%n", i + 1, faults.get(i));
+            }
+            compactAndRestoreFromTheChangelog(witness);
+            SortedMap<String, byte[]> history = Scan.table(fleet.cluster, Topic.HISTORY, (key, value) -> value);
+            Wait.untilAsserted(() -> assertThat(witness.held).containsExactlyEntriesOf(history));
+            assertThat(witness.doubles).isEmpty();
+            try (var undisturbed = new Pipeline(folder.resolve("undisturbed"))) {
+                undisturbed.backfill("one", fleet.folders());
+                assertThat(Pipeline.export(reader)).isEqualTo(undisturbed.export());
+            }
+            System.out.printf(
+                    "seed %d: %d faults, %d threads, %d history records, %d processors exited by themselves%n",
+                    seed, count, reader.threads().size(), witness.records.get(), restarts);
+            theCheckerCatchesPlantedFaults(witness, history);
+        }
+    }
+
+    private void work(int millis) throws InterruptedException {
+        for (int spent = 0; spent <= millis; spent += 50) {
+            fleet.grow();
+            Thread.sleep(50);
+        }
+    }
+
+    private interface Restart {
+        Launcher.Running start(int index) throws IOException;
+    }
+
+    private void inject(Fault fault) throws Exception {
+        switch (fault) {
+            case KILL_SHIPPER -> kill(fleet.shippers, fleet::shipper);
+            case KILL_PROCESSOR -> kill(fleet.processors, fleet::processor);
+            case KILL_BROKER -> kill(fleet.brokers.nodes, fleet.brokers::start);
+            case PAUSE_SHIPPER -> pause(fleet.shippers);
+            case PAUSE_PROCESSOR -> pause(fleet.processors);
+            case PAUSE_BROKER -> pause(fleet.brokers.nodes);
+            case WIPE_SHIPPER ->
+                kill(fleet.shippers, i -> {
+                    Utils.delete(fleet.folder.resolve("shipper" + i).toFile());
+                    return fleet.shipper(i);
+                });
+            case WIPE_PROCESSOR -> kill(fleet.processors, this::wiped);
+            case ADD_OR_REMOVE_PROCESSOR -> {
+                if (fleet.processors.size() == 2) {
+                    fleet.processors.add(fleet.processor(2));
+                    work(3000);
+                } else {
+                    fleet.processors.remove(2).stop();
+                }
+            }
+        }
+    }
+
+    private Launcher.Running wiped(int processor) throws IOException {
+        Utils.delete(fleet.folder.resolve("processor" + processor).toFile());
+        return fleet.processor(processor);
+    }
+
+    private void kill(List<Launcher.Running> processes, Restart restart) throws Exception {
+        int victim = random.nextInt(processes.size());
+        processes.get(victim).close();
+        work(random.nextInt(1500));
+        processes.set(victim, restart.start(victim));
+    }
+
+    /** Some pauses outlast the sessions and the transaction timeout. */
+    private void pause(List<Launcher.Running> processes) throws Exception {
+        Launcher.Running victim = processes.get(random.nextInt(processes.size()));
+        victim.signal("STOP");
+        work(random.nextInt(3) == 0 ? 9000 : random.nextInt(2000));
+        victim.signal("CONT");
+    }
+
+    private void awaitExport() {
+        Export expected = Rules.of(fleet.folders(), View.CANONICAL);
+        Wait.untilAsserted(() -> {
+            restarts += fleet.supervise();
+            Thread.sleep(300);
+            assertThat(exportOrProblem().equals(expected.text()))
+                    .as("the export equals the files' with seed %d", seed)
+                    .isTrue();
+        });
+        // The next fault must not meet a cluster that is still short of a replica.
+        Wait.until(() -> fleet.cluster.describe(Topic.HISTORY).stream()
+                        .flatMap(topic -> topic.partitions().stream())
+                        .filter(p -> p.isr().size() == 3)
+                        .count()
+                == 3);
+    }
+
+    private String exportOrProblem() {
+        try {
+            return Pipeline.export(reader).text();
+        } catch (Failure | KafkaException problem) {
+            return problem.toString();
+        }
+    }
+
+    private void compactAndRestoreFromTheChangelog(Witness witness) throws Exception {
+        var eager = Stream.of("segment.ms=200", "min.cleanable.dirty.ratio=0.001")
+                .map(setting -> new AlterConfigOp(
+                        new ConfigEntry(setting.split("=")[0], setting.split("=")[1]), AlterConfigOp.OpType.SET))
+                .toList();
+        Cluster.await(fleet.cluster
+                .admin()
+                .incrementalAlterConfigs(Stream.of(
+                                "history", "set-aside", "content", "files", "snapshots", "processor-threads-changelog")
+                        .collect(Collectors.toMap(
+                                topic -> new ConfigResource(ConfigResource.Type.TOPIC, "turnlog." + topic),
+                                topic -> eager)))
+                .all());
+        Wait.until(() -> {
+            work(500);
+            var left = new AtomicLong();
+            long sent = witness.records.get();
+            Scan.toEnd(fleet.cluster, fleet.cluster.partitions(Topic.HISTORY), record -> left.incrementAndGet());
+            return left.get() < sent * 3 / 4;
+        });
+        for (int i = 0; i < fleet.processors.size(); i++) {
+            fleet.processors.get(i).close();
+            fleet.processors.set(i, wiped(i));
+        }
+        work(1000);
+        awaitExport();
+    }
+
+    private void theCheckerCatchesPlantedFaults(Witness witness, SortedMap<String, byte[]> history) {
+        String sound = exportOrProblem();
+        Message saved = history.entrySet().stream()
+                .filter(record -> record.getKey().contains("/"))
+                .map(record -> Codec.decode(record.getValue(), Message.class))
+                .filter(message ->
+                        message.nativeId() != null && !message.nativeId().equals(message.id()))
+                .findFirst()
+                .orElseThrow();
+        String key = saved.threadId() + "/" + saved.id();
+        try (var courier = new Courier(fleet.cluster, false)) {
+            courier.post(Topic.HISTORY, key, null);
+            courier.flush();
+            assertThat(exportOrProblem())
+                    .as("a lost record")
+                    .isNotEqualTo(sound)
+                    .contains(saved.threadId());
+            courier.post(Topic.HISTORY, key, saved);
+            courier.post(
+                    Topic.HISTORY,
+                    saved.threadId() + "/" + saved.nativeId(),
+                    new Message.Builder(saved.threadId(), saved.nativeId(), saved.role(), Source.LIVE, 0).build());
+            courier.post(Topic.HISTORY, saved.threadId(), history.get(saved.threadId()));
+        }
+        Wait.untilAsserted(() -> assertThat(witness.doubles).as("a duplicate").hasSize(1));
+    }
+}

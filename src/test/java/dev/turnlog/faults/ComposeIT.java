@@ -1,0 +1,91 @@
+package dev.turnlog.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.turnlog.broker.EmbeddedBroker;
+import dev.turnlog.testing.Brokers;
+import dev.turnlog.testing.Launcher;
+import dev.turnlog.testing.Script;
+import dev.turnlog.testing.Wait;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Map;
+import java.util.function.Function;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.yaml.snakeyaml.Yaml;
+
+/** Runs the compose file's turnlog services as local processes. Only addresses, ports and paths are replaced. */
+@Tag("faults")
+class ComposeIT {
+    @Test
+    void theServicesCommandsAndVariablesServeTheExamples(@TempDir Path folder) throws Exception {
+        JsonNode services = Script.JSON
+                .valueToTree(new Yaml().<Object>load(Files.readString(Path.of("docker-compose.yml"))))
+                .path("services");
+        assertThat(services.findValues("ports"))
+                .hasSize(2)
+                .allMatch(ports -> ports.get(0).asText().startsWith("127.0.0.1:"));
+        assertThat(services.at("/shipper/volumes"))
+                .hasSize(2)
+                .allMatch(volume -> volume.asText().endsWith(":ro"));
+        String port = Integer.toString(EmbeddedBroker.freePort());
+        var running = new ArrayList<Launcher.Running>();
+        try (var brokers = new Brokers(folder, 1, "PLAINTEXT", "")) {
+            brokers.connect(Map.of()).close();
+            for (Map.Entry<String, JsonNode> service : services.properties()) {
+                String data = folder.resolve(service.getKey()).toString();
+                Map<String, String> local = Map.of(
+                        "kafka:19092",
+                        brokers.address(),
+                        "/data",
+                        data,
+                        "/tmp/turnlog",
+                        data,
+                        "8080",
+                        port,
+                        "0.0.0.0",
+                        "127.0.0.1",
+                        "/codex-home",
+                        "examples/codex-home",
+                        "/snapshots",
+                        "examples/snapshots",
+                        "/run/secrets/token",
+                        Files.writeString(folder.resolve("token"), "0123456789abcdef\n")
+                                .toString());
+                Function<JsonNode, String> value =
+                        node -> local.getOrDefault(node.asText(), node.asText().replaceAll("\\$\\{\\w+:-(.*)}", "$1"));
+                if (service.getValue().has("build")) {
+                    var turnlog = new Launcher(folder);
+                    service.getValue()
+                            .path("environment")
+                            .properties()
+                            .forEach(variable -> turnlog.with(variable.getKey(), value.apply(variable.getValue())));
+                    running.add(turnlog.start(service.getValue()
+                            .path("command")
+                            .valueStream()
+                            .map(value)
+                            .toArray()));
+                }
+            }
+            assertThat(running).hasSize(4).allSatisfy(service -> service.awaitErr("Ctrl-C"));
+            var request = HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + "/api/threads"))
+                    .header("Authorization", "Bearer 0123456789abcdef")
+                    .build();
+            HttpClient http = HttpClient.newHttpClient();
+            Wait.untilAsserted(() -> assertThat(http.send(request, HttpResponse.BodyHandlers.ofString())
+                            .body())
+                    .contains("\"merged\"", "Slow search", "\"host\":\"compose\""));
+            assertThat(running).allSatisfy(service -> assertThat(service.stop()).isZero());
+        } finally {
+            running.forEach(Launcher.Running::close);
+        }
+    }
+}

@@ -1,0 +1,138 @@
+package dev.turnlog.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.turnlog.files.Folders;
+import dev.turnlog.testing.Brokers;
+import dev.turnlog.testing.Launcher;
+import dev.turnlog.testing.Saved;
+import dev.turnlog.testing.Script;
+import dev.turnlog.testing.Story;
+import dev.turnlog.wire.Cluster;
+import dev.turnlog.wire.Topics;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.Stream;
+
+/** Three brokers, two or three processors, and three shippers whose files grow. All are real processes. */
+final class Fleet implements AutoCloseable {
+    private static final int HOSTS = 3;
+
+    final Brokers brokers;
+    final Cluster cluster;
+    final List<Launcher.Running> processors = new ArrayList<>();
+    final List<Launcher.Running> shippers = new ArrayList<>();
+    final Path folder;
+    private final Random random;
+    private final Script[] written = new Script[2 * HOSTS];
+    private final Story[] stories = new Story[2 * HOSTS];
+    private int threads;
+
+    Fleet(Path folder, long seed) throws IOException {
+        this.folder = folder;
+        this.random = new Random(seed);
+        brokers = new Brokers(folder, 3, "PLAINTEXT", "");
+        cluster = brokers.connect(Map.of());
+        new Topics(cluster, new Topics.Layout(3, (short) 3)).prepare(null);
+        for (int i = 0; i < HOSTS; i++) {
+            Files.createDirectories(folder.resolve("home" + i));
+            Files.createDirectories(folder.resolve("snapshots" + i));
+            shippers.add(shipper(i));
+        }
+        processors.addAll(List.of(processor(0), processor(1)));
+    }
+
+    Launcher.Running shipper(int host) {
+        return new Launcher(folder)
+                .start(
+                        "ship",
+                        "--bootstrap-servers",
+                        brokers.address(),
+                        "--data-dir",
+                        folder.resolve("shipper" + host),
+                        "--host-name",
+                        "host" + host,
+                        "--codex-home",
+                        folder.resolve("home" + host),
+                        "--snapshots",
+                        folder.resolve("snapshots" + host),
+                        "-X",
+                        "request.timeout.ms=5000");
+    }
+
+    Launcher.Running processor(int number) {
+        return new Launcher(folder)
+                .start(
+                        "process",
+                        "--bootstrap-servers",
+                        brokers.address(),
+                        "--data-dir",
+                        folder.resolve("processor" + number),
+                        "--replication",
+                        3,
+                        "-X",
+                        "producer.transaction.timeout.ms=8000",
+                        "-X",
+                        "consumer.session.timeout.ms=6000",
+                        "-X",
+                        "commit.interval.ms=200",
+                        "-X",
+                        "request.timeout.ms=5000");
+    }
+
+    Folders folders() {
+        return new Folders(List.of(folder + "/home*"), List.of(folder + "/snapshots*"));
+    }
+
+    /** Some agent writes a few more lines, and cc-web may save. */
+    void grow() {
+        int agent = random.nextInt(written.length);
+        Path home = folder.resolve("home" + agent % HOSTS);
+        if (stories[agent] == null || written[agent].lines.size() == stories[agent].rollout.lines.size()) {
+            stories[agent] = new Story(++threads, random);
+            written[agent] = Script.legacy(threads);
+            written[agent].lines.clear();
+            written[agent].write(home);
+        }
+        List<byte[]> all = stories[agent].rollout.lines;
+        int from = written[agent].lines.size();
+        written[agent].lines.addAll(all.subList(from, Math.min(all.size(), from + 1 + random.nextInt(4))));
+        written[agent].append(home);
+        if (random.nextInt(6) == 0) {
+            List<Saved> saves = stories[agent].saves;
+            saves.get((saves.size() - 1) * from / all.size())
+                    .with("{'id':'%s','updated':'%s'}".formatted(written[agent].id, Script.START.plusSeconds(from)))
+                    .write(folder.resolve("snapshots" + agent % HOSTS));
+        }
+    }
+
+    /** Starts again what has exited by itself, as a supervisor would, and returns how many those were. */
+    int supervise() {
+        int restarted = 0;
+        for (int i = 0; i < processors.size(); i++) {
+            if (!processors.get(i).process().isAlive()) {
+                assertThat(processors.get(i).status()).isNotZero();
+                System.out.println("processor " + i + " exited: "
+                        + processors.get(i).err().lines().reduce("", (a, b) -> b));
+                processors.set(i, processor(i));
+                restarted++;
+            }
+        }
+        shippers.forEach(shipper -> assertThat(shipper.process().isAlive())
+                .withFailMessage(shipper::err)
+                .isTrue());
+        return restarted;
+    }
+
+    @Override
+    public void close() {
+        Stream.concat(processors.stream(), shippers.stream()).forEach(Launcher.Running::close);
+        cluster.close();
+        brokers.close();
+    }
+}

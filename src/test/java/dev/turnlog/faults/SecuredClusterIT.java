@@ -1,0 +1,129 @@
+package dev.turnlog.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.turnlog.testing.Brokers;
+import dev.turnlog.testing.Launcher;
+import dev.turnlog.testing.Rules;
+import dev.turnlog.testing.Wait;
+import dev.turnlog.wire.Cluster;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.kafka.common.acl.AccessControlEntry;
+import org.apache.kafka.common.acl.AclBinding;
+import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.acl.AclPermissionType;
+import org.apache.kafka.common.resource.PatternType;
+import org.apache.kafka.common.resource.ResourcePattern;
+import org.apache.kafka.common.resource.ResourceType;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A broker that demands SASL and grants exactly the table in docs/operations.md. */
+@Tag("faults")
+class SecuredClusterIT {
+    private static final Pattern ROW =
+            Pattern.compile("(?m)^\\| `(\\w+)` \\| (topic|group|transactional id) \\| (.*) \\| (.*) \\|$");
+    private static final String LOGIN =
+            "org.apache.kafka.common.security.plain.PlainLoginModule required username=\"%s\" password=\"%s\"";
+
+    @TempDir
+    Path folder;
+
+    private Launcher as(String role, String password, Brokers brokers) {
+        return new Launcher(folder)
+                .with("TURNLOG_BOOTSTRAP_SERVERS", brokers.address())
+                .with("TURNLOG_DATA_DIR", folder.resolve("data/" + role))
+                .with("TURNLOG_KAFKA_SECURITY_PROTOCOL", "SASL_PLAINTEXT")
+                .with("TURNLOG_KAFKA_SASL_MECHANISM", "PLAIN")
+                .with("TURNLOG_KAFKA_SASL_JAAS_CONFIG", LOGIN.formatted(role, password) + ";")
+                .with("TURNLOG_JAVA_OPTS", "-Dturnlog.log=INFO");
+    }
+
+    @Test
+    void eachRoleWorksWithItsDocumentedRightsAndAShipperCannotReadTheHistory() throws Exception {
+        String settings = """
+                sasl.enabled.mechanisms=PLAIN
+                sasl.mechanism.inter.broker.protocol=PLAIN
+                listener.name.client.plain.sasl.jaas.config=%s user_root="hunter22" user_ship="hunter22" user_process="hunter22" user_read="hunter22";
+                authorizer.class.name=org.apache.kafka.metadata.authorizer.StandardAuthorizer
+                super.users=User:root;User:ANONYMOUS
+                """.formatted(LOGIN.formatted("root", "hunter22"));
+        try (var brokers = new Brokers(folder, 1, "SASL_PLAINTEXT", settings);
+                Cluster cluster = brokers.connect(Map.of(
+                        "security.protocol",
+                        "SASL_PLAINTEXT",
+                        "sasl.mechanism",
+                        "PLAIN",
+                        "sasl.jaas.config",
+                        LOGIN.formatted("root", "hunter22") + ";"))) {
+            Cluster.await(cluster.admin().createAcls(documentedAcls()).all());
+            try (Launcher.Running processor =
+                    as("process", "hunter22", brokers).start("process").awaitErr("Processing")) {
+                as("ship", "hunter22", brokers)
+                        .ok(
+                                "ship",
+                                "--once",
+                                "--codex-home",
+                                "examples/codex-home",
+                                "--snapshots",
+                                "examples/snapshots");
+                Wait.untilAsserted(() -> assertThat(as("read", "hunter22", brokers)
+                                .ok("export", "--notes")
+                                .export())
+                        .isEqualTo(Rules.ofHome(Path.of("examples/codex-home"))));
+                assertThat(as("read", "hunter22", brokers)
+                                .ok("search", "invoice")
+                                .out())
+                        .contains("«invoice»");
+                assertThat(as("read", "hunter22", brokers).ok("status").out()).contains("4 threads");
+                assertThat(processor.stop()).isZero();
+            }
+            assertThat(as("ship", "hunter22", brokers).run("export").err())
+                    .containsIgnoringCase("authoriz")
+                    .hasLineCount(1);
+            assertThat(as("read", "wrong-one", brokers).run("export").err())
+                    .contains("Authentication failed")
+                    .hasLineCount(1);
+            assertThat(as("read", "x\" hunter22 \"", brokers).run("export").err())
+                    .doesNotContain("hunter22")
+                    .hasLineCount(1);
+        }
+        try (Stream<Path> files = Files.walk(folder.resolve("data"))) {
+            assertThat(files.filter(file -> file.toString().contains(".log.")))
+                    .isNotEmpty()
+                    .allSatisfy(log -> assertThat(Files.readString(log).contains("hunter22"))
+                            .as(log.toString())
+                            .isFalse());
+        }
+    }
+
+    private static List<AclBinding> documentedAcls() throws IOException {
+        var acls = new ArrayList<AclBinding>();
+        ROW.matcher(Files.readString(Path.of("docs/operations.md"))).results().forEach(row -> {
+            for (String name : row.group(3).replace("`", "").split(", ")) {
+                var resource = new ResourcePattern(
+                        ResourceType.fromString(row.group(2).replace(' ', '_')),
+                        name.replace("*", ""),
+                        name.endsWith("*") ? PatternType.PREFIXED : PatternType.LITERAL);
+                for (String operation : row.group(4).split(", ")) {
+                    acls.add(new AclBinding(
+                            resource,
+                            new AccessControlEntry(
+                                    "User:" + row.group(1),
+                                    "*",
+                                    AclOperation.fromString(operation.replace("eConfigs", "e_configs")),
+                                    AclPermissionType.ALLOW)));
+                }
+            }
+        });
+        return acls;
+    }
+}

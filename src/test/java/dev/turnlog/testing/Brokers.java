@@ -1,0 +1,110 @@
+package dev.turnlog.testing;
+
+import dev.turnlog.broker.EmbeddedBroker;
+import dev.turnlog.model.Connection;
+import dev.turnlog.wire.Cluster;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Collectors;
+
+/** Kafka nodes as processes of their own, on loopback. */
+public final class Brokers implements AutoCloseable {
+    public final List<Launcher.Running> nodes = new ArrayList<>();
+    private final List<Integer> ports = new ArrayList<>();
+    private final Path folder;
+
+    public Brokers(Path folder, int count, String protocol, String moreSettings) throws IOException {
+        this.folder = folder;
+        var voters = new ArrayList<String>();
+        for (int i = 0; i < count; i++) {
+            ports.add(EmbeddedBroker.freePort());
+            voters.add(i + "@127.0.0.1:" + EmbeddedBroker.freePort());
+        }
+        String clusterId = org.apache.kafka.common.Uuid.randomUuid().toString();
+        for (int i = 0; i < count; i++) {
+            EmbeddedBroker.format(folder.resolve("broker" + i), i, clusterId);
+            Files.writeString(
+                    folder.resolve(i + ".properties"),
+                    """
+                    process.roles=broker,controller
+                    node.id=%d
+                    log.dir=%s
+                    listeners=CLIENT://127.0.0.1:%d,CONTROLLER://%s
+                    listener.security.protocol.map=CLIENT:%s,CONTROLLER:PLAINTEXT
+                    controller.quorum.voters=%s
+                    offsets.topic.replication.factor=%7$d
+                    transaction.state.log.replication.factor=%7$d
+                    min.insync.replicas=%8$d
+                    transaction.state.log.min.isr=%8$d
+                    inter.broker.listener.name=CLIENT
+                    controller.listener.names=CONTROLLER
+                    auto.create.topics.enable=false
+                    offsets.topic.num.partitions=1
+                    transaction.state.log.num.partitions=1
+                    group.initial.rebalance.delay.ms=0
+                    broker.session.timeout.ms=4000
+                    broker.heartbeat.interval.ms=500
+                    transaction.abort.timed.out.transaction.cleanup.interval.ms=1000
+                    log.cleaner.backoff.ms=500
+                    log.cleaner.dedupe.buffer.size=8388608
+                    """.formatted(
+                                            i,
+                                            folder.resolve("broker" + i),
+                                            ports.get(i),
+                                            voters.get(i).substring(2),
+                                            protocol,
+                                            String.join(",", voters),
+                                            count,
+                                            Math.min(2, count))
+                            + moreSettings);
+            nodes.add(start(i));
+        }
+    }
+
+    public Launcher.Running start(int node) {
+        return new Launcher(folder)
+                .spawn(List.of(
+                        ProcessHandle.current().info().command().orElseThrow(),
+                        "-Xmx300m",
+                        "-XX:+UseSerialGC",
+                        "-XX:TieredStopAtLevel=1",
+                        "-Djava.util.logging.config.file=src/test/resources/logging.properties",
+                        "-cp",
+                        "target/lib/*",
+                        "kafka.Kafka",
+                        folder.resolve(node + ".properties").toString()));
+    }
+
+    public String address() {
+        return ports.stream().map(port -> "127.0.0.1:" + port).collect(Collectors.joining(","));
+    }
+
+    /** Connects once all nodes have joined. */
+    public Cluster connect(Map<String, String> settings) {
+        var connected = new AtomicReference<Cluster>();
+        Wait.until(() -> {
+            try {
+                connected.set(
+                        connected.get() != null
+                                ? connected.get()
+                                : Cluster.connect(Connection.to(address()).withKafkaSettings(settings)));
+                return Cluster.await(connected.get().admin().describeCluster().nodes())
+                                .size()
+                        == nodes.size();
+            } catch (Cluster.Unreachable starting) {
+                return false;
+            }
+        });
+        return connected.get();
+    }
+
+    @Override
+    public void close() {
+        nodes.forEach(Launcher.Running::close);
+    }
+}
