@@ -25,7 +25,8 @@ class ArchitectureTest {
             "avro", "org.apache.avro..",
             "zstd", "com.github.luben..",
             "kafka", "org.apache.kafka.clients.. org.apache.kafka.common..",
-            "streams", "org.apache.kafka.streams.. org.rocksdb..");
+            "jna", "com.sun.jna..",
+ "streams", "org.apache.kafka.streams.. org.rocksdb..");
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
@@ -43,7 +44,7 @@ class ArchitectureTest {
             wire     | model history envelope jackson kafka
             topology | model history envelope engine wire kafka streams
             ship     | model history rollout snapshot envelope files wire jackson kafka
-            client   | model history rollout snapshot turn merge envelope engine files mirror offline wire ship jackson kafka
+            client   | model history rollout snapshot turn merge envelope engine files mirror wire ship jackson kafka jna
             """)
     void aPackageUsesOnlyWhatItMay(String name, String allowed) {
         String[] packages = Stream.concat(

@@ -129,7 +129,8 @@ public final class DataFolder implements AutoCloseable {
                 return;
             }
             FileLock guest = use == Use.WRITE ? null : locks.tryLock(GUESTS, 1, true);
-            boolean joined = guest != null && powerCut.isChecked() && !EmbeddedBroker.isFree(port = lastPort());
+            port = lastPort();
+ boolean joined = guest != null && powerCut.isChecked() && !EmbeddedBroker.isFree(port);
             if (guest != null && (!joined || use == Use.FOLLOW)) {
                 guest.release();
             }

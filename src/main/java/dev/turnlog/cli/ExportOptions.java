@@ -1,5 +1,9 @@
 package dev.turnlog.cli;
 
+import dev.turnlog.format.Atif;
+import dev.turnlog.format.HtmlFormat;
+import dev.turnlog.format.MarkdownFormat;
+
 import dev.turnlog.format.JsonFormat;
 import dev.turnlog.model.Conversation;
 import dev.turnlog.model.View;
@@ -8,6 +12,11 @@ import picocli.CommandLine.Option;
 
 /** The options that say how a conversation is printed. */
 final class ExportOptions {
+    enum Format { JSONL, MARKDOWN, HTML, ATIF }
+
+    @Option(names = "--format", paramLabel = "FORMAT", description = "jsonl, the default; markdown; html, as one inert page; or atif, as one trajectory a line.")
+    Format format = Format.JSONL;
+
     @Option(
             names = "--view",
             paramLabel = "VIEW",
@@ -24,7 +33,16 @@ final class ExportOptions {
     void print(Consumer<Consumer<Conversation>> source) {
         var json = new JsonFormat(Screen.OUT);
         try {
-            source.accept(conversation -> json.conversation(conversation, view, notes, provenance));
+            switch (format) {
+                case JSONL -> source.accept(conversation -> json.conversation(conversation, view, notes, provenance));
+                case ATIF -> source.accept(conversation -> json.line(new Atif(conversation, view, notes)));
+                case MARKDOWN -> source.accept(conversation -> new MarkdownFormat(Screen::print).conversation(conversation, view, notes));
+                case HTML -> {
+                    var page = new HtmlFormat(Screen::print);
+                    source.accept(conversation -> page.conversation(conversation, view, notes));
+                    page.end();
+                }
+            }
         } finally {
             Screen.flush();
         }

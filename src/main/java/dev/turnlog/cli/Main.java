@@ -50,7 +50,7 @@ public final class Main {
             StatusCommand.class,
             DeadLettersCommand.class,
             VerifyCommand.class,
-            ReplayCommand.class);
+            ReplayCommand.class, RestoreCommand.class);
 
     private Main() {}
 

@@ -33,7 +33,7 @@ public final class Engine {
                 publisher.settle();
             }
         } else if (input instanceof Title title) {
-            keep(title, thread.state.titles);
+            title.addTo(thread.state.titles);
             outlet.send(Topic.FILES, title.receiptKey(), Codec.encode(title.receipt()));
             publisher.settle();
         }
@@ -50,15 +50,6 @@ public final class Engine {
         thread.send(Topic.FILES, "/" + id, generation.progress(thread.id));
         if (atEnd) {
             publisher.settle();
-        }
-    }
-
-    /** In one index the last name counts, whatever its time. */
-    private static void keep(Title title, List<Title> titles) {
-        Comparator<Title> inOneFile = Comparator.comparingInt(Title::ordinal).thenComparing(Heads.TITLE_ORDER);
-        titles.removeIf(old -> old.source().equals(title.source()) && inOneFile.compare(old, title) <= 0);
-        if (titles.stream().noneMatch(old -> old.source().equals(title.source()))) {
-            titles.add(title);
         }
     }
 }

@@ -29,8 +29,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Builds a thread's head, and sends it if it has changed. */
 final class Heads {
-    static final Comparator<Title> TITLE_ORDER =
-            Comparator.comparing(Title::updatedAt, Times::compare).thenComparing(Title::name);
+    
 
     private final ThreadRows thread;
     private final ThreadState state;
@@ -82,7 +81,7 @@ final class Heads {
                 assembly.status == ThreadStatus.COMPLETED ? assembly.lastAgentMessage : null,
                 assembly.error,
                 assembly.forkedFrom,
-                assembly.parentThreadId,
+                assembly.parentThreadId, assembly.inheritedBefore, assembly.codexVersion,
                 saved == null ? null : saved.sessionId(),
                 assembly.createdAt,
                 savedAt != null && Times.compare(savedAt, assembly.updatedAt) > 0 ? savedAt : assembly.updatedAt,
@@ -104,7 +103,7 @@ final class Heads {
             return saved.title();
         }
         return thread.optionalText(state.titles.stream()
-                .max(TITLE_ORDER)
+                .max(Title.LATEST)
                 .map(Title::name)
                 .filter(name -> !name.isBlank())
                 .orElse(assembly.firstPrompt));

@@ -18,4 +18,7 @@ public sealed interface HostRecord {
 
     /** The last entry that was shipped from one {@code history.jsonl}. */
     record PromptMark(String promptId) implements HostRecord {}
+
+    /** A thread store has taken over a thread from all writers with a lower epoch. */
+    record WriterClaim(String threadId, long epoch) implements HostRecord {}
 }

@@ -1,5 +1,9 @@
 package dev.turnlog.envelope;
 
+import java.util.Comparator;
+import java.util.List;
+import dev.turnlog.history.Times;
+
 import dev.turnlog.history.Hashes;
 import org.jspecify.annotations.Nullable;
 
@@ -10,6 +14,18 @@ public record Title(
         int ordinal,
         @Nullable String updatedAt,
         String name) implements Input {
+    /** Between indexes, the latest name counts. */
+    public static final Comparator<Title> LATEST = Comparator.comparing(Title::updatedAt, Times::compare).thenComparing(Title::name);
+
+    /** In one index the last name counts, whatever its time. */
+    public void addTo(List<Title> titles) {
+        Comparator<Title> inOneFile = Comparator.comparingInt(Title::ordinal).thenComparing(LATEST);
+        titles.removeIf(old -> old.source.equals(source) && inOneFile.compare(old, this) <= 0);
+        if (titles.stream().noneMatch(old -> old.source.equals(source))) {
+            titles.add(this);
+        }
+    }
+
     public String receiptKey() {
         return threadId + "/title/" + source;
     }

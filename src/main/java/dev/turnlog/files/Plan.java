@@ -1,5 +1,7 @@
 package dev.turnlog.files;
 
+import java.io.InputStream;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.turnlog.envelope.Checksum;
@@ -26,6 +28,11 @@ public record Plan(
     /** The same plan for the file after it has grown. */
     public Plan grown(RolloutFile longer) {
         return new Plan(threadId, generation, inherited, longer, awaited);
+    }
+
+    /** All of its bytes. */
+    public InputStream open() {
+        return new PlanReader(this, 0);
     }
 
     /** The checksum of the first bytes, at each of the lengths. */

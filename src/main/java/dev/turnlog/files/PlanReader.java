@@ -9,7 +9,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a plan's files as one run of bytes. */
-final class PlanReader implements Closeable {
+final class PlanReader extends InputStream {
     private final Plan plan;
     private long offset;
     private @Nullable InputStream current;
@@ -20,15 +20,23 @@ final class PlanReader implements Closeable {
         this.offset = offset;
     }
 
+    @Override
+    public int read() throws IOException {
+        byte[] one = readNBytes(1);
+        return one.length == 0 ? -1 : one[0] & 0xFF;
+    }
+
+    @Override
+    public int read(byte[] buffer, int from, int count) throws IOException {
+        InputStream in = current == null || offset == currentEnd ? open() : current;
+        int read = in.read(buffer, from, (int) Math.min(count, currentEnd - offset));
+        offset += Math.max(0, read);
+        return read;
+    }
+
     void readFully(byte[] buffer, int from, int count) throws IOException {
-        for (int done = 0; done < count; ) {
-            InputStream in = current == null || offset == currentEnd ? open() : current;
-            int read = in.read(buffer, from + done, (int) Math.min(count - done, currentEnd - offset));
-            if (read < 0) {
-                throw new EOFException("the file became shorter while it was read");
-            }
-            done += read;
-            offset += read;
+        if (readNBytes(buffer, from, count) < count) {
+            throw new EOFException("the file became shorter while it was read");
         }
     }
 

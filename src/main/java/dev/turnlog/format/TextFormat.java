@@ -71,18 +71,26 @@ public final class TextFormat {
                         .orElse("another conversation");
     }
 
-    public void entry(HistoryEntry entry) {
+    /** One line that says what an entry is. */
+    static String heading(HistoryEntry entry) {
+        if (entry instanceof HistoryMessage message) {
+            boolean unusual = message.status() != null && message.status() != MessageStatus.COMPLETED;
+            return Terminal.line(speaker(message), COLUMNS) + " [" + JsonFormat.name(message.source()) + "]"
+                    + (unusual ? " " + JsonFormat.name(requireNonNull(message.status())) : "");
+        }
+        return "note: " + JsonFormat.name(((HistoryNote) entry).kind()).replace('_', ' ');
+    }
+
+    private void entry(HistoryEntry entry) {
         out.accept("");
         if (entry instanceof HistoryNote note) {
-            folded("note: " + JsonFormat.name(note.kind()).replace('_', ' '), note.text(), "");
+            folded(heading(note), note.text(), "");
             note.parts().stream()
                     .filter(part -> !(part instanceof MessagePart.TextPart))
                     .forEach(part -> part(part, "  "));
         } else if (entry instanceof HistoryMessage message) {
-            boolean unusual = message.status() != null && message.status() != MessageStatus.COMPLETED;
-            out.accept(Terminal.line(speaker(message), COLUMNS) + " [" + JsonFormat.name(message.source()) + "]"
-                    + (unusual ? " " + JsonFormat.name(requireNonNull(message.status())) : ""));
-            message.parts().forEach(part -> part(part, "  "));
+            out.accept(heading(message));
+message.parts().forEach(part -> part(part, "  "));
         }
     }
 

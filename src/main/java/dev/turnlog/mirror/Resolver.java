@@ -84,7 +84,7 @@ public final class Resolver {
                 optionalText(head.lastAgentMessage()),
                 optionalText(head.error()),
                 head.forkedFrom(),
-                head.parentThreadId(),
+                head.parentThreadId(), head.inheritedBefore(), head.codexVersion(),
                 head.sessionId(),
                 head.createdAt(),
                 head.updatedAt(),

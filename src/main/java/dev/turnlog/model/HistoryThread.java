@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A thread without its messages.
  *
+ * @param inheritedBefore native messages before this position came from the thread that this one was forked from
  * @param sessionId cc-web's id of its snapshot
  * @param messageCount the messages in the canonical view
  * @param usage what this thread itself spent, which {@code spending} gives by day and model
@@ -22,7 +23,9 @@ public record HistoryThread(
         @Nullable String error,
         @Nullable String forkedFrom,
         @Nullable String parentThreadId,
-        @Nullable String sessionId,
+        long inheritedBefore,
+ @Nullable String codexVersion,
+ @Nullable String sessionId,
         @Nullable String createdAt,
         @Nullable String updatedAt,
         int messageCount,

@@ -25,7 +25,7 @@ public final class LineParser {
             .with("collaboration_mode", Shape.of("mode"));
 
     private static final Shape PAYLOAD = Shape.of(ITEM_FIELDS + """
-            timestamp cwd source thread_source parent_thread_id forked_from_id history_mode history_base
+            timestamp cwd cli_version source thread_source parent_thread_id forked_from_id history_mode history_base
             subagent_history_start_ordinal turn_id started_at collaboration_mode_kind last_agent_message error reason
             message text client_id images local_images delivery num_turns response_id codex_error_info
             model approval_policy sandbox_policy permission_profile command aggregated_output changes stdout stderr
@@ -158,6 +158,7 @@ public final class LineParser {
                 id,
                 Json.name(meta, "timestamp"),
                 Json.path(meta, "cwd"),
+ Json.name(meta, "cli_version"),
                 forkedFrom,
                 parent,
                 // A reviewer copies nothing, though its turn has the id of a turn in its parent's file.

@@ -1,5 +1,7 @@
 package dev.turnlog.ship;
 
+import dev.turnlog.envelope.Title;
+
 import dev.turnlog.envelope.DeadLetter;
 import dev.turnlog.envelope.Input;
 import dev.turnlog.envelope.RolloutRange;
@@ -53,6 +55,13 @@ final class Dock {
                 ? range.bytes().remaining()
                 : input instanceof SnapshotChunk chunk ? chunk.bytes().remaining() : 0;
         report.lastSentAt = System.currentTimeMillis();
+    }
+
+    void sendTitle(Title title) {
+        if (!skips(title.threadId()) && !title.receipt().equals(receipts.get(title.receiptKey()))) {
+            send(title);
+            receipts.expect(title.receiptKey(), title.receipt());
+        }
     }
 
     void deadLetter(DeadLetter letter) {

@@ -178,19 +178,12 @@ public final class Shipper implements Closeable {
                 case SNAPSHOT -> snapshots.ship(file);
                 case PROMPTS -> prompts.ship(file);
                 default ->
-                    JsonLines.titles(file.path(), dock.host, dock::deadLetter).forEach(this::shipTitle);
+                    JsonLines.titles(file.path(), dock.host, dock::deadLetter).forEach(dock::sendTitle);
             }
         } catch (NoSuchFileException | EOFException gone) {
             // A file that is gone changes nothing.
         } catch (IOException e) {
             dock.refuse(file, null, RefusedFile.cause(e), null);
-        }
-    }
-
-    private void shipTitle(Title title) {
-        if (!dock.skips(title.threadId()) && !title.receipt().equals(receipts.get(title.receiptKey()))) {
-            dock.send(title);
-            receipts.expect(title.receiptKey(), title.receipt());
         }
     }
 

@@ -67,11 +67,7 @@ final class Snapshots {
         file.chunks(threadId, version, dock::send);
         dock.receipts.expect(Keys.snapshotReceipt(threadId), version);
         if (before != null) {
-            // The former version goes only once the broker has all of the new one.
-            dock.courier.flush();
-            for (int chunk = 0; chunk < before.chunks(); chunk++) {
-                dock.courier.post(Topic.SNAPSHOTS, before.key(threadId, chunk), null);
-            }
+            dock.courier.retire(threadId, before);
         }
     }
 }

@@ -84,8 +84,7 @@ public final class SnapshotParser {
             if (!message.isObject()) {
                 throw new Json.Refused("message " + entries + " is not an object");
             }
-            JsonNode notice = message.path("ccwebPersistenceNotice");
-            if (!notice.asBoolean(!notice.isMissingNode() && !notice.isNull())) {
+            if (!isNotice(message)) {
                 if (++entries > MESSAGES) {
                     throw new Json.Refused("more than " + MESSAGES + " messages");
                 }
@@ -93,6 +92,11 @@ public final class SnapshotParser {
             }
         }
         return entries;
+    }
+
+    public static boolean isNotice(JsonNode message) {
+        JsonNode notice = message.path("ccwebPersistenceNotice");
+        return notice.asBoolean(!notice.isMissingNode() && !notice.isNull());
     }
 
     private static Snapshot snapshot(JsonNode top, int entries) {

@@ -55,6 +55,7 @@ public final class Assembler {
         }
         if (spent == null) {
             dispatch(event, line.bare());
+ if (origin == Origin.INHERITED) { state.inheritedBefore = state.nextPosition; }
         } else if (origin != Origin.INHERITED) {
             answers.share(spent);
             if (origin == Origin.OWN) {
@@ -68,7 +69,8 @@ public final class Assembler {
             return;
         }
         if (state.createdAt == null) {
-            state.createdAt = header.timestamp();
+            state.codexVersion = header.codexVersion();
+ state.createdAt = header.timestamp();
             state.updatedAt = header.timestamp();
             state.config = state.config.updatedBy(new Config(null, header.cwd(), null, null, null));
         }

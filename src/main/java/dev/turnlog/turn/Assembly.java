@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
 public final class Assembly {
     public @Nullable String forkedFrom;
     public @Nullable String parentThreadId;
+    public @Nullable String codexVersion;
+    public long inheritedBefore;
     public @Nullable String createdAt;
     public @Nullable String updatedAt;
     public Config config = Config.UNKNOWN;

@@ -1,5 +1,8 @@
 package dev.turnlog.wire;
 
+import java.util.stream.IntStream;
+import dev.turnlog.envelope.SnapshotVersion;
+
 import dev.turnlog.envelope.Codec;
 import dev.turnlog.envelope.Input;
 import dev.turnlog.envelope.Keys;
@@ -36,9 +39,7 @@ public final class Courier implements AutoCloseable {
                         : Map.of());
     }
 
-    public Future<RecordMetadata> send(Input input) {
-        return send(input.topic(), input.key(), Codec.encode(input));
-    }
+    
 
     public void post(Input input) {
         post(input.topic(), input.key(), input);
@@ -59,6 +60,12 @@ public final class Courier implements AutoCloseable {
                         failure.compareAndSet(null, error);
                     }
                 });
+    }
+
+    /** Deletes a version of a snapshot, once the broker has all of the newer one that was sent before. */
+    public void retire(String threadId, SnapshotVersion version) {
+        flush();
+        IntStream.range(0, version.chunks()).forEach(chunk -> post(Topic.SNAPSHOTS, version.key(threadId, chunk), null));
     }
 
     /** Returns once the broker has acknowledged everything. */

@@ -1,5 +1,8 @@
 package dev.turnlog.wire;
 
+import java.util.ArrayList;
+import dev.turnlog.envelope.Title;
+
 import dev.turnlog.envelope.Codec;
 import dev.turnlog.envelope.Generation;
 import dev.turnlog.envelope.Input;
@@ -25,6 +28,7 @@ import java.util.OptionalLong;
 /** A thread's rollout files as the input topic has them, put together in a temporary folder. */
 public final class StoredInput implements Closeable {
     private final Path folder;
+    private final List<Title> titles = new ArrayList<>();
     private final Map<String, Copy> copies = new HashMap<>();
 
     /** One generation's bytes, as far as they fit together by the topology's own rules. */
@@ -34,7 +38,7 @@ public final class StoredInput implements Closeable {
         private long length;
         private long checksum;
         private long writerEpoch;
-        private boolean archived;
+        
         private boolean stalled;
 
         private Copy(Generation generation, Path file) {
@@ -55,9 +59,7 @@ public final class StoredInput implements Closeable {
             return writerEpoch;
         }
 
-        public boolean archived() {
-            return archived;
-        }
+        
 
         /** The file's own bytes, without the inherited ones. */
         public InputStream open() throws IOException {
@@ -84,10 +86,12 @@ public final class StoredInput implements Closeable {
                 before = input.size();
                 input.copies.values().forEach(copy -> copy.stalled = false);
                 Scan.toEnd(cluster, List.of(cluster.partition(Topic.ROLLOUT_EVENTS, threadId)), record -> {
-                    if (threadId.equals(record.key())
-                            && Codec.decode(record.value(), Input.class) instanceof RolloutRange range) {
-                        input.add(range);
-                    }
+                    Input read = threadId.equals(record.key()) ? Codec.decode(record.value(), Input.class) : null;
+ if (read instanceof RolloutRange range) {
+ input.add(range);
+ } else if (read instanceof Title title) {
+ title.addTo(input.titles);
+ }
                 });
             }
             return input;
@@ -125,8 +129,13 @@ public final class StoredInput implements Closeable {
         }
         copy.length = range.end();
         copy.checksum = after.getAsLong();
-        copy.archived = range.file().sighting().archived();
+        
     }
+
+    /** The last name in each index. */
+    public List<Title> titles() {
+ return titles;
+ }
 
     /** All copies, the one that counts first. */
     public List<Copy> copies() {

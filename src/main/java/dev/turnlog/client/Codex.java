@@ -1,0 +1,157 @@
+package dev.turnlog.client;
+
+import java.util.ArrayDeque;
+import dev.turnlog.wire.Cluster;
+import java.util.concurrent.ConcurrentHashMap;
+import dev.turnlog.model.Connection;
+import java.util.Deque;
+import java.util.concurrent.Executors;
+import dev.turnlog.model.Failure;
+import dev.turnlog.ship.FileShipper;
+import java.util.HashMap;
+import dev.turnlog.history.Json;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.nio.file.Path;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.Set;
+import dev.turnlog.ship.Shipper;
+import java.util.concurrent.TimeUnit;
+import dev.turnlog.wire.Topics;
+
+/** One Codex process, which any number of {@link CodexThread}s share. */
+public final class Codex implements AutoCloseable {
+    private static final int SHIP_MILLIS = 50;
+
+    final AppServer server;
+    final ThreadStore store;
+    final Map<String, ThreadWatch> threads = new ConcurrentHashMap<>();
+    final Set<Path> rollouts = ConcurrentHashMap.newKeySet();
+    private final @Nullable FileShipper shipper;
+    private final Deque<AutoCloseable> owned = new ArrayDeque<>();
+
+    /**
+     * How to run Codex.
+     *
+     * @param binary a path, or a name on the PATH
+     * @param environment all of the process's variables but {@code CODEX_HOME}
+     * @param kafka where to ship its threads as they grow, or null to read them from the files
+     */
+    public record Setup(String binary, Path home, Map<String, String> environment, @Nullable Connection kafka) {
+        public Setup {
+            home = home.toAbsolutePath().normalize();
+            environment = Map.copyOf(environment);
+        }
+
+        /** Runs {@code codex} with this process's variables. */
+        public static Setup of(Path home, @Nullable Connection kafka) {
+            return new Setup("codex", home, System.getenv(), kafka);
+        }
+
+        /** Leaves out the variables, which may hold secrets. */
+        @Override
+        public String toString() {
+            return binary + " in " + home;
+        }
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The timer runs until it is shut down.
+    private Codex(Setup setup) {
+        var environment = new HashMap<>(setup.environment());
+        environment.put("CODEX_HOME", setup.home().toString());
+        try {
+            server = own(AppServer.start(setup.binary(), environment, new Router()));
+            store = own(setup.kafka() == null ? ThreadStore.files(setup.home()) : ThreadStore.kafka(setup.kafka()));
+            Cluster cluster = setup.kafka() == null ? null : own(Cluster.connect(setup.kafka()));
+            if (cluster != null) {
+                new Topics(cluster, Topics.Layout.ANY).ensure(Shipper.TOPICS);
+            }
+            shipper = cluster == null ? null : own(new FileShipper(cluster, setup.home()));
+        } catch (RuntimeException e) {
+            closeOwned();
+            throw e;
+        }
+        if (shipper != null) {
+            ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
+            owned.push(timer::shutdown);
+            // A failure ends the timer, and the next call that needs the store reports it.
+            timer.scheduleWithFixedDelay(() -> rollouts.forEach(this::ship), SHIP_MILLIS, SHIP_MILLIS, TimeUnit.MILLISECONDS);
+        }
+    }
+
+    /**
+     * Starts {@code codex app-server}.
+     *
+     * @throws Failure if Codex is missing, too old or does not start, or the cluster does not answer. Nothing is left running.
+     */
+    public static Codex start(Setup setup) {
+        return new Codex(setup);
+    }
+
+    private <T extends AutoCloseable> T own(T resource) {
+        owned.push(resource);
+        return resource;
+    }
+
+    public long pid() {
+        return server.pid();
+    }
+
+    void ship(Path rollout) {
+        QueuedStore.storage(() -> {
+            if (shipper != null) {
+                shipper.ship(rollout);
+            }
+            return rollout;
+        });
+    }
+
+    void shipTitle(String threadId) {
+        QueuedStore.storage(() -> {
+            if (shipper != null) {
+                shipper.shipTitle(threadId);
+            }
+            return threadId;
+        });
+    }
+
+    /** Ends Codex, and ships what it has written. */
+    @Override
+    public void close() {
+        try {
+            server.close();
+            rollouts.forEach(this::ship);
+        } finally {
+            rollouts.clear();
+            closeOwned();
+        }
+    }
+
+    private void closeOwned() {
+        while (!owned.isEmpty()) {
+            org.apache.kafka.common.utils.Utils.closeQuietly(owned.pop(), "a part of Codex's handle");
+        }
+    }
+
+    private final class Router implements AppServer.Listener {
+        @Override
+        public void message(JsonNode message) {
+            JsonNode params = message.path("params");
+            String threadId = params.path("threadId").asText(params.path("thread").path("id").asText());
+            ThreadWatch thread = threads.get(threadId);
+            if (message.has("id") && (thread == null || !message.path("method").asText().endsWith("/requestApproval"))) {
+                // Unanswered, it would hold its turn for ever.
+                server.send(Json.object().<ObjectNode>set("id", message.path("id")).set("error", Json.object().put("code", -32601).put("message", "this client does not answer that")));
+            }
+            (thread != null ? List.of(thread) : threadId.isEmpty() ? threads.values() : List.<ThreadWatch>of()).forEach(each -> each.message(message));
+        }
+
+        @Override
+        public void died(Failure cause) {
+            threads.values().forEach(thread -> thread.died(cause));
+        }
+    }
+}

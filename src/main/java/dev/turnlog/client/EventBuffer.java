@@ -1,0 +1,47 @@
+package dev.turnlog.client;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.time.Duration;
+import dev.turnlog.model.Failure;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import static java.util.Objects.requireNonNullElse;
+
+/** Events that wait for their reader. One slow reader must not block the process's other threads, so a full buffer counts. */
+final class EventBuffer {
+    static final int CAPACITY = 10_000;
+
+    private final Deque<ThreadEvent> events = new ArrayDeque<>();
+    private @Nullable Failure end;
+
+    /** Only progress is ever dropped. What a program must act on comes at most once for each thing that it asked for. */
+    synchronized void add(ThreadEvent event) {
+        boolean progress = event instanceof ThreadEvent.TextDelta || event instanceof ThreadEvent.ItemCompleted || event instanceof ThreadEvent.Other;
+        if (events.size() < (progress ? CAPACITY : 2 * CAPACITY)) {
+            events.add(event);
+        } else {
+            long before = events.getLast() instanceof ThreadEvent.EventsLost ? ((ThreadEvent.EventsLost) events.removeLast()).count() : 0;
+            events.add(new ThreadEvent.EventsLost(before + 1));
+        }
+        notifyAll();
+    }
+
+    /** Once the waiting events have been taken, taking fails with this. */
+    synchronized void end(Failure cause) {
+        end = requireNonNullElse(end, cause);
+        notifyAll();
+    }
+
+    synchronized Optional<ThreadEvent> take(Duration wait) throws InterruptedException {
+        long deadline = System.nanoTime() + wait.toNanos();
+        while (events.isEmpty() && end == null && deadline - System.nanoTime() > 0) {
+            TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
+        }
+        if (events.isEmpty() && end != null) {
+            throw end;
+        }
+        return Optional.ofNullable(events.poll());
+    }
+}

@@ -1,0 +1,56 @@
+package dev.turnlog.client;
+
+import java.util.ArrayList;
+import java.io.IOException;
+import dev.turnlog.history.Json;
+import dev.turnlog.files.JsonLines;
+import java.util.List;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.nio.file.Path;
+
+/** Items injected into a running turn. Codex does not say whether it used them, but it writes those that it did. */
+final class Injections {
+    private final Path rollout;
+    private final List<RolloutItem> expected = new ArrayList<>();
+    private long from;
+
+    Injections(Path rollout) {
+        this.rollout = rollout;
+    }
+
+    static ObjectNode params(List<RolloutItem> items) {
+        if (items.isEmpty()) {
+            throw new IllegalArgumentException("invalid request: there are no items");
+        }
+        ObjectNode params = Json.object();
+        for (RolloutItem item : items) {
+            if (!item.type().equals(RolloutItem.RESPONSE_ITEM)) {
+                throw new IllegalArgumentException("Codex is the only writer of its rollout, and takes response items only, not " + item.type());
+            }
+            params.withArray("/items").add(item.json());
+        }
+        return params;
+    }
+
+    synchronized void expect(List<RolloutItem> items) {
+        from = expected.isEmpty() ? rollout.toFile().length() : from;
+        expected.addAll(items);
+    }
+
+    /** The expected items that the rollout has not gained. */
+    synchronized List<RolloutItem> takeUnwritten() {
+        if (!expected.isEmpty()) {
+            try {
+                JsonLines.read(rollout, from, "", (line, start) -> expected.stream()
+                        .filter(item -> item.json().properties().stream().allMatch(field -> field.getValue().isNull() || field.getValue().equals(line.path("payload").path(field.getKey()))))
+                        .findFirst()
+                        .ifPresent(expected::remove), letter -> {});
+            } catch (IOException unreadable) {
+                // Then nothing shows that the model saw them, and they are reported.
+            }
+        }
+        List<RolloutItem> unwritten = List.copyOf(expected);
+        expected.clear();
+        return unwritten;
+    }
+}

@@ -1,0 +1,173 @@
+package dev.turnlog.client;
+
+import dev.turnlog.envelope.Ancestry;
+import java.nio.ByteBuffer;
+import dev.turnlog.envelope.Checksum;
+import dev.turnlog.wire.Cluster;
+import dev.turnlog.envelope.Codec;
+import dev.turnlog.model.Connection;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import dev.turnlog.wire.Courier;
+import java.util.EnumSet;
+import dev.turnlog.model.Failure;
+import dev.turnlog.envelope.FileState;
+import dev.turnlog.envelope.Generation;
+import java.util.HashMap;
+import dev.turnlog.envelope.HostRecord;
+import java.io.IOException;
+import java.io.InputStream;
+import java.time.Instant;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import dev.turnlog.history.Limits;
+import dev.turnlog.rollout.Lines;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import dev.turnlog.envelope.RolloutRange;
+import dev.turnlog.wire.Scan;
+import dev.turnlog.ship.Shipper;
+import dev.turnlog.model.Sighting;
+import dev.turnlog.wire.StoredInput;
+import java.util.concurrent.ThreadLocalRandom;
+import dev.turnlog.envelope.Title;
+import dev.turnlog.envelope.Topic;
+import dev.turnlog.wire.Topics;
+
+/**
+ * Ranges in the input topic. A writer that takes over first claims a higher epoch in the hosts topic, then marks the input,
+ * then reads it. A former writer looks for claims after each acknowledgement: if there is none, its range lies before the
+ * mark and counts.
+ */
+final class KafkaBackend implements Backend {
+    private static final String OWNER = "thread-store";
+
+    /** An epoch's low bits are random, so that of two writers that take over at once, one is the later. */
+    private static final int TIE_BITS = 24;
+
+    private final Cluster cluster;
+    private final Courier courier;
+    private final KafkaConsumer<String, byte[]> claimReader;
+    private final Map<String, Long> claims = new HashMap<>();
+
+    KafkaBackend(Connection connection) {
+        cluster = Cluster.connect(connection);
+        try {
+            new Topics(cluster, Topics.Layout.ANY).ensure(EnumSet.of(Topic.ROLLOUT_EVENTS, Topic.HOSTS));
+        } catch (RuntimeException e) {
+            cluster.close();
+            throw e;
+        }
+        courier = new Courier(cluster, false);
+        claimReader = cluster.consumer(Map.of(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 5));
+        claimReader.assign(cluster.partitions(Topic.HOSTS));
+    }
+
+    private synchronized long latestClaim(String threadId) {
+        Scan.toEnd(claimReader, record -> {
+            if (record.key().startsWith("writer/") && Codec.decode(record.value(), HostRecord.class) instanceof HostRecord.WriterClaim claim) {
+                claims.merge(claim.threadId(), claim.epoch(), Math::max);
+            }
+        });
+        return claims.getOrDefault(threadId, 0L);
+    }
+
+    private long claim(String threadId, long above) {
+        if (cluster.settings().without().contains(threadId)) {
+            throw new Failure("thread " + threadId + " was erased from this set of topics");
+        }
+        long epoch = ((Math.max(above, latestClaim(threadId)) >> TIE_BITS) + 1) << TIE_BITS | ThreadLocalRandom.current().nextInt(1 << TIE_BITS);
+        courier.post(Topic.HOSTS, "writer/" + threadId + "/" + epoch, new HostRecord.WriterClaim(threadId, epoch));
+        courier.flush();
+        return epoch;
+    }
+
+    @Override
+    public Journal create(String threadId, String fileName) {
+        if (latestClaim(threadId) > 0) {
+            throw Backend.exists(threadId);
+        }
+        return new RangeJournal(threadId, new Generation(threadId, fileName, false, false, Ancestry.NONE, OWNER, ""), claim(threadId, 0));
+    }
+
+    @Override
+    public Journal resume(String threadId) throws IOException {
+        RangeJournal journal;
+        try (var stored = StoredInput.read(cluster, threadId)) {
+            StoredInput.Copy best = best(stored, threadId);
+            journal = new RangeJournal(threadId, best.generation.asCopy(OWNER, ""), claim(threadId, best.writerEpoch()));
+        }
+        journal.append(new byte[0]);
+        try (var stored = StoredInput.read(cluster, threadId)) {
+            StoredInput.Copy best = best(stored, threadId);
+            if (best.generation.owner().equals(OWNER)) {
+                journal.offset = best.length();
+                journal.checksum = best.checksum();
+            } else {
+                // A shipper owns its generation, so a thread from a file goes on in a copy.
+                try (InputStream in = best.open(0)) {
+                    for (byte[] bytes = in.readNBytes(Limits.CHUNK_BYTES); bytes.length > 0; bytes = in.readNBytes(Limits.CHUNK_BYTES)) {
+                        journal.append(bytes);
+                    }
+                }
+            }
+        }
+        return journal;
+    }
+
+    private static StoredInput.Copy best(StoredInput stored, String threadId) {
+        return stored.copies().stream().filter(copy -> copy.length() > 0).findFirst().orElseThrow(() -> Backend.unknown(threadId));
+    }
+
+    private final class RangeJournal implements Journal {
+        private final String threadId;
+        private final Generation generation;
+        private final long epoch;
+        long offset;
+        long checksum;
+
+        RangeJournal(String threadId, Generation generation, long epoch) {
+            this.threadId = threadId;
+            this.generation = generation;
+            this.epoch = epoch;
+        }
+
+        @Override
+        public void append(byte[] lines) {
+            var file = new FileState(new Sighting(Shipper.machineName(), "", false), offset + lines.length, 0);
+            int from = 0;
+            do {
+                int count = Math.min(Limits.CHUNK_BYTES, lines.length - from);
+                boolean atEnd = lines.length > 0 && from + count == lines.length;
+                courier.post(new RolloutRange(threadId, generation, offset, checksum, ByteBuffer.wrap(lines, from, count), atEnd, file, epoch));
+                checksum = new Checksum(checksum).add(lines, from, count);
+                offset += count;
+                from += count;
+            } while (from < lines.length);
+            courier.flush();
+            if (latestClaim(threadId) > epoch) {
+                throw new ThreadStore.Fenced(threadId);
+            }
+        }
+    }
+
+    @Override
+    public @Nullable String read(String threadId, Lines.Visitor lines) throws IOException {
+        try (var stored = StoredInput.read(cluster, threadId); InputStream in = best(stored, threadId).open(0)) {
+            Lines.read(in, Limits.LINE_BYTES, lines);
+            return stored.titles().stream().max(Title.LATEST).map(Title::name).orElse(null);
+        }
+    }
+
+    @Override
+    public void rename(String threadId, String name) {
+        // With one ordinal, the time decides.
+        courier.post(new Title(threadId, OWNER, 1, Instant.now().toString(), name));
+        courier.flush();
+    }
+
+    @Override
+    public synchronized void close() {
+        try (cluster; courier) {
+            claimReader.close();
+        }
+    }
+}

@@ -1,0 +1,54 @@
+package dev.turnlog.client;
+
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.util.HashMap;
+import java.io.IOException;
+import dev.turnlog.history.Limits;
+import dev.turnlog.rollout.Lines;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+
+final class MemoryBackend implements Backend {
+    private final Map<String, ByteArrayOutputStream> threads = new HashMap<>();
+    private final Map<String, Integer> epochs = new HashMap<>();
+    private final Map<String, String> names = new HashMap<>();
+
+    @Override
+    public synchronized Journal create(String threadId, String fileName) {
+        if (threads.putIfAbsent(threadId, new ByteArrayOutputStream()) != null) {
+            throw Backend.exists(threadId);
+        }
+        return resume(threadId);
+    }
+
+    @Override
+    public synchronized Journal resume(String threadId) {
+        ByteArrayOutputStream bytes = bytes(threadId);
+        Integer epoch = epochs.merge(threadId, 1, Integer::sum);
+        return lines -> {
+            synchronized (this) {
+                if (!epoch.equals(epochs.get(threadId))) {
+                    throw new ThreadStore.Fenced(threadId);
+                }
+                bytes.writeBytes(lines);
+            }
+        };
+    }
+
+    @Override
+    public synchronized @Nullable String read(String threadId, Lines.Visitor lines) throws IOException {
+        Lines.read(new ByteArrayInputStream(bytes(threadId).toByteArray()), Limits.LINE_BYTES, lines);
+        return names.get(threadId);
+    }
+
+    private ByteArrayOutputStream bytes(String threadId) {
+        return Optional.ofNullable(threads.get(threadId)).orElseThrow(() -> Backend.unknown(threadId));
+    }
+
+    @Override
+    public synchronized void rename(String threadId, String name) {
+        names.put(threadId, name);
+    }
+}

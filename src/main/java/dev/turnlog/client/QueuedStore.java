@@ -1,0 +1,227 @@
+package dev.turnlog.client;
+
+import java.util.ArrayList;
+import java.io.ByteArrayOutputStream;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.time.format.DateTimeFormatter;
+import dev.turnlog.model.Failure;
+import java.io.IOException;
+import java.time.Instant;
+import dev.turnlog.history.Json;
+import org.apache.kafka.common.KafkaException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.Optional;
+import java.util.Set;
+import java.io.Writer;
+import java.time.ZoneId;
+import static java.util.Objects.requireNonNullElse;
+
+/** Queues, lazy creation and shutdown, over any back end. */
+final class QueuedStore implements ThreadStore {
+    private static final int WRITE_AT_BYTES = 1 << 20;
+    private static final int QUEUE_BYTES = 64 << 20;
+    private static final DateTimeFormatter FILE_TIME = DateTimeFormatter.ofPattern("yyyy-MM-dd'T'HH-mm-ss").withZone(ZoneId.systemDefault());
+
+    private final Backend backend;
+    private final Set<Pending> open = ConcurrentHashMap.newKeySet();
+
+    private static final class Pending implements Writer {
+        final String threadId;
+        final ObjectNode header;
+        ByteArrayOutputStream lines = new ByteArrayOutputStream();
+        Backend.@Nullable Journal journal;
+        long ordinal = -1;
+        boolean hasItems;
+        @Nullable Failure closed;
+
+        Pending(String threadId, ObjectNode header) {
+            this.threadId = threadId;
+            this.header = header;
+        }
+
+        @Override
+        public String threadId() {
+            return threadId;
+        }
+
+        void add(RolloutItem item) {
+            ordinal += ordinal < 0 ? 0 : 1;
+            lines.writeBytes(item.line(ordinal));
+        }
+    }
+
+    QueuedStore(Backend backend) {
+        this.backend = backend;
+    }
+
+    @Override
+    public Writer createThread(NewThread thread) {
+        var queue = new Pending(thread.threadId(), Json.object().put("id", thread.threadId()).put("timestamp", Instant.ofEpochMilli(System.currentTimeMillis()).toString())
+                .put("cwd", thread.cwd()).put("originator", thread.originator()).put("cli_version", "0.0.0"));
+        queue.add(new RolloutItem(RolloutItem.HEADER, Json.text(queue.header)));
+        open.add(queue);
+        return queue;
+    }
+
+    @Override
+    public Writer resumeThread(String threadId) {
+        var stored = new StoredLines(threadId, item -> {});
+        Backend.Journal journal = storage(() -> backend.resume(threadId));
+        storage(() -> Optional.ofNullable(backend.read(threadId, stored)));
+        var queue = new Pending(threadId, stored.header);
+        queue.journal = journal;
+        queue.ordinal = stored.ordinal;
+        if (!stored.endsInFeed) {
+            // A crash cut the last line, which must not take the next one with it.
+            queue.lines.write('\n');
+        }
+        open.add(queue);
+        return queue;
+    }
+
+    @Override
+    public void appendItems(Writer writer, List<RolloutItem> items) {
+        with(writer, queue -> {
+            if (queue.journal == null && queue.lines.size() + items.stream().mapToLong(item -> item.payload().length()).sum() > QUEUE_BYTES) {
+                throw new Failure("thread " + queue.threadId + " has 64 MB queued; persist it first");
+            }
+            for (RolloutItem item : items) {
+                queue.add(item);
+                queue.hasItems = true;
+                if (queue.journal != null && queue.lines.size() >= WRITE_AT_BYTES) {
+                    write(queue);
+                }
+            }
+        });
+    }
+
+    @Override
+    public void persistThread(Writer writer) {
+        with(writer, this::write);
+    }
+
+    @Override
+    public void flushThread(Writer writer) {
+        with(writer, queue -> {
+            if (queue.journal != null || queue.hasItems) {
+                write(queue);
+            }
+        });
+    }
+
+    @Override
+    public void shutdownThread(Writer writer) {
+        with(writer, queue -> {
+            if (queue.journal != null || queue.hasItems) {
+                queue.add(RolloutItem.event("shutdown_complete", Json.object()));
+                write(queue);
+            }
+            discardThread(queue);
+        });
+    }
+
+    @Override
+    public void discardThread(Writer writer) {
+        end((Pending) writer, new Failure("the writer of thread " + writer.threadId() + " is closed"));
+    }
+
+    private void end(Pending queue, Failure cause) {
+        synchronized (queue) {
+            queue.closed = requireNonNullElse(queue.closed, cause);
+            queue.lines = new ByteArrayOutputStream();
+            open.remove(queue);
+        }
+    }
+
+    @Override
+    public List<RolloutItem> loadHistory(String threadId) {
+        var items = new ArrayList<RolloutItem>();
+        storage(() -> Optional.ofNullable(backend.read(threadId, new StoredLines(threadId, items::add))));
+        return List.copyOf(items);
+    }
+
+    @Override
+    public StoredThread readThread(String threadId) {
+        var stored = new StoredLines(threadId, item -> {});
+        return storage(() -> stored.thread(backend.read(threadId, stored)));
+    }
+
+    @Override
+    public StoredThread updateThreadMetadata(Writer writer, ThreadMetadata update) {
+        with(writer, queue -> {
+            ObjectNode git = update.git("commit_hash", "repository_url");
+            if (!git.isEmpty()) {
+                // As Codex does in a legacy file: the header again, with the details.
+                queue.add(new RolloutItem(RolloutItem.HEADER, Json.text(queue.header.deepCopy().set("git", git))));
+            }
+            write(queue);
+            String name = update.name();
+            if (name != null) {
+                storage(() -> {
+                    backend.rename(queue.threadId, name);
+                    return name;
+                });
+            }
+        });
+        return readThread(writer.threadId());
+    }
+
+    /** After a failed write nobody knows how much of it was stored, so the writer is closed, and the thread must be resumed. */
+    private void write(Pending queue) {
+        try {
+            storage(() -> {
+                if (queue.journal == null) {
+                    String created = FILE_TIME.format(Instant.parse(queue.header.path("timestamp").asText()));
+                    queue.journal = backend.create(queue.threadId, "rollout-" + created + "-" + queue.threadId + ".jsonl");
+                }
+                queue.journal.append(queue.lines.toByteArray());
+                return queue;
+            });
+            queue.lines = new ByteArrayOutputStream();
+        } catch (Failure e) {
+            end(queue, e);
+            throw e;
+        }
+    }
+
+    private static void with(Writer writer, Consumer<Pending> work) {
+        Pending queue = (Pending) writer;
+        synchronized (queue) {
+            if (queue.closed != null) {
+                throw queue.closed;
+            }
+            work.accept(queue);
+        }
+    }
+
+    interface Storage<T> {
+        T run() throws IOException;
+    }
+
+    static <T> T storage(Storage<T> work) {
+        try {
+            return work.run();
+        } catch (IOException | KafkaException e) {
+            throw new Failure("the thread store failed: " + e, e);
+        }
+    }
+
+    @Override
+    public void close() {
+        try (backend) {
+            for (Pending queue : List.copyOf(open)) {
+                try {
+                    if (queue.lines.size() > 0) {
+                        flushThread(queue);
+                    }
+                } catch (Fenced takenOver) {
+                    // Its successor has the thread, and the other writers must still be flushed.
+                }
+                discardThread(queue);
+            }
+        }
+    }
+}

@@ -1,0 +1,82 @@
+package dev.turnlog.client;
+
+import java.io.ByteArrayInputStream;
+import dev.turnlog.wire.Cluster;
+import dev.turnlog.model.Connection;
+import dev.turnlog.wire.Courier;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.io.IOException;
+import dev.turnlog.history.Limits;
+import java.util.Map;
+import dev.turnlog.files.RefusedFile;
+import dev.turnlog.snapshot.Snapshot;
+import dev.turnlog.files.SnapshotFile;
+import dev.turnlog.envelope.SnapshotVersion;
+import dev.turnlog.envelope.Topic;
+import dev.turnlog.wire.Topics;
+import java.io.UncheckedIOException;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/** Lets a front end send its snapshots straight to Kafka, in cc-web's format and with no file. */
+public final class SnapshotPublisher implements AutoCloseable {
+    private final Cluster cluster;
+    private final Courier courier;
+    private final Map<String, SnapshotVersion> published = new HashMap<>();
+    private long lastSave;
+
+    private SnapshotPublisher(Cluster cluster) {
+        this.cluster = cluster;
+        this.courier = new Courier(cluster, false);
+    }
+
+    public static SnapshotPublisher connect(Connection connection) {
+        Cluster cluster = Cluster.connect(connection);
+        try {
+            new Topics(cluster, Topics.Layout.ANY).ensure(EnumSet.of(Topic.ROLLOUT_EVENTS, Topic.SNAPSHOTS));
+            return new SnapshotPublisher(cluster);
+        } catch (RuntimeException e) {
+            cluster.close();
+            throw e;
+        }
+    }
+
+    /**
+     * Returns once the broker has the snapshot. Of those with the same {@code updated}, the last one published counts.
+     *
+     * @throws IllegalArgumentException if it is no snapshot of a Codex thread
+     */
+    public synchronized void publish(String snapshotJson) {
+        byte[] bytes = snapshotJson.getBytes(UTF_8);
+        lastSave = Math.max(lastSave + 1, System.currentTimeMillis() * 1000);
+        try (SnapshotFile file = SnapshotFile.of(new ByteArrayInputStream(bytes), lastSave)) {
+            Snapshot snapshot = file.skim().orElse(null);
+            String threadId = snapshot == null ? null : snapshot.threadId();
+            if (snapshot == null || threadId == null || bytes.length > Limits.SNAPSHOT_BYTES) {
+                throw new RefusedFile("a snapshot needs messages and a codexThreadId, and has at most " + Limits.SNAPSHOT_BYTES + " bytes");
+            }
+            SnapshotVersion version = file.version(snapshot);
+            SnapshotVersion before = published.get(threadId);
+            if (cluster.settings().without().contains(threadId) || (before != null && before.compareTo(version) > 0)) {
+                return;
+            }
+            file.chunks(threadId, version, courier::post);
+            if (before != null) {
+                courier.retire(threadId, before);
+            }
+            courier.flush();
+            published.put(threadId, version);
+        } catch (RefusedFile e) {
+            throw new IllegalArgumentException(e.getMessage(), e);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    @Override
+    public void close() {
+        try (cluster) {
+            courier.close();
+        }
+    }
+}

@@ -1,0 +1,66 @@
+package dev.turnlog.client;
+
+import java.util.function.Consumer;
+import dev.turnlog.rollout.Event;
+import dev.turnlog.history.Json;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.turnlog.rollout.LineParser;
+import dev.turnlog.rollout.Lines;
+import org.jspecify.annotations.Nullable;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.turnlog.rollout.Reading;
+import dev.turnlog.turn.Status;
+import dev.turnlog.model.ThreadStatus;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+/** What a thread's lines add up to, as a back end hands them over. */
+final class StoredLines implements Lines.Visitor {
+    private final String threadId;
+    private final Consumer<RolloutItem> sink;
+    private final ObjectNode git = Json.object();
+    private ThreadStatus status = ThreadStatus.PENDING_INIT;
+    private int items;
+    private int unreadable;
+
+    /** The thread's own header, and the last ordinal, or -1 without ordinals. */
+    ObjectNode header = Json.object();
+
+    long ordinal = -1;
+    boolean endsInFeed = true;
+
+    StoredLines(String threadId, Consumer<RolloutItem> sink) {
+        this.threadId = threadId;
+        this.sink = sink;
+    }
+
+    @Override
+    public boolean visit(byte @Nullable [] bytes, long start, long end, boolean ended) {
+        endsInFeed = ended;
+        Reading reading = bytes == null ? new Reading.Unreadable("too long") : LineParser.parse(bytes, 0, bytes.length);
+        if (bytes == null || reading instanceof Reading.Blank) {
+            unreadable += bytes == null ? 1 : 0;
+            return true;
+        }
+        JsonNode json = Json.objectIn(new String(bytes, UTF_8).replaceFirst("^\uFEFF", ""));
+        if (!(reading instanceof Reading.Line line) || !((line.bare() ? json : json.path("payload")) instanceof ObjectNode payload)) {
+            unreadable++;
+            return true;
+        }
+        if (line.event() instanceof Event.Header own && own.threadId().equals(threadId)) {
+            header = payload;
+            payload.path("git").properties().forEach(detail -> git.set(detail.getKey(), detail.getValue()));
+        }
+        status = requireNonNullElse(Status.after(status, line.event()), status);
+        ordinal = line.ordinal();
+        items++;
+        String bareType = line.event() instanceof Event.Header ? RolloutItem.HEADER : RolloutItem.RESPONSE_ITEM;
+        sink.accept(new RolloutItem(line.bare() ? bareType : json.path("type").asText("unknown"), Json.text(payload)));
+        return true;
+    }
+
+    StoredThread thread(@Nullable String name) {
+        var metadata = new ThreadMetadata(name, git.path("branch").textValue(), git.path("commit_hash").textValue(), git.path("repository_url").textValue());
+        return new StoredThread(threadId, header.path("cwd").textValue(), status, metadata, items, unreadable);
+    }
+}

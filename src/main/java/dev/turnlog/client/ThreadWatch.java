@@ -1,0 +1,127 @@
+package dev.turnlog.client;
+
+import java.util.function.BooleanSupplier;
+import java.util.Collections;
+import java.util.concurrent.ConcurrentHashMap;
+import dev.turnlog.model.Config;
+import java.util.function.Consumer;
+import dev.turnlog.rollout.Event;
+import dev.turnlog.model.Failure;
+import java.time.Instant;
+import dev.turnlog.history.Json;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Set;
+import dev.turnlog.turn.Status;
+import dev.turnlog.model.ThreadStatus;
+import static java.util.Objects.requireNonNullElse;
+
+/** What Codex has said of one thread: its status, settings and running turn, and the events for its reader. */
+final class ThreadWatch {
+    final EventBuffer events = new EventBuffer();
+    final Map<String, JsonNode> approvals = new ConcurrentHashMap<>();
+
+    /** Steers that Codex has taken and the model has not seen. */
+    final Set<String> steers = Collections.synchronizedSet(new LinkedHashSet<>());
+
+    volatile Config config;
+    volatile ThreadStatus status = ThreadStatus.PENDING_INIT;
+    volatile @Nullable Failure death;
+    private final Consumer<ThreadEvent.TurnEnded> onTurnEnd;
+    private @Nullable String running;
+    private @Nullable String lastSeen;
+    private @Nullable String lastAgentMessage;
+
+    ThreadWatch(Config config, Consumer<ThreadEvent.TurnEnded> onTurnEnd) {
+        this.config = config;
+        this.onTurnEnd = onTurnEnd;
+    }
+
+    synchronized @Nullable String running() {
+        return running;
+    }
+
+    /** Codex answers a start before it announces the turn, and takes no steer or interrupt until it has. */
+    synchronized void awaitStart(String turnId) throws InterruptedException {
+        awaitUntil(() -> turnId.equals(lastSeen));
+    }
+
+    synchronized void awaitIdle() throws InterruptedException {
+        awaitUntil(() -> running == null);
+    }
+
+    private synchronized void awaitUntil(BooleanSupplier reached) throws InterruptedException {
+        for (Instant deadline = Instant.now().plusSeconds(60); !reached.getAsBoolean(); wait(100)) {
+            if (death != null || Instant.now().isAfter(deadline)) {
+                throw requireNonNullElse(death, new Failure("Codex did not report on the turn"));
+            }
+        }
+    }
+
+    synchronized void fold(Event event) {
+        status = requireNonNullElse(Status.after(status, event), status);
+    }
+
+    synchronized void message(JsonNode message) {
+        String method = message.path("method").asText("unreadable");
+        JsonNode params = message.path("params");
+        String turnId = params.path("turnId").asText(params.path("turn").path("id").asText());
+        if (message.has("id") && method.endsWith("/requestApproval")) {
+            approvals.put(message.path("id").asText(), message);
+            events.add(new ThreadEvent.ApprovalRequested(message.path("id").asText(), method, Json.text(params)));
+            return;
+        }
+        switch (method) {
+            case "turn/started" -> {
+                running = turnId;
+                lastSeen = turnId;
+                lastAgentMessage = null;
+                fold(new Event.TurnStarted(turnId, null, null));
+                events.add(new ThreadEvent.TurnBegan(turnId));
+            }
+            case "turn/completed" -> ended(turnId, params.path("turn"));
+            case "item/agentMessage/delta" -> events.add(new ThreadEvent.TextDelta(turnId, params.path("delta").asText()));
+            case "item/completed" -> item(turnId, params.path("item"));
+            case "thread/settings/updated" -> {
+                config = CodexSettings.read(params.path("threadSettings"));
+                events.add(new ThreadEvent.SettingsChanged(config));
+            }
+            default -> {
+                if (method.equals("error") && !params.path("willRetry").asBoolean()) {
+                    fold(new Event.Failed(params.path("error").path("message").asText()));
+                }
+                events.add(new ThreadEvent.Other(method, Json.text(params)));
+            }
+        }
+        notifyAll();
+    }
+
+    private synchronized void item(String turnId, JsonNode item) {
+        String type = item.path("type").asText();
+        String text = type.equals("agentMessage") ? item.path("text").asText() : null;
+        lastAgentMessage = text != null ? text : lastAgentMessage;
+        steers.remove(item.path("clientId").asText());
+        events.add(new ThreadEvent.ItemCompleted(turnId, type, text, Json.text(item)));
+    }
+
+    private synchronized void ended(String turnId, JsonNode turn) {
+        String outcome = turn.path("status").asText();
+        String error = outcome.equals("failed") ? turn.path("error").path("message").asText("failed") : null;
+        fold(outcome.equals("interrupted") ? new Event.TurnAborted(turnId, outcome) : new Event.TurnComplete(turnId, lastAgentMessage, error));
+        running = null;
+        lastSeen = turnId;
+        approvals.clear();
+        onTurnEnd.accept(new ThreadEvent.TurnEnded(turnId, status, lastAgentMessage, error));
+    }
+
+    synchronized void died(Failure cause) {
+        if (status != ThreadStatus.SHUTDOWN) {
+            fold(new Event.Failed(String.valueOf(cause.getMessage())));
+        }
+        death = cause;
+        events.end(cause);
+        notifyAll();
+    }
+}

@@ -1,0 +1,68 @@
+package dev.turnlog.ship;
+
+import dev.turnlog.files.Catalog;
+import java.io.Closeable;
+import dev.turnlog.wire.Cluster;
+import dev.turnlog.wire.Courier;
+import java.time.Duration;
+import java.nio.file.Files;
+import dev.turnlog.files.Folders;
+import dev.turnlog.files.Found;
+import java.util.HashMap;
+import java.io.IOException;
+import dev.turnlog.files.JsonLines;
+import java.util.List;
+import java.util.Map;
+import java.nio.file.Path;
+
+/** Ships single rollouts when it is told to. Its ranges are a shipper's on the same host, so both may run. */
+public final class FileShipper implements Closeable {
+    private final Path home;
+    private final Catalog catalog = new Catalog();
+    private final Dock dock;
+    private final Rollouts rollouts;
+    private final Map<Path, Found> shipped = new HashMap<>();
+
+    public FileShipper(Cluster cluster, Path home) {
+        this.home = home;
+        var receipts = new Receipts(cluster, id -> !catalog.copies(id).isEmpty());
+        this.dock = new Dock(Shipper.machineName(), new Courier(cluster, false), receipts, cluster.settings().without(), line -> {});
+        this.rollouts = new Rollouts(dock, catalog);
+    }
+
+    /** Returns once the broker has the file as it is now. A file that does not exist yet is left for later. */
+    public synchronized void ship(Path rollout) throws IOException {
+        Found found = Files.exists(rollout) ? Found.of(Found.Kind.ROLLOUT, home, rollout) : null;
+        if (found == null || found.equals(shipped.get(rollout))) {
+            return;
+        }
+        if (!shipped.containsKey(rollout)) {
+            // What it inherits from, and what has been shipped of it before.
+            new Folders(List.of(home.toString()), List.of()).walk(catalog::add);
+            dock.receipts.catchUp();
+        }
+        dock.receipts.poll(Duration.ZERO);
+        rollouts.rewind(dock.receipts.takeRewound());
+        rollouts.changed(found);
+        while (rollouts.hasBacklog()) {
+            rollouts.sendLive();
+            rollouts.sendBacklog();
+        }
+        dock.courier.flush();
+        shipped.put(rollout, found);
+    }
+
+    public synchronized void shipTitle(String threadId) throws IOException {
+        JsonLines.titles(home.resolve("session_index.jsonl"), dock.host, letter -> {}).stream()
+                .filter(title -> title.threadId().equals(threadId))
+                .forEach(dock::sendTitle);
+        dock.courier.flush();
+    }
+
+    @Override
+    public synchronized void close() {
+        rollouts.close();
+        dock.receipts.close();
+        dock.courier.close();
+    }
+}
