@@ -1,0 +1,61 @@
+// Prints each thread's messages as JSON Lines, from docs/topics.md and schemas/ alone: node consume.mjs HOST:PORT
+import { readFileSync } from "node:fs";
+import avro from "avsc";
+import { decompress } from "fzstd";
+import kafka from "kafkajs";
+
+kafka.CompressionCodecs[kafka.CompressionTypes.ZSTD] = () => ({ decompress: (bytes) => Buffer.from(decompress(bytes)) });
+
+const schema = (name) => JSON.parse(readFileSync(new URL(`../../schemas/${name}.avsc`, import.meta.url)));
+const [Message, ThreadHead, Page, Chunk] = ["Message", "ThreadHead", "Page", "Chunk"].map((name) =>
+  avro.Type.forSchema(schema(name), { wrapUnions: "auto" }),
+);
+const decode = (type, value) => type.fromBuffer(value.subarray(10));
+/** The record in a union, which avsc wraps under its name where the union has several. */
+const branch = (union) => Object.entries(union).map(([name, value]) => ({ ...value, is: name.split(".").pop() }))[0];
+
+const topics = { "turnlog.history": new Map(), "turnlog.content": new Map() };
+const [history, content] = Object.values(topics);
+const pending = new Set();
+class NotYet extends Error {}
+
+function blob(threadId, { sha256, size }) {
+  const chunks = Array.from({ length: Math.ceil(size / 524288) }, (_, n) => content.get(`${threadId}/${sha256}/${n}`));
+  if (chunks.includes(undefined)) throw new NotYet();
+  return Buffer.concat(chunks.map((chunk) => decode(Chunk, chunk).bytes));
+}
+
+function textOf({ threadId, text, body }) {
+  if (text !== null) return text;
+  let parts = body.parts;
+  for (let page = body; page.previous; parts = [...page.parts, ...parts]) page = decode(Page, blob(threadId, page.previous));
+  const payloads = parts.map(branch).flatMap((part) => (part.is === "Text" ? [branch(part.text)] : []));
+  return payloads.map((payload) => payload.text ?? blob(threadId, payload).toString()).join("\n\n");
+}
+
+function print(threadId) {
+  const section = (message) => ["NATIVE", "SNAPSHOT", "LIVE"].indexOf(message.source);
+  const messages = [...history].filter(([key]) => key.startsWith(`${threadId}/`)).map(([, value]) => decode(Message, value));
+  messages.sort((a, b) => section(a) - section(b) || a.position - b.position);
+  console.log(JSON.stringify({ threadId, status: decode(ThreadHead, history.get(threadId)).status, texts: messages.map(textOf) }));
+}
+
+const client = new kafka.Kafka({ brokers: [process.argv[2]], logLevel: kafka.logLevel.ERROR });
+const consumer = client.consumer({ groupId: `example-${process.pid}`, readUncommitted: false, maxWaitTimeInMs: 200 });
+await consumer.subscribe({ topics: Object.keys(topics), fromBeginning: true });
+await consumer.run({
+  autoCommit: false,
+  eachMessage: async ({ topic, message: { key, value } }) => {
+    const [threadId, id] = key.toString().split("/");
+    if (value === null) topics[topic].delete(key.toString());
+    else topics[topic].set(key.toString(), value);
+    // A change is whole at its head, once the content that it refers to has arrived.
+    if (topic === "turnlog.history") pending[id === undefined && value !== null ? "add" : "delete"](threadId);
+    try {
+      if (pending.has(threadId)) print(threadId);
+      pending.delete(threadId);
+    } catch (error) {
+      if (!(error instanceof NotYet)) throw error;
+    }
+  },
+});
