@@ -21,12 +21,18 @@ class ArchitectureTest {
             .importPackages("dev.turnlog");
 
     private static final Map<String, String> LIBRARIES = Map.of(
-            "jackson", "com.fasterxml.jackson..",
-            "avro", "org.apache.avro..",
-            "zstd", "com.github.luben..",
-            "kafka", "org.apache.kafka.clients.. org.apache.kafka.common..",
-            "jna", "com.sun.jna..",
- "streams", "org.apache.kafka.streams.. org.rocksdb..");
+            "jackson",
+            "com.fasterxml.jackson..",
+            "avro",
+            "org.apache.avro..",
+            "zstd",
+            "com.github.luben..",
+            "kafka",
+            "org.apache.kafka.clients.. org.apache.kafka.common..",
+            "jna",
+            "com.sun.jna..",
+            "streams",
+            "org.apache.kafka.streams.. org.rocksdb..");
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """

@@ -1,34 +1,39 @@
 package dev.turnlog;
 
-import java.util.Arrays;
-import java.io.File;
-import java.nio.file.Files;
-import dev.turnlog.topology.HistoryTopology;
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import org.apache.avro.Schema;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import dev.turnlog.envelope.Topic;
-import java.util.TreeSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.turnlog.envelope.Topic;
+import dev.turnlog.topology.HistoryTopology;
+import java.io.File;
+import java.io.IOException;
 import java.lang.reflect.Member;
 import java.lang.reflect.Modifier;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.avro.Schema;
 import org.apache.avro.SchemaCompatibility;
 import org.apache.avro.SchemaNormalization;
+import org.junit.jupiter.api.Test;
 
 /** Holds the present against what was released. The files in src/test/resources/released never change. */
 class CompatibilityTest {
     private static final Path RELEASED = Path.of("src/test/resources/released");
     private static final List<Class<?>> CLASSES = new com.tngtech.archunit.core.importer.ClassFileImporter()
-            .withImportOption(new com.tngtech.archunit.core.importer.ImportOption.DoNotIncludeTests()).importPackages("dev.turnlog").stream()
-            .<Class<?>>map(com.tngtech.archunit.core.domain.JavaClass::reflect).toList();
+                    .withImportOption(new com.tngtech.archunit.core.importer.ImportOption.DoNotIncludeTests())
+                    .importPackages("dev.turnlog")
+                    .stream()
+                    .<Class<?>>map(com.tngtech.archunit.core.domain.JavaClass::reflect)
+                    .toList();
 
     private static List<Class<?>> named(Schema schema) {
-        return CLASSES.stream().filter(type -> type.getSimpleName().equals(schema.getName())).toList();
+        return CLASSES.stream()
+                .filter(type -> type.getSimpleName().equals(schema.getName()))
+                .toList();
     }
 
     @Test
@@ -38,8 +43,13 @@ class CompatibilityTest {
         for (File file : files) {
             Schema released = new Schema.Parser().parse(file);
             Schema current = new Schema.Parser().parse(new File("schemas", file.getName()));
-            assertThat(SchemaCompatibility.checkReaderWriterCompatibility(current, released).getResult().getIncompatibilities()).isEmpty();
-            assertThat(SchemaNormalization.toParsingForm(current)).as("Codec reads only the current %s", file.getName()).isEqualTo(SchemaNormalization.toParsingForm(released));
+            assertThat(SchemaCompatibility.checkReaderWriterCompatibility(current, released)
+                            .getResult()
+                            .getIncompatibilities())
+                    .isEmpty();
+            assertThat(SchemaNormalization.toParsingForm(current))
+                    .as("Codec reads only the current %s", file.getName())
+                    .isEqualTo(SchemaNormalization.toParsingForm(released));
         }
     }
 
@@ -53,13 +63,24 @@ class CompatibilityTest {
     private static void check(Schema schema) {
         switch (schema.getType()) {
             case RECORD -> {
-                assertThat(named(schema)).as(schema.getName()).extracting(type -> Arrays.stream(type.getDeclaredFields())
-                                .filter(field -> !Modifier.isStatic(field.getModifiers())).map(Member::getName).toList())
-                        .contains(schema.getFields().stream().map(Schema.Field::name).toList());
+                assertThat(named(schema))
+                        .as(schema.getName())
+                        .extracting(type -> Arrays.stream(type.getDeclaredFields())
+                                .filter(field -> !Modifier.isStatic(field.getModifiers()))
+                                .map(Member::getName)
+                                .toList())
+                        .contains(schema.getFields().stream()
+                                .map(Schema.Field::name)
+                                .toList());
                 assertThat(schema.getDoc()).isNotBlank();
-                assertThat(schema.getFields()).allSatisfy(field -> assertThat(field.doc()).isNotBlank()).allSatisfy(field -> check(field.schema()));
+                assertThat(schema.getFields())
+                        .allSatisfy(field -> assertThat(field.doc()).isNotBlank())
+                        .allSatisfy(field -> check(field.schema()));
             }
-            case ENUM -> assertThat(named(schema)).extracting(type -> Arrays.toString(type.getEnumConstants())).contains(schema.getEnumSymbols().toString());
+            case ENUM ->
+                assertThat(named(schema))
+                        .extracting(type -> Arrays.toString(type.getEnumConstants()))
+                        .contains(schema.getEnumSymbols().toString());
             case ARRAY -> check(schema.getElementType());
             case UNION -> schema.getTypes().forEach(CompatibilityTest::check);
             default -> {}
@@ -71,23 +92,35 @@ class CompatibilityTest {
         var surface = new TreeSet<String>(List.of("store " + HistoryTopology.STORE));
         Arrays.stream(Topic.values()).forEach(topic -> surface.add("topic " + topic.suffix()));
         for (Class<?> type : CLASSES) {
-            if (type.getPackageName().matches("dev\\.turnlog\\.(client|model)") && Modifier.isPublic(type.getModifiers()) && Modifier.isPublic(type.getNestHost().getModifiers())) {
+            if (type.getPackageName().matches("dev\\.turnlog\\.(client|model)")
+                    && Modifier.isPublic(type.getModifiers())
+                    && Modifier.isPublic(type.getNestHost().getModifiers())) {
                 Stream.concat(Arrays.stream(type.getConstructors()), Arrays.stream(type.getDeclaredMethods()))
-                        .filter(member -> Modifier.isPublic(member.getModifiers()) && !member.getName().matches("equals|hashCode|toString"))
+                        .filter(member -> Modifier.isPublic(member.getModifiers())
+                                && !member.getName().matches("equals|hashCode|toString"))
                         .forEach(member -> surface.add(member.toGenericString()));
                 Arrays.stream(type.getFields()).forEach(field -> surface.add(field.toGenericString()));
             }
         }
-        assertThat(surface).noneMatch(signature -> signature.matches(".*(org\\.apache|com\\.fasterxml|dev\\.turnlog\\.(?!client|model)).*"));
-        List<String> lines = surface.stream().map(signature -> signature.replaceAll("public |(java\\.\\w+(\\.(function|stream|file))?|dev\\.turnlog)\\.", "")).toList();
+        assertThat(surface)
+                .noneMatch(signature ->
+                        signature.matches(".*(org\\.apache|com\\.fasterxml|dev\\.turnlog\\.(?!client|model)).*"));
+        List<String> lines = surface.stream()
+                .map(signature ->
+                        signature.replaceAll("public |(java\\.\\w+(\\.(function|stream|file))?|dev\\.turnlog)\\.", ""))
+                .toList();
         Files.write(Path.of("target/surface.txt"), lines);
         assertThat(lines).containsAll(Files.readAllLines(RELEASED.resolve("surface.txt")));
     }
 
     @Test
     void theLibrarysPageQuotesTheExampleProject() throws IOException {
-        String code = Files.readString(Path.of("examples/library/src/main/java/example/Tour.java")) + Files.readString(Path.of("examples/library/src/main/java/example/Chat.java"));
-        assertThat(Pattern.compile("(?s)```java\n(.*?)```").matcher(Files.readString(Path.of("docs/library.md"))).results()).hasSize(4)
+        String code = Files.readString(Path.of("examples/library/src/main/java/example/Tour.java"))
+                + Files.readString(Path.of("examples/library/src/main/java/example/Chat.java"));
+        assertThat(Pattern.compile("(?s)```java\n(.*?)```")
+                        .matcher(Files.readString(Path.of("docs/library.md")))
+                        .results())
+                .hasSize(4)
                 .allSatisfy(block -> assertThat(code).containsIgnoringWhitespaces(block.group(1)));
     }
 }

@@ -131,7 +131,7 @@ class FieldReportsTest {
             pipeline.backfill();
             Script second = Script.legacy(2).turns("b");
             Script.write(pipeline.home.resolve("archived_sessions").resolve(second.fileName()), second.bytes());
-            assertThat(pipeline.backfill().bytesSent).isEqualTo(second.bytes().length);
+            assertThat(pipeline.backfill().bytesSent.sum()).isEqualTo(second.bytes().length);
             assertThat(pipeline.export().texts()).containsExactly("a", "A", "b", "B");
         }
     }

@@ -1,19 +1,20 @@
 package dev.turnlog;
 
-import dev.turnlog.broker.EmbeddedBroker;
-import java.nio.file.Files;
-import java.util.stream.IntStream;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.turnlog.broker.EmbeddedBroker;
 import dev.turnlog.testing.Launcher;
-import java.util.List;
-import java.nio.file.Path;
 import dev.turnlog.testing.Rules;
 import dev.turnlog.testing.Script;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import dev.turnlog.testing.Wait;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** What users install: the archive, the library in their own project, and the topics from another language. */
 @Tag("release")
@@ -25,8 +26,15 @@ class ReleaseIT {
     void theUnpackedArchiveServesTheLibraryExampleAndANodeConsumer() throws Exception {
         var shell = new Launcher(folder).with("TURNLOG_DATA_DIR", folder.resolve("data"));
         Path unpacked = Files.createDirectory(folder.resolve("with spaces"));
-        assertThat(shell.spawn(List.of("sh", "-c", "tar -xzf target/turnlog-*.tar.gz --strip-components 1 -C \"$0\"", unpacked.toString())).status()).isZero();
-        String turnlog = Files.createSymbolicLink(folder.resolve("link"), unpacked.resolve("turnlog")).toString();
+        assertThat(shell.spawn(List.of(
+                                "sh",
+                                "-c",
+                                "tar -xzf target/turnlog-*.tar.gz --strip-components 1 -C \"$0\"",
+                                unpacked.toString()))
+                        .status())
+                .isZero();
+        String turnlog = Files.createSymbolicLink(folder.resolve("link"), unpacked.resolve("turnlog"))
+                .toString();
         assertThat(unpacked.resolve("completion.bash")).content().contains("--codex-home");
         Launcher.Running version = shell.spawn(List.of(turnlog, "--version"));
         assertThat(version.status()).isZero();
@@ -37,17 +45,36 @@ class ReleaseIT {
         IntStream.range(0, 40).forEach(i -> rollout.say(i + "é".repeat(i == 3 ? 400_000 : 2000)));
         rollout.complete().write(home);
         int port = EmbeddedBroker.freePort();
-        try (Launcher.Running run = shell.spawn(List.of(turnlog, "run", "--codex-home", home.toString(), "--broker-port", "" + port)).awaitErr("Following");
-                Launcher.Running node = shell.spawn(List.of("node", "examples/node/consume.mjs", "127.0.0.1:" + port))) {
+        try (Launcher.Running run = shell.spawn(
+                                List.of(turnlog, "run", "--codex-home", home.toString(), "--broker-port", "" + port))
+                        .awaitErr("Following");
+                Launcher.Running node =
+                        shell.spawn(List.of("node", "examples/node/consume.mjs", "127.0.0.1:" + port))) {
             String classpath = Files.readString(Path.of("examples/library/target/classpath"));
-            assertThat(classpath).contains("kafka-clients", "avro", "jackson-databind").doesNotContain("kafka-streams", "kafka_2", "picocli", "javalin", "lucene", "jna", "rocksdb");
-            Launcher.Running tour = shell.spawn(List.of("java", "-cp", "examples/library/target/classes:" + classpath, "example.Tour", "127.0.0.1:" + port));
+            assertThat(classpath)
+                    .contains("kafka-clients", "avro", "jackson-databind")
+                    .doesNotContain("kafka-streams", "kafka_2", "picocli", "javalin", "lucene", "jna", "rocksdb");
+            Launcher.Running tour = shell.spawn(List.of(
+                    "java",
+                    "-cp",
+                    "examples/library/target/classes:" + classpath,
+                    "example.Tour",
+                    "127.0.0.1:" + port));
             assertThat(tour.status()).as(tour.err()).isZero();
             assertThat(tour.out()).isEqualTo("user: Is it on?\nassistant: It is on.\n");
-            Wait.until(() -> !node.process().isAlive() || (node.out().endsWith("\n") && node.out().contains("It is on.") && node.out().contains("COMPLETED")));
+            Wait.until(() -> !node.process().isAlive()
+                    || (node.out().endsWith("\n")
+                            && node.out().contains("It is on.")
+                            && node.out().contains("COMPLETED")));
             List<JsonNode> printed = node.export().only(rollout.id).lines("");
             assertThat(printed).as(node.err()).isNotEmpty();
-            assertThat(printed.get(printed.size() - 1).path("texts").valueStream().map(JsonNode::asText).toList().equals(Rules.of(rollout).texts())).isTrue();
+            assertThat(printed.get(printed.size() - 1)
+                            .path("texts")
+                            .valueStream()
+                            .map(JsonNode::asText)
+                            .toList()
+                            .equals(Rules.of(rollout).texts()))
+                    .isTrue();
             assertThat(run.stop()).isZero();
             assertThat(run.err()).hasLineCount(2);
         }

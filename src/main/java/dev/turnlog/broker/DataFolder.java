@@ -130,7 +130,7 @@ public final class DataFolder implements AutoCloseable {
             }
             FileLock guest = use == Use.WRITE ? null : locks.tryLock(GUESTS, 1, true);
             port = lastPort();
- boolean joined = guest != null && powerCut.isChecked() && !EmbeddedBroker.isFree(port);
+            boolean joined = guest != null && powerCut.isChecked() && !EmbeddedBroker.isFree(port);
             if (guest != null && (!joined || use == Use.FOLLOW)) {
                 guest.release();
             }

@@ -94,13 +94,13 @@ public final class EmbeddedBroker implements AutoCloseable {
     }
 
     public static int freePort() throws IOException {
-        try (var socket = new ServerSocket(0, 1, InetAddress.getByName(LOOPBACK))) {
+        try (var socket = new ServerSocket(0, 1, InetAddress.getAllByName(LOOPBACK)[0])) {
             return socket.getLocalPort();
         }
     }
 
     static boolean isFree(int port) {
-        try (var socket = new ServerSocket(port, 1, InetAddress.getByName(LOOPBACK))) {
+        try (var socket = new ServerSocket(port, 1, InetAddress.getAllByName(LOOPBACK)[0])) {
             return socket.isBound();
         } catch (IOException inUse) {
             return false;

@@ -55,7 +55,7 @@ final class BackfillCommand implements Callable<Integer> {
             ShipReport report = shipper.report();
             for (boolean again = done; again; again = done && shipper.mustResend()) {
                 shipper.run(() -> {
-                    Screen.progress("Reading", report.bytesDone, report.bytesFound);
+                    Screen.progress("Reading", report.bytesDone.sum(), report.bytesFound.sum());
                     return stop.getAsBoolean();
                 });
                 done = !Shutdown.requested() && processing.drain(stop, Screen.countdown("Assembling"));

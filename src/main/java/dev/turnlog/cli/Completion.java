@@ -1,7 +1,7 @@
 package dev.turnlog.cli;
 
-import java.nio.file.Files;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** The build runs this to write the shell completion script. */

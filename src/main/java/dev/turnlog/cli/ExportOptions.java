@@ -2,9 +2,8 @@ package dev.turnlog.cli;
 
 import dev.turnlog.format.Atif;
 import dev.turnlog.format.HtmlFormat;
-import dev.turnlog.format.MarkdownFormat;
-
 import dev.turnlog.format.JsonFormat;
+import dev.turnlog.format.MarkdownFormat;
 import dev.turnlog.model.Conversation;
 import dev.turnlog.model.View;
 import java.util.function.Consumer;
@@ -12,9 +11,17 @@ import picocli.CommandLine.Option;
 
 /** The options that say how a conversation is printed. */
 final class ExportOptions {
-    enum Format { JSONL, MARKDOWN, HTML, ATIF }
+    enum Format {
+        JSONL,
+        MARKDOWN,
+        HTML,
+        ATIF
+    }
 
-    @Option(names = "--format", paramLabel = "FORMAT", description = "jsonl, the default; markdown; html, as one inert page; or atif, as one trajectory a line.")
+    @Option(
+            names = "--format",
+            paramLabel = "FORMAT",
+            description = "jsonl, the default; markdown; html, as one inert page; or atif, as one trajectory a line.")
     Format format = Format.JSONL;
 
     @Option(
@@ -36,7 +43,9 @@ final class ExportOptions {
             switch (format) {
                 case JSONL -> source.accept(conversation -> json.conversation(conversation, view, notes, provenance));
                 case ATIF -> source.accept(conversation -> json.line(new Atif(conversation, view, notes)));
-                case MARKDOWN -> source.accept(conversation -> new MarkdownFormat(Screen::print).conversation(conversation, view, notes));
+                case MARKDOWN ->
+                    source.accept(
+                            conversation -> new MarkdownFormat(Screen::print).conversation(conversation, view, notes));
                 case HTML -> {
                     var page = new HtmlFormat(Screen::print);
                     source.accept(conversation -> page.conversation(conversation, view, notes));

@@ -50,7 +50,8 @@ public final class Main {
             StatusCommand.class,
             DeadLettersCommand.class,
             VerifyCommand.class,
-            ReplayCommand.class, RestoreCommand.class);
+            ReplayCommand.class,
+            RestoreCommand.class);
 
     private Main() {}
 

@@ -40,18 +40,18 @@ final class Notices implements Shipper.Observer {
     }
 
     static String summary(ShipReport report) {
-        var parts = new ArrayList<>(
-                List.of(Terminal.count(report.rollouts, "rollout"), Terminal.count(report.snapshots, "snapshot")));
+        var parts = new ArrayList<>(List.of(
+                Terminal.count(report.rollouts, "rollout"), Terminal.count(report.snapshots.sum(), "snapshot")));
         BiConsumer<Long, String> add = (number, what) -> {
             if (number > 0) {
                 parts.add(Terminal.number(number) + " " + what);
             }
         };
-        add.accept(report.prompts, "new for prompt recall");
-        add.accept(report.otherAgents, "of other agents");
-        add.accept(report.withoutThread, "with no thread yet");
-        add.accept(report.notSnapshots, "other JSON");
-        add.accept(report.refused, "refused");
-        return "Files:    " + String.join(", ", parts) + "; " + Terminal.bytes(report.bytesSent) + " sent";
+        add.accept(report.prompts.sum(), "new for prompt recall");
+        add.accept(report.otherAgents.sum(), "of other agents");
+        add.accept(report.withoutThread.sum(), "with no thread yet");
+        add.accept(report.notSnapshots.sum(), "other JSON");
+        add.accept(report.refused.sum(), "refused");
+        return "Files:    " + String.join(", ", parts) + "; " + Terminal.bytes(report.bytesSent.sum()) + " sent";
     }
 }

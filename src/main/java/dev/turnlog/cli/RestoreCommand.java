@@ -1,23 +1,29 @@
 package dev.turnlog.cli;
 
+import dev.turnlog.client.HistoryReader;
+import dev.turnlog.format.Terminal;
+import dev.turnlog.job.Restore;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import dev.turnlog.client.HistoryReader;
-import java.io.IOException;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import java.nio.file.Path;
-import dev.turnlog.job.Restore;
-import dev.turnlog.format.Terminal;
 
-@Command(name = "restore", description = "Write a thread's rollout files back, byte for byte, so that Codex can resume it.",
+@Command(
+        name = "restore",
+        description = "Write a thread's rollout files back, byte for byte, so that Codex can resume it.",
         footer = "  turnlog restore 019b7c --codex-home ~/.codex")
 final class RestoreCommand implements Callable<Integer> {
     @Parameters(paramLabel = "THREAD", description = "A thread's id, or a unique prefix of it.")
     String thread;
 
-    @Option(names = "--codex-home", required = true, paramLabel = "DIR", description = "Where to write. No file with other content is overwritten.")
+    @Option(
+            names = "--codex-home",
+            required = true,
+            paramLabel = "DIR",
+            description = "Where to write. No file with other content is overwritten.")
     Path home;
 
     @Mixin
@@ -25,9 +31,11 @@ final class RestoreCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        try (Session session = target.read(); HistoryReader reader = session.reader()) {
+        try (Session session = target.read();
+                HistoryReader reader = session.reader()) {
             Restore.thread(session.cluster, Threads.resolve(reader, thread), home)
-                    .forEach((file, written) -> Screen.print((written ? "wrote  " : "kept   ") + Terminal.safe(file.toString())));
+                    .forEach((file, written) ->
+                            Screen.print((written ? "wrote  " : "kept   ") + Terminal.safe(file.toString())));
             Screen.flush();
         }
         return 0;

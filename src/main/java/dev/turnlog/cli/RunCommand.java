@@ -63,8 +63,8 @@ final class RunCommand implements Callable<Integer> {
                     + " Stop with Ctrl-C.");
             shipper.run(() -> {
                 ShipReport report = shipper.report();
-                if (report.bytesFound - report.bytesDone > Shipper.LIVE_WINDOW_BYTES) {
-                    Screen.progress("Reading", report.bytesDone, report.bytesFound);
+                if (report.bytesFound.sum() - report.bytesDone.sum() > Shipper.LIVE_WINDOW_BYTES) {
+                    Screen.progress("Reading", report.bytesDone.sum(), report.bytesFound.sum());
                 } else {
                     Screen.endProgress();
                 }

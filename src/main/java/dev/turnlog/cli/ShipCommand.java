@@ -50,7 +50,10 @@ final class ShipCommand implements Callable<Integer> {
                 }
                 shipper.run(() -> {
                     if (once) {
-                        Screen.progress("Shipping", shipper.report().bytesDone, shipper.report().bytesFound);
+                        Screen.progress(
+                                "Shipping",
+                                shipper.report().bytesDone.sum(),
+                                shipper.report().bytesFound.sum());
                     }
                     return Shutdown.requested();
                 });

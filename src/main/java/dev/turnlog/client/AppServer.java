@@ -1,27 +1,27 @@
 package dev.turnlog.client;
 
-import java.util.concurrent.atomic.AtomicLong;
-import java.io.BufferedReader;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import java.time.Duration;
-import java.util.concurrent.ExecutionException;
-import dev.turnlog.model.Failure;
-import java.io.IOException;
-import dev.turnlog.history.Json;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import java.util.Map;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.regex.Pattern;
-import java.io.Reader;
-import java.util.concurrent.TimeUnit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.turnlog.history.Json;
+import dev.turnlog.model.Failure;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.Reader;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** One {@code codex app-server} process: JSON-RPC on its standard streams. */
 final class AppServer implements AutoCloseable {
@@ -80,13 +80,16 @@ final class AppServer implements AutoCloseable {
 
     private static void requireVersion(Process asked, String binary) {
         try {
-            String said = asked.waitFor(30, TimeUnit.SECONDS) ? new String(asked.getInputStream().readNBytes(200), UTF_8) : "";
+            String said = asked.waitFor(30, TimeUnit.SECONDS)
+                    ? new String(asked.getInputStream().readNBytes(200), UTF_8)
+                    : "";
             Matcher version = VERSION.matcher(said);
             if (!version.find()) {
                 throw new Failure(binary + " is not Codex: it did not say its version");
             }
             if (Integer.parseInt(version.group(1)) == 0 && Integer.parseInt(version.group(2)) < OLDEST_MINOR) {
-                throw new Failure("Codex " + version.group() + " is too old: turnlog needs 0." + OLDEST_MINOR + " or later");
+                throw new Failure(
+                        "Codex " + version.group() + " is too old: turnlog needs 0." + OLDEST_MINOR + " or later");
             }
         } catch (IOException | InterruptedException e) {
             throw new Failure("cannot ask " + binary + " for its version", e);
@@ -119,7 +122,9 @@ final class AppServer implements AutoCloseable {
         try (BufferedReader in = process.inputReader(UTF_8)) {
             for (String line = in.readLine(); line != null; line = in.readLine()) {
                 JsonNode message = Json.objectIn(line);
-                CompletableFuture<JsonNode> call = message.has("method") ? null : calls.remove(message.path("id").asLong(-1));
+                CompletableFuture<JsonNode> call = message.has("method")
+                        ? null
+                        : calls.remove(message.path("id").asLong(-1));
                 if (call != null) {
                     call.complete(message);
                 } else {
@@ -132,7 +137,8 @@ final class AppServer implements AutoCloseable {
         }
         Failure cause;
         synchronized (errors) {
-            cause = new Failure("Codex has exited. Its last error output: " + (errors.isEmpty() ? "(none)" : errors.toString().strip()));
+            cause = new Failure("Codex has exited. Its last error output: "
+                    + (errors.isEmpty() ? "(none)" : errors.toString().strip()));
         }
         death = cause;
         listener.died(cause);
@@ -147,14 +153,18 @@ final class AppServer implements AutoCloseable {
             if (death != null) {
                 throw death;
             }
-            ObjectNode request = Json.object().put("id", id).put("method", method).set("params", params);
+            ObjectNode request =
+                    Json.object().put("id", id).put("method", method).set("params", params);
             if (trace != null) {
-                request.putObject("trace").put("traceparent", trace.traceparent()).put("tracestate", trace.tracestate());
+                request.putObject("trace")
+                        .put("traceparent", trace.traceparent())
+                        .put("tracestate", trace.tracestate());
             }
             send(request);
             JsonNode response = answer.get(ANSWER.toMillis(), TimeUnit.MILLISECONDS);
             if (response.has("error")) {
-                throw new Failure("Codex refused " + method + ": " + response.path("error").path("message").asText());
+                throw new Failure("Codex refused " + method + ": "
+                        + response.path("error").path("message").asText());
             }
             return response.path("result");
         } catch (ExecutionException e) {

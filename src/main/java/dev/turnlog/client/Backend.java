@@ -1,9 +1,9 @@
 package dev.turnlog.client;
 
-import java.io.Closeable;
 import dev.turnlog.model.Failure;
-import java.io.IOException;
 import dev.turnlog.rollout.Lines;
+import java.io.Closeable;
+import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** Bytes of rollouts, somewhere. All that the back ends have in common is in {@link QueuedStore}. */

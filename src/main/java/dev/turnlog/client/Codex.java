@@ -1,26 +1,26 @@
 package dev.turnlog.client;
 
-import java.util.ArrayDeque;
-import dev.turnlog.wire.Cluster;
-import java.util.concurrent.ConcurrentHashMap;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.turnlog.history.Json;
 import dev.turnlog.model.Connection;
-import java.util.Deque;
-import java.util.concurrent.Executors;
 import dev.turnlog.model.Failure;
 import dev.turnlog.ship.FileShipper;
+import dev.turnlog.ship.Shipper;
+import dev.turnlog.wire.Cluster;
+import dev.turnlog.wire.Topics;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashMap;
-import dev.turnlog.history.Json;
-import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.nio.file.Path;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.Set;
-import dev.turnlog.ship.Shipper;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-import dev.turnlog.wire.Topics;
+import org.jspecify.annotations.Nullable;
 
 /** One Codex process, which any number of {@link CodexThread}s share. */
 public final class Codex implements AutoCloseable {
@@ -40,7 +40,11 @@ public final class Codex implements AutoCloseable {
      * @param environment all of the process's variables but {@code CODEX_HOME}
      * @param kafka where to ship its threads as they grow, or null to read them from the files
      */
-    public record Setup(String binary, Path home, Map<String, String> environment, @Nullable Connection kafka) {
+    public record Setup(
+            String binary,
+            Path home,
+            Map<String, String> environment,
+            @Nullable Connection kafka) {
         public Setup {
             home = home.toAbsolutePath().normalize();
             environment = Map.copyOf(environment);
@@ -78,7 +82,8 @@ public final class Codex implements AutoCloseable {
             ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
             owned.push(timer::shutdown);
             // A failure ends the timer, and the next call that needs the store reports it.
-            timer.scheduleWithFixedDelay(() -> rollouts.forEach(this::ship), SHIP_MILLIS, SHIP_MILLIS, TimeUnit.MILLISECONDS);
+            timer.scheduleWithFixedDelay(
+                    () -> rollouts.forEach(this::ship), SHIP_MILLIS, SHIP_MILLIS, TimeUnit.MILLISECONDS);
         }
     }
 
@@ -140,13 +145,20 @@ public final class Codex implements AutoCloseable {
         @Override
         public void message(JsonNode message) {
             JsonNode params = message.path("params");
-            String threadId = params.path("threadId").asText(params.path("thread").path("id").asText());
+            String threadId = params.path("threadId")
+                    .asText(params.path("thread").path("id").asText());
             ThreadWatch thread = threads.get(threadId);
-            if (message.has("id") && (thread == null || !message.path("method").asText().endsWith("/requestApproval"))) {
+            if (message.has("id")
+                    && (thread == null || !message.path("method").asText().endsWith("/requestApproval"))) {
                 // Unanswered, it would hold its turn for ever.
-                server.send(Json.object().<ObjectNode>set("id", message.path("id")).set("error", Json.object().put("code", -32601).put("message", "this client does not answer that")));
+                server.send(Json.object()
+                        .<ObjectNode>set("id", message.path("id"))
+                        .set(
+                                "error",
+                                Json.object().put("code", -32601).put("message", "this client does not answer that")));
             }
-            (thread != null ? List.of(thread) : threadId.isEmpty() ? threads.values() : List.<ThreadWatch>of()).forEach(each -> each.message(message));
+            (thread != null ? List.of(thread) : threadId.isEmpty() ? threads.values() : List.<ThreadWatch>of())
+                    .forEach(each -> each.message(message));
         }
 
         @Override

@@ -1,20 +1,27 @@
 package dev.turnlog.client;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.turnlog.history.Json;
 import dev.turnlog.model.Config;
 import java.nio.file.Files;
-import dev.turnlog.history.Json;
-import com.fasterxml.jackson.databind.JsonNode;
+import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Map;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.nio.file.Path;
 import java.util.Set;
 import java.util.TreeSet;
 
 /** Settings in the app server's spelling. {@link Config} has the rollout's. */
 final class CodexSettings {
-    private static final Map<String, String> SANDBOXES =
-            Map.of("read-only", "readOnly", "workspace-write", "workspaceWrite", "danger-full-access", "dangerFullAccess", "external-sandbox", "externalSandbox");
+    private static final Map<String, String> SANDBOXES = Map.of(
+            "read-only",
+            "readOnly",
+            "workspace-write",
+            "workspaceWrite",
+            "danger-full-access",
+            "dangerFullAccess",
+            "external-sandbox",
+            "externalSandbox");
 
     private CodexSettings() {}
 
@@ -23,10 +30,12 @@ final class CodexSettings {
         if (overrides.sandbox() != null && !SANDBOXES.containsKey(overrides.sandbox())) {
             throw new IllegalArgumentException("a sandbox is one of " + new TreeSet<>(SANDBOXES.keySet()));
         }
-        if (overrides.collaborationMode() != null && !Set.of("default", "plan").contains(overrides.collaborationMode())) {
+        if (overrides.collaborationMode() != null
+                && !Set.of("default", "plan").contains(overrides.collaborationMode())) {
             throw new IllegalArgumentException("a collaboration mode is default or plan");
         }
-        if (overrides.cwd() != null && !(Path.of(overrides.cwd()).isAbsolute() && Files.isDirectory(Path.of(overrides.cwd())))) {
+        if (overrides.cwd() != null
+                && !(Path.of(overrides.cwd()).isAbsolute() && Files.isDirectory(Path.of(overrides.cwd())))) {
             throw new IllegalArgumentException(overrides.cwd() + " is not the absolute path of a folder");
         }
         return overrides;
@@ -34,8 +43,11 @@ final class CodexSettings {
 
     /** For starting, resuming or forking, which take no mode. */
     static ObjectNode opening(Config settings) {
-        ObjectNode params = Json.object().put("model", settings.model()).put("cwd", settings.cwd())
-                .put("approvalPolicy", settings.approvalPolicy()).put("sandbox", settings.sandbox());
+        ObjectNode params = Json.object()
+                .put("model", settings.model())
+                .put("cwd", settings.cwd())
+                .put("approvalPolicy", settings.approvalPolicy())
+                .put("sandbox", settings.sandbox());
         params.removeNulls();
         return params;
     }
@@ -46,13 +58,18 @@ final class CodexSettings {
             params.putObject("sandboxPolicy").put("type", SANDBOXES.get(overrides.sandbox()));
         }
         if (overrides.collaborationMode() != null) {
-            params.putObject("collaborationMode").put("mode", overrides.collaborationMode()).putObject("settings").put("model", current.updatedBy(overrides).model());
+            params.putObject("collaborationMode")
+                    .put("mode", overrides.collaborationMode())
+                    .putObject("settings")
+                    .put("model", current.updatedBy(overrides).model());
         }
         return params;
     }
 
     static Config read(JsonNode settings) {
-        String sandbox = settings.path(settings.has("sandboxPolicy") ? "sandboxPolicy" : "sandbox").path("type").asText();
+        String sandbox = settings.path(settings.has("sandboxPolicy") ? "sandboxPolicy" : "sandbox")
+                .path("type")
+                .asText();
         JsonNode approval = settings.path("approvalPolicy");
         return new Config(
                 settings.path("model").textValue(),

@@ -1,15 +1,15 @@
 package dev.turnlog.client;
 
-import java.util.function.Consumer;
-import dev.turnlog.model.Failure;
-import java.nio.file.Files;
-import dev.turnlog.history.Json;
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.nio.file.Path;
+import dev.turnlog.history.Json;
+import dev.turnlog.model.Failure;
 import dev.turnlog.model.ThreadStatus;
 import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Consumer;
 
 /** The store of a thread that Codex runs. Codex is the only writer of its rollout, so writes go through it. */
 final class CodexStore implements ThreadStore {
@@ -73,24 +73,37 @@ final class CodexStore implements ThreadStore {
     @Override
     public StoredThread readThread(String threadId) {
         codex.ship(rollout);
-        JsonNode thread = codex.server.call("thread/read", Json.object().put("threadId", threadId), null).path("thread");
+        JsonNode thread = codex.server
+                .call("thread/read", Json.object().put("threadId", threadId), null)
+                .path("thread");
         JsonNode git = thread.path("gitInfo");
         StoredThread stored = Files.exists(rollout) ? codex.store.readThread(threadId) : null;
         // Newer versions keep git details in their database only.
-        var metadata = new ThreadMetadata(thread.path("name").textValue(), git.path("branch").textValue(), git.path("sha").textValue(), git.path("originUrl").textValue());
+        var metadata = new ThreadMetadata(
+                thread.path("name").textValue(),
+                git.path("branch").textValue(),
+                git.path("sha").textValue(),
+                git.path("originUrl").textValue());
         return stored == null
                 ? new StoredThread(threadId, thread.path("cwd").textValue(), ThreadStatus.PENDING_INIT, metadata, 0, 0)
-                : new StoredThread(threadId, stored.cwd(), stored.status(), metadata, stored.items(), stored.unreadableLines());
+                : new StoredThread(
+                        threadId, stored.cwd(), stored.status(), metadata, stored.items(), stored.unreadableLines());
     }
 
     @Override
     public StoredThread updateThreadMetadata(Writer writer, ThreadMetadata update) {
         ObjectNode git = update.git("sha", "originUrl");
         if (!git.isEmpty()) {
-            codex.server.call("thread/metadata/update", Json.object().put("threadId", writer.threadId()).set("gitInfo", git), null);
+            codex.server.call(
+                    "thread/metadata/update",
+                    Json.object().put("threadId", writer.threadId()).set("gitInfo", git),
+                    null);
         }
         if (update.name() != null) {
-            codex.server.call("thread/name/set", Json.object().put("threadId", writer.threadId()).put("name", update.name()), null);
+            codex.server.call(
+                    "thread/name/set",
+                    Json.object().put("threadId", writer.threadId()).put("name", update.name()),
+                    null);
             codex.shipTitle(writer.threadId());
         }
         return readThread(writer.threadId());

@@ -1,30 +1,30 @@
 package dev.turnlog.client;
 
-import java.util.ArrayDeque;
-import java.util.concurrent.Callable;
-import dev.turnlog.model.Config;
-import java.util.Deque;
-import java.time.Duration;
-import dev.turnlog.rollout.Event;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.ExecutorService;
-import dev.turnlog.model.Failure;
-import dev.turnlog.history.Json;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.List;
-import dev.turnlog.history.Message;
-import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.Optional;
-import java.nio.file.Path;
-import java.util.concurrent.Semaphore;
-import dev.turnlog.model.ThreadStatus;
-import java.util.concurrent.TimeUnit;
-import java.util.UUID;
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.turnlog.history.Json;
+import dev.turnlog.history.Message;
+import dev.turnlog.model.Config;
+import dev.turnlog.model.Failure;
+import dev.turnlog.model.ThreadStatus;
+import dev.turnlog.rollout.Event;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One stable handle on a conversation: operations go in, and events come out. Codex runs the model loop. The handle is
@@ -76,10 +76,12 @@ public final class CodexThread {
 
     private static CodexThread open(Codex codex, String method, @Nullable String source, Config settings) {
         ObjectNode params = CodexSettings.opening(CodexSettings.checked(settings));
-        var thread = new CodexThread(codex, codex.server.call(method, source == null ? params : params.put("threadId", source), null));
+        var thread = new CodexThread(
+                codex, codex.server.call(method, source == null ? params : params.put("threadId", source), null));
         try (LiveThread.InitGuard guard = thread.live.guard()) {
             codex.threads.put(thread.threadId, thread.turns);
-            if (settings.collaborationMode() != null && !settings.collaborationMode().equals(thread.turns.config.collaborationMode())) {
+            if (settings.collaborationMode() != null
+                    && !settings.collaborationMode().equals(thread.turns.config.collaborationMode())) {
                 thread.update(new Config(null, null, null, null, settings.collaborationMode()), null);
             }
             if (source != null) {
@@ -165,12 +167,17 @@ public final class CodexThread {
 
     private static ObjectNode input(String clientId, String text) {
         ObjectNode params = Json.object().put("clientUserMessageId", clientId);
-        params.putArray("input").addObject().put("type", "text").put("text", text).putArray("text_elements");
+        params.putArray("input")
+                .addObject()
+                .put("type", "text")
+                .put("text", text)
+                .putArray("text_elements");
         return params;
     }
 
     private String startTurn(ObjectNode params, @Nullable TraceContext trace) throws InterruptedException {
-        String turnId = call("turn/start", params, trace).path("turn").path("id").asText();
+        String turnId =
+                call("turn/start", params, trace).path("turn").path("id").asText();
         turns.awaitStart(turnId);
         return turnId;
     }
@@ -191,9 +198,13 @@ public final class CodexThread {
         }
         // A request for permissions is answered with those that are granted.
         JsonNode result = request.path("method").asText().contains("/permissions/")
-                ? Json.object().set("permissions", approval.accept() ? request.path("params").path("permissions") : Json.object())
+                ? Json.object()
+                        .set(
+                                "permissions",
+                                approval.accept() ? request.path("params").path("permissions") : Json.object())
                 : Json.object().put("decision", approval.accept() ? "accept" : "decline");
-        codex.server.send(Json.object().<ObjectNode>set("id", request.path("id")).set("result", result));
+        codex.server.send(
+                Json.object().<ObjectNode>set("id", request.path("id")).set("result", result));
     }
 
     private void shutDown() throws InterruptedException {
@@ -274,13 +285,15 @@ public final class CodexThread {
         ObjectNode params = Injections.params(items);
         return inLane(() -> {
             if (!held.isEmpty() || turns.running() != null) {
-                return new TurnStart.Declined(held.isEmpty() ? TurnStart.Reason.BUSY : TurnStart.Reason.USER_TURN_QUEUED, items);
+                return new TurnStart.Declined(
+                        held.isEmpty() ? TurnStart.Reason.BUSY : TurnStart.Reason.USER_TURN_QUEUED, items);
             }
             if ("plan".equals(turns.config.collaborationMode())) {
                 return new TurnStart.Declined(TurnStart.Reason.PLAN_MODE, items);
             }
             inject(items, params);
-            return new TurnStart.Started(startTurn(Json.object().set("input", Json.object().arrayNode()), null));
+            return new TurnStart.Started(
+                    startTurn(Json.object().set("input", Json.object().arrayNode()), null));
         });
     }
 

@@ -1,13 +1,14 @@
 package dev.turnlog.client;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.turnlog.model.Failure;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.time.Duration;
-import dev.turnlog.model.Failure;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
-import static java.util.Objects.requireNonNullElse;
+import org.jspecify.annotations.Nullable;
 
 /** Events that wait for their reader. One slow reader must not block the process's other threads, so a full buffer counts. */
 final class EventBuffer {
@@ -18,11 +19,15 @@ final class EventBuffer {
 
     /** Only progress is ever dropped. What a program must act on comes at most once for each thing that it asked for. */
     synchronized void add(ThreadEvent event) {
-        boolean progress = event instanceof ThreadEvent.TextDelta || event instanceof ThreadEvent.ItemCompleted || event instanceof ThreadEvent.Other;
+        boolean progress = event instanceof ThreadEvent.TextDelta
+                || event instanceof ThreadEvent.ItemCompleted
+                || event instanceof ThreadEvent.Other;
         if (events.size() < (progress ? CAPACITY : 2 * CAPACITY)) {
             events.add(event);
         } else {
-            long before = events.getLast() instanceof ThreadEvent.EventsLost ? ((ThreadEvent.EventsLost) events.removeLast()).count() : 0;
+            long before = events.getLast() instanceof ThreadEvent.EventsLost
+                    ? ((ThreadEvent.EventsLost) events.removeLast()).count()
+                    : 0;
             events.add(new ThreadEvent.EventsLost(before + 1));
         }
         notifyAll();

@@ -1,33 +1,34 @@
 package dev.turnlog.client;
 
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
-import dev.turnlog.files.Catalog;
-import java.util.Comparator;
-import dev.turnlog.model.Failure;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
-import dev.turnlog.files.Folders;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import dev.turnlog.envelope.Generation;
-import java.io.IOException;
-import java.io.InputStream;
-import java.time.Instant;
-import dev.turnlog.history.Json;
+import dev.turnlog.envelope.Title;
+import dev.turnlog.files.Catalog;
+import dev.turnlog.files.Folders;
 import dev.turnlog.files.JsonLines;
-import dev.turnlog.history.Limits;
-import dev.turnlog.rollout.Lines;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.nio.file.Path;
 import dev.turnlog.files.Plan;
 import dev.turnlog.files.Planner;
 import dev.turnlog.files.RolloutFile;
+import dev.turnlog.history.Json;
+import dev.turnlog.history.Limits;
+import dev.turnlog.model.Failure;
+import dev.turnlog.rollout.Lines;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
-import dev.turnlog.envelope.Title;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
 
 /** Rollout files in a Codex home. Each thread's writer epoch is a small file beside the sessions. */
 final class FileBackend implements Backend {
@@ -45,13 +46,16 @@ final class FileBackend implements Backend {
         if (plan(threadId).isPresent()) {
             throw Backend.exists(threadId);
         }
-        Path folder = Files.createDirectories(home.resolve("sessions").resolve(fileName.substring("rollout-".length(), "rollout-2026-01-02".length()).replace('-', '/')));
+        Path folder = Files.createDirectories(home.resolve("sessions")
+                .resolve(fileName.substring("rollout-".length(), "rollout-2026-01-02".length())
+                        .replace('-', '/')));
         return journal(threadId, Files.createFile(folder.resolve(fileName)));
     }
 
     @Override
     public Journal resume(String threadId) throws IOException {
-        RolloutFile file = plan(threadId).orElseThrow(() -> Backend.unknown(threadId)).file();
+        RolloutFile file =
+                plan(threadId).orElseThrow(() -> Backend.unknown(threadId)).file();
         if (file.isCompressed()) {
             throw new Failure(file.found().path() + " is compressed; unpack it with zstd to write to it");
         }
@@ -59,7 +63,8 @@ final class FileBackend implements Backend {
     }
 
     private Journal journal(String threadId, Path rollout) throws IOException {
-        Path epochFile = Files.createDirectories(home.resolve("turnlog-writers")).resolve(threadId);
+        Path epochFile =
+                Files.createDirectories(home.resolve("turnlog-writers")).resolve(threadId);
         // The epoch is the file's length, which one appended byte raises.
         long epoch = locked(epochFile, channel -> channel.write(ByteBuffer.wrap(new byte[] {'.'})));
         return lines -> locked(epochFile, channel -> {
@@ -75,8 +80,10 @@ final class FileBackend implements Backend {
     }
 
     private static long locked(Path epochFile, Locked work) throws IOException {
-        synchronized (TURNS[Math.floorMod(requireNonNull(epochFile.getFileName()).hashCode(), TURNS.length)]) {
-            try (FileChannel channel = FileChannel.open(epochFile, StandardOpenOption.CREATE, StandardOpenOption.APPEND)) {
+        synchronized (
+                TURNS[Math.floorMod(requireNonNull(epochFile.getFileName()).hashCode(), TURNS.length)]) {
+            try (FileChannel channel =
+                    FileChannel.open(epochFile, StandardOpenOption.CREATE, StandardOpenOption.APPEND)) {
                 channel.lock();
                 work.run(channel);
                 return channel.size();
@@ -95,25 +102,43 @@ final class FileBackend implements Backend {
         });
         var plans = new ArrayList<Plan>();
         for (RolloutFile file : own) {
-            new Planner(catalog).plan(file).filter(plan -> !catalog.hasPlainForm(file)).ifPresent(plans::add);
+            new Planner(catalog)
+                    .plan(file)
+                    .filter(plan -> !catalog.hasPlainForm(file))
+                    .ifPresent(plans::add);
         }
-        return plans.stream().max(Comparator.comparing(Plan::generation, Generation.ORDER).thenComparingLong(plan -> plan.file().found().size()));
+        return plans.stream()
+                .max(Comparator.comparing(Plan::generation, Generation.ORDER)
+                        .thenComparingLong(plan -> plan.file().found().size()));
     }
 
     @Override
     public @Nullable String read(String threadId, Lines.Visitor lines) throws IOException {
-        try (InputStream in = plan(threadId).orElseThrow(() -> Backend.unknown(threadId)).open()) {
+        try (InputStream in =
+                plan(threadId).orElseThrow(() -> Backend.unknown(threadId)).open()) {
             Lines.read(in, Limits.LINE_BYTES, lines);
         }
         Path index = home.resolve("session_index.jsonl");
         return !Files.exists(index)
                 ? null
-                : JsonLines.titles(index, "", letter -> {}).stream().filter(title -> title.threadId().equals(threadId)).map(Title::name).findFirst().orElse(null);
+                : JsonLines.titles(index, "", letter -> {}).stream()
+                        .filter(title -> title.threadId().equals(threadId))
+                        .map(Title::name)
+                        .findFirst()
+                        .orElse(null);
     }
 
     @Override
     public void rename(String threadId, String name) throws IOException {
-        String entry = Json.text(Json.object().put("id", threadId).put("thread_name", name).put("updated_at", Instant.now().toString()));
-        Files.write(home.resolve("session_index.jsonl"), (entry + "\n").getBytes(UTF_8), StandardOpenOption.CREATE, StandardOpenOption.APPEND, StandardOpenOption.DSYNC);
+        String entry = Json.text(Json.object()
+                .put("id", threadId)
+                .put("thread_name", name)
+                .put("updated_at", Instant.now().toString()));
+        Files.write(
+                home.resolve("session_index.jsonl"),
+                (entry + "\n").getBytes(UTF_8),
+                StandardOpenOption.CREATE,
+                StandardOpenOption.APPEND,
+                StandardOpenOption.DSYNC);
     }
 }

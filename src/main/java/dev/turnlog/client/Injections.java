@@ -1,12 +1,12 @@
 package dev.turnlog.client;
 
-import java.util.ArrayList;
-import java.io.IOException;
-import dev.turnlog.history.Json;
-import dev.turnlog.files.JsonLines;
-import java.util.List;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.turnlog.files.JsonLines;
+import dev.turnlog.history.Json;
+import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Items injected into a running turn. Codex does not say whether it used them, but it writes those that it did. */
 final class Injections {
@@ -25,7 +25,8 @@ final class Injections {
         ObjectNode params = Json.object();
         for (RolloutItem item : items) {
             if (!item.type().equals(RolloutItem.RESPONSE_ITEM)) {
-                throw new IllegalArgumentException("Codex is the only writer of its rollout, and takes response items only, not " + item.type());
+                throw new IllegalArgumentException(
+                        "Codex is the only writer of its rollout, and takes response items only, not " + item.type());
             }
             params.withArray("/items").add(item.json());
         }
@@ -41,10 +42,19 @@ final class Injections {
     synchronized List<RolloutItem> takeUnwritten() {
         if (!expected.isEmpty()) {
             try {
-                JsonLines.read(rollout, from, "", (line, start) -> expected.stream()
-                        .filter(item -> item.json().properties().stream().allMatch(field -> field.getValue().isNull() || field.getValue().equals(line.path("payload").path(field.getKey()))))
-                        .findFirst()
-                        .ifPresent(expected::remove), letter -> {});
+                JsonLines.read(
+                        rollout,
+                        from,
+                        "",
+                        (line, start) -> expected.stream()
+                                .filter(item -> item.json().properties().stream()
+                                        .allMatch(field -> field.getValue().isNull()
+                                                || field.getValue()
+                                                        .equals(line.path("payload")
+                                                                .path(field.getKey()))))
+                                .findFirst()
+                                .ifPresent(expected::remove),
+                        letter -> {});
             } catch (IOException unreadable) {
                 // Then nothing shows that the model saw them, and they are reported.
             }

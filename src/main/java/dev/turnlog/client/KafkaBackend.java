@@ -1,36 +1,36 @@
 package dev.turnlog.client;
 
 import dev.turnlog.envelope.Ancestry;
-import java.nio.ByteBuffer;
 import dev.turnlog.envelope.Checksum;
-import dev.turnlog.wire.Cluster;
 import dev.turnlog.envelope.Codec;
-import dev.turnlog.model.Connection;
-import org.apache.kafka.clients.consumer.ConsumerConfig;
-import dev.turnlog.wire.Courier;
-import java.util.EnumSet;
-import dev.turnlog.model.Failure;
 import dev.turnlog.envelope.FileState;
 import dev.turnlog.envelope.Generation;
-import java.util.HashMap;
 import dev.turnlog.envelope.HostRecord;
-import java.io.IOException;
-import java.io.InputStream;
-import java.time.Instant;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
-import dev.turnlog.history.Limits;
-import dev.turnlog.rollout.Lines;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import dev.turnlog.envelope.RolloutRange;
-import dev.turnlog.wire.Scan;
-import dev.turnlog.ship.Shipper;
-import dev.turnlog.model.Sighting;
-import dev.turnlog.wire.StoredInput;
-import java.util.concurrent.ThreadLocalRandom;
 import dev.turnlog.envelope.Title;
 import dev.turnlog.envelope.Topic;
+import dev.turnlog.history.Limits;
+import dev.turnlog.model.Connection;
+import dev.turnlog.model.Failure;
+import dev.turnlog.model.Sighting;
+import dev.turnlog.rollout.Lines;
+import dev.turnlog.ship.Shipper;
+import dev.turnlog.wire.Cluster;
+import dev.turnlog.wire.Courier;
+import dev.turnlog.wire.Scan;
+import dev.turnlog.wire.StoredInput;
 import dev.turnlog.wire.Topics;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.time.Instant;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Ranges in the input topic. A writer that takes over first claims a higher epoch in the hosts topic, then marks the input,
@@ -63,7 +63,8 @@ final class KafkaBackend implements Backend {
 
     private synchronized long latestClaim(String threadId) {
         Scan.toEnd(claimReader, record -> {
-            if (record.key().startsWith("writer/") && Codec.decode(record.value(), HostRecord.class) instanceof HostRecord.WriterClaim claim) {
+            if (record.key().startsWith("writer/")
+                    && Codec.decode(record.value(), HostRecord.class) instanceof HostRecord.WriterClaim claim) {
                 claims.merge(claim.threadId(), claim.epoch(), Math::max);
             }
         });
@@ -74,7 +75,8 @@ final class KafkaBackend implements Backend {
         if (cluster.settings().without().contains(threadId)) {
             throw new Failure("thread " + threadId + " was erased from this set of topics");
         }
-        long epoch = ((Math.max(above, latestClaim(threadId)) >> TIE_BITS) + 1) << TIE_BITS | ThreadLocalRandom.current().nextInt(1 << TIE_BITS);
+        long epoch = ((Math.max(above, latestClaim(threadId)) >> TIE_BITS) + 1) << TIE_BITS
+                | ThreadLocalRandom.current().nextInt(1 << TIE_BITS);
         courier.post(Topic.HOSTS, "writer/" + threadId + "/" + epoch, new HostRecord.WriterClaim(threadId, epoch));
         courier.flush();
         return epoch;
@@ -85,7 +87,10 @@ final class KafkaBackend implements Backend {
         if (latestClaim(threadId) > 0) {
             throw Backend.exists(threadId);
         }
-        return new RangeJournal(threadId, new Generation(threadId, fileName, false, false, Ancestry.NONE, OWNER, ""), claim(threadId, 0));
+        return new RangeJournal(
+                threadId,
+                new Generation(threadId, fileName, false, false, Ancestry.NONE, OWNER, ""),
+                claim(threadId, 0));
     }
 
     @Override
@@ -93,7 +98,8 @@ final class KafkaBackend implements Backend {
         RangeJournal journal;
         try (var stored = StoredInput.read(cluster, threadId)) {
             StoredInput.Copy best = best(stored, threadId);
-            journal = new RangeJournal(threadId, best.generation.asCopy(OWNER, ""), claim(threadId, best.writerEpoch()));
+            journal =
+                    new RangeJournal(threadId, best.generation.asCopy(OWNER, ""), claim(threadId, best.writerEpoch()));
         }
         journal.append(new byte[0]);
         try (var stored = StoredInput.read(cluster, threadId)) {
@@ -104,7 +110,9 @@ final class KafkaBackend implements Backend {
             } else {
                 // A shipper owns its generation, so a thread from a file goes on in a copy.
                 try (InputStream in = best.open(0)) {
-                    for (byte[] bytes = in.readNBytes(Limits.CHUNK_BYTES); bytes.length > 0; bytes = in.readNBytes(Limits.CHUNK_BYTES)) {
+                    for (byte[] bytes = in.readNBytes(Limits.CHUNK_BYTES);
+                            bytes.length > 0;
+                            bytes = in.readNBytes(Limits.CHUNK_BYTES)) {
                         journal.append(bytes);
                     }
                 }
@@ -114,7 +122,10 @@ final class KafkaBackend implements Backend {
     }
 
     private static StoredInput.Copy best(StoredInput stored, String threadId) {
-        return stored.copies().stream().filter(copy -> copy.length() > 0).findFirst().orElseThrow(() -> Backend.unknown(threadId));
+        return stored.copies().stream()
+                .filter(copy -> copy.length() > 0)
+                .findFirst()
+                .orElseThrow(() -> Backend.unknown(threadId));
     }
 
     private final class RangeJournal implements Journal {
@@ -137,7 +148,15 @@ final class KafkaBackend implements Backend {
             do {
                 int count = Math.min(Limits.CHUNK_BYTES, lines.length - from);
                 boolean atEnd = lines.length > 0 && from + count == lines.length;
-                courier.post(new RolloutRange(threadId, generation, offset, checksum, ByteBuffer.wrap(lines, from, count), atEnd, file, epoch));
+                courier.post(new RolloutRange(
+                        threadId,
+                        generation,
+                        offset,
+                        checksum,
+                        ByteBuffer.wrap(lines, from, count),
+                        atEnd,
+                        file,
+                        epoch));
                 checksum = new Checksum(checksum).add(lines, from, count);
                 offset += count;
                 from += count;
@@ -151,7 +170,8 @@ final class KafkaBackend implements Backend {
 
     @Override
     public @Nullable String read(String threadId, Lines.Visitor lines) throws IOException {
-        try (var stored = StoredInput.read(cluster, threadId); InputStream in = best(stored, threadId).open(0)) {
+        try (var stored = StoredInput.read(cluster, threadId);
+                InputStream in = best(stored, threadId).open(0)) {
             Lines.read(in, Limits.LINE_BYTES, lines);
             return stored.titles().stream().max(Title.LATEST).map(Title::name).orElse(null);
         }
@@ -166,7 +186,8 @@ final class KafkaBackend implements Backend {
 
     @Override
     public synchronized void close() {
-        try (cluster; courier) {
+        try (cluster;
+                courier) {
             claimReader.close();
         }
     }

@@ -1,14 +1,14 @@
 package dev.turnlog.client;
 
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
-import java.util.HashMap;
-import java.io.IOException;
 import dev.turnlog.history.Limits;
 import dev.turnlog.rollout.Lines;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.util.HashMap;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 final class MemoryBackend implements Backend {
     private final Map<String, ByteArrayOutputStream> threads = new HashMap<>();

@@ -1,29 +1,29 @@
 package dev.turnlog.client;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicLong;
-import java.nio.ByteBuffer;
-import java.nio.channels.Channels;
-import java.time.Duration;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.time.Instant;
-import dev.turnlog.history.Json;
-import dev.turnlog.files.JsonLines;
-import dev.turnlog.rollout.Lines;
-import java.util.List;
-import java.util.concurrent.locks.LockSupport;
-import java.util.function.LongConsumer;
-import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
-import java.util.Set;
-import java.nio.file.StandardOpenOption;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.sun.jna.LastErrorException;
 import com.sun.jna.Native;
+import dev.turnlog.files.JsonLines;
+import dev.turnlog.history.Json;
+import dev.turnlog.rollout.Lines;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.LongConsumer;
 
 /**
  * Codex's {@code history.jsonl}, shared with its terminal. It needs {@code net.java.dev.jna:jna} on the class path: Codex
@@ -70,17 +70,28 @@ public final class PromptHistory {
         if (!persist) {
             return;
         }
-        byte[] line = (Json.text(Json.object().put("session_id", sessionId).put("ts", Instant.now().getEpochSecond()).put("text", text)) + "\n").getBytes(UTF_8);
+        byte[] line = (Json.text(Json.object()
+                                .put("session_id", sessionId)
+                                .put("ts", Instant.now().getEpochSecond())
+                                .put("text", text))
+                        + "\n")
+                .getBytes(UTF_8);
         var ownerOnly = PosixFilePermissions.fromString("rw-------");
         Files.createDirectories(requireNonNull(file.toAbsolutePath().getParent()));
-        try (FileChannel channel = FileChannel.open(file, Set.of(StandardOpenOption.CREATE, StandardOpenOption.READ, StandardOpenOption.WRITE),
+        try (FileChannel channel = FileChannel.open(
+                file,
+                Set.of(StandardOpenOption.CREATE, StandardOpenOption.READ, StandardOpenOption.WRITE),
                 PosixFilePermissions.asFileAttribute(ownerOnly))) {
             Files.setPosixFilePermissions(file, ownerOnly);
             int lock = lock(LOCK_EXCLUSIVE);
             try {
                 ByteBuffer last = ByteBuffer.allocate(1);
                 boolean torn = channel.read(last, Math.max(0, channel.size() - 1)) == 1 && last.get(0) != '\n';
-                ByteBuffer entry = ByteBuffer.allocate(line.length + 1).put((byte) '\n').put(line).flip().position(torn ? 0 : 1);
+                ByteBuffer entry = ByteBuffer.allocate(line.length + 1)
+                        .put((byte) '\n')
+                        .put(line)
+                        .flip()
+                        .position(torn ? 0 : 1);
                 while (entry.hasRemaining()) {
                     channel.write(entry, channel.size());
                 }
@@ -115,8 +126,14 @@ public final class PromptHistory {
         if (Files.exists(file)) {
             int lock = lock(LOCK_SHARED);
             try {
-                JsonLines.read(file, 0, "",
-                        (entry, start) -> entries.add(new PromptEntry(JsonLines.threadId(entry, "session_id"), entry.path("ts").asLong(), entry.path("text").asText())),
+                JsonLines.read(
+                        file,
+                        0,
+                        "",
+                        (entry, start) -> entries.add(new PromptEntry(
+                                JsonLines.threadId(entry, "session_id"),
+                                entry.path("ts").asLong(),
+                                entry.path("text").asText())),
                         letter -> unreadable.accept(letter.offset()));
             } finally {
                 Libc.INSTANCE.close(lock);

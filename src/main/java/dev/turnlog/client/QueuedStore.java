@@ -1,29 +1,31 @@
 package dev.turnlog.client;
 
-import java.util.ArrayList;
-import java.io.ByteArrayOutputStream;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
-import java.time.format.DateTimeFormatter;
-import dev.turnlog.model.Failure;
-import java.io.IOException;
-import java.time.Instant;
-import dev.turnlog.history.Json;
-import org.apache.kafka.common.KafkaException;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.turnlog.history.Json;
+import dev.turnlog.model.Failure;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.Writer;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.io.Writer;
-import java.time.ZoneId;
-import static java.util.Objects.requireNonNullElse;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import org.apache.kafka.common.KafkaException;
+import org.jspecify.annotations.Nullable;
 
 /** Queues, lazy creation and shutdown, over any back end. */
 final class QueuedStore implements ThreadStore {
     private static final int WRITE_AT_BYTES = 1 << 20;
     private static final int QUEUE_BYTES = 64 << 20;
-    private static final DateTimeFormatter FILE_TIME = DateTimeFormatter.ofPattern("yyyy-MM-dd'T'HH-mm-ss").withZone(ZoneId.systemDefault());
+    private static final DateTimeFormatter FILE_TIME =
+            DateTimeFormatter.ofPattern("yyyy-MM-dd'T'HH-mm-ss").withZone(ZoneId.systemDefault());
 
     private final Backend backend;
     private final Set<Pending> open = ConcurrentHashMap.newKeySet();
@@ -35,7 +37,9 @@ final class QueuedStore implements ThreadStore {
         Backend.@Nullable Journal journal;
         long ordinal = -1;
         boolean hasItems;
-        @Nullable Failure closed;
+
+        @Nullable
+        Failure closed;
 
         Pending(String threadId, ObjectNode header) {
             this.threadId = threadId;
@@ -59,8 +63,17 @@ final class QueuedStore implements ThreadStore {
 
     @Override
     public Writer createThread(NewThread thread) {
-        var queue = new Pending(thread.threadId(), Json.object().put("id", thread.threadId()).put("timestamp", Instant.ofEpochMilli(System.currentTimeMillis()).toString())
-                .put("cwd", thread.cwd()).put("originator", thread.originator()).put("cli_version", "0.0.0"));
+        var queue = new Pending(
+                thread.threadId(),
+                Json.object()
+                        .put("id", thread.threadId())
+                        .put(
+                                "timestamp",
+                                Instant.ofEpochMilli(System.currentTimeMillis()).toString())
+                        .put("cwd", thread.cwd())
+                        .put("originator", thread.originator())
+                        .put("cli_version", "0.0.0")
+                        .put("model_provider", thread.modelProvider()));
         queue.add(new RolloutItem(RolloutItem.HEADER, Json.text(queue.header)));
         open.add(queue);
         return queue;
@@ -85,7 +98,12 @@ final class QueuedStore implements ThreadStore {
     @Override
     public void appendItems(Writer writer, List<RolloutItem> items) {
         with(writer, queue -> {
-            if (queue.journal == null && queue.lines.size() + items.stream().mapToLong(item -> item.payload().length()).sum() > QUEUE_BYTES) {
+            if (queue.journal == null
+                    && queue.lines.size()
+                                    + items.stream()
+                                            .mapToLong(item -> item.payload().length())
+                                            .sum()
+                            > QUEUE_BYTES) {
                 throw new Failure("thread " + queue.threadId + " has 64 MB queued; persist it first");
             }
             for (RolloutItem item : items) {
@@ -155,7 +173,8 @@ final class QueuedStore implements ThreadStore {
             ObjectNode git = update.git("commit_hash", "repository_url");
             if (!git.isEmpty()) {
                 // As Codex does in a legacy file: the header again, with the details.
-                queue.add(new RolloutItem(RolloutItem.HEADER, Json.text(queue.header.deepCopy().set("git", git))));
+                queue.add(new RolloutItem(
+                        RolloutItem.HEADER, Json.text(queue.header.deepCopy().set("git", git))));
             }
             write(queue);
             String name = update.name();
@@ -174,8 +193,10 @@ final class QueuedStore implements ThreadStore {
         try {
             storage(() -> {
                 if (queue.journal == null) {
-                    String created = FILE_TIME.format(Instant.parse(queue.header.path("timestamp").asText()));
-                    queue.journal = backend.create(queue.threadId, "rollout-" + created + "-" + queue.threadId + ".jsonl");
+                    String created = FILE_TIME.format(
+                            Instant.parse(queue.header.path("timestamp").asText()));
+                    queue.journal =
+                            backend.create(queue.threadId, "rollout-" + created + "-" + queue.threadId + ".jsonl");
                 }
                 queue.journal.append(queue.lines.toByteArray());
                 return queue;

@@ -1,13 +1,14 @@
 package dev.turnlog.client;
 
-import java.time.Instant;
-import dev.turnlog.history.Json;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import dev.turnlog.history.Message;
-import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.turnlog.history.Json;
+import dev.turnlog.history.Message;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One line of a rollout, without its envelope.
@@ -22,7 +23,8 @@ public record RolloutItem(String type, String payload) {
     public RolloutItem {
         JsonNode parsed = Json.objectIn(payload);
         if (type.isEmpty() || !parsed.isObject()) {
-            throw new IllegalArgumentException("an item has a type, and a JSON object within turnlog's limits as its payload");
+            throw new IllegalArgumentException(
+                    "an item has a type, and a JSON object within turnlog's limits as its payload");
         }
         payload = Json.text(parsed);
     }
@@ -30,13 +32,18 @@ public record RolloutItem(String type, String payload) {
     /** A message for the model's eyes. Alone it is injected context, and no message of the history. */
     public static RolloutItem message(String role, String text) {
         ObjectNode item = Json.object().put("type", "message").put("role", role);
-        item.putArray("content").addObject().put("type", role.equals(Message.ASSISTANT) ? "output_text" : "input_text").put("text", text);
+        item.putArray("content")
+                .addObject()
+                .put("type", role.equals(Message.ASSISTANT) ? "output_text" : "input_text")
+                .put("text", text);
         return new RolloutItem(RESPONSE_ITEM, Json.text(item));
     }
 
     /** A human's input, stored twice as Codex stores it. The client id becomes its id in the history. */
     public static List<RolloutItem> userInput(String clientId, String text) {
-        return List.of(message(Message.USER, text), event("user_message", Json.object().put("client_id", clientId).put("message", text)));
+        return List.of(
+                message(Message.USER, text),
+                event("user_message", Json.object().put("client_id", clientId).put("message", text)));
     }
 
     /** A fragment of the answer, stored twice as Codex stores it. */
@@ -53,7 +60,8 @@ public record RolloutItem(String type, String payload) {
     }
 
     static RolloutItem event(String type, ObjectNode fields) {
-        return new RolloutItem("event_msg", Json.text(Json.object().put("type", type).setAll(fields)));
+        return new RolloutItem(
+                "event_msg", Json.text(Json.object().put("type", type).setAll(fields)));
     }
 
     ObjectNode json() {
@@ -62,7 +70,13 @@ public record RolloutItem(String type, String payload) {
 
     /** The ordinal is -1 in a file without ordinals. */
     byte[] line(long ordinal) {
-        ObjectNode line = Json.object().put("timestamp", Instant.ofEpochMilli(System.currentTimeMillis()).toString());
-        return (Json.text((ordinal < 0 ? line : line.put("ordinal", ordinal)).put("type", type).set("payload", json())) + "\n").getBytes(UTF_8);
+        ObjectNode line = Json.object()
+                .put(
+                        "timestamp",
+                        Instant.ofEpochMilli(System.currentTimeMillis()).toString());
+        return (Json.text((ordinal < 0 ? line : line.put("ordinal", ordinal))
+                                .put("type", type)
+                                .set("payload", json())) + "\n")
+                .getBytes(UTF_8);
     }
 }

@@ -1,32 +1,33 @@
 package dev.turnlog.client;
 
-import java.util.ArrayList;
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import java.util.concurrent.atomic.AtomicReference;
-import java.io.ByteArrayInputStream;
-import java.util.function.Consumer;
-import dev.turnlog.history.Contents;
-import dev.turnlog.model.HistoryMessage;
-import java.io.IOException;
-import java.util.Iterator;
-import dev.turnlog.history.Json;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonProcessingException;
-import java.util.List;
-import dev.turnlog.history.Message;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.turnlog.history.Contents;
+import dev.turnlog.history.Json;
+import dev.turnlog.history.Message;
 import dev.turnlog.history.Outline;
 import dev.turnlog.history.Page;
 import dev.turnlog.history.Payload;
 import dev.turnlog.history.ReplyPattern;
-import dev.turnlog.snapshot.SavedMessage;
 import dev.turnlog.merge.SavedMessages;
-import dev.turnlog.snapshot.Snapshot;
-import dev.turnlog.snapshot.SnapshotParser;
-import dev.turnlog.model.Source;
 import dev.turnlog.merge.StableId;
 import dev.turnlog.merge.Trim;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import dev.turnlog.model.HistoryMessage;
+import dev.turnlog.model.Source;
+import dev.turnlog.snapshot.SavedMessage;
+import dev.turnlog.snapshot.Snapshot;
+import dev.turnlog.snapshot.SnapshotParser;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.function.Consumer;
 
 /** Changes that a front end makes to its own snapshot before it stores it. Each takes and returns the snapshot's JSON. */
 public final class SnapshotEdits {
@@ -52,16 +53,17 @@ public final class SnapshotEdits {
         ObjectNode snapshot = parse(snapshotJson);
         Iterator<ObjectNode> entries = entries(snapshot).iterator();
         String threadId = snapshot.path("codexThreadId").asText();
-        var last = new AtomicReference<String>("");
-        var messages = new SavedMessages(threadId, ReplyPattern.NONE, NOWHERE, (message, outline) -> last.set(message.id()));
+        var ids = new ArrayDeque<String>();
+        var messages =
+                new SavedMessages(threadId, ReplyPattern.NONE, NOWHERE, (message, outline) -> ids.add(message.id()));
         read(snapshot, saved -> {
             ObjectNode entry = entries.next();
             messages.accept(saved);
             StableId id = StableId.of(threadId, saved, ReplyPattern.NONE);
             if (!id.given() && id.isReply()) {
-                entry.put("replyToRequestId", last.get().substring(ReplyPattern.ID_PREFIX.length()));
+                entry.put("replyToRequestId", ids.getLast().substring(ReplyPattern.ID_PREFIX.length()));
             } else if (!id.given()) {
-                entry.put(saved.role().equals(Message.USER) ? "clientMessageId" : "id", last.get());
+                entry.put(saved.role().equals(Message.USER) ? "clientMessageId" : "id", ids.getLast());
             }
         });
         return Json.text(snapshot);
@@ -77,23 +79,39 @@ public final class SnapshotEdits {
         ObjectNode snapshot = parse(snapshotJson);
         List<ObjectNode> entries = entries(snapshot);
         var saved = new ArrayList<Outline>();
-        Snapshot whole = read(snapshot, new SavedMessages(snapshot.path("codexThreadId").asText(), ReplyPattern.NONE, NOWHERE, (message, outline) -> saved.add(outline)));
-        if (saved.size() != entries.size() || saved.isEmpty() || saved.get(saved.size() - 1).position() != saved.size() - 1 || (whole.count() != null && whole.count() > saved.size())) {
+        Snapshot whole = read(
+                snapshot,
+                new SavedMessages(
+                        snapshot.path("codexThreadId").asText(),
+                        ReplyPattern.NONE,
+                        NOWHERE,
+                        (message, outline) -> saved.add(outline)));
+        if (saved.size() != entries.size()
+                || saved.isEmpty()
+                || saved.get(saved.size() - 1).position() != saved.size() - 1
+                || (whole.count() != null && whole.count() > saved.size())) {
             return snapshotJson;
         }
-        List<Outline> natives = nativeMessages.stream().map(SnapshotEdits::outline).toList();
-        Trim trim = Trim.of(saved, whole.baseIndex(), natives, Math.max(1, keep)).orElse(null);
+        List<Outline> natives =
+                nativeMessages.stream().map(SnapshotEdits::outline).toList();
+        Trim trim =
+                Trim.of(saved, whole.baseIndex(), natives, Math.max(1, keep)).orElse(null);
         if (trim == null) {
             return snapshotJson;
         }
         ArrayNode kept = snapshot.putArray("messages");
-        kept.addObject().put("role", "system").put("content", "Earlier messages are in Codex's own history.").put(NOTICE, true);
+        kept.addObject()
+                .put("role", "system")
+                .put("content", "Earlier messages are in Codex's own history.")
+                .put(NOTICE, true);
         kept.addAll(entries.subList(trim.dropped(), entries.size()));
-        return Json.text(snapshot.put("historySnapshotBaseIndex", trim.baseIndex()).put("historySnapshotCount", entries.size() - trim.dropped()));
+        return Json.text(snapshot.put("historySnapshotBaseIndex", trim.baseIndex())
+                .put("historySnapshotCount", entries.size() - trim.dropped()));
     }
 
     private static Outline outline(HistoryMessage message) {
-        var builder = new Message.Builder(message.threadId(), message.id(), message.role(), Source.NATIVE, message.position());
+        var builder = new Message.Builder(
+                message.threadId(), message.id(), message.role(), Source.NATIVE, message.position());
         builder.timestamp = message.timestamp();
         builder.turnId = message.turnId();
         builder.replyToRequestId = message.replyToRequestId();
@@ -103,7 +121,8 @@ public final class SnapshotEdits {
 
     private static ObjectNode parse(String json) {
         try {
-            if (new ObjectMapper(Json.FACTORY.copy()).readTree(json) instanceof ObjectNode snapshot && snapshot.path("codexThreadId").isTextual()) {
+            if (new ObjectMapper(Json.FACTORY.copy()).readTree(json) instanceof ObjectNode snapshot
+                    && snapshot.path("codexThreadId").isTextual()) {
                 return snapshot;
             }
         } catch (JsonProcessingException e) {
@@ -113,12 +132,17 @@ public final class SnapshotEdits {
     }
 
     private static List<ObjectNode> entries(ObjectNode snapshot) {
-        return snapshot.path("messages").valueStream().filter(entry -> entry.isObject() && !SnapshotParser.isNotice(entry)).map(ObjectNode.class::cast).toList();
+        return snapshot.path("messages")
+                .valueStream()
+                .filter(entry -> entry.isObject() && !SnapshotParser.isNotice(entry))
+                .map(ObjectNode.class::cast)
+                .toList();
     }
 
     private static Snapshot read(ObjectNode snapshot, Consumer<SavedMessage> messages) {
         try {
-            return SnapshotParser.read(new ByteArrayInputStream(Json.text(snapshot).getBytes(UTF_8)), messages)
+            return SnapshotParser.read(
+                            new ByteArrayInputStream(Json.text(snapshot).getBytes(UTF_8)), messages)
                     .orElseThrow(() -> new IllegalArgumentException("a snapshot needs messages"));
         } catch (IOException | Json.Refused e) {
             throw new IllegalArgumentException("not a snapshot: " + Json.cause(e), e);

@@ -1,22 +1,23 @@
 package dev.turnlog.client;
 
-import java.io.ByteArrayInputStream;
-import dev.turnlog.wire.Cluster;
-import dev.turnlog.model.Connection;
-import dev.turnlog.wire.Courier;
-import java.util.EnumSet;
-import java.util.HashMap;
-import java.io.IOException;
-import dev.turnlog.history.Limits;
-import java.util.Map;
-import dev.turnlog.files.RefusedFile;
-import dev.turnlog.snapshot.Snapshot;
-import dev.turnlog.files.SnapshotFile;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.turnlog.envelope.SnapshotVersion;
 import dev.turnlog.envelope.Topic;
+import dev.turnlog.files.RefusedFile;
+import dev.turnlog.files.SnapshotFile;
+import dev.turnlog.history.Limits;
+import dev.turnlog.model.Connection;
+import dev.turnlog.snapshot.Snapshot;
+import dev.turnlog.wire.Cluster;
+import dev.turnlog.wire.Courier;
 import dev.turnlog.wire.Topics;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
 import java.io.UncheckedIOException;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.Map;
 
 /** Lets a front end send its snapshots straight to Kafka, in cc-web's format and with no file. */
 public final class SnapshotPublisher implements AutoCloseable {
@@ -53,7 +54,8 @@ public final class SnapshotPublisher implements AutoCloseable {
             Snapshot snapshot = file.skim().orElse(null);
             String threadId = snapshot == null ? null : snapshot.threadId();
             if (snapshot == null || threadId == null || bytes.length > Limits.SNAPSHOT_BYTES) {
-                throw new RefusedFile("a snapshot needs messages and a codexThreadId, and has at most " + Limits.SNAPSHOT_BYTES + " bytes");
+                throw new RefusedFile("a snapshot needs messages and a codexThreadId, and has at most "
+                        + Limits.SNAPSHOT_BYTES + " bytes");
             }
             SnapshotVersion version = file.version(snapshot);
             SnapshotVersion before = published.get(threadId);

@@ -1,18 +1,19 @@
 package dev.turnlog.client;
 
-import java.util.function.Consumer;
-import dev.turnlog.rollout.Event;
-import dev.turnlog.history.Json;
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.turnlog.rollout.LineParser;
-import dev.turnlog.rollout.Lines;
-import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.turnlog.rollout.Reading;
-import dev.turnlog.turn.Status;
-import dev.turnlog.model.ThreadStatus;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.turnlog.history.Json;
+import dev.turnlog.model.ThreadStatus;
+import dev.turnlog.rollout.Event;
+import dev.turnlog.rollout.LineParser;
+import dev.turnlog.rollout.Lines;
+import dev.turnlog.rollout.Reading;
+import dev.turnlog.turn.Status;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** What a thread's lines add up to, as a back end hands them over. */
 final class StoredLines implements Lines.Visitor {
@@ -43,7 +44,8 @@ final class StoredLines implements Lines.Visitor {
             return true;
         }
         JsonNode json = Json.objectIn(new String(bytes, UTF_8).replaceFirst("^\uFEFF", ""));
-        if (!(reading instanceof Reading.Line line) || !((line.bare() ? json : json.path("payload")) instanceof ObjectNode payload)) {
+        if (!(reading instanceof Reading.Line line)
+                || !((line.bare() ? json : json.path("payload")) instanceof ObjectNode payload)) {
             unreadable++;
             return true;
         }
@@ -60,7 +62,11 @@ final class StoredLines implements Lines.Visitor {
     }
 
     StoredThread thread(@Nullable String name) {
-        var metadata = new ThreadMetadata(name, git.path("branch").textValue(), git.path("commit_hash").textValue(), git.path("repository_url").textValue());
+        var metadata = new ThreadMetadata(
+                name,
+                git.path("branch").textValue(),
+                git.path("commit_hash").textValue(),
+                git.path("repository_url").textValue());
         return new StoredThread(threadId, header.path("cwd").textValue(), status, metadata, items, unreadable);
     }
 }

@@ -1,9 +1,9 @@
 package dev.turnlog.client;
 
 import dev.turnlog.model.Config;
+import dev.turnlog.model.ThreadStatus;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import dev.turnlog.model.ThreadStatus;
 
 /** What a {@link CodexThread} reports. JSON is Codex's own, as text. */
 public sealed interface ThreadEvent {
@@ -12,10 +12,15 @@ public sealed interface ThreadEvent {
     record TextDelta(String turnId, String text) implements ThreadEvent {}
 
     /** A message, tool call or the like has finished. Only an assistant's message has a text. */
-    record ItemCompleted(String turnId, String type, @Nullable String text, String json) implements ThreadEvent {}
+    record ItemCompleted(
+            String turnId, String type, @Nullable String text, String json) implements ThreadEvent {}
 
     /** The status is {@code COMPLETED}, {@code INTERRUPTED} or {@code ERRORED}. */
-    record TurnEnded(String turnId, ThreadStatus status, @Nullable String lastAgentMessage, @Nullable String error) implements ThreadEvent {}
+    record TurnEnded(
+            String turnId,
+            ThreadStatus status,
+            @Nullable String lastAgentMessage,
+            @Nullable String error) implements ThreadEvent {}
 
     /** Codex waits for an {@link Op.Approval} with this id. */
     record ApprovalRequested(String requestId, String method, String json) implements ThreadEvent {}

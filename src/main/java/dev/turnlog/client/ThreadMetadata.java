@@ -1,12 +1,16 @@
 package dev.turnlog.client;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turnlog.history.Json;
 import dev.turnlog.history.Limits;
 import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 
 /** A thread's name and git details. In an update, a null leaves that detail as it is. */
-public record ThreadMetadata(@Nullable String name, @Nullable String gitBranch, @Nullable String gitCommit, @Nullable String gitOrigin) {
+public record ThreadMetadata(
+        @Nullable String name,
+        @Nullable String gitBranch,
+        @Nullable String gitCommit,
+        @Nullable String gitOrigin) {
     public ThreadMetadata {
         if (name != null && name.length() > Limits.PATH_CHARS) {
             throw new IllegalArgumentException("a name has at most " + Limits.PATH_CHARS + " characters");
@@ -19,7 +23,10 @@ public record ThreadMetadata(@Nullable String name, @Nullable String gitBranch, 
 
     /** The git details that are set, under these field names. */
     ObjectNode git(String commitField, String originField) {
-        ObjectNode git = Json.object().put("branch", gitBranch).put(commitField, gitCommit).put(originField, gitOrigin);
+        ObjectNode git = Json.object()
+                .put("branch", gitBranch)
+                .put(commitField, gitCommit)
+                .put(originField, gitOrigin);
         git.removeNulls();
         return git;
     }

@@ -2,8 +2,8 @@ package dev.turnlog.client;
 
 import dev.turnlog.model.Connection;
 import dev.turnlog.model.Failure;
-import java.util.List;
 import java.nio.file.Path;
+import java.util.List;
 
 /**
  * Where an agent writes its threads. It follows Codex's interface of the same name, and is safe to share. A method throws

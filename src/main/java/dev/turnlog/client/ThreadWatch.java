@@ -1,22 +1,23 @@
 package dev.turnlog.client;
 
-import java.util.function.BooleanSupplier;
-import java.util.Collections;
-import java.util.concurrent.ConcurrentHashMap;
-import dev.turnlog.model.Config;
-import java.util.function.Consumer;
-import dev.turnlog.rollout.Event;
-import dev.turnlog.model.Failure;
-import java.time.Instant;
-import dev.turnlog.history.Json;
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.turnlog.history.Json;
+import dev.turnlog.model.Config;
+import dev.turnlog.model.Failure;
+import dev.turnlog.model.ThreadStatus;
+import dev.turnlog.rollout.Event;
+import dev.turnlog.turn.Status;
+import java.time.Instant;
+import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
-import dev.turnlog.turn.Status;
-import dev.turnlog.model.ThreadStatus;
-import static java.util.Objects.requireNonNullElse;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** What Codex has said of one thread: its status, settings and running turn, and the events for its reader. */
 final class ThreadWatch {
@@ -67,7 +68,8 @@ final class ThreadWatch {
     synchronized void message(JsonNode message) {
         String method = message.path("method").asText("unreadable");
         JsonNode params = message.path("params");
-        String turnId = params.path("turnId").asText(params.path("turn").path("id").asText());
+        String turnId =
+                params.path("turnId").asText(params.path("turn").path("id").asText());
         if (message.has("id") && method.endsWith("/requestApproval")) {
             approvals.put(message.path("id").asText(), message);
             events.add(new ThreadEvent.ApprovalRequested(message.path("id").asText(), method, Json.text(params)));
@@ -82,7 +84,9 @@ final class ThreadWatch {
                 events.add(new ThreadEvent.TurnBegan(turnId));
             }
             case "turn/completed" -> ended(turnId, params.path("turn"));
-            case "item/agentMessage/delta" -> events.add(new ThreadEvent.TextDelta(turnId, params.path("delta").asText()));
+            case "item/agentMessage/delta" ->
+                events.add(
+                        new ThreadEvent.TextDelta(turnId, params.path("delta").asText()));
             case "item/completed" -> item(turnId, params.path("item"));
             case "thread/settings/updated" -> {
                 config = CodexSettings.read(params.path("threadSettings"));
@@ -108,8 +112,12 @@ final class ThreadWatch {
 
     private synchronized void ended(String turnId, JsonNode turn) {
         String outcome = turn.path("status").asText();
-        String error = outcome.equals("failed") ? turn.path("error").path("message").asText("failed") : null;
-        fold(outcome.equals("interrupted") ? new Event.TurnAborted(turnId, outcome) : new Event.TurnComplete(turnId, lastAgentMessage, error));
+        String error =
+                outcome.equals("failed") ? turn.path("error").path("message").asText("failed") : null;
+        fold(
+                outcome.equals("interrupted")
+                        ? new Event.TurnAborted(turnId, outcome)
+                        : new Event.TurnComplete(turnId, lastAgentMessage, error));
         running = null;
         lastSeen = turnId;
         approvals.clear();

@@ -7,8 +7,6 @@ import dev.turnlog.envelope.SnapshotChunk;
 import dev.turnlog.envelope.Title;
 import dev.turnlog.envelope.Topic;
 import dev.turnlog.history.ReplyPattern;
-import java.util.Comparator;
-import java.util.List;
 
 /** The whole job for one input record. */
 public final class Engine {

@@ -21,7 +21,6 @@ import dev.turnlog.model.Usage;
 import dev.turnlog.model.Warning;
 import dev.turnlog.turn.Assembly;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.TreeMap;
@@ -29,7 +28,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Builds a thread's head, and sends it if it has changed. */
 final class Heads {
-    
 
     private final ThreadRows thread;
     private final ThreadState state;
@@ -81,7 +79,9 @@ final class Heads {
                 assembly.status == ThreadStatus.COMPLETED ? assembly.lastAgentMessage : null,
                 assembly.error,
                 assembly.forkedFrom,
-                assembly.parentThreadId, assembly.inheritedBefore, assembly.codexVersion,
+                assembly.parentThreadId,
+                assembly.inheritedBefore,
+                assembly.codexVersion,
                 saved == null ? null : saved.sessionId(),
                 assembly.createdAt,
                 savedAt != null && Times.compare(savedAt, assembly.updatedAt) > 0 ? savedAt : assembly.updatedAt,

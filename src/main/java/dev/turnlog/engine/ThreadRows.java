@@ -88,6 +88,7 @@ final class ThreadRows implements Contents {
     }
 
     /** Chunks in turn, each read only when the one before it is used up. */
+    @SuppressWarnings("JdkObsolete") // SequenceInputStream takes nothing else.
     InputStream stream(int count, IntFunction<ByteBuffer> chunk) {
         Iterator<ByteArrayInputStream> chunks = IntStream.range(0, count)
                 .mapToObj(chunk)

@@ -1,10 +1,9 @@
 package dev.turnlog.envelope;
 
+import dev.turnlog.history.Hashes;
+import dev.turnlog.history.Times;
 import java.util.Comparator;
 import java.util.List;
-import dev.turnlog.history.Times;
-
-import dev.turnlog.history.Hashes;
 import org.jspecify.annotations.Nullable;
 
 /** A thread's last name in one {@code session_index.jsonl}. */
@@ -15,7 +14,8 @@ public record Title(
         @Nullable String updatedAt,
         String name) implements Input {
     /** Between indexes, the latest name counts. */
-    public static final Comparator<Title> LATEST = Comparator.comparing(Title::updatedAt, Times::compare).thenComparing(Title::name);
+    public static final Comparator<Title> LATEST =
+            Comparator.comparing(Title::updatedAt, Times::compare).thenComparing(Title::name);
 
     /** In one index the last name counts, whatever its time. */
     public void addTo(List<Title> titles) {

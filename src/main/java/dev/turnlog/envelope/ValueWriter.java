@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 interface ValueWriter {
     void write(@Nullable Object value, Encoder out) throws IOException, IllegalAccessException;
 
+    @SuppressWarnings("EnumOrdinal") // A test holds each enum to the order of its schema's symbols.
     static ValueWriter of(Schema schema, RecordModel model) {
         return switch (schema.getType()) {
             case NULL -> (value, out) -> out.writeNull();

@@ -1,12 +1,11 @@
 package dev.turnlog.files;
 
-import java.io.InputStream;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.turnlog.envelope.Checksum;
 import dev.turnlog.envelope.Generation;
 import java.io.IOException;
+import java.io.InputStream;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

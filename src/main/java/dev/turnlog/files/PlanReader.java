@@ -1,7 +1,6 @@
 package dev.turnlog.files;
 
 import dev.turnlog.envelope.Ancestry;
-import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;

@@ -138,7 +138,8 @@ public final class RolloutFile {
                 }
                 return named == null
                         ? null
-                        : new Event.Header(named, null, null, null, null, null, null, false, line.ordinal() >= 0, null, 0);
+                        : new Event.Header(
+                                named, null, null, null, null, null, null, false, line.ordinal() >= 0, null, 0);
             }
             first &= reading instanceof Reading.Blank;
         }

@@ -1,16 +1,17 @@
 package dev.turnlog.format;
 
-import java.util.Base64;
-import java.util.function.Consumer;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.turnlog.history.Message;
 import dev.turnlog.model.Conversation;
 import dev.turnlog.model.HistoryMessage;
 import dev.turnlog.model.HistoryThread;
-import dev.turnlog.history.Message;
 import dev.turnlog.model.MessagePart;
-import java.util.stream.Stream;
 import dev.turnlog.model.View;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
+import java.util.Base64;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** Conversations as one self-contained page, which runs nothing and fetches nothing. */
 public final class HtmlFormat {
@@ -45,10 +46,12 @@ public final class HtmlFormat {
     public void conversation(Conversation conversation, View view, boolean notes) {
         HistoryThread thread = conversation.thread();
         write("<h1>" + Markdown.escape(requireNonNullElse(thread.title(), "Untitled")) + "</h1>");
-        write("<p>" + thread.threadId() + " · " + JsonFormat.name(thread.status()) + " · " + Markdown.escape(TextFormat.describe(thread.merge())) + "</p>");
+        write("<p>" + thread.threadId() + " · " + JsonFormat.name(thread.status()) + " · "
+                + Markdown.escape(TextFormat.describe(thread.merge())) + "</p>");
         (notes ? conversation.entries(view) : conversation.messages(view)).forEach(entry -> {
             write("<article><header>" + Markdown.escape(TextFormat.heading(entry)) + "</header>");
-            boolean prose = entry instanceof HistoryMessage message && message.role().equals(Message.ASSISTANT);
+            boolean prose =
+                    entry instanceof HistoryMessage message && message.role().equals(Message.ASSISTANT);
             entry.parts().forEach(part -> part(part, prose, conversation));
             write("</article>");
         });
@@ -60,14 +63,22 @@ public final class HtmlFormat {
         } else if (part instanceof MessagePart.ReasoningPart reasoning) {
             write("<details><summary>reasoning</summary>" + Markdown.plain(reasoning.text()) + "</details>");
         } else if (part instanceof MessagePart.ImagePart image) {
-            boolean shown = image.sha256() != null && String.valueOf(image.mediaType()).matches("image/(png|jpeg|gif|webp)");
-            write(shown
-                    ? "<img alt=\"image\" src=\"data:" + image.mediaType() + ";base64,"
-                            + Base64.getEncoder().encodeToString(conversation.image(requireNonNull(image.sha256())).orElse(new byte[0])) + "\">"
-                    : Markdown.plain("image: " + requireNonNullElse(image.sha256(), String.valueOf(image.path()))));
+            boolean shown =
+                    image.sha256() != null && String.valueOf(image.mediaType()).matches("image/(png|jpeg|gif|webp)");
+            write(
+                    shown
+                            ? "<img alt=\"image\" src=\"data:" + image.mediaType() + ";base64,"
+                                    + Base64.getEncoder()
+                                            .encodeToString(conversation
+                                                    .image(requireNonNull(image.sha256()))
+                                                    .orElse(new byte[0]))
+                                    + "\">"
+                            : Markdown.plain(
+                                    "image: " + requireNonNullElse(image.sha256(), String.valueOf(image.path()))));
         } else if (part instanceof MessagePart.ToolPart tool) {
             write("<details><summary>" + Markdown.escape(tool.name()) + "</summary>" + Markdown.plain(tool.input()));
-            Stream.concat(tool.children().stream(), tool.images().stream()).forEach(inner -> part(inner, false, conversation));
+            Stream.concat(tool.children().stream(), tool.images().stream())
+                    .forEach(inner -> part(inner, false, conversation));
             write((tool.output() == null ? "" : "<hr>" + Markdown.plain(tool.output())) + "</details>");
         }
     }

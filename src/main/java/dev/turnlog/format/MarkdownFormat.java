@@ -1,12 +1,13 @@
 package dev.turnlog.format;
 
-import java.util.function.Consumer;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.turnlog.model.Conversation;
 import dev.turnlog.model.HistoryThread;
 import dev.turnlog.model.MessagePart;
-import java.util.regex.Pattern;
 import dev.turnlog.model.View;
-import static java.util.Objects.requireNonNullElse;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
 
 /** A conversation as Markdown. Users' text is in code blocks, so no renderer takes it for markup. */
 public final class MarkdownFormat {
@@ -21,7 +22,8 @@ public final class MarkdownFormat {
     public void conversation(Conversation conversation, View view, boolean notes) {
         HistoryThread thread = conversation.thread();
         out.accept("# " + inline(requireNonNullElse(thread.title(), "Untitled")) + "\n");
-        out.accept("`" + thread.threadId() + "` · " + JsonFormat.name(thread.status()) + " · " + inline(TextFormat.describe(thread.merge())) + "\n");
+        out.accept("`" + thread.threadId() + "` · " + JsonFormat.name(thread.status()) + " · "
+                + inline(TextFormat.describe(thread.merge())) + "\n");
         (notes ? conversation.entries(view) : conversation.messages(view)).forEach(entry -> {
             out.accept("## " + inline(TextFormat.heading(entry)) + "\n");
             entry.parts().forEach(this::part);
@@ -49,7 +51,15 @@ public final class MarkdownFormat {
     }
 
     private void block(String text) {
-        String fence = "`".repeat(Math.max(3, 1 + TICKS.matcher(text).results().mapToInt(run -> run.end() - run.start()).max().orElse(0)));
+        String fence = "`"
+                .repeat(Math.max(
+                        3,
+                        1
+                                + TICKS.matcher(text)
+                                        .results()
+                                        .mapToInt(run -> run.end() - run.start())
+                                        .max()
+                                        .orElse(0)));
         out.accept(fence + "text\n" + Terminal.safe(text) + "\n" + fence + "\n");
     }
 

@@ -90,7 +90,7 @@ public final class TextFormat {
                     .forEach(part -> part(part, "  "));
         } else if (entry instanceof HistoryMessage message) {
             out.accept(heading(message));
-message.parts().forEach(part -> part(part, "  "));
+            message.parts().forEach(part -> part(part, "  "));
         }
     }
 

@@ -72,13 +72,13 @@ public final class Metrics {
                 "Bytes sent to the input topics",
                 Tags.empty(),
                 report,
-                done -> done.bytesSent);
+                done -> done.bytesSent.sum());
         counter(
                 "turnlog.shipped.refused",
                 "Files and lines that the shipper sent to the dead letters",
                 Tags.empty(),
                 report,
-                done -> done.refused);
+                done -> done.refused.sum());
         Gauge.builder("turnlog.shipped.rollouts", () -> report.rollouts)
                 .description("Rollout files followed")
                 .register(registry);

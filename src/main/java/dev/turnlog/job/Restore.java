@@ -1,30 +1,31 @@
 package dev.turnlog.job;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.turnlog.envelope.Ancestry;
-import java.util.Arrays;
 import dev.turnlog.files.Catalog;
-import java.nio.channels.Channels;
-import java.io.Closeable;
-import dev.turnlog.wire.Cluster;
-import dev.turnlog.model.Failure;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
 import dev.turnlog.files.Folders;
-import java.util.HashMap;
+import dev.turnlog.files.RolloutFile;
+import dev.turnlog.history.Limits;
+import dev.turnlog.model.Failure;
+import dev.turnlog.rollout.RolloutName;
+import dev.turnlog.wire.Cluster;
+import dev.turnlog.wire.StoredInput;
+import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
-import dev.turnlog.history.Limits;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
-import java.nio.file.Path;
 import java.util.regex.Pattern;
-import dev.turnlog.files.RolloutFile;
-import dev.turnlog.rollout.RolloutName;
-import java.nio.file.StandardOpenOption;
-import dev.turnlog.wire.StoredInput;
-import static java.util.Objects.requireNonNull;
 
 /** Writes a thread's rollout files back from the input topic, with the files that they inherit from. */
 public final class Restore implements Closeable {
@@ -60,13 +61,17 @@ public final class Restore implements Closeable {
         for (StoredInput.Copy copy : own) {
             Ancestry ancestry = copy.generation.ancestry();
             for (Ancestry.Segment base : ancestry.segments()) {
-                // If the base was never shipped for itself, its inherited start is all that there is, and all that is needed.
-                files.putIfAbsent(base.rolloutId(), input(base.threadId()).copies().stream()
-                        .filter(other -> other.generation.rolloutId().equals(base.rolloutId()))
-                        .map(Restore::whole)
-                        .filter(file -> file.length() >= base.length())
-                        .findFirst()
-                        .orElse(new Wanted(base.fileName(), copy, ancestry.startOf(base.rolloutId()), base.length())));
+                // If the base was never shipped for itself, its inherited start is all that there is, and all that is
+                // needed.
+                files.putIfAbsent(
+                        base.rolloutId(),
+                        input(base.threadId()).copies().stream()
+                                .filter(other -> other.generation.rolloutId().equals(base.rolloutId()))
+                                .map(Restore::whole)
+                                .filter(file -> file.length() >= base.length())
+                                .findFirst()
+                                .orElse(new Wanted(
+                                        base.fileName(), copy, ancestry.startOf(base.rolloutId()), base.length())));
             }
         }
     }
@@ -90,8 +95,11 @@ public final class Restore implements Closeable {
         var missing = new LinkedHashMap<Path, Wanted>();
         for (Wanted file : files.values()) {
             Matcher name = NAME.matcher(file.name());
-            if (!name.matches() || file.length() < 0 || file.from() + file.length() > file.copy().length()) {
-                throw new Failure("a file of this thread is not shipped whole, or has a name that is not a rollout's: " + file.name());
+            if (!name.matches()
+                    || file.length() < 0
+                    || file.from() + file.length() > file.copy().length()) {
+                throw new Failure("a file of this thread is not shipped whole, or has a name that is not a rollout's: "
+                        + file.name());
             }
             List<RolloutFile> present = catalog.copies(Catalog.idOf(RolloutName.of(file.name())));
             for (RolloutFile existing : present) {
@@ -101,7 +109,9 @@ public final class Restore implements Closeable {
                 result.put(existing.found().path(), false);
             }
             if (present.isEmpty()) {
-                missing.put(home.resolve(Path.of("sessions", name.group(1), name.group(2), name.group(3), file.name())), file);
+                missing.put(
+                        home.resolve(Path.of("sessions", name.group(1), name.group(2), name.group(3), file.name())),
+                        file);
             }
         }
         for (Map.Entry<Path, Wanted> file : missing.entrySet()) {
@@ -112,7 +122,8 @@ public final class Restore implements Closeable {
     }
 
     private static boolean startsWith(RolloutFile existing, Wanted file) throws IOException {
-        try (InputStream there = existing.open(); InputStream stored = file.copy().open(file.from())) {
+        try (InputStream there = existing.open();
+                InputStream stored = file.copy().open(file.from())) {
             for (long left = file.length(); left > 0; left -= Limits.CHUNK_BYTES) {
                 int count = (int) Math.min(left, Limits.CHUNK_BYTES);
                 if (!Arrays.equals(there.readNBytes(count), stored.readNBytes(count))) {
@@ -131,7 +142,8 @@ public final class Restore implements Closeable {
             }
         }
         Path fresh = Files.createTempFile(Files.createDirectories(folder), "restoring", null);
-        try (InputStream stored = file.copy().open(file.from()); FileChannel out = FileChannel.open(fresh, StandardOpenOption.WRITE)) {
+        try (InputStream stored = file.copy().open(file.from());
+                FileChannel out = FileChannel.open(fresh, StandardOpenOption.WRITE)) {
             out.transferFrom(Channels.newChannel(stored), 0, file.length());
             out.force(true);
             Files.move(fresh, target);

@@ -1,9 +1,9 @@
 package dev.turnlog.merge;
 
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import dev.turnlog.history.Outline;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** How many of a snapshot's oldest messages can go, and its base index then. */
 public record Trim(int dropped, int baseIndex) {
@@ -16,15 +16,22 @@ public record Trim(int dropped, int baseIndex) {
         int boundary = before.report().earlier();
         int most = 0;
         // The first message that stays must stand for a native one too, or nothing confirms the new index.
-        while (before.report().reason() == null && most <= saved.size() - keep && boundary + most < natives.size()
+        while (before.report().reason() == null
+                && most <= saved.size() - keep
+                && boundary + most < natives.size()
                 && natives.get(boundary + most).equals(before.standsFor().get(most))
-                && (most == 0 || saved.get(most - 1).gist().sameAs(natives.get(boundary + most - 1).gist()))) {
+                && (most == 0
+                        || saved.get(most - 1)
+                                .gist()
+                                .sameAs(natives.get(boundary + most - 1).gist()))) {
             most++;
         }
         for (int dropped = most - 1; dropped > 0 && dropped >= most - TRIES; dropped--) {
             Merge after = merge(saved.subList(dropped, saved.size()), (long) boundary + dropped, natives);
-            if (after.report().earlier() == boundary + dropped && after.standsFor().equals(before.standsFor().subList(dropped, saved.size()))
-                    && after.warnings().stream().noneMatch(warning -> warning.code().equals("base_index_mismatch"))) {
+            if (after.report().earlier() == boundary + dropped
+                    && after.standsFor().equals(before.standsFor().subList(dropped, saved.size()))
+                    && after.warnings().stream()
+                            .noneMatch(warning -> warning.code().equals("base_index_mismatch"))) {
                 return Optional.of(new Trim(dropped, boundary + dropped));
             }
         }
@@ -33,6 +40,9 @@ public record Trim(int dropped, int baseIndex) {
 
     /** The live turn does not bear on what comes before the snapshot, and a confirmed index outweighs damage. */
     private static Merge merge(List<Outline> saved, @Nullable Long baseIndex, List<Outline> natives) {
-        return Merge.of(new Merge.Saved(saved, baseIndex, false, List.of()), natives, new Merge.Rollout(Long.MAX_VALUE, false, null));
+        return Merge.of(
+                new Merge.Saved(saved, baseIndex, false, List.of()),
+                natives,
+                new Merge.Rollout(Long.MAX_VALUE, false, null));
     }
 }

@@ -30,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  * @param needs the content that it refers to
  * @param at where its value is in the log
  */
+@SuppressWarnings("EnumOrdinal") // A log is a cache, and is never read by another version.
 record Cell(
         Topic topic,
         String suffix,

@@ -36,6 +36,8 @@ import org.jspecify.annotations.Nullable;
 final class LogConversation implements Conversation {
     private static final Pattern CURSOR = Pattern.compile("([0-2])\\.(\\d{1,18})\\.([\\w-]*)");
 
+    private static final int SNAPSHOT_SECTION = 1;
+
     private final ThreadLog log;
     private final FileChannel in;
     private final Resolver resolver;
@@ -163,7 +165,7 @@ final class LogConversation implements Conversation {
         Predicate<Cell> reached;
         if (same.isPresent()) {
             reached = same.get()::equals;
-        } else if (section == Source.SNAPSHOT.ordinal()) {
+        } else if (section == SNAPSHOT_SECTION) {
             reached = cell ->
                     section(cell, view) > section || (section(cell, view) == section && cell.position() >= position);
         } else {
@@ -175,6 +177,7 @@ final class LogConversation implements Conversation {
                 .orElse(order.size());
     }
 
+    @SuppressWarnings("EnumOrdinal") // The sources are declared in history order.
     private static int section(Cell cell, View view) {
         return view == View.NATIVE ? 0 : cell.source().ordinal();
     }

@@ -17,7 +17,7 @@ public sealed interface Event {
             String threadId,
             @Nullable String timestamp,
             @Nullable String cwd,
- @Nullable String codexVersion,
+            @Nullable String codexVersion,
             @Nullable String forkedFrom,
             @Nullable String parentThreadId,
             @Nullable String copiedFrom,

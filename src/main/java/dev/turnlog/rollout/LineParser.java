@@ -158,7 +158,7 @@ public final class LineParser {
                 id,
                 Json.name(meta, "timestamp"),
                 Json.path(meta, "cwd"),
- Json.name(meta, "cli_version"),
+                Json.name(meta, "cli_version"),
                 forkedFrom,
                 parent,
                 // A reviewer copies nothing, though its turn has the id of a turn in its parent's file.

@@ -31,6 +31,7 @@ public record Picture(
         }
     }
 
+    @SuppressWarnings("ByteBufferBackingArray") // The buffer wraps exactly the image.
     public Part.Image store(@Nullable String callId, Contents contents) {
         return new Part.Image(
                 mediaType, data == null ? null : contents.put(data.array()), contents.optionalText(path), callId);

@@ -1,7 +1,5 @@
 package dev.turnlog.search;
 
-import dev.turnlog.history.Entry;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.turnlog.client.Change;

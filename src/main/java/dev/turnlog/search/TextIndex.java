@@ -134,7 +134,7 @@ public final class TextIndex implements Closeable {
     }
 
     private static String key(String threadId, View view, String id) {
-        return threadId + "/" + view.ordinal() + "/" + Hashes.uuid(id);
+        return threadId + "/" + view + "/" + Hashes.uuid(id);
     }
 
     public void clear() throws IOException {

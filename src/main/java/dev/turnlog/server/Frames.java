@@ -31,12 +31,7 @@ final class Frames extends ApiJson {
     final boolean notes;
     private final boolean html;
 
-    /**
-     * A frame, and what the client still lacks after it.
-     *
-     * @param older the cursor of the next page
-     * @param remaining how many chunks are to follow unasked
-     */
+    /** A frame, the cursor of the next page, and how many chunks are to follow unasked. */
     static final class Slice {
         final byte[] frame;
         final @Nullable String older;

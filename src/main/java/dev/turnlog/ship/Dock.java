@@ -1,11 +1,10 @@
 package dev.turnlog.ship;
 
-import dev.turnlog.envelope.Title;
-
 import dev.turnlog.envelope.DeadLetter;
 import dev.turnlog.envelope.Input;
 import dev.turnlog.envelope.RolloutRange;
 import dev.turnlog.envelope.SnapshotChunk;
+import dev.turnlog.envelope.Title;
 import dev.turnlog.envelope.Topic;
 import dev.turnlog.files.Found;
 import dev.turnlog.wire.Courier;
@@ -51,9 +50,10 @@ final class Dock {
     void send(Input input) {
         observer.sending();
         courier.post(input);
-        report.bytesSent += input instanceof RolloutRange range
-                ? range.bytes().remaining()
-                : input instanceof SnapshotChunk chunk ? chunk.bytes().remaining() : 0;
+        report.bytesSent.add(
+                input instanceof RolloutRange range
+                        ? range.bytes().remaining()
+                        : input instanceof SnapshotChunk chunk ? chunk.bytes().remaining() : 0);
         report.lastSentAt = System.currentTimeMillis();
     }
 
@@ -66,7 +66,7 @@ final class Dock {
 
     void deadLetter(DeadLetter letter) {
         courier.post(Topic.DEAD_LETTERS, letter.key(), letter);
-        report.refused++;
+        report.refused.increment();
         observer.notice(
                 letter.path() + (letter.offset() > 0 ? ", byte " + letter.offset() : "") + ": " + letter.cause());
     }

@@ -1,19 +1,19 @@
 package dev.turnlog.ship;
 
 import dev.turnlog.files.Catalog;
-import java.io.Closeable;
-import dev.turnlog.wire.Cluster;
-import dev.turnlog.wire.Courier;
-import java.time.Duration;
-import java.nio.file.Files;
 import dev.turnlog.files.Folders;
 import dev.turnlog.files.Found;
-import java.util.HashMap;
-import java.io.IOException;
 import dev.turnlog.files.JsonLines;
+import dev.turnlog.wire.Cluster;
+import dev.turnlog.wire.Courier;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
 
 /** Ships single rollouts when it is told to. Its ranges are a shipper's on the same host, so both may run. */
 public final class FileShipper implements Closeable {
@@ -26,7 +26,12 @@ public final class FileShipper implements Closeable {
     public FileShipper(Cluster cluster, Path home) {
         this.home = home;
         var receipts = new Receipts(cluster, id -> !catalog.copies(id).isEmpty());
-        this.dock = new Dock(Shipper.machineName(), new Courier(cluster, false), receipts, cluster.settings().without(), line -> {});
+        this.dock = new Dock(
+                Shipper.machineName(),
+                new Courier(cluster, false),
+                receipts,
+                cluster.settings().without(),
+                line -> {});
         this.rollouts = new Rollouts(dock, catalog);
     }
 

@@ -124,6 +124,6 @@ final class Prompts {
                     ByteBuffer.wrap(text, from, Math.min(Limits.CHUNK_BYTES, text.length - from)));
             dock.courier.post(Topic.PROMPTS, prompt.key(), prompt);
         }
-        dock.report.prompts++;
+        dock.report.prompts.increment();
     }
 }

@@ -59,11 +59,11 @@ final class Rollouts implements Closeable {
         if (cursor == null) {
             cursor = new Cursor(file);
             cursors.put(found.path(), cursor);
-            dock.report.bytesFound += found.size();
+            dock.report.bytesFound.add(found.size());
             queue(cursor, 0);
         } else {
-            dock.report.bytesFound +=
-                    Math.max(0, found.size() - cursor.file.found().size());
+            dock.report.bytesFound.add(
+                    Math.max(0, found.size() - cursor.file.found().size()));
             cursor.file = file;
             if (!cursor.queued && cursor.growth() >= 0 && cursor.growth() <= Limits.CHUNK_BYTES) {
                 live.add(cursor);
@@ -146,9 +146,9 @@ final class Rollouts implements Closeable {
         }
         try {
             if (cursor.open(dock.host, planner, resumption, dock::skips)) {
-                dock.report.bytesDone += cursor.send(dock.receipts, dock::send);
+                dock.report.bytesDone.add(cursor.send(dock.receipts, dock::send));
             } else {
-                dock.report.bytesDone += cursor.file.found().size();
+                dock.report.bytesDone.add(cursor.file.found().size());
             }
             Plan plan = cursor.plan();
             if (plan != null) {

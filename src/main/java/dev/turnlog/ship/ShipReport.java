@@ -1,19 +1,20 @@
 package dev.turnlog.ship;
 
+import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
 /** What a shipper has done so far. Only the shipper writes here. */
 public final class ShipReport {
     public volatile long rollouts;
-    public volatile long snapshots;
-    public volatile long otherAgents;
-    public volatile long withoutThread;
-    public volatile long notSnapshots;
-    public volatile long prompts;
-    public volatile long refused;
-    public volatile long bytesFound;
-    public volatile long bytesDone;
-    public volatile long bytesSent;
+    public final LongAdder snapshots = new LongAdder();
+    public final LongAdder otherAgents = new LongAdder();
+    public final LongAdder withoutThread = new LongAdder();
+    public final LongAdder notSnapshots = new LongAdder();
+    public final LongAdder prompts = new LongAdder();
+    public final LongAdder refused = new LongAdder();
+    public final LongAdder bytesFound = new LongAdder();
+    public final LongAdder bytesDone = new LongAdder();
+    public final LongAdder bytesSent = new LongAdder();
     public volatile @Nullable Long lastSentAt;
     public volatile long lastStepAt = System.currentTimeMillis();
 }

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.turnlog.envelope.Codec;
 import dev.turnlog.envelope.HostRecord;
-import dev.turnlog.envelope.Title;
 import dev.turnlog.envelope.Topic;
 import dev.turnlog.files.Catalog;
 import dev.turnlog.files.Folders;
@@ -200,7 +199,7 @@ public final class Shipper implements Closeable {
                         HEARTBEAT.toMillis(),
                         stopped,
                         rollouts.count(),
-                        dock.report.bytesSent,
+                        dock.report.bytesSent.sum(),
                         dock.report.lastSentAt));
     }
 

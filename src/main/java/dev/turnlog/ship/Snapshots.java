@@ -3,7 +3,6 @@ package dev.turnlog.ship;
 import dev.turnlog.envelope.DeadLetter;
 import dev.turnlog.envelope.Keys;
 import dev.turnlog.envelope.SnapshotVersion;
-import dev.turnlog.envelope.Topic;
 import dev.turnlog.files.Found;
 import dev.turnlog.files.RefusedFile;
 import dev.turnlog.files.SnapshotFile;
@@ -34,13 +33,13 @@ final class Snapshots {
             dock.accepted(found.path());
             String threadId = snapshot == null ? null : snapshot.threadId();
             if (snapshot == null) {
-                dock.report.notSnapshots++;
+                dock.report.notSnapshots.increment();
             } else if (!snapshot.isCodex()) {
-                dock.report.otherAgents++;
+                dock.report.otherAgents.increment();
             } else if (threadId == null) {
-                dock.report.withoutThread++;
+                dock.report.withoutThread.increment();
             } else if (!dock.skips(threadId)) {
-                dock.report.snapshots++;
+                dock.report.snapshots.increment();
                 send(threadId, file, file.version(snapshot));
             }
         }

@@ -30,7 +30,7 @@ public final class Processor implements AutoCloseable {
     private static final int MAX_THREADS = 2;
 
     private final KafkaStreams streams;
-    private final AtomicReference<Instant> restoredAt = new AtomicReference<>(Instant.now());
+    private volatile Instant restoredAt = Instant.now();
     private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
 
     /**
@@ -68,7 +68,7 @@ public final class Processor implements AutoCloseable {
 
             @Override
             public void onBatchRestored(TopicPartition partition, String store, long offset, long count) {
-                restoredAt.set(Instant.now());
+                restoredAt = Instant.now();
             }
 
             @Override
@@ -140,7 +140,7 @@ public final class Processor implements AutoCloseable {
 
     public boolean isRestoring() {
         return streams.state() == KafkaStreams.State.REBALANCING
-                && restoredAt.get().plusSeconds(30).isAfter(Instant.now());
+                && restoredAt.plusSeconds(30).isAfter(Instant.now());
     }
 
     /** The input partitions that this instance works on. */

@@ -55,7 +55,9 @@ public final class Assembler {
         }
         if (spent == null) {
             dispatch(event, line.bare());
- if (origin == Origin.INHERITED) { state.inheritedBefore = state.nextPosition; }
+            if (origin == Origin.INHERITED) {
+                state.inheritedBefore = state.nextPosition;
+            }
         } else if (origin != Origin.INHERITED) {
             answers.share(spent);
             if (origin == Origin.OWN) {
@@ -70,7 +72,7 @@ public final class Assembler {
         }
         if (state.createdAt == null) {
             state.codexVersion = header.codexVersion();
- state.createdAt = header.timestamp();
+            state.createdAt = header.timestamp();
             state.updatedAt = header.timestamp();
             state.config = state.config.updatedBy(new Config(null, header.cwd(), null, null, null));
         }

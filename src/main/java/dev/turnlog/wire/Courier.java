@@ -1,17 +1,16 @@
 package dev.turnlog.wire;
 
-import java.util.stream.IntStream;
-import dev.turnlog.envelope.SnapshotVersion;
-
 import dev.turnlog.envelope.Codec;
 import dev.turnlog.envelope.Input;
 import dev.turnlog.envelope.Keys;
+import dev.turnlog.envelope.SnapshotVersion;
 import dev.turnlog.envelope.Topic;
 import dev.turnlog.model.Failure;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -39,8 +38,6 @@ public final class Courier implements AutoCloseable {
                         : Map.of());
     }
 
-    
-
     public void post(Input input) {
         post(input.topic(), input.key(), input);
     }
@@ -65,7 +62,8 @@ public final class Courier implements AutoCloseable {
     /** Deletes a version of a snapshot, once the broker has all of the newer one that was sent before. */
     public void retire(String threadId, SnapshotVersion version) {
         flush();
-        IntStream.range(0, version.chunks()).forEach(chunk -> post(Topic.SNAPSHOTS, version.key(threadId, chunk), null));
+        IntStream.range(0, version.chunks())
+                .forEach(chunk -> post(Topic.SNAPSHOTS, version.key(threadId, chunk), null));
     }
 
     /** Returns once the broker has acknowledged everything. */

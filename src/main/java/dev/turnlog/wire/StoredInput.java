@@ -1,12 +1,10 @@
 package dev.turnlog.wire;
 
-import java.util.ArrayList;
-import dev.turnlog.envelope.Title;
-
 import dev.turnlog.envelope.Codec;
 import dev.turnlog.envelope.Generation;
 import dev.turnlog.envelope.Input;
 import dev.turnlog.envelope.RolloutRange;
+import dev.turnlog.envelope.Title;
 import dev.turnlog.envelope.Topic;
 import dev.turnlog.model.Failure;
 import java.io.Closeable;
@@ -19,6 +17,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -38,7 +37,7 @@ public final class StoredInput implements Closeable {
         private long length;
         private long checksum;
         private long writerEpoch;
-        
+
         private boolean stalled;
 
         private Copy(Generation generation, Path file) {
@@ -58,8 +57,6 @@ public final class StoredInput implements Closeable {
         public long writerEpoch() {
             return writerEpoch;
         }
-
-        
 
         /** The file's own bytes, without the inherited ones. */
         public InputStream open() throws IOException {
@@ -87,11 +84,11 @@ public final class StoredInput implements Closeable {
                 input.copies.values().forEach(copy -> copy.stalled = false);
                 Scan.toEnd(cluster, List.of(cluster.partition(Topic.ROLLOUT_EVENTS, threadId)), record -> {
                     Input read = threadId.equals(record.key()) ? Codec.decode(record.value(), Input.class) : null;
- if (read instanceof RolloutRange range) {
- input.add(range);
- } else if (read instanceof Title title) {
- title.addTo(input.titles);
- }
+                    if (read instanceof RolloutRange range) {
+                        input.add(range);
+                    } else if (read instanceof Title title) {
+                        title.addTo(input.titles);
+                    }
                 });
             }
             return input;
@@ -129,13 +126,12 @@ public final class StoredInput implements Closeable {
         }
         copy.length = range.end();
         copy.checksum = after.getAsLong();
-        
     }
 
     /** The last name in each index. */
     public List<Title> titles() {
- return titles;
- }
+        return titles;
+    }
 
     /** All copies, the one that counts first. */
     public List<Copy> copies() {

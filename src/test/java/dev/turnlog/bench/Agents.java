@@ -1,32 +1,32 @@
 package dev.turnlog.bench;
 
-import java.util.ArrayList;
-import dev.turnlog.wire.Cluster;
 import dev.turnlog.envelope.Codec;
+import dev.turnlog.envelope.Keys;
+import dev.turnlog.envelope.Topic;
+import dev.turnlog.history.Message;
+import dev.turnlog.history.Part;
+import dev.turnlog.testing.Script;
+import dev.turnlog.testing.Wait;
+import dev.turnlog.wire.Cluster;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import java.time.Duration;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.nio.file.Files;
 import java.util.concurrent.Future;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
-import dev.turnlog.envelope.Keys;
-import java.util.List;
 import java.util.concurrent.locks.LockSupport;
-import java.util.Map;
-import dev.turnlog.history.Message;
-import dev.turnlog.history.Part;
-import java.nio.file.Path;
-import dev.turnlog.testing.Script;
-import java.nio.file.StandardOpenOption;
-import dev.turnlog.envelope.Topic;
-import dev.turnlog.testing.Wait;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
 
 /** 200 agents that each append two lines a second, and a plain {@code read_committed} consumer that times them. */
 final class Agents implements AutoCloseable {
@@ -45,7 +45,9 @@ final class Agents implements AutoCloseable {
     }
 
     private Void write(Path home, Generator texts) throws IOException {
-        List<Script> agents = IntStream.range(0, AGENTS).mapToObj(n -> Script.legacy(900_000 + n).start().user("go")).toList();
+        List<Script> agents = IntStream.range(0, AGENTS)
+                .mapToObj(n -> Script.legacy(900_000 + n).start().user("go"))
+                .toList();
         agents.forEach(agent -> agent.write(home));
         long start = System.nanoTime();
         for (int line = 0; !stop; line++) {
@@ -55,8 +57,10 @@ final class Agents implements AutoCloseable {
             if ((line / AGENTS + line % AGENTS) % TURN_LINES == 0) {
                 agent.complete().start().user("go on");
             }
-            byte[] bytes = agent.call(Integer.toString(line), texts.text(500, 1.2)).bytes();
-            waiting.computeIfAbsent(agent.id, id -> new ConcurrentSkipListMap<>()).put(line, System.nanoTime());
+            byte[] bytes =
+                    agent.call(Integer.toString(line), texts.text(500, 1.2)).bytes();
+            waiting.computeIfAbsent(agent.id, id -> new ConcurrentSkipListMap<>())
+                    .put(line, System.nanoTime());
             Files.write(agent.path(home), bytes, StandardOpenOption.APPEND);
         }
         return null;
@@ -69,8 +73,11 @@ final class Agents implements AutoCloseable {
                 for (ConsumerRecord<String, byte[]> record : consumer.poll(Duration.ofMillis(100))) {
                     ConcurrentSkipListMap<Integer, Long> lines = waiting.get(Keys.threadOf(record.key()));
                     if (lines != null && record.key().contains("/native:")) {
-                        List<Part> parts = Codec.decode(record.value(), Message.class).body().parts();
-                        Map<Integer, Long> arrived = lines.headMap(Integer.parseInt(((Part.Tool) parts.get(parts.size() - 1)).callId()), true);
+                        List<Part> parts = Codec.decode(record.value(), Message.class)
+                                .body()
+                                .parts();
+                        Map<Integer, Long> arrived = lines.headMap(
+                                Integer.parseInt(((Part.Tool) parts.get(parts.size() - 1)).callId()), true);
                         arrived.values().forEach(written -> millis.add((System.nanoTime() - written) / 1e6));
                         arrived.clear();
                     }
@@ -91,7 +98,9 @@ final class Agents implements AutoCloseable {
     /** Fails if a line is lost. */
     void awaitAllWritten() {
         long now = System.nanoTime();
-        Wait.until(() -> waiting.values().stream().flatMap(lines -> lines.values().stream()).noneMatch(written -> written < now));
+        Wait.until(() -> waiting.values().stream()
+                .flatMap(lines -> lines.values().stream())
+                .noneMatch(written -> written < now));
     }
 
     @Override

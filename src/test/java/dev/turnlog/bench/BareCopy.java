@@ -1,23 +1,22 @@
 package dev.turnlog.bench;
 
-import dev.turnlog.wire.Cluster;
-import dev.turnlog.model.Connection;
-import dev.turnlog.wire.Courier;
 import dev.turnlog.broker.EmbeddedBroker;
-import java.nio.file.Files;
-import dev.turnlog.wire.Group;
-import java.io.InputStream;
-import org.apache.kafka.streams.KafkaStreams;
-import dev.turnlog.history.Limits;
-import java.util.Map;
-import java.nio.file.Path;
-import java.util.Properties;
-import org.apache.kafka.common.serialization.Serdes;
-import java.util.stream.Stream;
 import dev.turnlog.envelope.Topic;
-import org.apache.kafka.common.TopicPartition;
+import dev.turnlog.history.Limits;
+import dev.turnlog.model.Connection;
+import dev.turnlog.wire.Cluster;
+import dev.turnlog.wire.Courier;
+import dev.turnlog.wire.Group;
 import dev.turnlog.wire.Topics;
-
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Properties;
+import java.util.stream.Stream;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.StreamsBuilder;
 
 /** The floor: the same bytes through the same broker and an exactly-once topology that only copies them. */
@@ -31,17 +30,41 @@ public final class BareCopy {
             new Topics(cluster, Topics.Layout.ANY).prepare(null);
             var settings = new Properties();
             Cluster.producerDefaults().forEach((name, value) -> settings.put("producer." + name, value));
-            settings.putAll(Map.of("bootstrap.servers", broker.address(), "application.id", cluster.applicationId(), "state.dir", data.toString(),
-                    "processing.guarantee", "exactly_once_v2", "commit.interval.ms", 500, "consumer.max.poll.records", 32, "consumer.fetch.max.bytes", 4 << 20,
-                    "buffered.records.per.partition", 16, "receive.buffer.bytes", -1));
+            settings.putAll(Map.of(
+                    "bootstrap.servers",
+                    broker.address(),
+                    "application.id",
+                    cluster.applicationId(),
+                    "state.dir",
+                    data.toString(),
+                    "processing.guarantee",
+                    "exactly_once_v2",
+                    "commit.interval.ms",
+                    500,
+                    "consumer.max.poll.records",
+                    32,
+                    "consumer.fetch.max.bytes",
+                    4 << 20,
+                    "buffered.records.per.partition",
+                    16,
+                    "receive.buffer.bytes",
+                    -1));
             var builder = new StreamsBuilder();
-            builder.stream(cluster.name(Topic.ROLLOUT_EVENTS), org.apache.kafka.streams.kstream.Consumed.with(Serdes.String(), Serdes.ByteArray())).to(cluster.name(Topic.CONTENT));
-            try (var streams = new KafkaStreams(builder.build(), settings); var courier = new Courier(cluster, false); Stream<Path> files = Files.walk(Path.of(args[1], "sessions"))) {
+            builder.stream(
+                            cluster.name(Topic.ROLLOUT_EVENTS),
+                            org.apache.kafka.streams.kstream.Consumed.with(Serdes.String(), Serdes.ByteArray()))
+                    .to(cluster.name(Topic.CONTENT));
+            try (var streams = new KafkaStreams(builder.build(), settings);
+                    var courier = new Courier(cluster, false);
+                    Stream<Path> files = Files.walk(Path.of(args[1], "sessions"))) {
                 streams.start();
                 for (Path file : files.filter(Files::isRegularFile).toList()) {
                     try (InputStream in = Files.newInputStream(file)) {
-                        for (byte[] bytes = in.readNBytes(Limits.CHUNK_BYTES); bytes.length > 0; bytes = in.readNBytes(Limits.CHUNK_BYTES)) {
-                            courier.post(Topic.ROLLOUT_EVENTS, file.getFileName().toString(), bytes);
+                        for (byte[] bytes = in.readNBytes(Limits.CHUNK_BYTES);
+                                bytes.length > 0;
+                                bytes = in.readNBytes(Limits.CHUNK_BYTES)) {
+                            courier.post(
+                                    Topic.ROLLOUT_EVENTS, file.getFileName().toString(), bytes);
                         }
                     }
                 }

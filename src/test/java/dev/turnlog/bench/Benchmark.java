@@ -1,43 +1,45 @@
 package dev.turnlog.bench;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.concurrent.Callable;
-import dev.turnlog.wire.Cluster;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.turnlog.client.CodexReading;
+import dev.turnlog.job.Totals;
 import dev.turnlog.model.Connection;
-import java.time.Duration;
-import java.nio.file.attribute.FileTime;
-import java.nio.file.Files;
-import java.util.function.Function;
+import dev.turnlog.testing.Launcher;
+import dev.turnlog.testing.Script;
+import dev.turnlog.testing.Wait;
+import dev.turnlog.wire.Cluster;
+import java.io.IOException;
+import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
-import java.io.IOException;
-import java.util.function.IntFunction;
-import dev.turnlog.testing.Launcher;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import dev.turnlog.testing.Script;
-import java.util.stream.Stream;
-import java.util.concurrent.TimeUnit;
-import dev.turnlog.job.Totals;
 import java.util.TreeMap;
-import java.net.URI;
-import dev.turnlog.testing.Wait;
-import static org.assertj.core.api.Assertions.assertThat;
-
+import java.util.concurrent.Callable;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.kafka.common.utils.Utils;
 
 /** Every figure in docs/performance.md. Each run is a whole process with default settings, and its output is checked. */
 public final class Benchmark {
-    private final Path work = Files.createTempDirectory(Path.of("target"), "bench").toAbsolutePath();
+    private final Path work =
+            Files.createTempDirectory(Path.of("target"), "bench").toAbsolutePath();
     private final Path data = work.resolve("data");
-    private final Launcher turnlog = new Launcher(work).with("TURNLOG_JAVA_OPTS", "").with("TURNLOG_DATA_DIR", data);
+    private final Launcher turnlog =
+            new Launcher(work).with("TURNLOG_JAVA_OPTS", "").with("TURNLOG_DATA_DIR", data);
     private final Generator generator = new Generator();
     private final Path home;
     private final long bytes;
@@ -47,7 +49,9 @@ public final class Benchmark {
         if (givenHome == null) {
             generator.home(home, 1_000_000_000, 0, 0);
         }
-        bytes = Script.json(Files.readString(home.resolve("totals.json"))).path("bytes").asLong();
+        bytes = Script.json(Files.readString(home.resolve("totals.json")))
+                .path("bytes")
+                .asLong();
     }
 
     public static void main(String[] args) throws Exception {
@@ -89,7 +93,10 @@ public final class Benchmark {
 
     private double share(Path folder, String prefix) throws IOException {
         try (Stream<Path> files = Files.walk(folder)) {
-            return files.filter(file -> folder.relativize(file).toString().startsWith(prefix)).mapToDouble(file -> file.toFile().length()).sum() / bytes;
+            return files.filter(file -> folder.relativize(file).toString().startsWith(prefix))
+                            .mapToDouble(file -> file.toFile().length())
+                            .sum()
+                    / bytes;
         }
     }
 
@@ -98,10 +105,14 @@ public final class Benchmark {
         Utils.delete(data.toFile());
         double[] result = new double[2];
         result[0] = seconds(() -> {
-            Launcher.Running run = turnlog.start(Stream.concat(Stream.of("backfill", "--codex-home", input), Arrays.stream(more)).toArray());
+            Launcher.Running run =
+                    turnlog.start(Stream.concat(Stream.of("backfill", "--codex-home", input), Arrays.stream(more))
+                            .toArray());
             while (!run.process().waitFor(100, TimeUnit.MILLISECONDS)) {
                 try {
-                    Matcher peak = Pattern.compile("VmHWM:\\s*(\\d+)").matcher(Files.readString(Path.of("/proc/" + run.process().pid() + "/status")));
+                    Matcher peak = Pattern.compile("VmHWM:\\s*(\\d+)")
+                            .matcher(Files.readString(
+                                    Path.of("/proc/" + run.process().pid() + "/status")));
                     result[1] = peak.find() ? Long.parseLong(peak.group(1)) / 1e3 : result[1];
                 } catch (IOException ended) {
                     break;
@@ -116,18 +127,36 @@ public final class Benchmark {
     private void backfill(String codex) throws Exception {
         double[] own = null;
         for (int round = 0; round < 2; round++) {
-            double baseline = codex == null ? Double.NaN : CodexReading.seconds(codex, home, Files.createTempDirectory(work, "codex"));
+            double baseline = codex == null
+                    ? Double.NaN
+                    : CodexReading.seconds(codex, home, Files.createTempDirectory(work, "codex"));
             own = freshBackfill(home);
-            report("backfill; Codex's reading; ratio; peak memory", "%.1f s; %.1f s; %.2f; %.0f MB", own[0], baseline, own[0] / baseline, own[1]);
+            report(
+                    "backfill; Codex's reading; ratio; peak memory",
+                    "%.1f s; %.1f s; %.2f; %.0f MB",
+                    own[0],
+                    baseline,
+                    own[0] / baseline,
+                    own[1]);
         }
         report("data folder against input", "%.2f", share(data, ""));
-        for (String part : List.of("kafka/turnlog.rollout-events", "kafka/turnlog.content", "kafka/turnlog.history", "kafka/turnlog.processor", "kafka/turnlog.files", "state")) {
+        for (String part : List.of(
+                "kafka/turnlog.rollout-events",
+                "kafka/turnlog.content",
+                "kafka/turnlog.history",
+                "kafka/turnlog.processor",
+                "kafka/turnlog.files",
+                "state")) {
             report("  " + part, "%.3f", share(data, part));
         }
         report("backfill again", "%.1f s", seconds(() -> turnlog.ok("backfill", "--codex-home", home)));
         // Java takes the first class name that it is given, so this runs with all of the launcher's settings.
-        var copier = new Launcher(work).with("TURNLOG_JAVA_OPTS", "-Djava.util.logging.config.class=java.lang.Object -cp "
-                + Path.of("target/lib").toAbsolutePath() + "/*:target/test-classes " + BareCopy.class.getName() + " " + work.resolve("copy") + " " + home);
+        var copier = new Launcher(work)
+                .with(
+                        "TURNLOG_JAVA_OPTS",
+                        "-Djava.util.logging.config.class=java.lang.Object -cp "
+                                + Path.of("target/lib").toAbsolutePath() + "/*:target/test-classes "
+                                + BareCopy.class.getName() + " " + work.resolve("copy") + " " + home);
         double copy = seconds(copier::ok);
         report("bare exactly-once copy; backfill against it", "%.1f s; %.2f", copy, own[0] / copy);
         report("backfill with one stream thread", "%.1f s", freshBackfill(home, "-X", "num.stream.threads=1")[0]);
@@ -140,7 +169,11 @@ public final class Benchmark {
                 Path input = what.equals("data") && size == 1 ? home : work.resolve(what + size);
                 int count = size == 0 ? 2500 : 25_000;
                 if (input != home) {
-                    generator.home(input, what.equals("data") ? bytes / 10 : 1, what.equals("thread") ? count : what.equals("turn") ? 1 : 0, what.equals("turn") ? count : what.equals("thread") ? 1 : 0);
+                    generator.home(
+                            input,
+                            what.equals("data") ? bytes / 10 : 1,
+                            what.equals("thread") ? count : what.equals("turn") ? 1 : 0,
+                            what.equals("turn") ? count : what.equals("thread") ? 1 : 0);
                 }
                 times[size] = freshBackfill(input)[0];
             }
@@ -149,20 +182,31 @@ public final class Benchmark {
     }
 
     private Cluster connect() throws IOException {
-        return Cluster.connect(Connection.to("127.0.0.1:" + Files.readString(data.resolve("broker-port")).strip()));
+        return Cluster.connect(Connection.to(
+                "127.0.0.1:" + Files.readString(data.resolve("broker-port")).strip()));
     }
 
     private void live() throws Exception {
         Utils.delete(data.toFile());
         Path homes = Files.createDirectories(work.resolve("homes/live")).getParent();
-        long threads = Script.json(Files.readString(home.resolve("totals.json"))).path("threads").asLong() + 200;
-        try (Launcher.Running run = turnlog.start("run", "--codex-home", homes + "/*").awaitErr("Following"); Cluster cluster = connect()) {
+        long threads = Script.json(Files.readString(home.resolve("totals.json")))
+                        .path("threads")
+                        .asLong()
+                + 200;
+        try (Launcher.Running run =
+                        turnlog.start("run", "--codex-home", homes + "/*").awaitErr("Following");
+                Cluster cluster = connect()) {
             try (var agents = new Agents(homes.resolve("live"), cluster, generator)) {
                 Thread.sleep(15_000);
                 agents.take();
                 Thread.sleep(20_000);
                 List<Double> quiet = agents.take();
-                report("line to consumer, median; p99", "%.0f ms; %.0f ms (%d lines)", percentile(quiet, 0.5), percentile(quiet, 0.99), quiet.size());
+                report(
+                        "line to consumer, median; p99",
+                        "%.0f ms; %.0f ms (%d lines)",
+                        percentile(quiet, 0.5),
+                        percentile(quiet, 0.99),
+                        quiet.size());
                 Files.createSymbolicLink(homes.resolve("fleet"), home);
                 double took = seconds(() -> {
                     while (Totals.read(cluster).threads() < threads) {
@@ -172,7 +216,13 @@ public final class Benchmark {
                     return null;
                 });
                 List<Double> busy = agents.take();
-                report("the same during a backfill", "%.0f ms; %.0f ms (%d lines in %.0f s)", percentile(busy, 0.5), percentile(busy, 0.99), busy.size(), took);
+                report(
+                        "the same during a backfill",
+                        "%.0f ms; %.0f ms (%d lines in %.0f s)",
+                        percentile(busy, 0.5),
+                        percentile(busy, 0.99),
+                        busy.size(),
+                        took);
             }
             String id = Script.id(900_000);
             report("export --thread beside run", "%.1f s", seconds(() -> turnlog.ok("export", "--thread", id)));
@@ -180,7 +230,9 @@ public final class Benchmark {
         Script later = Script.legacy(999_999).turns("after the kill");
         later.write(homes.resolve("live"));
         long start = System.nanoTime();
-        try (Launcher.Running run = turnlog.start("run", "--codex-home", homes + "/*").awaitErr("Following"); Cluster cluster = connect()) {
+        try (Launcher.Running run =
+                        turnlog.start("run", "--codex-home", homes + "/*").awaitErr("Following");
+                Cluster cluster = connect()) {
             Wait.until(() -> Totals.read(cluster).threads() > threads);
             report("restart after kill -9, until new output", "%.1f s", (System.nanoTime() - start) / 1e9);
         }
@@ -190,10 +242,16 @@ public final class Benchmark {
         Utils.delete(data.toFile());
         turnlog.ok("backfill", "--codex-home", home);
         Path live = Files.createDirectories(work.resolve("served"));
-        try (Launcher.Running run = turnlog.start("run", "--codex-home", live, "--port", 0).awaitErr("Viewer at")) {
+        try (Launcher.Running run =
+                turnlog.start("run", "--codex-home", live, "--port", 0).awaitErr("Viewer at")) {
             String url = run.err().replaceAll("(?s).*Viewer at (\\S+).*", "$1");
-            HttpClient http = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
-            Function<String, String> get = path -> http.sendAsync(HttpRequest.newBuilder(URI.create(url + path)).build(), HttpResponse.BodyHandlers.ofString()).join().body();
+            HttpClient http =
+                    HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+            Function<String, String> get = path -> http.sendAsync(
+                            HttpRequest.newBuilder(URI.create(url + path)).build(),
+                            HttpResponse.BodyHandlers.ofString())
+                    .join()
+                    .body();
             report("building the index", "%.0f s", seconds(() -> {
                 while (!get.apply("/healthz").contains("\"indexed\":true")) {
                     Thread.sleep(500);
@@ -204,7 +262,10 @@ public final class Benchmark {
             Map<String, IntFunction<String>> requests = new TreeMap<>(Map.of(
                     "threads", i -> "/api/threads",
                     "messages", i -> "/api/threads/" + ids.get(i % ids.size()) + "/messages",
-                    "search", i -> "/api/search?q=" + List.of("return", "if+not", "error+value", "name", "a.b", "import+path").get(i % 6)));
+                    "search",
+                            i -> "/api/search?q="
+                                    + List.of("return", "if+not", "error+value", "name", "a.b", "import+path")
+                                            .get(i % 6)));
             for (Map.Entry<String, IntFunction<String>> request : requests.entrySet()) {
                 var millis = new ArrayList<Double>();
                 for (int i = 0; i < 200; i++) {
@@ -219,12 +280,14 @@ public final class Benchmark {
             for (int i = 0; i < 60; i++) {
                 String marker = "line " + i + ".";
                 agent.sayEvent(marker).append(live);
-                millis.add(1000 * seconds(() -> {
-                    while (!get.apply("/api/threads/" + agent.id + "/messages").contains(marker)) {
-                        Thread.sleep(3);
-                    }
-                    return null;
-                }));
+                millis.add(1000
+                        * seconds(() -> {
+                            while (!get.apply("/api/threads/" + agent.id + "/messages")
+                                    .contains(marker)) {
+                                Thread.sleep(3);
+                            }
+                            return null;
+                        }));
                 Thread.sleep(50 + i);
             }
             report("line to API, median", "%.0f ms", percentile(millis, 0.5));
@@ -242,10 +305,24 @@ public final class Benchmark {
             Thread.sleep(25_000);
             Duration before = run.process().info().totalCpuDuration().orElseThrow();
             Thread.sleep(30_000);
-            report("run idle on 20,000 files", "%.1f%% of a core", run.process().info().totalCpuDuration().orElseThrow().minus(before).toMillis() / 300.0);
+            report(
+                    "run idle on 20,000 files",
+                    "%.1f%% of a core",
+                    run.process()
+                                    .info()
+                                    .totalCpuDuration()
+                                    .orElseThrow()
+                                    .minus(before)
+                                    .toMillis()
+                            / 300.0);
         }
         generator.home(work.resolve("one"), 1, 12, 15);
         Path file = Script.legacy(1).path(work.resolve("one"));
-        report("inspect; --help", "%.2f s for %.1f MB; %.2f s", seconds(() -> turnlog.ok("inspect", file)), Files.size(file) / 1e6, seconds(() -> turnlog.ok("--help")));
+        report(
+                "inspect; --help",
+                "%.2f s for %.1f MB; %.2f s",
+                seconds(() -> turnlog.ok("inspect", file)),
+                Files.size(file) / 1e6,
+                seconds(() -> turnlog.ok("--help")));
     }
 }

@@ -1,17 +1,18 @@
 package dev.turnlog.bench;
 
-import java.util.Base64;
-import java.nio.file.Files;
-import java.io.IOException;
-import dev.turnlog.history.Json;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.stream.LongStream;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.nio.file.Path;
-import java.util.Random;
-import dev.turnlog.testing.Script;
-import java.util.stream.Stream;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.turnlog.history.Json;
+import dev.turnlog.testing.Script;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Base64;
+import java.util.Random;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /** A seeded Codex home with the measured shape of real rollouts. Its texts are stretches of this project's source. */
 final class Generator {
@@ -42,7 +43,10 @@ final class Generator {
     void home(Path home, long bytes, int turnsEach, int callsEach) throws IOException {
         long[] totals = new long[5];
         while (totals[0] < bytes) {
-            var rollout = new Script(Script.id((int) ++totals[1]), false, "{'originator':'bench','cli_version':'0.145.0','source':'cli'}");
+            var rollout = new Script(
+                    Script.id((int) ++totals[1]),
+                    false,
+                    "{'originator':'bench','cli_version':'0.145.0','source':'cli'}");
             for (int turn = turnsEach > 0 ? turnsEach : amount(3, 0.9, 60); turn > 0; turn--) {
                 rollout.start().user(text(300, 1));
                 for (int call = callsEach > 0 ? callsEach : amount(10, 1, 102); call > 0; call--) {
@@ -53,7 +57,10 @@ final class Generator {
             }
             totals[0] += Files.size(rollout.write(home));
         }
-        Files.writeString(home.resolve("totals.json"), "{\"bytes\":%d,\"threads\":%d,\"messages\":%d,\"tools\":%d,\"outputChars\":%d}".formatted(LongStream.of(totals).boxed().toArray()));
+        Files.writeString(
+                home.resolve("totals.json"),
+                "{\"bytes\":%d,\"threads\":%d,\"messages\":%d,\"tools\":%d,\"outputChars\":%d}"
+                        .formatted(LongStream.of(totals).boxed().toArray()));
     }
 
     private int step(Script rollout, String callId) {
@@ -61,15 +68,22 @@ final class Generator {
             String thought = text(120, 0.6);
             byte[] cipher = new byte[amount(1300, 0.8, 30_000)];
             random.nextBytes(cipher);
-            ObjectNode item = Json.object().put("type", "reasoning").put("encrypted_content", Base64.getUrlEncoder().encodeToString(cipher));
+            ObjectNode item = Json.object()
+                    .put("type", "reasoning")
+                    .put("encrypted_content", Base64.getUrlEncoder().encodeToString(cipher));
             item.putArray("summary").addObject().put("type", "summary_text").put("text", thought);
-            rollout.line("event_msg", Json.object().put("type", "agent_reasoning").put("text", thought)).line("response_item", item);
+            rollout.line(
+                            "event_msg",
+                            Json.object().put("type", "agent_reasoning").put("text", thought))
+                    .line("response_item", item);
         }
         if (random.nextDouble() < 0.15) {
             rollout.say(text(150, 0.5));
         }
         String output = text(750, 1.4);
-        rollout.call(callId, Json.object().put("cmd", text(120, 1.2)).toString()).result(callId, output).tokens(2000);
+        rollout.call(callId, Json.object().put("cmd", text(120, 1.2)).toString())
+                .result(callId, output)
+                .tokens(2000);
         return output.length();
     }
 
@@ -79,14 +93,21 @@ final class Generator {
         try (Stream<String> lines = Files.lines(export)) {
             lines.map(Script::json).forEach(line -> {
                 found[line.has("parts") ? 1 : 0]++;
-                line.path("parts").valueStream().filter(part -> part.has("callId")).forEach(tool -> {
-                    found[2]++;
-                    found[3] += tool.path("output").asText().codePoints().count();
-                });
+                line.path("parts")
+                        .valueStream()
+                        .filter(part -> part.has("callId"))
+                        .forEach(tool -> {
+                            found[2]++;
+                            found[3] +=
+                                    tool.path("output").asText().codePoints().count();
+                        });
             });
         }
         JsonNode totals = Script.json(Files.readString(home.resolve("totals.json")));
-        assertThat(found).containsExactly(Stream.of("threads", "messages", "tools", "outputChars").mapToLong(name -> totals.path(name).asLong()).toArray());
+        assertThat(found)
+                .containsExactly(Stream.of("threads", "messages", "tools", "outputChars")
+                        .mapToLong(name -> totals.path(name).asLong())
+                        .toArray());
         Files.delete(export);
     }
 }

@@ -1,32 +1,38 @@
 package dev.turnlog.client;
 
-import java.time.Duration;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.Map;
-import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class CodexStartTest {
     @TempDir
     Path folder;
 
     private Codex start(String script) throws IOException {
-        Path binary = Files.setPosixFilePermissions(Files.writeString(folder.resolve("codex"), "#!/bin/sh\n" + script), PosixFilePermissions.fromString("rwx------"));
+        Path binary = Files.setPosixFilePermissions(
+                Files.writeString(folder.resolve("codex"), "#!/bin/sh\n" + script),
+                PosixFilePermissions.fromString("rwx------"));
         return Codex.start(new Codex.Setup(binary.toString(), folder, Map.of(), null));
     }
 
     @Test
     void aCodexThatIsMissingTooOldOrBrokenIsNamedAsSuch() {
-        assertThatThrownBy(() -> Codex.start(new Codex.Setup(folder + "/none", folder, Map.of(), null))).hasMessageStartingWith("Codex is missing");
+        assertThatThrownBy(() -> Codex.start(new Codex.Setup(folder + "/none", folder, Map.of(), null)))
+                .hasMessageStartingWith("Codex is missing");
         assertThatThrownBy(() -> start("echo codex-cli 0.98.0")).hasMessageStartingWith("Codex 0.98.0 is too old");
-        assertThatThrownBy(() -> start("[ $1 = --version ] && echo 0.177.3 || echo bad config >&2")).hasMessageEndingWith("last error output: bad config");
-        assertThat(ProcessHandle.current().descendants()).noneMatch(child -> child.info().commandLine().orElse("").contains(folder.toString()));
+        assertThatThrownBy(() -> start("[ $1 = --version ] && echo 0.177.3 || echo bad config >&2"))
+                .hasMessageEndingWith("last error output: bad config");
+        assertThat(ProcessHandle.current().descendants())
+                .noneMatch(child -> child.info().commandLine().orElse("").contains(folder.toString()));
     }
 
     @Test

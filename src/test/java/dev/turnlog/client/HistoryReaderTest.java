@@ -1,39 +1,40 @@
 package dev.turnlog.client;
 
-import org.junit.jupiter.api.AfterEach;
-import dev.turnlog.envelope.Ancestry;
-import java.util.ArrayList;
-import org.junit.jupiter.api.BeforeEach;
-import dev.turnlog.wire.Courier;
-import java.time.Duration;
-import java.nio.file.Files;
-import dev.turnlog.envelope.Generation;
-import dev.turnlog.model.HistoryEntry;
-import dev.turnlog.model.HistoryMessage;
-import dev.turnlog.model.HistoryThread;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import dev.turnlog.history.Message;
-import dev.turnlog.model.MessagePage;
-import java.nio.file.Path;
-import dev.turnlog.testing.Pipeline;
-import dev.turnlog.testing.Ranges;
-import dev.turnlog.job.Restore;
-import dev.turnlog.testing.Saved;
-import dev.turnlog.testing.Script;
-import dev.turnlog.model.Source;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import dev.turnlog.model.ThreadStatus;
-import dev.turnlog.envelope.Topic;
-import java.util.TreeMap;
-import dev.turnlog.model.View;
-import dev.turnlog.testing.Wait;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
+
+import dev.turnlog.envelope.Ancestry;
+import dev.turnlog.envelope.Generation;
+import dev.turnlog.envelope.Topic;
+import dev.turnlog.history.Message;
+import dev.turnlog.job.Restore;
+import dev.turnlog.model.HistoryEntry;
+import dev.turnlog.model.HistoryMessage;
+import dev.turnlog.model.HistoryThread;
+import dev.turnlog.model.MessagePage;
+import dev.turnlog.model.Source;
+import dev.turnlog.model.ThreadStatus;
+import dev.turnlog.model.View;
+import dev.turnlog.testing.Pipeline;
+import dev.turnlog.testing.Ranges;
+import dev.turnlog.testing.Saved;
+import dev.turnlog.testing.Script;
+import dev.turnlog.testing.Wait;
+import dev.turnlog.wire.Courier;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class HistoryReaderTest {
     private final Script rollout = Script.legacy(1).turns("a");
@@ -90,8 +91,16 @@ class HistoryReaderTest {
         publish(rollout.rollBack(1).turns("b"));
         follow(From.position(saved), "b", "B");
         assertThat(mirror.values()).containsExactlyInAnyOrder("b", "B");
-        follow(From.position(new Position(saved.topicId(), saved.time().minus(Duration.ofDays(8)), saved.offsets())), "the position is older than tombstones are kept", "b", "B");
-        follow(From.position(new Position("other", saved.time(), saved.offsets())), "a topic was recreated or has lost records", "b", "B");
+        follow(
+                From.position(new Position(saved.topicId(), saved.time().minus(Duration.ofDays(8)), saved.offsets())),
+                "the position is older than tombstones are kept",
+                "b",
+                "B");
+        follow(
+                From.position(new Position("other", saved.time(), saved.offsets())),
+                "a topic was recreated or has lost records",
+                "b",
+                "B");
     }
 
     @Test
@@ -100,35 +109,46 @@ class HistoryReaderTest {
         follow(From.group(group), "a", "A");
         publish(rollout.turns("b"));
         follow(From.group(group), "b", "B");
-        try (Follower first = pipeline.reader.follow(From.group(group)); Follower second = pipeline.reader.follow(From.group(group))) {
+        try (Follower first = pipeline.reader.follow(From.group(group));
+                Follower second = pipeline.reader.follow(From.group(group))) {
             Wait.until(() -> {
                 first.poll(Duration.ofMillis(20), this::apply);
                 second.poll(Duration.ofMillis(20), this::apply);
-                return !first.hasBacklog() && !second.hasBacklog() && first.covers(rollout.id) != second.covers(rollout.id);
+                return !first.hasBacklog()
+                        && !second.hasBacklog()
+                        && first.covers(rollout.id) != second.covers(rollout.id);
             });
         }
     }
 
     @Test
     void halfAChangeIsNeverDelivered() {
-        try (Follower follower = pipeline.reader.follow(From.start()); var courier = new Courier(pipeline.cluster, false)) {
+        try (Follower follower = pipeline.reader.follow(From.start());
+                var courier = new Courier(pipeline.cluster, false)) {
             Wait.until(() -> {
                 follower.poll(Duration.ofMillis(50), this::apply);
                 return !follower.hasBacklog();
             });
-            courier.post(Topic.HISTORY, rollout.id + "/early", new Message.Builder(rollout.id, "early", "user", Source.NATIVE, 9).build());
+            courier.post(
+                    Topic.HISTORY,
+                    rollout.id + "/early",
+                    new Message.Builder(rollout.id, "early", "user", Source.NATIVE, 9).build());
             courier.flush();
             Position before = follower.position();
             IntStream.range(0, 10).forEach(i -> follower.poll(Duration.ofMillis(50), this::apply));
             assertThat(changes).containsExactly("a", "A");
-            assertThat(follower.read(rollout.id, conversation -> conversation.ids(View.CANONICAL).size())).contains(2);
+            assertThat(follower.read(
+                            rollout.id,
+                            conversation -> conversation.ids(View.CANONICAL).size()))
+                    .contains(2);
             assertThat(follower.position().offsets()).isEqualTo(before.offsets());
         }
     }
 
     @Test
     void aStoreAndAPublisherWriteWithNoFileAndTheReaderPages() throws Exception {
-        try (ThreadStore store = ThreadStore.kafka(pipeline.cluster.connection()); var publisher = SnapshotPublisher.connect(pipeline.cluster.connection())) {
+        try (ThreadStore store = ThreadStore.kafka(pipeline.cluster.connection());
+                var publisher = SnapshotPublisher.connect(pipeline.cluster.connection())) {
             LiveThread live = LiveThread.resume(store, rollout.id);
             live.appendItems(RolloutItem.userInput("c2", "b"));
             live.shutdown();
@@ -137,11 +157,21 @@ class HistoryReaderTest {
             assertThatThrownBy(() -> publisher.publish("{")).isInstanceOf(IllegalArgumentException.class);
         }
         pipeline.drain();
-        assertThat(pipeline.reader.threads()).extracting(HistoryThread::status, HistoryThread::warnings).containsExactly(tuple(ThreadStatus.SHUTDOWN, List.of()));
-        assertThat(pipeline.reader.load(rollout.id, View.NATIVE).orElseThrow()).extracting(HistoryMessage::text).containsExactly("a", "A", "b");
-        MessagePage newest = pipeline.reader.page(rollout.id, View.CANONICAL, null, 3).orElseThrow();
+        assertThat(pipeline.reader.threads())
+                .extracting(HistoryThread::status, HistoryThread::warnings)
+                .containsExactly(tuple(ThreadStatus.SHUTDOWN, List.of()));
+        assertThat(pipeline.reader.load(rollout.id, View.NATIVE).orElseThrow())
+                .extracting(HistoryMessage::text)
+                .containsExactly("a", "A", "b");
+        MessagePage newest =
+                pipeline.reader.page(rollout.id, View.CANONICAL, null, 3).orElseThrow();
         assertThat(newest.entries()).extracting(HistoryEntry::text).containsExactly("A", "b", "Saved");
-        assertThat(pipeline.reader.page(rollout.id, View.CANONICAL, newest.older(), 3).orElseThrow().entries()).extracting(HistoryEntry::text).containsExactly("a");
+        assertThat(pipeline.reader
+                        .page(rollout.id, View.CANONICAL, newest.older(), 3)
+                        .orElseThrow()
+                        .entries())
+                .extracting(HistoryEntry::text)
+                .containsExactly("a");
     }
 
     @Test
@@ -155,11 +185,25 @@ class HistoryReaderTest {
         assertThat(base.path(target)).hasBinaryContent(base.bytes());
         Files.delete(fork.path(target));
         Files.writeString(base.path(target), "other");
-        assertThatThrownBy(() -> Restore.thread(pipeline.cluster, fork.id, target)).hasMessageContaining("other content");
+        assertThatThrownBy(() -> Restore.thread(pipeline.cluster, fork.id, target))
+                .hasMessageContaining("other content");
         assertThat(fork.path(target)).doesNotExist();
         try (var courier = new Courier(pipeline.cluster, false)) {
-            new Ranges("evil", new Generation("evil", "rollout-2026-01-02T/../../../../../x.jsonl", false, false, Ancestry.NONE, "h", ""), base.bytes()).whole().forEach(courier::post);
+            new Ranges(
+                            "evil",
+                            new Generation(
+                                    "evil",
+                                    "rollout-2026-01-02T/../../../../../x.jsonl",
+                                    false,
+                                    false,
+                                    Ancestry.NONE,
+                                    "h",
+                                    ""),
+                            base.bytes())
+                    .whole()
+                    .forEach(courier::post);
         }
-        assertThatThrownBy(() -> Restore.thread(pipeline.cluster, "evil", target)).hasMessageContaining("not a rollout's");
+        assertThatThrownBy(() -> Restore.thread(pipeline.cluster, "evil", target))
+                .hasMessageContaining("not a rollout's");
     }
 }

@@ -1,23 +1,26 @@
 package dev.turnlog.client;
 
-import java.nio.file.attribute.BasicFileAttributes;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
-import java.nio.file.StandardOpenOption;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class PromptHistoryTest {
     @TempDir
     Path home;
 
     private static List<String> texts(PromptHistory history) throws IOException {
-        return history.read(offset -> {}).stream().map(PromptHistory.PromptEntry::text).toList();
+        return history.read(offset -> {}).stream()
+                .map(PromptHistory.PromptEntry::text)
+                .toList();
     }
 
     @Test
@@ -35,14 +38,18 @@ class PromptHistoryTest {
         Files.writeString(file, "{\"torn", StandardOpenOption.APPEND);
         history.append("s", "é\n".repeat(400));
         assertThat(texts(history)).containsExactly("é\n".repeat(400));
-        assertThat(Files.readAttributes(file, BasicFileAttributes.class).fileKey()).isEqualTo(inode);
-        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file))).isEqualTo("rw-------");
+        assertThat(Files.readAttributes(file, BasicFileAttributes.class).fileKey())
+                .isEqualTo(inode);
+        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
+                .isEqualTo("rw-------");
     }
 
     @Test
     void itRespectsAnotherProcessesFlock() throws Exception {
         var history = new PromptHistory(home, true, 0);
-        Process holder = new ProcessBuilder("flock", home.resolve("history.jsonl").toString(), "sh", "-c", "echo held; read line").start();
+        Process holder = new ProcessBuilder(
+                        "flock", home.resolve("history.jsonl").toString(), "sh", "-c", "echo held; read line")
+                .start();
         try {
             assertThat(holder.inputReader().readLine()).isEqualTo("held");
             assertThatThrownBy(() -> history.append("s", "blocked")).hasMessageContaining("locked");

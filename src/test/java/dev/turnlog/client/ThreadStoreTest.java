@@ -1,27 +1,27 @@
 package dev.turnlog.client;
 
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
-import java.util.Collections;
-import java.util.concurrent.CompletableFuture;
-import dev.turnlog.model.Connection;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.io.IOException;
-import java.util.List;
-import java.util.concurrent.locks.LockSupport;
-import java.nio.file.Path;
-import dev.turnlog.testing.Pipeline;
-import java.util.function.Supplier;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import dev.turnlog.model.ThreadStatus;
-import org.junit.jupiter.params.provider.ValueSource;
-import dev.turnlog.testing.Wait;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.turnlog.model.Connection;
+import dev.turnlog.model.ThreadStatus;
+import dev.turnlog.testing.Pipeline;
+import dev.turnlog.testing.Wait;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** One contract, which each back end must pass. */
 @ParameterizedClass
@@ -38,7 +38,8 @@ class ThreadStoreTest {
     void open(@TempDir Path home) throws IOException {
         Connection set = backend.equals("kafka") ? Pipeline.newSet() : null;
         ThreadStore memory = ThreadStore.memory();
-        Supplier<ThreadStore> stores = () -> set != null ? ThreadStore.kafka(set) : backend.equals("files") ? ThreadStore.files(home) : memory;
+        Supplier<ThreadStore> stores =
+                () -> set != null ? ThreadStore.kafka(set) : backend.equals("files") ? ThreadStore.files(home) : memory;
         store = stores.get();
         elsewhere = stores.get();
         thread = LiveThread.create(store, NewThread.in("/work", "test"));
@@ -55,7 +56,12 @@ class ThreadStoreTest {
     }
 
     private List<String> stored() {
-        return elsewhere.loadHistory(thread.threadId()).stream().skip(1).map(item -> item.json().at("/content/0/text").asText(item.json().path("type").asText())).toList();
+        return elsewhere.loadHistory(thread.threadId()).stream()
+                .skip(1)
+                .map(item -> item.json()
+                        .at("/content/0/text")
+                        .asText(item.json().path("type").asText()))
+                .toList();
     }
 
     @Test
@@ -70,7 +76,9 @@ class ThreadStoreTest {
         thread.discard();
         assertThat(stored()).containsExactly("a", "中".repeat(300_000));
         assertThatThrownBy(thread::flush).hasMessageContaining("closed");
-        assertThatThrownBy(() -> LiveThread.create(store, new NewThread(thread.threadId(), "/", "test")).persist()).hasMessageContaining("exists already");
+        assertThatThrownBy(() -> LiveThread.create(store, new NewThread(thread.threadId(), "/", "test", "openai"))
+                        .persist())
+                .hasMessageContaining("exists already");
     }
 
     @Test
@@ -80,27 +88,38 @@ class ThreadStoreTest {
         thread.appendItems(item("a"));
         thread.shutdown();
         assertThat(elsewhere.readThread(thread.threadId()))
-                .isEqualTo(new StoredThread(thread.threadId(), "/work", ThreadStatus.SHUTDOWN, new ThreadMetadata("Second", "next", "abc", null), 5, 0));
+                .isEqualTo(new StoredThread(
+                        thread.threadId(),
+                        "/work",
+                        ThreadStatus.SHUTDOWN,
+                        new ThreadMetadata("Second", "next", "abc", null),
+                        5,
+                        0));
     }
 
     @Test
     void aResumeFencesTheFormerWriterAndLosesNothingThatWasDurable() {
         thread.persist();
         var durable = new CopyOnWriteArrayList<String>();
-        var former = CompletableFuture.runAsync(() -> {
-            for (int i = 0; ; i++) {
-                thread.appendItems(item("old " + i));
-                thread.flush();
-                durable.add("old " + i);
-                LockSupport.parkNanos(1_000_000);
-            }
-        }, work -> new Thread(work).start());
+        var former = CompletableFuture.runAsync(
+                () -> {
+                    for (int i = 0; ; i++) {
+                        thread.appendItems(item("old " + i));
+                        thread.flush();
+                        durable.add("old " + i);
+                        LockSupport.parkNanos(1_000_000);
+                    }
+                },
+                work -> new Thread(work).start());
         Wait.until(() -> durable.size() > 3);
         LiveThread successor = LiveThread.resume(elsewhere, thread.threadId());
         successor.appendItems(item("new"));
         successor.flush();
         assertThatThrownBy(former::join).hasCauseInstanceOf(ThreadStore.Fenced.class);
-        assertThat(stored()).startsWith(durable.toArray(String[]::new)).endsWith("new").hasSizeLessThanOrEqualTo(durable.size() + 2);
+        assertThat(stored())
+                .startsWith(durable.toArray(String[]::new))
+                .endsWith("new")
+                .hasSizeLessThanOrEqualTo(durable.size() + 2);
     }
 
     @Test
@@ -108,7 +127,9 @@ class ThreadStoreTest {
         try (LiveThread.InitGuard guard = thread.guard()) {
             guard.commit();
         }
-        assertThatThrownBy(() -> thread.appendItems(Collections.nCopies(65, item("x".repeat(1 << 20)).get(0)))).hasMessageContaining("persist it first");
+        assertThatThrownBy(() -> thread.appendItems(
+                        Collections.nCopies(65, item("x".repeat(1 << 20)).get(0))))
+                .hasMessageContaining("persist it first");
         try (LiveThread.InitGuard guard = thread.guard()) {
             guard.thread().appendItems(item("half made"));
         }

@@ -67,20 +67,22 @@ class ShipperTest {
     void archivingCompressingAndCopyingSendNoByteTwice() throws IOException {
         byte[] stale = rollout.bytes();
         Path file = rollout.turns("b").write(pipeline.home);
-        assertThat(pipeline.backfill().bytesSent).isEqualTo(rollout.bytes().length);
+        assertThat(pipeline.backfill().bytesSent.sum()).isEqualTo(rollout.bytes().length);
         Export before = pipeline.export();
         Script.write(
                 pipeline.home.resolve("archived_sessions/" + rollout.fileName() + ".zst"),
                 Zstd.compress(rollout.bytes()));
         Files.delete(file);
-        assertThat(pipeline.backfill().bytesSent).isZero();
+        assertThat(pipeline.backfill().bytesSent.sum()).isZero();
         assertThat(pipeline.reader.threads().get(0).provenance())
                 .extracting(Sighting::archived)
                 .containsExactly(true);
         Script.write(file, stale);
-        assertThat(pipeline.backfill().bytesSent).isZero();
+        assertThat(pipeline.backfill().bytesSent.sum()).isZero();
         rollout.write(folder.resolve("other"));
-        assertThat(pipeline.backfill("host-b", only(folder.resolve("other"))).bytesSent)
+        assertThat(pipeline.backfill("host-b", only(folder.resolve("other")))
+                        .bytesSent
+                        .sum())
                 .isZero();
         assertThat(pipeline.export()).isEqualTo(before);
         assertThat(pipeline.reader.threads().get(0).provenance())
@@ -88,7 +90,7 @@ class ShipperTest {
                 .containsExactly("host-a", "host-b");
         int sent = rollout.bytes().length;
         rollout.turns("c").write(pipeline.home);
-        assertThat(pipeline.backfill().bytesSent).isEqualTo(rollout.bytes().length - sent);
+        assertThat(pipeline.backfill().bytesSent.sum()).isEqualTo(rollout.bytes().length - sent);
     }
 
     @Test
@@ -155,7 +157,7 @@ class ShipperTest {
         Script.write(pipeline.snapshots.resolve("claude.json"), "{\"messages\":[]}".getBytes(UTF_8));
         Script.write(pipeline.snapshots.resolve("other.json"), "{\"id\":1}".getBytes(UTF_8));
         ShipReport report = pipeline.backfill();
-        assertThat(List.of(report.snapshots, report.otherAgents, report.notSnapshots))
+        assertThat(List.of(report.snapshots.sum(), report.otherAgents.sum(), report.notSnapshots.sum()))
                 .containsExactly(1L, 1L, 1L);
         Export before = pipeline.export();
         Files.writeString(file, "{\"messages\":[{");
@@ -219,10 +221,10 @@ class ShipperTest {
         String longText = "é".repeat(400_000);
         Files.writeString(
                 file, entry.apply(1, "old") + entry.apply(2, "Yes") + entry.apply(2, "Yes") + entry.apply(3, longText));
-        assertThat(pipeline.backfill().prompts).isEqualTo(4);
+        assertThat(pipeline.backfill().prompts.sum()).isEqualTo(4);
         Files.writeString(file, entry.apply(3, longText) + entry.apply(4, "new") + "{\"half");
-        assertThat(pipeline.backfill().prompts).isEqualTo(1);
-        assertThat(pipeline.backfill().prompts).isZero();
+        assertThat(pipeline.backfill().prompts.sum()).isEqualTo(1);
+        assertThat(pipeline.backfill().prompts.sum()).isZero();
         assertThat(PromptList.find(pipeline.cluster, ""))
                 .extracting(PromptList.Recalled::text)
                 .containsExactly("new", longText, "Yes", "Yes", "old");
