@@ -37,6 +37,7 @@ public final class EmbeddedBroker implements AutoCloseable {
             broker.session.timeout.ms=1500
             broker.heartbeat.interval.ms=100
             controlled.shutdown.enable=false
+            metadata.max.idle.interval.ms=0
             group.coordinator.append.linger.ms=0
             # Offsets say what the stores hold, so they must not expire while turnlog is not running.
             offsets.retention.minutes=2147483647

@@ -2,11 +2,11 @@ package dev.turnlog.history;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import java.util.UUID;
+import java.util.zip.CRC32;
 import java.util.zip.CRC32C;
 
 /** The digests that name things. */
@@ -25,9 +25,11 @@ public final class Hashes {
         return HexFormat.of().formatHex(sha256().digest(bytes));
     }
 
-    /** 64 bits that change when the bytes do. */
+    /** 64 bits that change when the bytes do: two checksums with different polynomials, both done in hardware. */
     public static long version(byte[] bytes) {
-        return ByteBuffer.wrap(sha256().digest(bytes)).getLong();
+        var crc = new CRC32();
+        crc.update(bytes);
+        return (crc.getValue() << Integer.SIZE) | crc32c(bytes);
     }
 
     /** A name-based UUID: the same fields give the same id on every replay. */

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Sees to it that a set's input is processed: by its group if that has members, and else in this process. */
 public final class Processing implements AutoCloseable {
-    private static final Duration POLL = Duration.ofMillis(25);
+    private static final Duration POLL = Duration.ofMillis(100);
     private static final Duration MEMBER_CHECK = Duration.ofSeconds(2);
 
     private final Cluster cluster;

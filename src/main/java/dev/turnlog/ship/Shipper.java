@@ -149,7 +149,7 @@ public final class Shipper implements Closeable {
         if (options.following()) {
             watcher.poll(blocked ? BUSY : hasWork() ? Duration.ZERO : IDLE);
         }
-        receipts.poll(!options.following() && (blocked || !hasWork()) ? BUSY : Duration.ZERO);
+        receipts.poll(!options.following() && (blocked || !hasWork()) ? IDLE : Duration.ZERO);
         courier.check();
         rollouts.rewind(receipts.takeRewound());
         watcher.scanAndReport(dock.dueRetries());

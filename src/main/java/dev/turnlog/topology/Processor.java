@@ -81,16 +81,16 @@ public final class Processor implements AutoCloseable {
         var settings = new HashMap<String, Object>();
         Cluster.producerDefaults().forEach((name, value) -> settings.put("producer." + name, value));
         settings.put("producer.transaction.timeout.ms", (int) TRANSACTION_TIMEOUT.toMillis());
-        settings.put("producer.linger.ms", options.live() ? 10 : 100);
+        settings.put("producer.linger.ms", options.live() ? 10 : 1000);
         settings.put("consumer.max.poll.records", options.live() ? 100 : 32);
         settings.put("consumer.fetch.max.bytes", 4 << 20);
         settings.put("consumer.session.timeout.ms", 10_000);
-        settings.put("consumer.heartbeat.interval.ms", options.live() ? 1_000 : 100);
+        settings.put("consumer.heartbeat.interval.ms", options.live() ? 1_000 : 250);
         settings.put("receive.buffer.bytes", -1);
         settings.put("retry.backoff.ms", 20);
         settings.put("enable.metrics.push", false);
         settings.put("metric.reporters", "");
-        settings.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, options.live() ? 20 : 500);
+        settings.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, options.live() ? 20 : 1000);
         settings.put(StreamsConfig.POLL_MS_CONFIG, options.live() ? 20 : 100);
         // The result does not depend on the order of the two inputs, so a task never waits for the other one.
         settings.put(StreamsConfig.MAX_TASK_IDLE_MS_CONFIG, StreamsConfig.MAX_TASK_IDLE_MS_DISABLED);
