@@ -35,7 +35,7 @@ public final class EmbeddedBroker implements AutoCloseable {
             # A lone processor need not wait for others, and a killed broker's former self must expire quickly.
             group.initial.rebalance.delay.ms=0
             broker.session.timeout.ms=1500
-            broker.heartbeat.interval.ms=100
+            broker.heartbeat.interval.ms=300
             controlled.shutdown.enable=false
             metadata.max.idle.interval.ms=0
             group.coordinator.append.linger.ms=0

@@ -116,7 +116,7 @@ final class Cursor implements Closeable {
         sink.accept(range);
         offset = range.end();
         checksum = open.checksum();
-        receipts.sent(requireNonNull(lineage), range, checksum);
+        receipts.sent(requireNonNull(lineage), range, checksum, !queued);
         if (!open.hasNext()) {
             finish();
         }

@@ -25,7 +25,8 @@ public final class FileShipper implements Closeable {
 
     public FileShipper(Cluster cluster, Path home) {
         this.home = home;
-        var receipts = new Receipts(cluster, id -> !catalog.copies(id).isEmpty());
+        var receipts =
+                new Receipts(cluster, id -> !catalog.copies(id).isEmpty(), new Pace(Long.MAX_VALUE, System::nanoTime));
         this.dock = new Dock(
                 Shipper.machineName(),
                 new Courier(cluster, false),

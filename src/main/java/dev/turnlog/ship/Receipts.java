@@ -34,13 +34,13 @@ final class Receipts implements Closeable {
 
     private final KafkaConsumer<String, byte[]> consumer;
     private final Predicate<String> isLocal;
+    private final Pace pace;
     private final Map<String, List<Lineage>> lineages = new HashMap<>();
     private final Map<String, Progress> others = new HashMap<>();
     private final Set<String> rewound = new HashSet<>();
-    private long inFlight;
-    private long lastAccepted = System.nanoTime();
 
-    Receipts(Cluster cluster, Predicate<String> isLocal) {
+    Receipts(Cluster cluster, Predicate<String> isLocal, Pace pace) {
+        this.pace = pace;
         this.isLocal = isLocal;
         this.consumer = cluster.consumer(
                 Map.of(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 500, ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 2000));
@@ -62,7 +62,7 @@ final class Receipts implements Closeable {
         }
         Progress progress = Codec.decode(record.value(), Progress.class);
         if (progress instanceof Progress.FileProgress file) {
-            lastAccepted = System.nanoTime();
+            pace.heard();
             if (lineages.size() < FOREIGN_THREADS
                     || lineages.containsKey(threadId)
                     || isLocal.test(file.generation().rolloutId())) {
@@ -83,7 +83,7 @@ final class Receipts implements Closeable {
 
     private void accept(String threadId, Progress.FileProgress progress) {
         Lineage lineage = of(threadId, progress.generation());
-        inFlight -= lineage.inFlight();
+        long before = lineage.inFlight();
         boolean stalled = progress.stalls() > lineage.stalls;
         boolean behind = progress.offset() >= lineage.offset;
         if (stalled || (behind && progress.checksum() != lineage.checksum)) {
@@ -97,7 +97,7 @@ final class Receipts implements Closeable {
         }
         lineage.accepted = progress.offset();
         lineage.stalls = progress.stalls();
-        inFlight += lineage.inFlight();
+        pace.accepted(lineage, before - lineage.inFlight());
     }
 
     /** The threads in which something else happened than this shipper expected, since the last call. */
@@ -131,25 +131,13 @@ final class Receipts implements Closeable {
         return Generation.ORDER.compare(lineage.generation, generation) == 0;
     }
 
-    void sent(Lineage lineage, RolloutRange range, long checksum) {
-        if (inFlight == 0) {
-            lastAccepted = System.nanoTime();
-        }
-        inFlight -= lineage.inFlight();
+    void sent(Lineage lineage, RolloutRange range, long checksum, boolean live) {
+        long before = lineage.inFlight();
         lineage.offset = range.end();
         lineage.checksum = checksum;
         lineage.atEnd = range.atEnd();
         lineage.files = List.of(range.file());
-        inFlight += lineage.inFlight();
-    }
-
-    long inFlight() {
-        return inFlight;
-    }
-
-    /** How long the topology has accepted nothing of any shipper's. */
-    Duration silence() {
-        return Duration.ofNanos(System.nanoTime() - lastAccepted);
+        pace.sent(lineage, lineage.inFlight() - before, live);
     }
 
     @Nullable

@@ -46,9 +46,6 @@ public final class Shipper implements Closeable {
     /** How far a backlog may run ahead of the processors, so that a live line does not queue behind it. */
     public static final long LIVE_WINDOW_BYTES = 16 << 20;
 
-    /** Processors that accept nothing for this long are taken to be away, and the shipper ships on. */
-    private static final Duration AWAY = Duration.ofSeconds(8);
-
     private static final Duration HEARTBEAT = Duration.ofSeconds(15);
     private static final Duration IDLE = Duration.ofMillis(250);
     private static final Duration BUSY = Duration.ofMillis(5);
@@ -71,6 +68,7 @@ public final class Shipper implements Closeable {
 
     private final Options options;
     private final Courier courier;
+    private final Pace pace;
     private final Receipts receipts;
     private final Dock dock;
     private final Watcher watcher;
@@ -86,7 +84,8 @@ public final class Shipper implements Closeable {
         this.options = options;
         var catalog = new Catalog();
         this.courier = new Courier(cluster, options.following());
-        this.receipts = new Receipts(cluster, id -> !catalog.copies(id).isEmpty());
+        this.pace = new Pace(options.windowBytes(), System::nanoTime);
+        this.receipts = new Receipts(cluster, id -> !catalog.copies(id).isEmpty(), pace);
         this.dock =
                 new Dock(options.host(), courier, receipts, cluster.settings().without(), observer);
         this.rollouts = new Rollouts(dock, catalog);
@@ -143,8 +142,7 @@ public final class Shipper implements Closeable {
     }
 
     private void step() throws InterruptedException {
-        boolean full = receipts.inFlight() >= options.windowBytes()
-                && receipts.silence().compareTo(AWAY) < 0;
+        boolean full = pace.holdsBacklog();
         boolean blocked = full && rollouts.hasBacklog();
         if (options.following()) {
             watcher.poll(blocked ? BUSY : hasWork() ? Duration.ZERO : IDLE);

@@ -88,10 +88,12 @@ public final class Processor implements AutoCloseable {
         settings.put("consumer.heartbeat.interval.ms", options.live() ? 1_000 : 250);
         settings.put("receive.buffer.bytes", -1);
         settings.put("retry.backoff.ms", 20);
+        // The heartbeat thread wakes this often, also when all is idle.
+        settings.put("consumer.retry.backoff.ms", 100);
         settings.put("enable.metrics.push", false);
         settings.put("metric.reporters", "");
         settings.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, options.live() ? 20 : 1000);
-        settings.put(StreamsConfig.POLL_MS_CONFIG, options.live() ? 20 : 100);
+
         // The result does not depend on the order of the two inputs, so a task never waits for the other one.
         settings.put(StreamsConfig.MAX_TASK_IDLE_MS_CONFIG, StreamsConfig.MAX_TASK_IDLE_MS_DISABLED);
         settings.put("buffered.records.per.partition", 16);

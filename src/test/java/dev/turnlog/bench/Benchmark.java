@@ -225,7 +225,7 @@ public final class Benchmark {
                         took);
             }
             String id = Script.id(900_000);
-            report("export --thread beside run", "%.1f s", seconds(() -> turnlog.ok("export", "--thread", id)));
+            report("export --thread after that load", "%.1f s", seconds(() -> turnlog.ok("export", "--thread", id)));
         }
         Script later = Script.legacy(999_999).turns("after the kill");
         later.write(homes.resolve("live"));
@@ -259,6 +259,15 @@ public final class Benchmark {
                 return null;
             }));
             List<String> ids = Script.json(get.apply("/api/threads?limit=200")).findValuesAsText("threadId");
+            var exports = new ArrayList<Double>();
+            for (String id : ids.subList(0, 5)) {
+                exports.add(seconds(() -> turnlog.ok("export", "--thread", id)));
+            }
+            report(
+                    "export --thread beside run, median; slowest of 5",
+                    "%.1f s; %.1f s",
+                    percentile(exports, 0.5),
+                    percentile(exports, 1));
             Map<String, IntFunction<String>> requests = new TreeMap<>(Map.of(
                     "threads", i -> "/api/threads",
                     "messages", i -> "/api/threads/" + ids.get(i % ids.size()) + "/messages",
@@ -302,9 +311,9 @@ public final class Benchmark {
         }
         turnlog.ok("backfill", "--codex-home", many);
         try (Launcher.Running run = turnlog.start("run", "--codex-home", many).awaitErr("Following")) {
-            Thread.sleep(25_000);
+            Thread.sleep(60_000);
             Duration before = run.process().info().totalCpuDuration().orElseThrow();
-            Thread.sleep(30_000);
+            Thread.sleep(60_000);
             report(
                     "run idle on 20,000 files",
                     "%.1f%% of a core",
@@ -314,7 +323,7 @@ public final class Benchmark {
                                     .orElseThrow()
                                     .minus(before)
                                     .toMillis()
-                            / 300.0);
+                            / 600.0);
         }
         generator.home(work.resolve("one"), 1, 12, 15);
         Path file = Script.legacy(1).path(work.resolve("one"));
