@@ -27,6 +27,7 @@ final class ProcessCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
+        Shutdown.expect();
         process.check(target);
         Access access = http.access(target, null);
         try (Session session = target.open(DataFolder.Use.WRITE, false);

@@ -33,6 +33,7 @@ final class RunCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
+        Shutdown.expect();
         process.check(target);
         Access access = http.access(target, null);
         Shipper.Options options = sources.options(true, Shipper.LIVE_WINDOW_BYTES);

@@ -26,6 +26,7 @@ final class ServeCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
+        Shutdown.expect();
         Access access = requireNonNull(http.access(target, 8080));
         try (Session session = target.open(DataFolder.Use.FOLLOW, true)) {
             // On a cluster that is just starting, the first processor may not have made the topics yet.

@@ -35,6 +35,7 @@ final class ShipCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
+        Shutdown.expect();
         target.require(
                 target.bootstrapServers != null, "ship needs --bootstrap-servers; on one machine, use `turnlog run`");
         Access access = http.access(target, null);

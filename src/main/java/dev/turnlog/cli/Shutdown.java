@@ -42,6 +42,11 @@ final class Shutdown {
         }));
     }
 
+    /** For a command that runs until it is stopped: a signal before its first look must end it as cleanly as one after. */
+    static void expect() {
+        polled = true;
+    }
+
     static boolean requested() {
         polled = true;
         noticed = REQUESTED.getCount() == 0;

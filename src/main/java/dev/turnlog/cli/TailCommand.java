@@ -47,6 +47,7 @@ final class TailCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
+        Shutdown.expect();
         From from = fromStart ? From.start() : From.now();
         try (Session session = target.open(DataFolder.Use.FOLLOW, false);
                 HistoryReader reader = session.reader();
