@@ -98,7 +98,9 @@ final class NativeTable implements NativeStore {
 
     @Override
     public void amend(Message message) {
-        at(message.position()).entry = message;
+        Pending place = at(message.position());
+        place.entry = message;
+        place.outline = place.outline == null ? null : place.outline.inTurn(message.turnId());
     }
 
     @Override
@@ -158,6 +160,7 @@ final class NativeTable implements NativeStore {
         String table = switch (index) {
             case MESSAGE_ID -> "id/";
             case TURN -> "turn/";
+            case UNANSWERED_TURN -> "unanswered/";
             case OPEN_CALL -> "call/";
         };
         return table + generation + "/" + name;

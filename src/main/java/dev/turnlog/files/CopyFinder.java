@@ -16,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +28,8 @@ final class CopyFinder {
     private static final int LINE_BYTES = 1 << 20;
 
     private static final int CACHED_PARENTS = 32;
+    private static final Pattern UUID_V7 = Pattern.compile("[0-9a-f]{8}-[0-9a-f]{4}-7[0-9a-f-]{21}");
+    private static final int UUID_TIME_CHARS = 13;
 
     /** A parent may have a hundred children. */
     private final Map<Found, Parent> parents = new LinkedHashMap<>(CACHED_PARENTS, 1, true);
@@ -54,7 +57,7 @@ final class CopyFinder {
         // Migration deletes a parent's undone turns, which a child may have copied.
         boolean byTime =
                 parentFile == null || (parentFile.header().orElseThrow().paginated() && !header.paginated());
-        var walk = new Walk(parent, byTime ? Times.millis(header.timestamp()) : null);
+        var walk = new Walk(parent, header, byTime ? Times.millis(header.timestamp()) : null);
         try (InputStream in = child.open()) {
             Lines.read(in, LINE_BYTES, walk);
         }
@@ -66,36 +69,60 @@ final class CopyFinder {
     private static final class Walk implements Lines.Visitor {
         private final Parent parent;
         private final @Nullable Long createdAt;
+        private final String threadId;
+        private boolean declared;
         private boolean sawTurnEvents;
         private int nextMark;
         long end;
         boolean ownTurnSeen;
 
-        Walk(Parent parent, @Nullable Long createdAt) {
+        Walk(Parent parent, Event.Header header, @Nullable Long createdAt) {
             this.parent = parent;
+            this.threadId = header.threadId();
+            this.declared = header.forkedFrom() != null;
             this.createdAt = createdAt;
         }
 
         @Override
         public boolean visit(byte @Nullable [] bytes, long start, long lineEnd, boolean ended) {
-            if (parse(bytes) instanceof Reading.Line line && Assembler.canEndCopy(line.event(), sawTurnEvents)) {
+            if (!(parse(bytes) instanceof Reading.Line line)) {
+                return true;
+            }
+            declared |= line.event() instanceof Event.Header other
+                    && !other.threadId().equals(threadId);
+            if (Assembler.canEndCopy(line.event(), sawTurnEvents)) {
                 sawTurnEvents |= line.event() instanceof Event.TurnStarted;
                 ownTurnSeen = !isCopied(line.event());
+                // A parent may hand its own prompt on, so that alone proves no copy.
+                boolean proven = !ownTurnSeen && (declared || end > 0 || !(line.event() instanceof Event.UserEvent));
                 // Not the line's end, which moves when its line feed comes.
-                end = ownTurnSeen ? end : start + 1;
+                end = proven ? start + 1 : end;
             }
             return !ownTurnSeen;
         }
 
         private boolean isCopied(Event event) {
             if (event instanceof Event.TurnStarted turn) {
-                Long started = turn.startedAtSeconds();
                 return parent.turnIds.contains(turn.turnId())
-                        || (createdAt != null && started != null && started < createdAt / 1000);
+                        || (createdAt != null && beganBefore(turn, createdAt / 1000));
             }
             int found = parent.marks.subList(nextMark, parent.marks.size()).indexOf(mark(event));
             nextMark += found + 1;
             return found >= 0;
+        }
+
+        /** Within one second the ids decide: a UUIDv7 opens with its time in milliseconds. */
+        private boolean beganBefore(Event.TurnStarted turn, long second) {
+            Long started = turn.startedAtSeconds();
+            String id = String.valueOf(turn.turnId());
+            return started != null
+                    && (started < second
+                            || (started == second
+                                    && UUID_V7.matcher(id).matches()
+                                    && UUID_V7.matcher(threadId).matches()
+                                    && id.substring(0, UUID_TIME_CHARS)
+                                                    .compareTo(threadId.substring(0, UUID_TIME_CHARS))
+                                            < 0));
         }
     }
 

@@ -47,6 +47,11 @@ public record Gist(long hash, int length, String sample) {
         return new Gist(sum, count, kept.toString());
     }
 
+    /** Whether the middle of the text is left out. */
+    public boolean isSampled() {
+        return length > 2 * END_CHARS;
+    }
+
     public boolean sameAs(Gist other) {
         return hash == other.hash && length == other.length;
     }
@@ -56,7 +61,7 @@ public record Gist(long hash, int length, String sample) {
         if (other.length < length) {
             return other.overlaps(this);
         }
-        if (length <= 2 * END_CHARS) {
+        if (!isSampled()) {
             return length > 0 && other.sample.contains(sample);
         }
         return other.sample.regionMatches(0, sample, 0, END_CHARS)

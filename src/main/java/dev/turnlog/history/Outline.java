@@ -53,6 +53,11 @@ public record Outline(
                 growing);
     }
 
+    public Outline inTurn(@Nullable String key) {
+        return new Outline(
+                position, id, nativeTurnKey, voice, key, timestamp, trimmedHash, gist, status, usage, growing);
+    }
+
     /** Prompts and replies are both input to a turn, and align by their text. */
     public boolean isInput() {
         return voice == Voice.PROMPT || voice == Voice.REPLY;

@@ -137,8 +137,12 @@ final class Aligner {
     }
 
     private long answerWeight(int s, int n) {
-        // "Reply 1" is inside "Reply 12", so equal text must count for more.
-        return !sides.answersAgree(s, n) ? 0 : sides.answersEqual(s, n) ? 2 * SAME_ANSWER : SAME_ANSWER;
+        return switch (sides.answers(s, n)) {
+            case NONE -> 0;
+            case FAINT -> NEAR / 4;
+            case PARTIAL -> SAME_ANSWER;
+            case EQUAL -> 2 * SAME_ANSWER;
+        };
     }
 
     private long timeWeight(int s, int n) {

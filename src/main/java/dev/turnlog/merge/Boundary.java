@@ -67,7 +67,7 @@ record Boundary(int index, List<Match> anchors, boolean counted, boolean mismatc
         return !hasNeighbour
                 && sides.byId(match.saved()) < 0
                 && sides.farApart(match.saved(), match.nativeIndex())
-                && !sides.answersAgree(match.saved(), match.nativeIndex());
+                && sides.answers(match.saved(), match.nativeIndex()) == Likeness.NONE;
     }
 
     /** Whether at most one native prompt lies between two matches, as when cc-web hid one. */
@@ -96,13 +96,14 @@ record Boundary(int index, List<Match> anchors, boolean counted, boolean mismatc
             int overlapping = -1;
             for (int n = limit.nativeIndex() - 1; n >= 0; n--) {
                 Outline answer = sides.natives.get(n);
-                if (answer.voice() == Voice.ANSWER
-                        && answer.gist().overlaps(sides.saved.get(s).gist())) {
-                    if (answer.gist().sameAs(sides.saved.get(s).gist()) || n == limit.nativeIndex() - 1) {
-                        return n;
-                    }
-                    overlapping = Math.max(overlapping, n);
+                Likeness likeness = answer.voice() == Voice.ANSWER
+                        ? Likeness.of(sides.saved.get(s).gist(), answer)
+                        : Likeness.NONE;
+                boolean pairs = likeness == Likeness.PARTIAL || (likeness == Likeness.FAINT && sides.isNear(s, n));
+                if (likeness == Likeness.EQUAL || (pairs && n == limit.nativeIndex() - 1)) {
+                    return n;
                 }
+                overlapping = pairs ? Math.max(overlapping, n) : overlapping;
             }
             if (overlapping >= 0 || sides.saved.get(s).gist().length() > 0) {
                 return overlapping >= 0 ? overlapping : byPlace(sides, limit);
@@ -148,6 +149,10 @@ record Boundary(int index, List<Match> anchors, boolean counted, boolean mismatc
         if (saved.isInput() && candidate.isInput()) {
             return saved.trimmedHash() == candidate.trimmedHash() || Pairing.sentAsOtherText(sides, 0, n);
         }
-        return saved.voice() == candidate.voice() && saved.gist().overlaps(candidate.gist());
+        boolean textCannotTell = saved.gist().length() == 0
+                || candidate.growing()
+                || candidate.gist().isSampled();
+        return saved.voice() == candidate.voice()
+                && (saved.gist().overlaps(candidate.gist()) || (textCannotTell && !sides.farApart(0, n)));
     }
 }

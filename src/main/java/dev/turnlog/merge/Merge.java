@@ -2,6 +2,7 @@ package dev.turnlog.merge;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.turnlog.history.Gist;
 import dev.turnlog.history.Message;
 import dev.turnlog.history.Outline;
 import dev.turnlog.model.MergeReport;
@@ -165,10 +166,7 @@ public record Merge(
             int n = sides.byId(s);
             Outline message = sides.saved.get(s);
             Outline other = n < 0 ? null : sides.natives.get(n);
-            if (other != null
-                    && other.id().equals(message.id())
-                    && !other.growing()
-                    && !other.gist().sameAs(message.gist())) {
+            if (other != null && other.id().equals(message.id()) && differ(message.gist(), other)) {
                 ids.add(message.id());
             }
         }
@@ -177,5 +175,12 @@ public record Merge(
                 ? Optional.empty()
                 : Optional.of(new Warning(
                         "id_conflict", "different texts under one id: " + named + (ids.size() > 5 ? " and more" : "")));
+    }
+
+    /** An open message's outline has only its first fragment, and either side may be ahead. */
+    private static boolean differ(Gist saved, Outline other) {
+        return other.growing()
+                ? saved.length() > 0 && other.gist().length() > 0 && !saved.overlaps(other.gist())
+                : !saved.sameAs(other.gist());
     }
 }

@@ -62,12 +62,16 @@ final class Pairing {
     }
 
     private Optional<Match> rewordedPrompt(Match last, int liveStart) {
-        if (liveStart <= last.nativeIndex() || liveStart >= sides.natives.size()) {
+        int prompt = liveStart;
+        while (prompt < sides.natives.size() && sides.natives.get(prompt).voice() == Voice.REPLY) {
+            prompt++;
+        }
+        if (prompt <= last.nativeIndex() || prompt >= sides.natives.size()) {
             return Optional.empty();
         }
         for (int s = sides.saved.size() - 1; s > last.saved(); s--) {
-            if (sentAsOtherText(sides, s, liveStart)) {
-                return Optional.of(new Match(s, liveStart));
+            if (sentAsOtherText(sides, s, prompt)) {
+                return Optional.of(new Match(s, prompt));
             }
         }
         return Optional.empty();

@@ -1,5 +1,6 @@
 package dev.turnlog.merge;
 
+import dev.turnlog.history.Gist;
 import dev.turnlog.history.Outline;
 import dev.turnlog.history.Outline.Voice;
 import dev.turnlog.history.Times;
@@ -52,22 +53,34 @@ final class Sides {
         return delay != null && Math.abs(delay) > NEAR_MILLIS;
     }
 
-    /** Whether the answers to two prompts have the same text, as far as cc-web's forks keep it. */
-    boolean answersAgree(int s, int n) {
-        int answer = nativeAnswerTo(n);
-        for (int i = s + 1; answer >= 0 && i < saved.size() && saved.get(i).voice() == Voice.ANSWER; i++) {
-            if (saved.get(i).gist().length() > 0) {
-                return saved.get(i).gist().overlaps(natives.get(answer).gist());
-            }
-        }
-        return false;
+    boolean isNear(int s, int n) {
+        return delay(s, n) != null && !farApart(s, n);
     }
 
-    boolean answersEqual(int s, int n) {
+    /** How well the answers to two prompts agree, as far as cc-web's forks keep their text. */
+    Likeness answers(int s, int n) {
         int answer = nativeAnswerTo(n);
-        return answer >= 0
-                && s + 1 < saved.size()
-                && saved.get(s + 1).gist().sameAs(natives.get(answer).gist());
+        if (answer < 0) {
+            return Likeness.NONE;
+        }
+        Outline whole = natives.get(answer);
+        Likeness first = Likeness.NONE;
+        int length = 0;
+        // Some forks save each fragment of an answer as a message.
+        for (int i = s + 1; i < saved.size() && saved.get(i).voice() == Voice.ANSWER; i++) {
+            Gist text = saved.get(i).gist();
+            Likeness likeness = Likeness.of(text, whole);
+            if (likeness == Likeness.NONE && text.length() > 0) {
+                break;
+            }
+            first = length == 0 ? likeness : first;
+            length += text.length();
+            // Only the first fragment of an open answer is known here.
+            if (length > 0 && (length == whole.gist().length() || (whole.growing() && isNear(s, n)))) {
+                return Likeness.EQUAL;
+            }
+        }
+        return first;
     }
 
     /** The answer that directly follows a native prompt, else -1. A sub-agent's reply may have come first. */

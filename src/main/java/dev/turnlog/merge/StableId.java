@@ -24,7 +24,7 @@ public record StableId(String value, boolean given, boolean isReply) {
         if (requestId != null) {
             return new StableId(ReplyPattern.ID_PREFIX + requestId, true, true);
         }
-        if (saved.crossConversation().isObject()) {
+        if (saved.crossConversation().isObject() && !saved.crossConversation().isEmpty()) {
             return new StableId(ReplyPattern.ID_PREFIX + uuid(threadId, saved), false, true);
         }
         String given = switch (saved.role()) {

@@ -49,7 +49,8 @@ public sealed interface Event {
     record Settings(@Nullable String turnId, Config config) implements Event {}
 
     /** Input as the user saw it: proof that someone sent it. */
-    record UserEvent(@Nullable String turnId, @Nullable String clientId, String text, List<Picture> pictures)
+    record UserEvent(
+            @Nullable String turnId, @Nullable String clientId, String text, List<Picture> pictures, boolean hasAudio)
             implements Event {}
 
     /**

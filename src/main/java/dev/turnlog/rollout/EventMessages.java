@@ -91,7 +91,10 @@ final class EventMessages {
         return switch (type) {
             case "UserMessage" -> {
                 Content content = Content.of(item.path("content"));
-                yield new Event.UserEvent(turnId, Json.name(item, "client_id"), content.joined(""), content.pictures());
+                boolean hasAudio =
+                        item.path("content").findValuesAsText("type").stream().anyMatch(kind -> kind.endsWith("audio"));
+                yield new Event.UserEvent(
+                        turnId, Json.name(item, "client_id"), content.joined(""), content.pictures(), hasAudio);
             }
             case "AgentMessage" -> text(turnId, item, item.path("content"));
             case "Reasoning" -> {
@@ -127,7 +130,11 @@ final class EventMessages {
         event.path("images").forEach(url -> pictures.add(Picture.ofUrl(url.asText())));
         event.path("local_images").forEach(path -> pictures.add(Picture.at(path.asText())));
         return new Event.UserEvent(
-                turnId, Json.name(event, "client_id"), event.path("message").asText(""), pictures);
+                turnId,
+                Json.name(event, "client_id"),
+                event.path("message").asText(""),
+                pictures,
+                !event.path("audio").isEmpty() || !event.path("local_audio").isEmpty());
     }
 
     /** A tool event repeats its response item, unless a script made the call: those have ids of their own. */

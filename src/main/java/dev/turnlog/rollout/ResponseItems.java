@@ -19,7 +19,9 @@ final class ResponseItems {
             case "reasoning" -> {
                 List<String> fragments = Content.of(item.path("summary")).texts();
                 fragments.addAll(Content.of(item.path("content")).texts());
-                yield new Event.Output(null, true, Event.Channel.ITEM, fragments);
+                yield isInjected(item)
+                        ? new Event.Aside(NoteKind.INJECTED, String.join("\n", fragments), List.of())
+                        : new Event.Output(null, true, Event.Channel.ITEM, fragments);
             }
             case "function_call" -> call(item, "function", "arguments");
             case "custom_tool_call" -> call(item, "custom_tool", "input");
@@ -38,11 +40,15 @@ final class ResponseItems {
         };
     }
 
-    private static Event message(JsonNode item) {
-        Content content = Content.of(item.path("content"));
-        boolean injected = Markers.isOutsideTurns(item.path("internal_chat_message_metadata_passthrough")
+    private static boolean isInjected(JsonNode item) {
+        return Markers.isOutsideTurns(item.path("internal_chat_message_metadata_passthrough")
                 .path("turn_id")
                 .textValue());
+    }
+
+    private static Event message(JsonNode item) {
+        Content content = Content.of(item.path("content"));
+        boolean injected = isInjected(item);
         String role = item.path("role").asText();
         if (role.equals("user")) {
             return userItem(content, injected);
@@ -76,12 +82,11 @@ final class ResponseItems {
     }
 
     private static Event call(JsonNode item, String unnamed, String inputField) {
-        return new Event.ToolCall(
-                Json.name(item, "call_id", "id"),
-                requireNonNullElse(Json.name(item, "name"), unnamed),
-                Json.text(item.path(inputField)),
-                null,
-                List.of());
+        String name = requireNonNullElse(Json.name(item, "name"), unnamed);
+        String input = Json.text(item.path(inputField));
+        return isInjected(item)
+                ? new Event.Aside(NoteKind.INJECTED, name + " " + input, List.of())
+                : new Event.ToolCall(Json.name(item, "call_id", "id"), name, input, null, List.of());
     }
 
     private static Event generatedImage(JsonNode item) {

@@ -72,7 +72,9 @@ final class Answers {
         Message.Builder message = edit(draft);
         message.addText(fragment, store);
         Gist before = draft.gist;
-        draft.lastText = new LastText(Gist.hashOf(Markers.asShown(fragment)), fragment.length(), twinless, before);
+        // A plan has no text event, and is still no summary.
+        boolean unshown = twinless && !Markers.proposesPlan(fragment);
+        draft.lastText = new LastText(Gist.hashOf(Markers.asShown(fragment)), fragment.length(), unshown, before);
         draft.gist = before.plus(fragment);
         draft.viewedImages = 0;
         addSubstance(message, draft, turn, before.length() == 0);
@@ -164,11 +166,17 @@ final class Answers {
         }
     }
 
-    /** Takes back a last text that no event showed: before a compaction it is the summary. */
-    void retractTwinless() {
+    /** Takes back the last text if it is a compaction's summary: the summary ends in it, or no event showed it. */
+    void retractSummary(String summary) {
         Draft draft = state.draft;
         LastText last = draft == null ? null : draft.lastText;
-        if (draft == null || last == null || !last.twinless()) {
+        if (draft == null || last == null) {
+            return;
+        }
+        String end = summary.substring(Math.max(0, summary.length() - last.length()));
+        boolean quoted = !end.isEmpty() && Gist.hashOf(Markers.asShown(end)) == last.hash();
+        // Compaction by the provider leaves no summary, so a text before it may be real in a file without twins.
+        if (!quoted && !(last.twinless() && (state.sawTextEvents || (state.sawEvents && !summary.isEmpty())))) {
             return;
         }
         Message.Builder message = edit(draft);
@@ -209,7 +217,7 @@ final class Answers {
         Draft draft = state.draft;
         if (draft == null) {
             Message.Builder message = timeline.start(Message.ASSISTANT);
-            message.status = turn.explicit ? MessageStatus.RUNNING : MessageStatus.COMPLETED;
+            message.status = turn.explicit && turn.open ? MessageStatus.RUNNING : MessageStatus.COMPLETED;
             message.usage = turn.unshared;
             turn.unshared = Usage.NONE;
             Message empty = message.build();

@@ -40,7 +40,10 @@ public final class Assembler {
             return;
         }
         Origin origin = resolve(line, stated);
-        state.sawEvents |= line.userFacing();
+        if (!state.sawEvents && line.userFacing() && !(event instanceof Event.TokenCount)) {
+            state.sawEvents = true;
+            inputs.firstEvent(event);
+        }
         state.sawTurnEvents |= event instanceof Event.TurnStarted;
         timeline.at(line.timestamp());
         Usage spent = state.meter.read(event);
@@ -103,7 +106,7 @@ public final class Assembler {
         } else if (event instanceof Event.UserEvent input) {
             inputs.event(input);
         } else if (event instanceof Event.UserItem item) {
-            inputs.item(item, bare || !state.sawEvents);
+            inputs.item(item, bare);
         } else if (event instanceof Event.Reply || event instanceof Event.Aside) {
             inputs.unsent(event);
         } else if (event instanceof Event.Compacted compacted) {
@@ -131,10 +134,7 @@ public final class Assembler {
     }
 
     private void compacted(String summary) {
-        // Compaction by the provider leaves no summary, so a text before it may be real in a file without twins.
-        if (state.sawTextEvents || !summary.isEmpty()) {
-            answers.retractTwinless();
-        }
+        answers.retractSummary(summary);
         turns.forOutput(null);
         timeline.note(NoteKind.COMPACTION, summary, List.of());
         state.justCompacted = true;

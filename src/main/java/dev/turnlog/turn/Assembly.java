@@ -59,7 +59,7 @@ public final class Assembly {
     OpenCalls calls = new OpenCalls();
 
     public boolean isRunning() {
-        return status == ThreadStatus.RUNNING;
+        return status == ThreadStatus.RUNNING && turn != null && turn.open;
     }
 
     /** The position of the assistant message that later lines may add to, else -1. */
@@ -102,8 +102,14 @@ public final class Assembly {
     record LastText(long hash, int length, boolean twinless, Gist gistBefore) {}
 
     /** The last input, until output follows it. */
-    record LastInput(long hash, long imagesHash, @Nullable String clientId, long position, boolean hasItem) {}
+    record LastInput(
+            long hash,
+            long eventHash,
+            long imagesHash,
+            @Nullable String clientId,
+            long position,
+            boolean hasItem) {}
 
-    /** A user-role item that stands as a note unless an event shows that someone sent it. */
+    /** A user-role item that waits for an event to show that someone sent it. */
     record Candidate(long hash, long position, List<Part.Image> images) {}
 }

@@ -1,5 +1,6 @@
 package dev.turnlog.turn;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -11,6 +12,7 @@ import dev.turnlog.history.Outline;
 import dev.turnlog.history.Part;
 import dev.turnlog.history.ReplyPattern;
 import dev.turnlog.model.MessageStatus;
+import dev.turnlog.model.NoteKind;
 import dev.turnlog.rollout.Event;
 import dev.turnlog.turn.Assembly.Candidate;
 import dev.turnlog.turn.Assembly.LastInput;
@@ -41,28 +43,60 @@ final class Inputs {
         this.replies = replies;
     }
 
-    void item(Event.UserItem item, boolean withoutEvents) {
+    void item(Event.UserItem item, boolean bare) {
         long hash = Gist.hashOf(item.text());
         List<Part.Image> images = timeline.images(item.pictures(), null);
         LastInput last = state.lastInput;
-        if (withoutEvents && !item.marked()) {
-            add(null, null, item.text(), images, true);
-        } else if (last != null && last.hash() == hash && !last.hasItem()) {
-            state.lastInput = new LastInput(hash, last.imagesHash(), last.clientId(), last.position(), true);
-        } else {
-            if (state.candidates.size() == CANDIDATES) {
-                state.candidates.remove(0);
+        if ((bare || !state.sawEvents) && !item.marked()) {
+            long position = add(null, item.text(), images, true);
+            if (!bare) {
+                hold(hash, position, images);
             }
-            List<Part.Image> held = images.stream()
-                    .filter(image -> image.data() != null)
-                    .limit(CANDIDATE_IMAGES)
-                    .toList();
-            state.candidates.add(new Candidate(hash, unsent(item.otherwise()), held));
+        } else if (last != null && last.hash() == hash && !last.hasItem()) {
+            state.lastInput =
+                    new LastInput(hash, last.eventHash(), last.imagesHash(), last.clientId(), last.position(), true);
+        } else {
+            hold(hash, unsent(item.otherwise()), images);
+        }
+    }
+
+    private void hold(long hash, long position, List<Part.Image> images) {
+        if (state.candidates.size() == CANDIDATES) {
+            state.candidates.remove(0);
+        }
+        List<Part.Image> held = images.stream()
+                .filter(image -> image.data() != null)
+                .limit(CANDIDATE_IMAGES)
+                .toList();
+        state.candidates.add(new Candidate(hash, position, held));
+    }
+
+    /** The file turns out to have events. Items that were taken for prompts need one too, unless this answers them. */
+    void firstEvent(Event event) {
+        if (event instanceof Event.Output || event instanceof Event.TurnAborted) {
+            state.candidates.clear();
+        }
+        LastInput last = state.lastInput;
+        String text = event instanceof Event.UserEvent input ? input.text() : null;
+        for (Candidate candidate : List.copyOf(state.candidates)) {
+            long position = candidate.position();
+            Message message = store.message(position);
+            if (message == null || !message.role().equals(Message.USER)) {
+                continue;
+            }
+            if (text != null && last != null && last.position() == position && last.hash() == Gist.hashOf(text)) {
+                state.candidates.remove(candidate);
+                timeline.offerTitle(text, position);
+            } else {
+                timeline.remove(position, position + 1);
+                timeline.noteAt(position, NoteKind.INJECTED, message.timestamp(), message.body());
+                state.lastInput = last != null && last.position() == position ? null : state.lastInput;
+            }
         }
     }
 
     void event(Event.UserEvent event) {
-        if (event.text().isEmpty() && (event.pictures().isEmpty() || answers.takeViewedImage())) {
+        if (event.text().isEmpty() && !event.hasAudio() && (event.pictures().isEmpty() || answers.takeViewedImage())) {
             return;
         }
         long hash = Gist.hashOf(event.text());
@@ -73,11 +107,11 @@ final class Inputs {
                         : timeline.images(event.pictures(), null);
         LastInput last = state.lastInput;
         if (last == null || !repeats(last, event, hash, images, item != null)) {
-            add(event.turnId(), event.clientId(), event.text(), images, item != null);
+            add(event, event.text(), images, item != null);
         } else if (last.clientId() == null && event.clientId() != null) {
             timeline.remove(last.position(), last.position() + 1);
             requireNonNull(state.turn).inputs--;
-            add(event.turnId(), event.clientId(), event.text(), images, true);
+            add(event, event.text(), images, true);
         }
     }
 
@@ -90,7 +124,10 @@ final class Inputs {
                 && !last.clientId().equals(event.clientId());
         // Where no event begins turns, a second item is a second turn: the user tried again.
         boolean otherTurn = hasItem && !requireNonNull(state.turn).explicit;
-        return last.hash() == hash && !otherImages && !otherClient && !otherTurn;
+        // An item may differ from its event in whitespace. Two events that do are two inputs.
+        boolean otherText =
+                last.hash() != hash || (last.eventHash() != 0 && last.eventHash() != exactHash(event.text()));
+        return !otherText && !otherImages && !otherClient && !otherTurn;
     }
 
     private @Nullable Candidate takeCandidate(long hash) {
@@ -104,9 +141,10 @@ final class Inputs {
         return null;
     }
 
-    private void add(
-            @Nullable String turnId, @Nullable String clientId, String text, List<Part.Image> images, boolean hasItem) {
-        Turn turn = turns.forInput(turnId);
+    /** Adds an input, and returns its position. */
+    private long add(Event.@Nullable UserEvent event, String text, List<Part.Image> images, boolean hasItem) {
+        String clientId = event == null ? null : event.clientId();
+        Turn turn = turns.forInput(event == null ? null : event.turnId());
         turn.inputs++;
         String requestId = replies.requestId(clientId, text);
         long position;
@@ -123,7 +161,13 @@ final class Inputs {
             put(message, text, images);
             timeline.offerTitle(text, position);
         }
-        state.lastInput = new LastInput(Gist.hashOf(text), hashOf(images), clientId, position, hasItem);
+        state.lastInput = new LastInput(
+                Gist.hashOf(text), event == null ? 0 : exactHash(text), hashOf(images), clientId, position, hasItem);
+        return position;
+    }
+
+    private static long exactHash(String text) {
+        return Hashes.version(text.strip().getBytes(UTF_8));
     }
 
     /** Adds a sub-agent's reply or a note, and returns its position. */
@@ -145,7 +189,7 @@ final class Inputs {
         long position = state.nextPosition;
         Message.Builder message = timeline.start(Message.ASSISTANT);
         message.id = timeline.admit(ReplyPattern.ID_PREFIX + requestId, 1, position);
-        message.replyToRequestId = message.id.substring(ReplyPattern.ID_PREFIX.length());
+        message.replyToRequestId = requestId;
         message.origin = store.text(Json.text(origin));
         message.status = MessageStatus.COMPLETED;
         put(message, text, images);

@@ -17,7 +17,7 @@ public interface NativeStore extends Contents {
     /** Stores a message. With no outline it is kept but not shown. */
     void put(Message message, @Nullable Outline outline);
 
-    /** Stores a change that leaves the message's outline as it is. */
+    /** Stores a change that leaves the message's outline as it is, but for its turn. */
     void amend(Message message);
 
     /** Removes whatever stands from one position up to another, and returns the messages among it. */
@@ -34,6 +34,7 @@ public interface NativeStore extends Contents {
         MESSAGE_ID,
         /** By the turn's number among those that are not undone. */
         TURN,
+        UNANSWERED_TURN,
         OPEN_CALL
     }
 }

@@ -33,9 +33,13 @@ final class Turns {
     /** The turn that output joins. */
     Turn forOutput(@Nullable String turnId) {
         Turn turn = state.turn;
-        return turn != null && turn.open && (turn.explicit || turnId == null || turnId.equals(turn.key))
-                ? turn
-                : begin(turnId, false);
+        // Output that names a turn joins it even after its end.
+        if (turn == null || !(turn.key.equals(turnId) || (turn.open && (turn.explicit || turnId == null)))) {
+            return begin(turnId, false);
+        }
+        // A context that output follows was for this turn.
+        state.nextTurnKey = null;
+        return turn;
     }
 
     /** Input steers a turn that has a start event. In other files each input begins a turn. */
@@ -91,8 +95,11 @@ final class Turns {
     /** Leaves a turn that no event has ended. */
     private void leave() {
         if (state.turn != null) {
-            answers.close(state.turn.explicit ? MessageStatus.ABANDONED : MessageStatus.COMPLETED);
+            answers.close(state.turn.explicit && state.turn.open ? MessageStatus.ABANDONED : MessageStatus.COMPLETED);
             state.turn.open = false;
+            if (state.turn.answers == 0) {
+                store.mark(NativeStore.Index.UNANSWERED_TURN, state.turn.key, state.newestTurnStart);
+            }
         }
     }
 
@@ -139,7 +146,8 @@ final class Turns {
     private boolean endsAnEarlierTurn(@Nullable String turnId) {
         return turnId != null
                 && !turnId.equals(timeline.turnKey())
-                && store.mark(NativeStore.Index.MESSAGE_ID, timeline.nativeTurnKey(turnId)) != null;
+                && (store.mark(NativeStore.Index.MESSAGE_ID, timeline.nativeTurnKey(turnId)) != null
+                        || store.mark(NativeStore.Index.UNANSWERED_TURN, turnId) != null);
     }
 
     private void setStatus(Event event) {

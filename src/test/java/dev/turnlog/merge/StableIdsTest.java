@@ -64,8 +64,8 @@ class StableIdsTest {
         List<String> ids = Rules.of(
                         rollout,
                         Saved.of(rollout, "a", "a", "a")
-                                .add("user", "r", "{'crossConversation':{}}")
-                                .add("user", "r", "{'crossConversation':{}}"))
+                                .add("user", "r", "{'crossConversation':{'from':'x'}}")
+                                .add("user", "r", "{'crossConversation':{'from':'x'}}"))
                 .field("id");
         assertThat(ids)
                 .containsExactly(ids.get(0), ids.get(0) + ":2", ids.get(0) + ":3", ids.get(3), ids.get(3) + ":2");
