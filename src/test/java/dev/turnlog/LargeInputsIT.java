@@ -35,7 +35,7 @@ class LargeInputsIT {
     Path folder;
 
     private Launcher.Running backfillAndExport(Object... exportArguments) {
-        var turnlog = new Launcher(folder).with("TURNLOG_JAVA_OPTS", "-Xmx512m").with("TURNLOG_PARTITIONS", 1);
+        var turnlog = new Launcher(folder).with("TURNLOG_JAVA_OPTS", "").with("TURNLOG_PARTITIONS", 1);
         turnlog.ok(
                 "backfill",
                 "--codex-home",

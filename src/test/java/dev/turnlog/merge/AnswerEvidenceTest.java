@@ -124,4 +124,30 @@ class AnswerEvidenceTest {
                         .said())
                 .startsWith("user: a");
     }
+
+    @Test
+    void theFirstNativeMessageCanBeTheOpeningAnswer() {
+        rollout.start().say("Hello there").complete().turns("b");
+        expect(saved("Hello"), 0, 2);
+    }
+
+    @Test
+    void theNearerOfTwoRepeatsWinsOnEitherSide() {
+        rollout.turn("go", "Ok").turn("go", "Ok");
+        expect(saved("go", "Ok").at(170, 171), 0, 2);
+        expect(saved("go", "Ok").at(190, 191), 2, 0);
+        expect(saved("go", "Ok").at(-900, -899), 0, 2);
+    }
+
+    @Test
+    void amongThousandsOfEqualPromptsTheBaseIndexIsTried() {
+        Saved saved = saved().base(800);
+        for (int i = 0; i < 1500; i++) {
+            rollout.turn("go", "Ok");
+            if (i < 500) {
+                saved.add("user", "go", "{}").add("assistant", "Ok", "{}");
+            }
+        }
+        expect(saved, 800, 1200);
+    }
 }

@@ -137,4 +137,19 @@ class StableIdsTest {
                         .warnings())
                 .isEmpty();
     }
+
+    @Test
+    void anIdLinksTheFirstMessageEvenWhereNoBoundaryIsFound() {
+        Script other = Script.legacy(7).start().user("a", "c1").say("A");
+        Export export = Rules.of(other, Saved.of(other, "unsent").add("user", "edited", "{'clientMessageId':'c1'}"));
+        assertThat(export.field("nativeId")).startsWith("-", "c1");
+        assertThat(export.warnings()).containsExactly("id_conflict");
+        assertThat(Rules.of(
+                                other,
+                                Saved.of(other)
+                                        .add("user", "edited", "{'clientMessageId':'c1'}")
+                                        .at(9000))
+                        .merge())
+                .startsWith("merged earlier=0");
+    }
 }

@@ -131,4 +131,63 @@ class StrayLinesTest {
         child.write(folder.resolve("home"));
         assertThat(Rules.ofHome(folder.resolve("home")).texts()).containsExactly("6c90");
     }
+
+    @Test
+    void aScriptsCallIsItsChildAndANoteOnceTheTurnIsOver() {
+        String inner = "{'type':'exec_command_end','call_id':'exec-1','command':'ls','aggregated_output':'out'}";
+        rollout.start()
+                .user("a")
+                .tool("c0", "x")
+                .event(inner)
+                .item("{'type':'custom_tool_call','call_id':'c1','name':'exec','input':'js'}");
+        Export export = Rules.of(rollout.event(inner).complete().event(inner));
+        assertThat(export.message(1).at("/parts/1/children/0/output").asText()).isEqualTo("out");
+        assertThat(export.notes())
+                .containsExactly("stray_result: exec_command ls\nout", "stray_result: exec_command ls\nout");
+    }
+
+    @Test
+    void anItemThatOutputFollowedStaysANote() {
+        Export export = Rules.of(rollout.start().item("user", "a").say("A").userEvent("a", null));
+        assertThat(export.notes()).containsExactly("injected: a");
+        assertThat(export.texts()).containsExactly("A", "a");
+    }
+
+    @Test
+    void aSecondItemForOneEventIsANote() {
+        assertThat(Rules.of(rollout.start()
+                                .userEvent("a", null)
+                                .item("user", "a")
+                                .item("user", "a"))
+                        .notes())
+                .containsExactly("injected: a");
+    }
+
+    @Test
+    void theHeaderNamesTheParentAndLinesBeforeItsStartOrdinalAreContext() {
+        Script child = new Script(
+                Script.id(2), true, "{'parent_thread_id':'p','forked_from_id':'f','subagent_history_start_ordinal':4}");
+        Export export = Rules.of(child.start().user("inherited").start().user("own"));
+        assertThat(export.texts()).containsExactly("own");
+        assertThat(export.thread().path("parentThreadId").asText()).isEqualTo("p");
+        assertThat(export.thread().path("forkedFrom").asText()).isEqualTo("f");
+    }
+
+    @Test
+    void withoutTurnEventsTheLastShownTextIsTheLastAgentMessage() {
+        Export export = Rules.of(rollout.user("a").say("One").say("Two").item("assistant", "Unshown"));
+        assertThat(export.thread().path("lastAgentMessage").asText()).isEqualTo("Two");
+    }
+
+    @Test
+    void anAnswerThatOpensWithACallIsComparedByItsFirstText() {
+        rollout.turn("go", "Old").start().user("go").tool("c", "x").say("New").say("More");
+        assertThat(Rules.of(rollout, Saved.of(rollout, "New")).merge()).startsWith("merged earlier=3");
+    }
+
+    @Test
+    void aContextBetweenTurnsNamesTheNextOne() {
+        rollout.turns("a").line("turn_context", "{'id':'x'}").user("b").say("B");
+        assertThat(Rules.of(rollout).field("turnId")).containsExactly("t1", "t1", "x", "x");
+    }
 }
