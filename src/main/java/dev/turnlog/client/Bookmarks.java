@@ -70,12 +70,16 @@ final class Bookmarks implements AutoCloseable {
             return Optional.empty();
         }
         reassigned = false;
+        return Optional.of(share());
+    }
+
+    Set<Integer> share() {
         Collection<TopicPartition> share = member != null
                 ? member.assignment()
                 : from.threadId != null
                         ? List.of(cluster.partition(Topic.HISTORY, from.threadId))
                         : cluster.partitions(Topic.HISTORY);
-        return Optional.of(share.stream().map(TopicPartition::partition).collect(Collectors.toSet()));
+        return share.stream().map(TopicPartition::partition).collect(Collectors.toSet());
     }
 
     /** The saved positions: one, or in a group one for each partition. */

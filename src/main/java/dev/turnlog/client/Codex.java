@@ -20,6 +20,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** One Codex process, which any number of {@link CodexThread}s share. */
@@ -81,9 +82,8 @@ public final class Codex implements AutoCloseable {
         if (shipper != null) {
             ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
             owned.push(timer::shutdown);
-            // A failure ends the timer, and the next call that needs the store reports it.
             timer.scheduleWithFixedDelay(
-                    () -> rollouts.forEach(this::ship), SHIP_MILLIS, SHIP_MILLIS, TimeUnit.MILLISECONDS);
+                    () -> rollouts.forEach(this::shipOrWait), SHIP_MILLIS, SHIP_MILLIS, TimeUnit.MILLISECONDS);
         }
     }
 
@@ -112,6 +112,16 @@ public final class Codex implements AutoCloseable {
             }
             return rollout;
         });
+    }
+
+    private void shipOrWait(Path rollout) {
+        try {
+            ship(rollout);
+        } catch (Failure outage) {
+            // The next round tries again, and a call that needs the store reports it.
+            System.getLogger(Codex.class.getName()).log(System.Logger.Level.WARNING, "cannot ship " + rollout, outage);
+            LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(1));
+        }
     }
 
     void shipTitle(String threadId) {

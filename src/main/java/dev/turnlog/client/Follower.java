@@ -16,7 +16,6 @@ import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -49,6 +48,11 @@ public final class Follower implements AutoCloseable {
     private final Deque<Change.Reset> resets = new ArrayDeque<>();
     private Set<Integer> share = Set.of();
 
+    /** The change that the sink has not returned from. If it throws, the next poll begins with this. */
+    private List<Mirror.Touched> owed = List.of();
+
+    private String owedThread = "";
+
     /** Records before this are read for the copy, and are no change. */
     private Position floor = new Position("", Instant.EPOCH, Map.of());
 
@@ -78,7 +82,7 @@ public final class Follower implements AutoCloseable {
         bookmarks.newShare().ifPresent(this::begin);
     }
 
-    /** Delivers the changes that have become whole, waiting up to that long for records. */
+    /** Delivers the changes that have become whole, waiting up to that long for records. One that the sink throws on comes again. */
     public void poll(Duration wait, Consumer<Change> sink) {
         bookmarks.newShare().ifPresent(this::begin);
         if (share.isEmpty()) {
@@ -116,16 +120,19 @@ public final class Follower implements AutoCloseable {
     /** A long backlog is delivered over several polls, so that the caller can stop or save in between. */
     private void deliver(Consumer<Change> sink) {
         Instant deadline = Instant.now().plusMillis(500);
-        for (Iterator<String> ids = touched.iterator();
-                ids.hasNext() && Instant.now().isBefore(deadline); ) {
-            String id = ids.next();
-            ids.remove();
-            List<Mirror.Touched> news = mirror.settle(id).orElse(List.of()).stream()
-                    .filter(record -> record.offset() >= floorOf(cluster.partition(record.topic(), id)))
-                    .toList();
-            if (!news.isEmpty() && !mirror.visit(id, conversation -> sink.accept(Deltas.of(conversation, news)))) {
-                sink.accept(new Change.Removed(id));
+        while (!owed.isEmpty() || (!touched.isEmpty() && Instant.now().isBefore(deadline))) {
+            if (owed.isEmpty()) {
+                owedThread = touched.iterator().next();
+                touched.remove(owedThread);
+                owed = mirror.settle(owedThread).orElse(List.of()).stream()
+                        .filter(record -> record.offset() >= floorOf(cluster.partition(record.topic(), owedThread)))
+                        .toList();
             }
+            if (!owed.isEmpty()
+                    && !mirror.visit(owedThread, conversation -> sink.accept(Deltas.of(conversation, owed)))) {
+                sink.accept(new Change.Removed(owedThread));
+            }
+            owed = List.of();
         }
         var offsets = new HashMap<String, Long>();
         consumer.assignment().forEach(partition -> offsets.put(partition.toString(), consumer.position(partition)));
@@ -171,11 +178,15 @@ public final class Follower implements AutoCloseable {
         endsTime = asked;
     }
 
-    private void begin(Set<Integer> partitions) {
+    private void assign(Set<Integer> partitions) {
         share = partitions;
         consumer.assign(topics.keySet().stream()
                 .flatMap(topic -> partitions.stream().map(n -> new TopicPartition(topic, n)))
                 .toList());
+    }
+
+    private void begin(Set<Integer> partitions) {
+        assign(partitions);
         if (partitions.isEmpty()) {
             return;
         }
@@ -215,9 +226,9 @@ public final class Follower implements AutoCloseable {
             throw new UncheckedIOException(e);
         }
         // Assigning afresh drops what was fetched from the old topics.
-        List<TopicPartition> partitions = List.copyOf(consumer.assignment());
         consumer.assign(List.of());
-        consumer.assign(partitions);
+        HistoryReader.TOPICS.forEach(cluster::recount);
+        assign(bookmarks.share());
         seek(new Position(bookmarks.topicId().orElse(""), Instant.now(), Map.of()), false);
         noteEnds();
     }
@@ -227,6 +238,7 @@ public final class Follower implements AutoCloseable {
         delivered = position;
         caughtUp = false;
         touched.clear();
+        owed = List.of();
         if (keepCopy) {
             consumer.assignment().forEach(partition -> consumer.seek(partition, floorOf(partition)));
         } else {
@@ -259,7 +271,7 @@ public final class Follower implements AutoCloseable {
 
     /** Whether changes that have been read are still to be delivered. */
     public boolean hasBacklog() {
-        return !caughtUp || !touched.isEmpty();
+        return !caughtUp || !touched.isEmpty() || !owed.isEmpty();
     }
 
     /** Whether a thread is in this follower's share. */

@@ -6,6 +6,7 @@ import dev.turnlog.envelope.Codec;
 import dev.turnlog.envelope.FileState;
 import dev.turnlog.envelope.Generation;
 import dev.turnlog.envelope.HostRecord;
+import dev.turnlog.envelope.Progress;
 import dev.turnlog.envelope.RolloutRange;
 import dev.turnlog.envelope.Title;
 import dev.turnlog.envelope.Topic;
@@ -26,7 +27,9 @@ import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.util.EnumSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -43,15 +46,19 @@ final class KafkaBackend implements Backend {
     /** An epoch's low bits are random, so that of two writers that take over at once, one is the later. */
     private static final int TIE_BITS = 24;
 
+    private static final int RESUME_READINGS = 5;
+
     private final Cluster cluster;
     private final Courier courier;
     private final KafkaConsumer<String, byte[]> claimReader;
     private final Map<String, Long> claims = new HashMap<>();
+    private final KafkaConsumer<String, byte[]> receiptReader;
+    private final Set<String> processed = new HashSet<>();
 
     KafkaBackend(Connection connection) {
         cluster = Cluster.connect(connection);
         try {
-            new Topics(cluster, Topics.Layout.ANY).ensure(EnumSet.of(Topic.ROLLOUT_EVENTS, Topic.HOSTS));
+            new Topics(cluster, Topics.Layout.ANY).ensure(EnumSet.of(Topic.ROLLOUT_EVENTS, Topic.HOSTS, Topic.FILES));
         } catch (RuntimeException e) {
             cluster.close();
             throw e;
@@ -59,6 +66,19 @@ final class KafkaBackend implements Backend {
         courier = new Courier(cluster, false);
         claimReader = cluster.consumer(Map.of(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 5));
         claimReader.assign(cluster.partitions(Topic.HOSTS));
+        receiptReader = cluster.consumer(Map.of(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 5));
+        receiptReader.assign(cluster.partitions(Topic.FILES));
+    }
+
+    /** A shipped thread has no claim. Its receipts are far less to read than the input. */
+    private synchronized boolean isProcessed(String threadId) {
+        Scan.toEnd(receiptReader, record -> {
+            if (record.value() != null
+                    && Codec.decode(record.value(), Progress.class) instanceof Progress.FileProgress file) {
+                processed.add(file.threadId());
+            }
+        });
+        return processed.contains(threadId);
     }
 
     private synchronized long latestClaim(String threadId) {
@@ -77,14 +97,15 @@ final class KafkaBackend implements Backend {
         }
         long epoch = ((Math.max(above, latestClaim(threadId)) >> TIE_BITS) + 1) << TIE_BITS
                 | ThreadLocalRandom.current().nextInt(1 << TIE_BITS);
-        courier.post(Topic.HOSTS, "writer/" + threadId + "/" + epoch, new HostRecord.WriterClaim(threadId, epoch));
-        courier.flush();
+        Courier errand = courier.errand();
+        errand.post(Topic.HOSTS, "writer/" + threadId + "/" + epoch, new HostRecord.WriterClaim(threadId, epoch));
+        errand.flush();
         return epoch;
     }
 
     @Override
     public Journal create(String threadId, String fileName) {
-        if (latestClaim(threadId) > 0) {
+        if (latestClaim(threadId) > 0 || isProcessed(threadId)) {
             throw Backend.exists(threadId);
         }
         return new RangeJournal(
@@ -95,35 +116,29 @@ final class KafkaBackend implements Backend {
 
     @Override
     public Journal resume(String threadId) throws IOException {
-        RangeJournal journal;
-        try (var stored = StoredInput.read(cluster, threadId)) {
-            StoredInput.Copy best = best(stored, threadId);
-            journal =
-                    new RangeJournal(threadId, best.generation.asCopy(OWNER, ""), claim(threadId, best.writerEpoch()));
-        }
-        journal.append(new byte[0]);
-        try (var stored = StoredInput.read(cluster, threadId)) {
-            StoredInput.Copy best = best(stored, threadId);
-            if (best.generation.owner().equals(OWNER)) {
-                journal.offset = best.length();
-                journal.checksum = best.checksum();
-            } else {
-                // A shipper owns its generation, so a thread from a file goes on in a copy.
-                try (InputStream in = best.open(0)) {
-                    for (byte[] bytes = in.readNBytes(Limits.CHUNK_BYTES);
-                            bytes.length > 0;
-                            bytes = in.readNBytes(Limits.CHUNK_BYTES)) {
-                        journal.append(bytes);
-                    }
+        RangeJournal journal = null;
+        // Only a reading after the mark shows all that a former writer added to the marked generation.
+        for (int reading = 0; reading < RESUME_READINGS; reading++) {
+            try (var stored = StoredInput.read(cluster, threadId)) {
+                StoredInput.Copy best = best(stored, threadId);
+                // A shipper owns its generation, so a thread from a file goes on in a copy of exactly these bytes.
+                Generation own = best.generation.owner().equals(OWNER)
+                        ? best.generation
+                        : best.generation.asCopy(OWNER, best.length() + "-" + best.checksum());
+                if (journal != null && journal.generation.equals(own)) {
+                    journal.goOnFrom(best);
+                    return journal;
                 }
+                journal = new RangeJournal(threadId, own, claim(threadId, best.writerEpoch()));
+                journal.append(new byte[0]);
             }
         }
-        return journal;
+        throw new Failure("thread " + threadId + " keeps growing from its file; stop Codex before resuming it");
     }
 
     private static StoredInput.Copy best(StoredInput stored, String threadId) {
         return stored.copies().stream()
-                .filter(copy -> copy.length() > 0)
+                .filter(StoredInput.Copy::reachedEnd)
                 .findFirst()
                 .orElseThrow(() -> Backend.unknown(threadId));
     }
@@ -132,13 +147,29 @@ final class KafkaBackend implements Backend {
         private final String threadId;
         private final Generation generation;
         private final long epoch;
-        long offset;
-        long checksum;
+        private final Courier errand = courier.errand();
+        private long offset;
+        private long checksum;
 
         RangeJournal(String threadId, Generation generation, long epoch) {
             this.threadId = threadId;
             this.generation = generation;
             this.epoch = epoch;
+        }
+
+        void goOnFrom(StoredInput.Copy stored) throws IOException {
+            if (stored.generation.equals(generation)) {
+                offset = stored.length();
+                checksum = stored.checksum();
+                return;
+            }
+            try (InputStream in = stored.open(0)) {
+                for (byte[] bytes = in.readNBytes(Limits.CHUNK_BYTES);
+                        bytes.length > 0;
+                        bytes = in.readNBytes(Limits.CHUNK_BYTES)) {
+                    append(bytes);
+                }
+            }
         }
 
         @Override
@@ -148,7 +179,7 @@ final class KafkaBackend implements Backend {
             do {
                 int count = Math.min(Limits.CHUNK_BYTES, lines.length - from);
                 boolean atEnd = lines.length > 0 && from + count == lines.length;
-                courier.post(new RolloutRange(
+                errand.post(new RolloutRange(
                         threadId,
                         generation,
                         offset,
@@ -161,7 +192,7 @@ final class KafkaBackend implements Backend {
                 offset += count;
                 from += count;
             } while (from < lines.length);
-            courier.flush();
+            errand.flush();
             if (latestClaim(threadId) > epoch) {
                 throw new ThreadStore.Fenced(threadId);
             }
@@ -180,14 +211,16 @@ final class KafkaBackend implements Backend {
     @Override
     public void rename(String threadId, String name) {
         // With one ordinal, the time decides.
-        courier.post(new Title(threadId, OWNER, 1, Instant.now().toString(), name));
-        courier.flush();
+        Courier errand = courier.errand();
+        errand.post(new Title(threadId, OWNER, 1, Instant.now().toString(), name));
+        errand.flush();
     }
 
     @Override
     public synchronized void close() {
         try (cluster;
-                courier) {
+                courier;
+                receiptReader) {
             claimReader.close();
         }
     }

@@ -62,11 +62,12 @@ public final class SnapshotPublisher implements AutoCloseable {
             if (cluster.settings().without().contains(threadId) || (before != null && before.compareTo(version) > 0)) {
                 return;
             }
-            file.chunks(threadId, version, courier::post);
+            Courier errand = courier.errand();
+            file.chunks(threadId, version, errand::post);
             if (before != null) {
-                courier.retire(threadId, before);
+                errand.retire(threadId, before);
             }
-            courier.flush();
+            errand.flush();
             published.put(threadId, version);
         } catch (RefusedFile e) {
             throw new IllegalArgumentException(e.getMessage(), e);

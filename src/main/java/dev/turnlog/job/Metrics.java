@@ -19,6 +19,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
@@ -26,10 +28,12 @@ import org.jspecify.annotations.Nullable;
 /** One process's Prometheus metrics and health. */
 public final class Metrics {
     private static final Duration TOTALS_AGE = Duration.ofSeconds(30);
+    private static final int TOTALS_WAIT_SECONDS = 5;
 
     private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     private final List<Supplier<@Nullable String>> checks = new ArrayList<>();
     private Runnable refresh = () -> {};
+    private CompletableFuture<?> refreshing = CompletableFuture.completedFuture(null);
     private Instant nextRefresh = Instant.MIN;
 
     public Metrics processor(Processing processing) {
@@ -116,9 +120,14 @@ public final class Metrics {
     }
 
     public synchronized String scrape() {
-        if (Instant.now().isAfter(nextRefresh) && problem().isEmpty()) {
+        if (refreshing.isDone() && Instant.now().isAfter(nextRefresh)) {
             nextRefresh = Instant.now().plus(TOTALS_AGE);
-            refresh.run();
+            refreshing = CompletableFuture.runAsync(refresh);
+            // While the broker is away, the totals stay as they were and the rest is still served.
+            refreshing
+                    .exceptionally(outage -> null)
+                    .completeOnTimeout(null, TOTALS_WAIT_SECONDS, TimeUnit.SECONDS)
+                    .join();
         }
         return registry.scrape();
     }

@@ -53,9 +53,11 @@ public final class Restore implements Closeable {
     }
 
     private void collect(String threadId) throws IOException {
-        List<StoredInput.Copy> own = input(threadId).copies();
+        List<StoredInput.Copy> own = input(threadId).copies().stream()
+                .filter(StoredInput.Copy::reachedEnd)
+                .toList();
         if (own.isEmpty()) {
-            throw new Failure("no rollout of thread " + threadId + " has been shipped");
+            throw new Failure("no rollout of thread " + threadId + " has been shipped whole");
         }
         own.forEach(copy -> files.putIfAbsent(copy.generation.rolloutId(), whole(copy)));
         for (StoredInput.Copy copy : own) {
@@ -66,7 +68,8 @@ public final class Restore implements Closeable {
                 files.putIfAbsent(
                         base.rolloutId(),
                         input(base.threadId()).copies().stream()
-                                .filter(other -> other.generation.rolloutId().equals(base.rolloutId()))
+                                .filter(other -> other.reachedEnd()
+                                        && other.generation.rolloutId().equals(base.rolloutId()))
                                 .map(Restore::whole)
                                 .filter(file -> file.length() >= base.length())
                                 .findFirst()

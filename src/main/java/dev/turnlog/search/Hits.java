@@ -2,11 +2,13 @@ package dev.turnlog.search;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turnlog.format.JsonFormat;
+import dev.turnlog.format.Terminal;
 import dev.turnlog.history.Json;
 import dev.turnlog.model.View;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -15,18 +17,23 @@ import org.apache.lucene.analysis.TokenStream;
 import org.apache.lucene.analysis.tokenattributes.CharTermAttribute;
 import org.apache.lucene.analysis.tokenattributes.OffsetAttribute;
 import org.apache.lucene.document.Document;
+import org.apache.lucene.index.StoredFields;
 import org.apache.lucene.search.BooleanClause;
 import org.apache.lucene.search.BooleanQuery;
 import org.apache.lucene.search.IndexSearcher;
 import org.apache.lucene.search.Query;
 import org.apache.lucene.search.ScoreDoc;
+import org.apache.lucene.search.TermInSetQuery;
+import org.apache.lucene.util.BytesRef;
 import org.apache.lucene.util.QueryBuilder;
+import org.jspecify.annotations.Nullable;
 
 /** Runs a query. It has no syntax: a passage matches if it has every word. */
 public final class Hits {
     public static final int QUERY_CHARS = 500;
 
     static final String THREAD = "thread";
+    static final String MESSAGE = "message";
     static final String ID = "id";
     static final String KEY = "key";
     static final String VIEW = "view";
@@ -44,6 +51,10 @@ public final class Hits {
 
     private Hits() {}
 
+    static String title(@Nullable String whole) {
+        return Terminal.line(whole, 80);
+    }
+
     /**
      * A message that matches.
      *
@@ -60,6 +71,10 @@ public final class Hits {
             String timestamp,
             String title,
             Snippet snippet) {
+        Hit titled(String newTitle) {
+            return new Hit(threadId, id, key, view, field, timestamp, newTitle, snippet);
+        }
+
         public ObjectNode json() {
             ObjectNode json = Json.object()
                     .put("threadId", threadId)
@@ -95,30 +110,40 @@ public final class Hits {
             }
         }
         var hits = new LinkedHashMap<String, Hit>();
-        var stored = searcher.storedFields();
-        for (ScoreDoc found : searcher.search(query.build(), limit * PASSAGES_PER_HIT).scoreDocs) {
-            Document passage = stored.document(found.doc);
-            String message = passage.get(THREAD) + "/" + passage.get(KEY);
-            Hit before = hits.get(message);
-            View view = View.valueOf(passage.get(VIEW));
-            if (before == null && hits.size() == limit) {
-                break;
+        ScoreDoc[] ranked;
+        do {
+            ranked = searcher.search(query.build(), limit * PASSAGES_PER_HIT).scoreDocs;
+            var messages = new HashSet<BytesRef>();
+            StoredFields stored = searcher.storedFields();
+            for (ScoreDoc found : ranked) {
+                Document passage = stored.document(found.doc);
+                String message = passage.get(THREAD) + "/" + passage.get(KEY);
+                Hit before = hits.get(message);
+                View view = View.valueOf(passage.get(VIEW));
+                if (before == null && hits.size() == limit) {
+                    break;
+                }
+                if (before == null || view.compareTo(before.view()) < 0) {
+                    hits.put(message, hit(passage, view, first));
+                }
+                messages.add(new BytesRef(TextIndex.key(passage.get(THREAD), view, passage.get(ID))));
             }
-            if (before == null || view.compareTo(before.view()) < 0) {
-                hits.put(
-                        message,
-                        new Hit(
-                                passage.get(THREAD),
-                                passage.get(ID),
-                                passage.get(KEY),
-                                view,
-                                passage.get(FIELD),
-                                passage.get(TIME),
-                                passage.get(TITLE),
-                                snippet(passage.get(TEXT), first)));
-            }
-        }
+            // A long turn may have filled the ranking by itself.
+            query.add(new TermInSetQuery(MESSAGE, messages), BooleanClause.Occur.MUST_NOT);
+        } while (hits.size() < limit && ranked.length == limit * PASSAGES_PER_HIT);
         return List.copyOf(hits.values());
+    }
+
+    private static Hit hit(Document passage, View view, List<String> phrase) throws IOException {
+        return new Hit(
+                passage.get(THREAD),
+                passage.get(ID),
+                passage.get(KEY),
+                view,
+                passage.get(FIELD),
+                passage.get(TIME),
+                passage.get(TITLE),
+                snippet(passage.get(TEXT), phrase));
     }
 
     private static Snippet snippet(String text, List<String> phrase) throws IOException {

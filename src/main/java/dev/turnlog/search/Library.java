@@ -50,7 +50,10 @@ public final class Library implements AutoCloseable {
     private volatile boolean stopped;
     private volatile boolean ready;
     private volatile @Nullable Exception failure;
-    private volatile Instant lastPoll = Instant.now();
+
+    /** When the copy last held all that the broker had. */
+    private volatile Instant currentAt = Instant.now();
+
     private boolean unsaved;
     private Instant nextSave = Instant.MIN;
     private Instant nextRefresh = Instant.MIN;
@@ -155,7 +158,7 @@ public final class Library implements AutoCloseable {
 
     private void follow() throws IOException {
         follower.poll(WAIT, this::apply);
-        lastPoll = Instant.now();
+        currentAt = follower.position().time();
         ready = follower.isCaughtUp() && (ready || !follower.hasBacklog());
         if (Instant.now().isAfter(nextSave)) {
             save();
@@ -208,10 +211,12 @@ public final class Library implements AutoCloseable {
     }
 
     public Optional<String> problem() {
-        if (failure != null || lastPoll.plusSeconds(30).isBefore(Instant.now())) {
-            return Optional.of(failure != null ? "the cache has failed" : "the broker does not answer");
+        if (failure != null || !ready) {
+            return Optional.of(failure != null ? "the cache has failed" : "the history is still being loaded");
         }
-        return ready ? Optional.empty() : Optional.of("the history is still being loaded");
+        return currentAt.plusSeconds(30).isBefore(Instant.now())
+                ? Optional.of("the broker does not answer, or the server is far behind it")
+                : Optional.empty();
     }
 
     public void check() {
@@ -233,7 +238,14 @@ public final class Library implements AutoCloseable {
         if (indexer.isIdle()) {
             text.refresh();
         }
-        return text.search(query, limit);
+        // The index has the title of the time when a message came.
+        return text.search(query, limit).stream()
+                .map(hit -> read(
+                                hit.threadId(),
+                                conversation -> hit.titled(
+                                        Hits.title(conversation.thread().title())))
+                        .orElse(hit))
+                .toList();
     }
 
     @Override

@@ -2,7 +2,6 @@ package dev.turnlog.search;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.turnlog.format.Terminal;
 import dev.turnlog.history.Hashes;
 import dev.turnlog.history.Message;
 import dev.turnlog.model.Failure;
@@ -80,7 +79,7 @@ public final class TextIndex implements Closeable {
                 .toList();
         List<Long> before = growing.remove(key);
         if (before == null || before.size() > hashes.size()) {
-            store.writer.deleteDocuments(new Term("message", key));
+            store.writer.deleteDocuments(new Term(Hits.MESSAGE, key));
             before = List.of();
         }
         for (int i = 0; i < hashes.size(); i++) {
@@ -106,14 +105,14 @@ public final class TextIndex implements Closeable {
         for (int from = 0; from < passage.text().length(); from += PIECE_CHARS) {
             var document = new Document();
             document.add(new StringField(Hits.THREAD, message.threadId(), Field.Store.YES));
-            document.add(new StringField("message", key, Field.Store.NO));
+            document.add(new StringField(Hits.MESSAGE, key, Field.Store.NO));
             document.add(new StringField("passage", key + "/" + index, Field.Store.NO));
             document.add(new StoredField(Hits.ID, message.id()));
             document.add(new StoredField(Hits.KEY, requireNonNullElse(message.nativeId(), message.id())));
             document.add(new StoredField(Hits.VIEW, view.name()));
             document.add(new StoredField(Hits.FIELD, passage.field()));
             document.add(new StoredField(Hits.TIME, requireNonNullElse(message.timestamp(), "")));
-            document.add(new StoredField(Hits.TITLE, Terminal.line(searchable.title(), 80)));
+            document.add(new StoredField(Hits.TITLE, Hits.title(searchable.title())));
             document.add(new TextField(
                     Hits.TEXT,
                     passage.text()
@@ -125,7 +124,7 @@ public final class TextIndex implements Closeable {
 
     public void remove(String threadId, View view, String id) throws IOException {
         growing.remove(key(threadId, view, id));
-        store.writer.deleteDocuments(new Term("message", key(threadId, view, id)));
+        store.writer.deleteDocuments(new Term(Hits.MESSAGE, key(threadId, view, id)));
     }
 
     public void removeThread(String threadId) throws IOException {
@@ -133,7 +132,7 @@ public final class TextIndex implements Closeable {
         store.writer.deleteDocuments(new Term(Hits.THREAD, threadId));
     }
 
-    private static String key(String threadId, View view, String id) {
+    static String key(String threadId, View view, String id) {
         return threadId + "/" + view + "/" + Hashes.uuid(id);
     }
 

@@ -53,6 +53,10 @@ final class Frames extends ApiJson {
         this.html = html;
     }
 
+    Frames movedTo(String thread) {
+        return new Frames(sessionId, thread, view, notes, html);
+    }
+
     /** A {@code session_info} or {@code resume_session_result}. At most {@code chunks} chunks follow it. */
     Slice first(String type, Conversation conversation, int chunks, JsonNode requestId) {
         MessagePage page = conversation.page(view, null, FIRST_PAGE, notes);

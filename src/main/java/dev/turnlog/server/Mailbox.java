@@ -35,8 +35,11 @@ final class Mailbox {
         boolean reload;
         boolean reloadThreads;
 
+        /** Another thread has the session's id. */
+        boolean claimed;
+
         boolean isEmpty() {
-            return requests.isEmpty() && threads.isEmpty() && !updated && !reload && !reloadThreads;
+            return requests.isEmpty() && threads.isEmpty() && !updated && !reload && !reloadThreads && !claimed;
         }
     }
 
@@ -80,6 +83,9 @@ final class Mailbox {
             } else {
                 mail.reload = true;
             }
+        } else if (frames != null && change instanceof Change.Updated updated) {
+            mail.claimed |=
+                    frames.sessionId.equals(updated.conversation().thread().sessionId());
         }
         if (!mail.isEmpty()) {
             notifyAll();

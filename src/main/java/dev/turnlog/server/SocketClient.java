@@ -28,6 +28,7 @@ final class SocketClient implements Runnable {
 
     private static final Duration TICK = Duration.ofSeconds(10);
     private static final int MAX_CHUNK = 200;
+    private static final int PUSH_BYTES_PER_MILLI = 2000;
 
     final Mailbox mailbox = new Mailbox();
     private final org.eclipse.jetty.websocket.api.Session socket;
@@ -52,8 +53,8 @@ final class SocketClient implements Runnable {
                 if (mail.isEmpty()) {
                     socket.sendPing(ByteBuffer.allocate(0), Callback.NOOP);
                 }
-                while (authorized && !library.isReady() && socket.isOpen()) {
-                    Thread.sleep(50);
+                if (authorized) {
+                    awaitReady();
                 }
                 push(mail);
                 for (JsonNode request : mail.requests) {
@@ -103,23 +104,30 @@ final class SocketClient implements Runnable {
 
     private void subscribe(String type, JsonNode request)
             throws IOException, InterruptedException, ExecutionException, TimeoutException {
-        while (!library.isReady() && socket.isOpen()) {
-            Thread.sleep(50);
-        }
+        awaitReady();
         String sessionId = request.path("sessionId").asText();
-        boolean isThread = library.read(sessionId, conversation -> true).isPresent();
         View view = request.path("view").asText().equals("native") ? View.NATIVE : View.CANONICAL;
         frames = new Frames(
                 sessionId,
-                isThread
-                        ? sessionId
-                        : library.threads().threadOfSession(sessionId).orElse(sessionId),
+                threadOf(sessionId),
                 view,
                 request.path("notes").asBoolean(),
                 request.path("html").asBoolean());
         chunksWanted = Frames.chunksFor(
                 Math.max(Frames.FIRST_PAGE, request.path("limit").asInt(Integer.MAX_VALUE)) - Frames.FIRST_PAGE);
         load(type, frames, request.path("requestId"));
+    }
+
+    private void awaitReady() throws InterruptedException {
+        while (!library.isReady() && socket.isOpen()) {
+            Thread.sleep(50);
+        }
+    }
+
+    private String threadOf(String sessionId) throws IOException {
+        return library.read(sessionId, conversation -> true).isPresent()
+                ? sessionId
+                : library.threads().threadOfSession(sessionId).orElse(sessionId);
     }
 
     private void load(String type, Frames of, JsonNode requestId)
@@ -175,16 +183,19 @@ final class SocketClient implements Runnable {
         }
     }
 
-    private void push(Mailbox.Mail mail) throws InterruptedException, ExecutionException, TimeoutException {
+    private void push(Mailbox.Mail mail)
+            throws IOException, InterruptedException, ExecutionException, TimeoutException {
         Frames of = frames;
+        String claimant = of != null && mail.claimed ? threadOf(of.sessionId) : null;
+        if (of != null && claimant != null && !claimant.equals(of.threadId)) {
+            of = of.movedTo(claimant);
+            frames = of;
+            mail.reload = true;
+        }
         if (of != null && mail.reload) {
             load("resume_session_result", of, MissingNode.getInstance());
         } else if (of != null && mail.updated) {
-            Optional<byte[]> update =
-                    library.read(of.threadId, conversation -> of.update(conversation, mail.messages, mail.notes));
-            if (update.isPresent()) {
-                send(update.get());
-            }
+            pushUpdate(of, mail);
         }
         if (mail.reloadThreads) {
             send(Json.object().put("type", "threads_changed"));
@@ -200,6 +211,17 @@ final class SocketClient implements Runnable {
                     format.thread(thread.get(), thread.get().messageCount(), true);
                 }
             }));
+        }
+    }
+
+    /** A message is pushed whole, so a long turn's lines are gathered for longer. */
+    private void pushUpdate(Frames of, Mailbox.Mail mail)
+            throws InterruptedException, ExecutionException, TimeoutException {
+        Optional<byte[]> update =
+                library.read(of.threadId, conversation -> of.update(conversation, mail.messages, mail.notes));
+        if (update.isPresent()) {
+            send(update.get());
+            Thread.sleep(Math.min(SLOW.toMillis(), update.get().length / PUSH_BYTES_PER_MILLI));
         }
     }
 

@@ -143,6 +143,11 @@ public final class Cluster implements AutoCloseable {
         return known;
     }
 
+    /** A topic that was made afresh may have another number of partitions. */
+    public void recount(Topic topic) {
+        describe(topic).ifPresent(found -> knows(topic, found.partitions().size()));
+    }
+
     void knows(Topic topic, int partitionCount) {
         partitions.put(topic, partitionCount);
     }

@@ -27,15 +27,26 @@ public final class Courier implements AutoCloseable {
 
     /** A patient courier waits out an outage of any length. */
     public Courier(Cluster cluster, boolean patient) {
+        this(
+                cluster,
+                cluster.producer(
+                        patient
+                                ? Map.of(
+                                        ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG,
+                                        Integer.MAX_VALUE,
+                                        ProducerConfig.MAX_BLOCK_MS_CONFIG,
+                                        Long.MAX_VALUE / 4_000_000)
+                                : Map.of()));
+    }
+
+    private Courier(Cluster cluster, KafkaProducer<String, byte[]> producer) {
         this.cluster = cluster;
-        this.producer = cluster.producer(
-                patient
-                        ? Map.of(
-                                ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG,
-                                Integer.MAX_VALUE,
-                                ProducerConfig.MAX_BLOCK_MS_CONFIG,
-                                Long.MAX_VALUE / 4_000_000)
-                        : Map.of());
+        this.producer = producer;
+    }
+
+    /** A courier on the same connection whose failures are its own. It needs no closing. */
+    public Courier errand() {
+        return new Courier(cluster, producer);
     }
 
     public void post(Input input) {
@@ -70,6 +81,10 @@ public final class Courier implements AutoCloseable {
     public void flush() {
         producer.flush();
         check();
+    }
+
+    public boolean hasFailed() {
+        return failure.get() != null;
     }
 
     public void check() {

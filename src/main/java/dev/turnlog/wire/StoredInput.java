@@ -38,6 +38,7 @@ public final class StoredInput implements Closeable {
         private long checksum;
         private long writerEpoch;
 
+        private boolean reachedEnd;
         private boolean stalled;
 
         private Copy(Generation generation, Path file) {
@@ -58,9 +59,9 @@ public final class StoredInput implements Closeable {
             return writerEpoch;
         }
 
-        /** The file's own bytes, without the inherited ones. */
-        public InputStream open() throws IOException {
-            return open(Math.min(length, generation.ancestry().length()));
+        /** Whether it has been shipped up to its file's end. Until then it is no version of the file. */
+        public boolean reachedEnd() {
+            return reachedEnd;
         }
 
         public InputStream open(long from) throws IOException {
@@ -126,6 +127,7 @@ public final class StoredInput implements Closeable {
         }
         copy.length = range.end();
         copy.checksum = after.getAsLong();
+        copy.reachedEnd |= range.atEnd();
     }
 
     /** The last name in each index. */
@@ -137,7 +139,8 @@ public final class StoredInput implements Closeable {
     public List<Copy> copies() {
         return copies.values().stream()
                 .filter(copy -> Files.exists(copy.file))
-                .sorted(Comparator.comparing((Copy copy) -> copy.generation, Generation.ORDER)
+                .sorted(Comparator.comparing(Copy::reachedEnd)
+                        .thenComparing(copy -> copy.generation, Generation.ORDER)
                         .thenComparingLong(Copy::length)
                         .thenComparingLong(Copy::checksum)
                         .reversed())

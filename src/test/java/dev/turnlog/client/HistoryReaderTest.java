@@ -21,6 +21,7 @@ import dev.turnlog.testing.Ranges;
 import dev.turnlog.testing.Saved;
 import dev.turnlog.testing.Script;
 import dev.turnlog.testing.Wait;
+import dev.turnlog.wire.Cluster;
 import dev.turnlog.wire.Courier;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -31,6 +32,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
+import org.apache.kafka.clients.admin.NewTopic;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -205,5 +207,53 @@ class HistoryReaderTest {
         }
         assertThatThrownBy(() -> Restore.thread(pipeline.cluster, "evil", target))
                 .hasMessageContaining("not a rollout's");
+    }
+
+    @Test
+    void aChangeThatTheSinkThrowsOnComesAgain() {
+        try (Follower follower = pipeline.reader.follow(From.start())) {
+            assertThatThrownBy(() -> Wait.until(() -> {
+                        follower.poll(Duration.ofMillis(50), change -> {
+                            throw new AssertionError("the database is away");
+                        });
+                        return false;
+                    }))
+                    .hasMessageContaining("database");
+            Wait.until(() -> {
+                follower.poll(Duration.ofMillis(50), this::apply);
+                return !follower.hasBacklog();
+            });
+            assertThat(changes).containsExactly("a", "A");
+        }
+    }
+
+    @Test
+    void topicsThatAreMadeAfreshWithMorePartitionsAreReadWhole() throws IOException {
+        try (Cluster set = Cluster.connect(Pipeline.newSet())) {
+            List<Topic> topics = HistoryReader.TOPICS;
+            Cluster.await(set.admin()
+                    .createTopics(topics.stream()
+                            .map(topic -> new NewTopic(set.name(topic), 1, (short) 1))
+                            .toList())
+                    .all());
+            Wait.until(
+                    () -> topics.stream().allMatch(topic -> set.describe(topic).isPresent()));
+            try (HistoryReader reader = HistoryReader.connect(set.connection());
+                    Follower follower = reader.follow(From.start())) {
+                Cluster.await(set.admin()
+                        .deleteTopics(topics.stream().map(set::name).toList())
+                        .all());
+                Cluster.await(set.admin()
+                        .createTopics(topics.stream()
+                                .map(topic -> new NewTopic(set.name(topic), 4, (short) 1))
+                                .toList())
+                        .all());
+                Wait.until(() -> {
+                    follower.poll(Duration.ofMillis(50), this::apply);
+                    return follower.position().offsets().size() == 4 * topics.size();
+                });
+                assertThat(changes).isNotEmpty().allMatch(reason -> reason.contains("recreated"));
+            }
+        }
     }
 }

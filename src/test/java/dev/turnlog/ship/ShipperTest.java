@@ -106,7 +106,7 @@ class ShipperTest {
         assertThat(pipeline.export().warnings()).containsExactly("diverged_copy");
         assertThat(pipeline.export().texts()).containsExactly("a", "A", "longer", "LONGER");
         try (var stored = StoredInput.read(pipeline.cluster, rollout.id);
-                InputStream loser = stored.copies().get(1).open()) {
+                InputStream loser = stored.copies().get(1).open(0)) {
             assertThat(loser).hasBinaryContent(diverged.bytes());
         }
     }

@@ -9,21 +9,22 @@ const PAGE = 100;
 export class ThreadList {
   /** @type {Map<string, { thread: Thread, row: HTMLAnchorElement }>} */
   #rows = new Map();
-  /** @type {string | null} */
-  #older = null;
+  #hasMore = false;
   #request = 0;
   #timer = 0;
   #current = "";
   #list = find("#list", HTMLElement);
   #search = find("#search", HTMLInputElement);
   #form = find("#filters form", HTMLFormElement);
-  #more = el("button", { type: "button", onclick: () => this.#load(this.#older) }, "More threads");
+  #pages = 1;
+  #more = el("button", { type: "button", onclick: () => this.#load(++this.#pages) }, "More threads");
 
   constructor() {
     this.#list.replaceChildren(state("Loading…"));
     this.#search.oninput = this.#form.oninput = () => {
       clearTimeout(this.#timer);
       this.#timer = 0;
+      this.#pages = 1;
       this.refresh(150);
     };
     this.#form.onsubmit = (event) => event.preventDefault();
@@ -33,7 +34,7 @@ export class ThreadList {
   refresh(delay = 0) {
     this.#timer ||= setTimeout(() => {
       this.#timer = 0;
-      this.#load(null);
+      this.#load(this.#pages);
     }, delay);
   }
 
@@ -59,20 +60,28 @@ export class ThreadList {
       .filter(([, value]) => value);
   }
 
-  /** @param {string | null} before */
-  async #load(before) {
+  /** Rows that are already shown keep their elements, and so the focus. @param {number} pages */
+  async #load(pages) {
     const request = ++this.#request;
     const q = this.#search.value.trim();
-    const query = new URLSearchParams(
-      q ? { q, limit: "50" } : [...this.#filters(), ["limit", `${PAGE}`], ...(before ? [["before", before]] : [])],
-    );
     try {
-      const body = await (await get(`/api/${q ? "search" : "threads"}?${query}`)).json();
-      if (request !== this.#request) return;
-      if (q) return this.#drawHits(body.hits, body.indexed);
-      if (!before) this.#rows.clear();
-      for (const thread of body.threads) this.#put(thread);
-      this.#older = body.older;
+      if (q) {
+        const found = await (await get(`/api/search?${new URLSearchParams({ q, limit: "50" })}`)).json();
+        if (request === this.#request) this.#drawHits(found.hits, found.indexed);
+        return;
+      }
+      const query = new URLSearchParams([...this.#filters(), ["limit", `${PAGE}`]]);
+      /** @type {Map<string, Thread>} */
+      const threads = new Map();
+      for (let page = 0, more = true; page < pages && more; page++) {
+        const body = await (await get(`/api/threads?${query}`)).json();
+        if (request !== this.#request) return;
+        for (const thread of body.threads) threads.set(thread.threadId, thread);
+        query.set("before", body.older);
+        more = this.#hasMore = Boolean(body.older);
+      }
+      for (const id of this.#rows.keys()) if (!threads.has(id)) this.#rows.delete(id);
+      for (const thread of threads.values()) this.#put(thread);
       this.#draw();
     } catch (error) {
       if (request === this.#request)
@@ -117,7 +126,7 @@ export class ThreadList {
     const empty = this.#filters().length
       ? "No thread matches these filters."
       : "No threads yet. They appear as Codex writes them.";
-    arrange(this.#list, rows.size ? [...rows, ...(this.#older ? [this.#more] : [])] : [state(empty)]);
+    arrange(this.#list, rows.size ? [...rows, ...(this.#hasMore ? [this.#more] : [])] : [state(empty)]);
   }
 
   /** @param {import("../../../../../viewer-types").Hit[]} hits @param {boolean} indexed */

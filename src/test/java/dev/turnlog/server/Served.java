@@ -1,0 +1,150 @@
+package dev.turnlog.server;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.turnlog.format.ThreadFilter;
+import dev.turnlog.job.Metrics;
+import dev.turnlog.model.Conversation;
+import dev.turnlog.model.HistoryThread;
+import dev.turnlog.search.Library;
+import dev.turnlog.testing.Pipeline;
+import dev.turnlog.testing.Script;
+import dev.turnlog.testing.Wait;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.URI;
+import java.net.URLEncoder;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.net.http.WebSocket;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.StreamSupport;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A server on a real broker, and ways to ask it. */
+abstract class Served {
+    static final String TOKEN = "0123456789abcdef";
+
+    final HttpClient http =
+            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+    final Script rollout = Script.legacy(1);
+    Pipeline pipeline;
+    Library library;
+    WebServer server;
+
+    @TempDir
+    Path folder;
+
+    @BeforeEach
+    void start() throws IOException {
+        pipeline = new Pipeline(folder);
+        serve();
+    }
+
+    void serve() throws IOException {
+        library = Library.open(pipeline.cluster.connection(), folder.resolve("cache"))
+                .start();
+        server = new WebServer(
+                new Access(InetAddress.getLoopbackAddress(), 0, TOKEN, Set.of("history.example")),
+                library,
+                new Metrics().processor(pipeline.processing).totals(pipeline.cluster));
+    }
+
+    @AfterEach
+    void stop() throws IOException {
+        server.close();
+        library.close();
+        pipeline.close();
+    }
+
+    HttpResponse<String> request(String path, String... headers) throws Exception {
+        var request = HttpRequest.newBuilder(URI.create(server.url() + path)).headers(headers);
+        return http.send(request.build(), HttpResponse.BodyHandlers.ofString());
+    }
+
+    HttpResponse<String> request(String path) throws Exception {
+        return request(path, "Authorization", "Bearer " + TOKEN);
+    }
+
+    JsonNode get(String path) throws Exception {
+        return Script.json(request(path).body());
+    }
+
+    List<String> texts(JsonNode page) {
+        var texts = new ArrayList<String>();
+        page.path("messages").forEach(message -> texts.add(message.path("text").asText()));
+        return texts;
+    }
+
+    void publish(Script... scripts) {
+        Arrays.stream(scripts).forEach(script -> script.write(pipeline.home));
+        pipeline.backfill();
+        List<HistoryThread> threads = pipeline.reader.threads();
+        Wait.until(() -> threads.stream()
+                        .allMatch(thread -> library.read(thread.threadId(), Conversation::thread)
+                                .equals(Optional.of(thread)))
+                && library.threads()
+                        .page(new ThreadFilter(null, null, null, null, null, null), null, 100)
+                        .threads()
+                        .containsAll(threads)
+                && library.isIndexed());
+    }
+
+    List<String> search(String query) throws Exception {
+        JsonNode hits = get("/api/search?q=" + URLEncoder.encode(query, UTF_8)).required("hits");
+        return StreamSupport.stream(hits.spliterator(), false)
+                .map(hit -> hit.path("field").asText() + " "
+                        + hit.at("/snippet/match").asText())
+                .toList();
+    }
+
+    final class Client implements WebSocket.Listener {
+        final WebSocket socket;
+        volatile boolean reading = true;
+        private final BlockingQueue<JsonNode> frames = new LinkedBlockingQueue<>();
+        private final StringBuilder text = new StringBuilder();
+
+        Client(String origin) {
+            socket = http.newWebSocketBuilder()
+                    .header("Origin", origin)
+                    .buildAsync(URI.create(server.url().replace("http", "ws") + "/ws"), this)
+                    .join();
+        }
+
+        @Override
+        public CompletableFuture<?> onText(WebSocket from, CharSequence data, boolean last) {
+            text.append(data);
+            if (last) {
+                frames.add(Script.json(text.toString()));
+                text.setLength(0);
+            }
+            if (reading) {
+                from.request(1);
+            }
+            return null;
+        }
+
+        JsonNode ask(String frame) throws InterruptedException {
+            socket.sendText(Script.json(frame).toString(), true).join();
+            return next();
+        }
+
+        JsonNode next() throws InterruptedException {
+            return requireNonNull(frames.poll(2, TimeUnit.MINUTES));
+        }
+    }
+}
