@@ -5,6 +5,7 @@ import dev.turnlog.model.Failure;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileLock;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -14,6 +15,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
+import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -95,7 +97,8 @@ public final class DataFolder implements AutoCloseable {
 
     public static void requireSpace(Path root) {
         if (root.toFile().getUsableSpace() < MIN_FREE_BYTES) {
-            throw new Failure("the disk that holds " + root + " is full; free some space and run this again");
+            throw new Failure("the disk that holds " + root + " is full; free " + (MIN_FREE_BYTES >> 20)
+                    + " MB or more and run this again");
         }
     }
 
@@ -167,6 +170,15 @@ public final class DataFolder implements AutoCloseable {
         return EmbeddedBroker.address(port);
     }
 
+    /** Kafka removes them only after it has run for a minute, and they may hold an erased thread. */
+    private void purgeDeletedTopics() throws IOException {
+        try (DirectoryStream<Path> deleted = Files.newDirectoryStream(root.resolve("kafka"), "*-delete")) {
+            for (Path log : deleted) {
+                Utils.delete(log.toFile());
+            }
+        }
+    }
+
     public PowerCut powerCut() {
         return powerCut;
     }
@@ -189,6 +201,7 @@ public final class DataFolder implements AutoCloseable {
                     pause();
                 }
                 broker.close();
+                purgeDeletedTopics();
                 powerCut.afterStop();
             }
         }

@@ -51,6 +51,7 @@ public final class Main {
             DeadLettersCommand.class,
             VerifyCommand.class,
             ReplayCommand.class,
+            RetireCommand.class,
             RestoreCommand.class);
 
     private Main() {}
@@ -62,7 +63,10 @@ public final class Main {
     }
 
     static int execute(String... args) {
-        return commandLine(args.length == 0 ? "" : args[0]).execute(args);
+        if (args.length == 0 || args[0].equals("help")) {
+            return args.length > 1 ? execute(args[1], "--help") : execute("--help");
+        }
+        return commandLine(args[0]).execute(args);
     }
 
     /** Building a command's model is slow, so only the one that is named is built. */
@@ -80,7 +84,12 @@ public final class Main {
                 .registerConverter(Instant.class, Main::time)
                 .setParameterExceptionHandler((wrong, args) -> {
                     String command = wrong.getCommandLine().getCommandSpec().qualifiedName();
-                    Screen.say("turnlog: " + wrong.getMessage() + " (see `" + command + " --help`)");
+                    String cause = wrong instanceof CommandLine.UnmatchedArgumentException unmatched
+                                    && !unmatched.getSuggestions().isEmpty()
+                            ? "'" + unmatched.getUnmatched().get(0) + "' is unknown; did you mean "
+                                    + unmatched.getSuggestions().get(0) + "?"
+                            : wrong.getMessage();
+                    Screen.say("turnlog: " + cause + " (see `" + command + " --help`)");
                     return 2;
                 })
                 .setExecutionExceptionHandler((error, command, parsed) -> report(error));

@@ -45,6 +45,9 @@ final class PromptsCommand implements Callable<Integer> {
                 }
             }
             Screen.flush();
+            if (prompts.isEmpty()) {
+                Screen.say(text.isEmpty() ? "No history.jsonl has been read." : "Nothing matches.");
+            }
         }
         return 0;
     }

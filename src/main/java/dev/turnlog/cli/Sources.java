@@ -53,6 +53,7 @@ final class Sources {
                     command.commandLine(),
                     e.getPattern() + " is neither a folder nor a pattern: " + e.getDescription());
         }
+        folders.doubts().forEach(doubt -> Screen.say("turnlog: " + doubt));
         return folders;
     }
 

@@ -57,8 +57,10 @@ final class StatusCommand implements Callable<Integer> {
                                 Terminal.time(instant(host.heartbeat().at())),
                                 Terminal.line(String.join(" ", host.heartbeat().homes()), 60)))
                         .toList()));
-        Screen.print("Lag:      " + Terminal.count(status.lag(), "record") + ", with "
-                + Terminal.count(status.processors(), "stream thread") + " in the group");
+        Screen.print("Lag:      " + Terminal.count(status.lag(), "record")
+                + (status.processors() == 0
+                        ? ", and no processor is running"
+                        : ", with " + Terminal.count(status.processors(), "stream thread") + " running"));
         status.totals().describe().forEach(Screen::print);
         Screen.print("Merges:   " + Totals.list(status.totals().modes()));
         Screen.print("Dead letters: " + Terminal.number(status.deadLetters()));

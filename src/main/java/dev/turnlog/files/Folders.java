@@ -52,6 +52,21 @@ public record Folders(List<String> homes, List<String> snapshots) {
         }
     }
 
+    /** The likely mistakes among folders that are there, a line each. */
+    public List<String> doubts() {
+        return Stream.concat(
+                        Stream.concat(homes.stream(), snapshots.stream())
+                                .filter(folder -> expand(List.of(folder)).isEmpty())
+                                .map(pattern -> pattern + " matches no folder"),
+                        homes.stream()
+                                .filter(home -> !isPattern(home)
+                                        && ROLLOUT_FOLDERS.stream()
+                                                .noneMatch(name -> Files.exists(Path.of(home, name))))
+                                .map(home ->
+                                        home + " has no sessions folder; --codex-home names the folder above that"))
+                .toList();
+    }
+
     public void walk(Visitor visitor) {
         for (Path home : expand(homes)) {
             visitor.folder(Found.Kind.TITLES, home, home);

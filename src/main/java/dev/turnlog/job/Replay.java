@@ -91,7 +91,7 @@ public final class Replay {
                 .toList();
         try (var courier = new Courier(fresh, false);
                 KafkaConsumer<String, byte[]> consumer =
-                        old.consumer(Map.of(ConsumerConfig.GROUP_ID_CONFIG, fresh.applicationId() + "-copy"))) {
+                        old.consumer(Map.of(ConsumerConfig.GROUP_ID_CONFIG, copyGroup(fresh)))) {
             consumer.assign(partitions);
             Map<TopicPartition, Long> ends = consumer.endOffsets(partitions);
             long unsaved = 0;
@@ -191,5 +191,9 @@ public final class Replay {
                 cluster,
                 Topic.HISTORY,
                 (key, value) -> Keys.threadOf(key).equals(key) ? Codec.decode(value, ThreadHead.class) : null);
+    }
+
+    static String copyGroup(Cluster set) {
+        return set.applicationId() + "-copy";
     }
 }

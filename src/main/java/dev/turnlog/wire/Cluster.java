@@ -134,13 +134,20 @@ public final class Cluster implements AutoCloseable {
         Integer known = partitions.get(topic);
         if (known == null) {
             known = describe(topic)
-                    .orElseThrow(() -> new Failure(
-                            "there is no topic " + name(topic) + " yet: run `turnlog backfill` or `turnlog run` first"))
+                    .orElseThrow(() -> missing(topic))
                     .partitions()
                     .size();
             partitions.put(topic, known);
         }
         return known;
+    }
+
+    private Failure missing(Topic topic) {
+        List<String> sets = TopicSets.prefixes(this);
+        return new Failure("there is no topic " + name(topic)
+                + (sets.isEmpty()
+                        ? " yet: run `turnlog backfill`, `run` or `process` first"
+                        : "; --topic-prefix can be " + String.join(", ", sets)));
     }
 
     /** A topic that was made afresh may have another number of partitions. */

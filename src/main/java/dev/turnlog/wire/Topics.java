@@ -146,7 +146,14 @@ public final class Topics {
                 .all());
         existing.forEach((topic, count) -> {
             if (perThread(topic) && count != partitions) {
-                throw refusal(topic, "partitions", count.toString(), Integer.toString(partitions));
+                throw refusal(
+                        topic,
+                        "partitions",
+                        count.toString(),
+                        partitions
+                                + (layout.partitions() == null
+                                        ? ", as the set's other topics have"
+                                        : " for --partitions; drop that flag, or use another --topic-prefix"));
             }
             var config = requireNonNull(configs.get(resource(topic)));
             definitions.path(topic.suffix()).path("required").properties().forEach(required -> {

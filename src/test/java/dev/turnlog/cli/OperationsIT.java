@@ -132,4 +132,31 @@ class OperationsIT {
                     .endsWith("\"host-a\",300,150,30\n");
         }
     }
+
+    @Test
+    void retiringEveryOlderSetLeavesNothingOfAnErasedThreadOnDisk() throws IOException {
+        Path data = folder.resolve("data");
+        var turnlog = new Launcher(folder).with("TURNLOG_DATA_DIR", data);
+        Script secret = Script.legacy(2).turns("hunter2");
+        List.of(rollout, secret).forEach(script -> script.write(folder.resolve("home")));
+        assertThat(turnlog.ok("backfill", "--codex-home", folder.resolve("home"), folder, folder + "/none*")
+                        .err())
+                .contains("none* matches no folder", folder + " has no sessions folder");
+        turnlog.ok("replay", "--to", "b");
+        turnlog.ok("replay", "--topic-prefix", "b", "--to", "c", "--without", secret.id);
+        assertThat(turnlog.ok("retire", "turnlog", "--topic-prefix", "b", "--delete")
+                        .err())
+                .contains("The input stays, for b.");
+        assertThat(turnlog.ok("retire", "b", "--topic-prefix", "c").out())
+                .contains("turnlog.rollout-events", "b.history");
+        assertThat(turnlog.ok("retire", "b", "--topic-prefix", "c", "--delete").err())
+                .contains("The input is among them.");
+        try (Stream<Path> left = Files.walk(data)) {
+            assertThat(left.map(path -> data.relativize(path).toString()))
+                    .anyMatch(path -> path.startsWith("kafka/c.history"))
+                    .noneMatch(path -> path.matches("(kafka|state)/(b|turnlog)\\.(?!processor.native).*"));
+        }
+        assertThat(turnlog.run("threads").err()).contains("--topic-prefix can be c");
+        assertThat(turnlog.ok("export", "--topic-prefix", "c").export().texts()).containsExactly("a", "A");
+    }
 }

@@ -1,0 +1,51 @@
+package dev.turnlog.cli;
+
+import dev.turnlog.job.Retirement;
+import dev.turnlog.model.Connection;
+import dev.turnlog.wire.Cluster;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.apache.kafka.common.utils.Utils;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "retire",
+        description = "Delete a set of topics that a replay has replaced. --topic-prefix names the set that stays.",
+        footer = "  turnlog retire turnlog --topic-prefix turnlog2 --delete")
+final class RetireCommand implements Callable<Integer> {
+    @Parameters(index = "0", paramLabel = "OLD", description = "The prefix of the set that goes.")
+    String old;
+
+    @Option(names = "--delete", description = "Delete the topics. Without it, they are only listed.")
+    boolean delete;
+
+    @Mixin
+    Target target = new Target();
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        target.valid(() -> Connection.to("").withTopicPrefix(old));
+        target.require(!old.equals(target.topicPrefix), "--topic-prefix must name the set that replaces " + old);
+        try (Session session = target.read();
+                Cluster retired = Cluster.connect(session.cluster.connection().withTopicPrefix(old))) {
+            Retirement plan = Retirement.plan(retired, target.topicPrefix);
+            if (delete) {
+                plan.carryOut(retired);
+                for (String local : List.of("state/" + retired.applicationId(), "cache/" + old)) {
+                    Utils.delete(session.root.resolve(local).toFile());
+                }
+            }
+            plan.topics().forEach(Screen::print);
+            Screen.flush();
+            Screen.say((delete ? "These topics are deleted. " : "With --delete, these topics go. ")
+                    + (plan.inputReaders().isEmpty()
+                            ? "The input is among them."
+                            : "The input stays, for " + String.join(", ", plan.inputReaders()) + "."));
+        }
+        return 0;
+    }
+}
