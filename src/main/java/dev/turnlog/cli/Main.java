@@ -17,6 +17,7 @@ import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IVersionProvider;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.ScopeType;
 
 /** Parses the command line, and turns each failure into one line and an exit status. */
@@ -75,7 +76,11 @@ public final class Main {
         List<Class<?>> named = COMMANDS.stream()
                 .filter(type -> type.getAnnotation(Command.class).name().equals(wanted))
                 .toList();
-        (named.isEmpty() ? COMMANDS : named).forEach(line::addSubcommand);
+        if (wanted.equals("--help")) {
+            COMMANDS.forEach(type -> line.addSubcommand(heading(type.getAnnotation(Command.class))));
+        } else {
+            (named.isEmpty() ? COMMANDS : named).forEach(line::addSubcommand);
+        }
         return line.setOut(new PrintWriter(new OutputStreamWriter(System.out, UTF_8), true))
                 .setErr(new PrintWriter(new OutputStreamWriter(System.err, UTF_8), true))
                 .setCaseInsensitiveEnumValuesAllowed(true)
@@ -93,6 +98,13 @@ public final class Main {
                     return 2;
                 })
                 .setExecutionExceptionHandler((error, command, parsed) -> report(error));
+    }
+
+    /** All that the list of commands shows of one. */
+    private static CommandSpec heading(Command command) {
+        CommandSpec spec = CommandSpec.create().name(command.name());
+        spec.usageMessage().description(command.description());
+        return spec;
     }
 
     private static Instant time(String text) {
