@@ -63,6 +63,7 @@ final class BackfillCommand implements Callable<Integer> {
             if (!done) {
                 throw new Failure("stopped before the end; run it again to go on");
             }
+            Sources.warn(options);
             Screen.say(Notices.summary(report));
             Totals.read(session.cluster).describe().forEach(Screen::say);
         }

@@ -64,10 +64,11 @@ public final class Main {
     }
 
     static int execute(String... args) {
-        if (args.length == 0 || args[0].equals("help")) {
+        String wanted = args.length == 0 ? "" : args[0];
+        if (wanted.equals("help")) {
             return args.length > 1 ? execute(args[1], "--help") : execute("--help");
         }
-        return commandLine(args[0]).execute(args);
+        return commandLine(wanted).execute(args);
     }
 
     /** Building a command's model is slow, so only the one that is named is built. */

@@ -60,6 +60,7 @@ final class RunCommand implements Callable<Integer> {
             if (session.isEmbedded()) {
                 processing.drain(stop, Screen.countdown("Catching up"));
             }
+            Sources.warn(options);
             Screen.say("Following. Topics " + session.cluster.connection() + "." + HttpOptions.where(server, "Viewer")
                     + " Stop with Ctrl-C.");
             shipper.run(() -> {

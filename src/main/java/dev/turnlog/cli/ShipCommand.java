@@ -49,6 +49,7 @@ final class ShipCommand implements Callable<Integer> {
                     Screen.say("Shipping to " + session.cluster.connection() + "."
                             + HttpOptions.where(server, "Health and metrics") + " Stop with Ctrl-C.");
                 }
+                Sources.warn(options);
                 shipper.run(() -> {
                     if (once) {
                         Screen.progress(

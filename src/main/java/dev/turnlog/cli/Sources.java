@@ -53,8 +53,13 @@ final class Sources {
                     command.commandLine(),
                     e.getPattern() + " is neither a folder nor a pattern: " + e.getDescription());
         }
-        folders.doubts().forEach(doubt -> Screen.say("turnlog: " + doubt));
+
         return folders;
+    }
+
+    /** For when the start has succeeded, so that a failure stays one line. */
+    static void warn(Shipper.Options options) {
+        options.folders().doubts().forEach(doubt -> Screen.say("turnlog: " + doubt));
     }
 
     private static String defaultHome() {

@@ -19,6 +19,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -134,6 +135,7 @@ class OperationsIT {
     }
 
     @Test
+    @Tag("faults")
     void retiringEveryOlderSetLeavesNothingOfAnErasedThreadOnDisk() throws IOException {
         Path data = folder.resolve("data");
         var turnlog = new Launcher(folder).with("TURNLOG_DATA_DIR", data);
