@@ -43,11 +43,6 @@ class FileReportsTest {
     @TempDir
     Path folder;
 
-    private Export home(Script... scripts) {
-        Arrays.stream(scripts).forEach(script -> script.write(folder.resolve("home")));
-        return Rules.ofHome(folder.resolve("home"));
-    }
-
     private static String image(int seed, int bytes) {
         byte[] data = new byte[bytes];
         new Random(seed).nextBytes(data);
@@ -193,11 +188,11 @@ class FileReportsTest {
     @Test
     void r11ACompressedFileAndItsPlainFormAreOne() throws IOException {
         Path plain = rollout.turns("a").write(folder.resolve("home"));
-        Export before = home();
+        Export before = Rules.ofHome(folder.resolve("home"));
         Files.write(Path.of(plain + ".zst"), Zstd.compress(rollout.bytes()));
-        assertThat(home()).isEqualTo(before);
+        assertThat(Rules.ofHome(folder.resolve("home"))).isEqualTo(before);
         Files.delete(plain);
-        assertThat(home()).isEqualTo(before);
+        assertThat(Rules.ofHome(folder.resolve("home"))).isEqualTo(before);
         assertThat(before.texts()).containsExactly("a", "A");
     }
 }

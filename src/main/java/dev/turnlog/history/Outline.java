@@ -29,7 +29,12 @@ public record Outline(
 
     /** The outline of a message that is whole when it arrives. */
     public static Outline of(Message message, String text) {
-        return of(message, Hashes.version(text.strip().getBytes(UTF_8)), Gist.of(text), false);
+        return of(message, hashOfTrimmed(text), Gist.of(text), false);
+    }
+
+    /** Unlike a gist's hash, it changes with whitespace inside the text. */
+    public static long hashOfTrimmed(String text) {
+        return Hashes.version(text.strip().getBytes(UTF_8));
     }
 
     /** Status and usage are left out while a message grows, so that one more line leaves its outline as it is. */

@@ -1,6 +1,5 @@
 package dev.turnlog.turn;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -125,8 +124,8 @@ final class Inputs {
         // Where no event begins turns, a second item is a second turn: the user tried again.
         boolean otherTurn = hasItem && !requireNonNull(state.turn).explicit;
         // An item may differ from its event in whitespace. Two events that do are two inputs.
-        boolean otherText =
-                last.hash() != hash || (last.eventHash() != 0 && last.eventHash() != exactHash(event.text()));
+        boolean otherText = last.hash() != hash
+                || (last.eventHash() != 0 && last.eventHash() != Outline.hashOfTrimmed(event.text()));
         return !otherText && !otherImages && !otherClient && !otherTurn;
     }
 
@@ -162,12 +161,13 @@ final class Inputs {
             timeline.offerTitle(text, position);
         }
         state.lastInput = new LastInput(
-                Gist.hashOf(text), event == null ? 0 : exactHash(text), hashOf(images), clientId, position, hasItem);
+                Gist.hashOf(text),
+                event == null ? 0 : Outline.hashOfTrimmed(text),
+                hashOf(images),
+                clientId,
+                position,
+                hasItem);
         return position;
-    }
-
-    private static long exactHash(String text) {
-        return Hashes.version(text.strip().getBytes(UTF_8));
     }
 
     /** Adds a sub-agent's reply or a note, and returns its position. */
