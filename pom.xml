@@ -300,8 +300,8 @@
         <artifactId>pitest-maven</artifactId>
         <version>1.30.2</version>
         <configuration>
-          <targetClasses>dev.turnlog.turn.*,dev.turnlog.merge.*</targetClasses>
-          <targetTests>dev.turnlog.turn.*,dev.turnlog.merge.*</targetTests>
+          <targetClasses>dev.turnlog.rules.turn.*,dev.turnlog.rules.merge.*</targetClasses>
+          <targetTests>dev.turnlog.rules.turn.*,dev.turnlog.rules.merge.*</targetTests>
           <outputFormats>CSV,HTML</outputFormats>
         </configuration>
         <dependencies>

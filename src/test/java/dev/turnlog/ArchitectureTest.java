@@ -1,18 +1,20 @@
 package dev.turnlog;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
-import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import java.util.Arrays;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Holds the package table of docs/architecture.md. */
 class ArchitectureTest {
@@ -20,42 +22,63 @@ class ArchitectureTest {
             .withImportOption(new ImportOption.DoNotIncludeTests())
             .importPackages("dev.turnlog");
 
-    private static final Map<String, String> LIBRARIES = Map.of(
-            "jackson",
-            "com.fasterxml.jackson..",
-            "avro",
-            "org.apache.avro..",
-            "zstd",
-            "com.github.luben..",
-            "kafka",
-            "org.apache.kafka.clients.. org.apache.kafka.common..",
-            "jna",
-            "com.sun.jna..",
-            "streams",
-            "org.apache.kafka.streams.. org.rocksdb..");
+    private static final Map<String, String> LIBRARIES = Map.ofEntries(
+            Map.entry("Jackson", "com.fasterxml.jackson.."),
+            Map.entry("Avro", "org.apache.avro.."),
+            Map.entry("Zstd", "com.github.luben.."),
+            Map.entry("Kafka", "org.apache.kafka.clients.. org.apache.kafka.common.."),
+            Map.entry("Streams", "org.apache.kafka.streams.. org.rocksdb.."),
+            Map.entry("Broker", "kafka.. org.apache.kafka.metadata.. org.apache.kafka.storage.."),
+            Map.entry("Jna", "com.sun.jna.."),
+            Map.entry("Lucene", "org.apache.lucene.."),
+            Map.entry("Commonmark", "org.commonmark.."),
+            Map.entry("Micrometer", "io.micrometer.."),
+            Map.entry("Javalin", "io.javalin.. org.eclipse.jetty.."),
+            Map.entry("Picocli", "picocli.."),
+            Map.entry("Slf4j", "org.slf4j.."));
+
+    /** Each package, and what it may use besides the JDK. Every package may also use {@code model} and {@code support}. */
+    private static final Map<String, String> ALLOWED = """
+            model            |
+            support          | Jackson
+            records          |
+            records.avro     | Avro
+            rules            |
+            rules.rollout    | records Jackson
+            rules.snapshot   | Jackson
+            rules.turn       | records rules rules.rollout Jackson
+            rules.merge      | records rules rules.snapshot Jackson
+            streams.engine   | records records.avro rules rules.rollout rules.snapshot rules.turn rules.merge
+            ingest.files     | records rules.rollout rules.snapshot rules.turn Jackson Zstd
+            read.mirror      | records records.avro
+            read.offline     | records rules rules.rollout rules.snapshot streams.engine ingest.files read.mirror
+            read.format      | records Jackson Commonmark
+            kafka            | records records.avro Jackson Kafka
+            kafka.embedded   | records kafka Kafka Broker
+            streams.topology | records records.avro rules streams.engine kafka Kafka Streams
+            ingest.ship      | records records.avro rules.rollout rules.snapshot ingest.files kafka Jackson Kafka
+            client           | records records.avro rules rules.rollout rules.snapshot rules.turn rules.merge streams.engine \
+                               ingest.files ingest.ship read.mirror kafka Jackson Kafka Jna
+            read.search      | records client read.format Jackson Kafka Lucene
+            ops              | records records.avro rules rules.rollout streams.engine streams.topology ingest.files \
+                               ingest.ship read.offline read.format client kafka Jackson Kafka Micrometer
+            server           | client read.format read.search ops Jackson Javalin Slf4j
+            cli              | records records.avro rules streams.topology ingest.files ingest.ship read.offline read.format \
+                               read.search client kafka kafka.embedded ops server Jackson Kafka Picocli Slf4j
+            """.lines()
+            .map(row -> row.split("\\|", -1))
+            .collect(Collectors.toMap(row -> row[0].strip(), row -> row[1]));
+
+    static Set<String> packages() {
+        return ALLOWED.keySet();
+    }
 
     @ParameterizedTest
-    @CsvSource(delimiter = '|', textBlock = """
-            model    | model
-            history  | model jackson
-            rollout  | model history jackson
-            snapshot | model history jackson
-            turn     | model history rollout jackson
-            merge    | model history snapshot jackson
-            envelope | model history avro
-            engine   | model history rollout snapshot turn merge envelope
-            files    | model history rollout snapshot turn envelope jackson zstd
-            mirror   | model history envelope
-            offline  | model history rollout snapshot envelope engine files mirror
-            wire     | model history envelope jackson kafka
-            topology | model history envelope engine wire kafka streams
-            ship     | model history rollout snapshot envelope files wire jackson kafka
-            client   | model history rollout snapshot turn merge envelope engine files mirror wire ship jackson kafka jna
-            """)
-    void aPackageUsesOnlyWhatItMay(String name, String allowed) {
+    @MethodSource("packages")
+    void aPackageUsesOnlyWhatItMay(String name) {
         String[] packages = Stream.concat(
-                        Stream.of("java..", "org.jspecify..", "dev.turnlog." + name + ".."),
-                        Arrays.stream(allowed.split(" "))
+                        Stream.of("java..", "org.jspecify.."),
+                        Arrays.stream((name + " model support " + ALLOWED.get(name)).split(" +"))
                                 .flatMap(word -> Arrays.stream(LIBRARIES
                                         .getOrDefault(word, "dev.turnlog." + word)
                                         .split(" "))))
@@ -70,14 +93,13 @@ class ArchitectureTest {
     }
 
     @Test
-    void packagesHaveNoCyclesAndNothingUsesTheCommands() {
-        slices().matching("dev.turnlog.(*)..").should().beFreeOfCycles().check(CLASSES);
-        noClasses()
-                .that()
-                .resideOutsideOfPackage("dev.turnlog.cli")
-                .should()
-                .dependOnClassesThat()
-                .resideInAnyPackage("dev.turnlog.cli", "picocli..")
-                .check(CLASSES);
+    void everyPackageHasARule() {
+        assertThat(CLASSES.stream().map(type -> type.getPackageName().replace("dev.turnlog.", "")))
+                .hasSameElementsAs(packages());
+    }
+
+    @Test
+    void packagesHaveNoCycles() {
+        slices().matching("dev.turnlog.(**)").should().beFreeOfCycles().check(CLASSES);
     }
 }

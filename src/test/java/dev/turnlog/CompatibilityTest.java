@@ -2,8 +2,8 @@ package dev.turnlog;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.turnlog.envelope.Topic;
-import dev.turnlog.topology.HistoryTopology;
+import dev.turnlog.records.Topic;
+import dev.turnlog.streams.topology.HistoryTopology;
 import java.io.File;
 import java.io.IOException;
 import java.lang.reflect.Member;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.turnlog.history.Limits;
+import dev.turnlog.support.Limits;
 import dev.turnlog.testing.Launcher;
 import dev.turnlog.testing.Pipeline;
 import dev.turnlog.testing.Saved;

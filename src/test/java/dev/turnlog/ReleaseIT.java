@@ -3,7 +3,7 @@ package dev.turnlog;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.turnlog.broker.EmbeddedBroker;
+import dev.turnlog.kafka.embedded.EmbeddedBroker;
 import dev.turnlog.testing.Launcher;
 import dev.turnlog.testing.Rules;
 import dev.turnlog.testing.Script;

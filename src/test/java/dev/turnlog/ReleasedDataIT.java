@@ -2,7 +2,7 @@ package dev.turnlog;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.turnlog.format.Terminal;
+import dev.turnlog.read.format.Terminal;
 import dev.turnlog.testing.Export;
 import dev.turnlog.testing.Launcher;
 import dev.turnlog.testing.Rules;

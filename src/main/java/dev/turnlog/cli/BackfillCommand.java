@@ -1,11 +1,11 @@
 package dev.turnlog.cli;
 
-import dev.turnlog.broker.DataFolder;
-import dev.turnlog.job.Processing;
-import dev.turnlog.job.Totals;
+import dev.turnlog.ingest.ship.ShipReport;
+import dev.turnlog.ingest.ship.Shipper;
+import dev.turnlog.kafka.embedded.DataFolder;
 import dev.turnlog.model.Failure;
-import dev.turnlog.ship.ShipReport;
-import dev.turnlog.ship.Shipper;
+import dev.turnlog.ops.Totals;
+import dev.turnlog.streams.topology.Processing;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import java.util.function.BooleanSupplier;

@@ -2,17 +2,17 @@ package dev.turnlog.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.turnlog.envelope.Codec;
-import dev.turnlog.envelope.DeadLetter;
-import dev.turnlog.envelope.Topic;
-import dev.turnlog.format.JsonFormat;
-import dev.turnlog.format.Terminal;
-import dev.turnlog.history.Hashes;
-import dev.turnlog.history.Json;
+import dev.turnlog.kafka.Cluster;
+import dev.turnlog.kafka.Scan;
+import dev.turnlog.kafka.StoredInput;
 import dev.turnlog.model.Failure;
-import dev.turnlog.wire.Cluster;
-import dev.turnlog.wire.Scan;
-import dev.turnlog.wire.StoredInput;
+import dev.turnlog.read.format.JsonFormat;
+import dev.turnlog.read.format.Terminal;
+import dev.turnlog.records.DeadLetter;
+import dev.turnlog.records.Topic;
+import dev.turnlog.records.avro.Codec;
+import dev.turnlog.support.Hashes;
+import dev.turnlog.support.Json;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;

@@ -1,11 +1,11 @@
 package dev.turnlog.cli;
 
-import dev.turnlog.format.Atif;
-import dev.turnlog.format.HtmlFormat;
-import dev.turnlog.format.JsonFormat;
-import dev.turnlog.format.MarkdownFormat;
 import dev.turnlog.model.Conversation;
 import dev.turnlog.model.View;
+import dev.turnlog.read.format.Atif;
+import dev.turnlog.read.format.HtmlFormat;
+import dev.turnlog.read.format.JsonFormat;
+import dev.turnlog.read.format.MarkdownFormat;
 import java.util.function.Consumer;
 import picocli.CommandLine.Option;
 

@@ -1,7 +1,7 @@
 package dev.turnlog.cli;
 
-import dev.turnlog.format.ThreadFilter;
 import dev.turnlog.model.ThreadStatus;
+import dev.turnlog.read.format.ThreadFilter;
 import java.nio.file.Path;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;

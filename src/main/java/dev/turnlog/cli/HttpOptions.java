@@ -2,8 +2,8 @@ package dev.turnlog.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.turnlog.job.Metrics;
-import dev.turnlog.search.Library;
+import dev.turnlog.ops.Metrics;
+import dev.turnlog.read.search.Library;
 import dev.turnlog.server.Access;
 import dev.turnlog.server.WebServer;
 import java.io.IOException;

@@ -1,10 +1,10 @@
 package dev.turnlog.cli;
 
-import dev.turnlog.files.Found;
-import dev.turnlog.files.RefusedFile;
-import dev.turnlog.history.ReplyPattern;
+import dev.turnlog.ingest.files.Found;
+import dev.turnlog.ingest.files.RefusedFile;
 import dev.turnlog.model.Failure;
-import dev.turnlog.offline.Offline;
+import dev.turnlog.read.offline.Offline;
+import dev.turnlog.rules.ReplyPattern;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;

@@ -1,6 +1,6 @@
 package dev.turnlog.cli;
 
-import dev.turnlog.wire.Topics;
+import dev.turnlog.kafka.Topics;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 

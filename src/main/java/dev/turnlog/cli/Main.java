@@ -2,9 +2,9 @@ package dev.turnlog.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.turnlog.files.RefusedFile;
-import dev.turnlog.format.ThreadFilter;
+import dev.turnlog.ingest.files.RefusedFile;
 import dev.turnlog.model.Failure;
+import dev.turnlog.read.format.ThreadFilter;
 import java.io.IOException;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;

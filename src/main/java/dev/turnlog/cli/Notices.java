@@ -1,8 +1,8 @@
 package dev.turnlog.cli;
 
-import dev.turnlog.format.Terminal;
-import dev.turnlog.ship.ShipReport;
-import dev.turnlog.ship.Shipper;
+import dev.turnlog.ingest.ship.ShipReport;
+import dev.turnlog.ingest.ship.Shipper;
+import dev.turnlog.read.format.Terminal;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

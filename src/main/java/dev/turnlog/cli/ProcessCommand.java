@@ -1,10 +1,10 @@
 package dev.turnlog.cli;
 
-import dev.turnlog.broker.DataFolder;
-import dev.turnlog.job.Metrics;
-import dev.turnlog.job.Processing;
+import dev.turnlog.kafka.embedded.DataFolder;
+import dev.turnlog.ops.Metrics;
 import dev.turnlog.server.Access;
 import dev.turnlog.server.WebServer;
+import dev.turnlog.streams.topology.Processing;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.Callable;

@@ -2,10 +2,10 @@ package dev.turnlog.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.turnlog.history.ReplyPattern;
-import dev.turnlog.job.Processing;
-import dev.turnlog.topology.Processor;
-import dev.turnlog.wire.Topics;
+import dev.turnlog.kafka.Topics;
+import dev.turnlog.rules.ReplyPattern;
+import dev.turnlog.streams.topology.Processing;
+import dev.turnlog.streams.topology.Processor;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;

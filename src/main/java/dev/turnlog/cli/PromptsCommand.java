@@ -1,9 +1,9 @@
 package dev.turnlog.cli;
 
-import dev.turnlog.format.JsonFormat;
-import dev.turnlog.format.Terminal;
-import dev.turnlog.history.Json;
-import dev.turnlog.job.PromptList;
+import dev.turnlog.ops.PromptList;
+import dev.turnlog.read.format.JsonFormat;
+import dev.turnlog.read.format.Terminal;
+import dev.turnlog.support.Json;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.Callable;

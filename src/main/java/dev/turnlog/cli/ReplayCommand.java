@@ -1,11 +1,11 @@
 package dev.turnlog.cli;
 
-import dev.turnlog.format.Terminal;
-import dev.turnlog.job.Processing;
-import dev.turnlog.job.Replay;
+import dev.turnlog.kafka.Cluster;
 import dev.turnlog.model.Connection;
 import dev.turnlog.model.Failure;
-import dev.turnlog.wire.Cluster;
+import dev.turnlog.ops.Replay;
+import dev.turnlog.read.format.Terminal;
+import dev.turnlog.streams.topology.Processing;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,8 +1,8 @@
 package dev.turnlog.cli;
 
 import dev.turnlog.client.HistoryReader;
-import dev.turnlog.format.Terminal;
-import dev.turnlog.job.Restore;
+import dev.turnlog.ops.Restore;
+import dev.turnlog.read.format.Terminal;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;

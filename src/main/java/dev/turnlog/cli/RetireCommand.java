@@ -1,8 +1,8 @@
 package dev.turnlog.cli;
 
-import dev.turnlog.job.Retirement;
+import dev.turnlog.kafka.Cluster;
 import dev.turnlog.model.Connection;
-import dev.turnlog.wire.Cluster;
+import dev.turnlog.ops.Retirement;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.Callable;

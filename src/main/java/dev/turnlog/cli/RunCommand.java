@@ -1,13 +1,13 @@
 package dev.turnlog.cli;
 
-import dev.turnlog.broker.DataFolder;
-import dev.turnlog.job.Metrics;
-import dev.turnlog.job.Processing;
-import dev.turnlog.search.Library;
+import dev.turnlog.ingest.ship.ShipReport;
+import dev.turnlog.ingest.ship.Shipper;
+import dev.turnlog.kafka.embedded.DataFolder;
+import dev.turnlog.ops.Metrics;
+import dev.turnlog.read.search.Library;
 import dev.turnlog.server.Access;
 import dev.turnlog.server.WebServer;
-import dev.turnlog.ship.ShipReport;
-import dev.turnlog.ship.Shipper;
+import dev.turnlog.streams.topology.Processing;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import java.util.function.BooleanSupplier;

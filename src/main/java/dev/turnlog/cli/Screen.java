@@ -2,7 +2,7 @@ package dev.turnlog.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.turnlog.format.Terminal;
+import dev.turnlog.read.format.Terminal;
 import java.io.BufferedOutputStream;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;

@@ -1,10 +1,10 @@
 package dev.turnlog.cli;
 
-import dev.turnlog.format.JsonFormat;
-import dev.turnlog.format.Terminal;
 import dev.turnlog.model.Failure;
-import dev.turnlog.search.Hits;
-import dev.turnlog.search.Library;
+import dev.turnlog.read.format.JsonFormat;
+import dev.turnlog.read.format.Terminal;
+import dev.turnlog.read.search.Hits;
+import dev.turnlog.read.search.Library;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;

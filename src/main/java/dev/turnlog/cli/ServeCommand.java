@@ -2,9 +2,9 @@ package dev.turnlog.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.turnlog.broker.DataFolder;
-import dev.turnlog.job.Metrics;
-import dev.turnlog.search.Library;
+import dev.turnlog.kafka.embedded.DataFolder;
+import dev.turnlog.ops.Metrics;
+import dev.turnlog.read.search.Library;
 import dev.turnlog.server.Access;
 import dev.turnlog.server.WebServer;
 import java.io.IOException;

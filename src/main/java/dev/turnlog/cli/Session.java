@@ -1,11 +1,11 @@
 package dev.turnlog.cli;
 
-import dev.turnlog.broker.DataFolder;
 import dev.turnlog.client.HistoryReader;
+import dev.turnlog.kafka.Cluster;
+import dev.turnlog.kafka.embedded.DataFolder;
 import dev.turnlog.model.Connection;
 import dev.turnlog.model.Failure;
-import dev.turnlog.search.Library;
-import dev.turnlog.wire.Cluster;
+import dev.turnlog.read.search.Library;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

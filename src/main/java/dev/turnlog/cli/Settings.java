@@ -1,6 +1,6 @@
 package dev.turnlog.cli;
 
-import dev.turnlog.files.RefusedFile;
+import dev.turnlog.ingest.files.RefusedFile;
 import dev.turnlog.model.Failure;
 import java.io.File;
 import java.io.IOException;

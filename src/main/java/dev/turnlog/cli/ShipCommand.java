@@ -1,12 +1,12 @@
 package dev.turnlog.cli;
 
-import dev.turnlog.broker.DataFolder;
-import dev.turnlog.job.Metrics;
+import dev.turnlog.ingest.ship.Shipper;
+import dev.turnlog.kafka.Topics;
+import dev.turnlog.kafka.embedded.DataFolder;
 import dev.turnlog.model.Failure;
+import dev.turnlog.ops.Metrics;
 import dev.turnlog.server.Access;
 import dev.turnlog.server.WebServer;
-import dev.turnlog.ship.Shipper;
-import dev.turnlog.wire.Topics;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;

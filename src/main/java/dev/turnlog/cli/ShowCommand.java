@@ -1,8 +1,8 @@
 package dev.turnlog.cli;
 
 import dev.turnlog.client.HistoryReader;
-import dev.turnlog.format.TextFormat;
 import dev.turnlog.model.View;
+import dev.turnlog.read.format.TextFormat;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;

@@ -1,8 +1,8 @@
 package dev.turnlog.cli;
 
-import dev.turnlog.files.Folders;
-import dev.turnlog.history.Limits;
-import dev.turnlog.ship.Shipper;
+import dev.turnlog.ingest.files.Folders;
+import dev.turnlog.ingest.ship.Shipper;
+import dev.turnlog.support.Limits;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

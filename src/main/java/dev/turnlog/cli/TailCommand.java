@@ -1,19 +1,19 @@
 package dev.turnlog.cli;
 
-import dev.turnlog.broker.DataFolder;
 import dev.turnlog.client.Change;
 import dev.turnlog.client.Follower;
 import dev.turnlog.client.From;
 import dev.turnlog.client.HistoryReader;
-import dev.turnlog.format.JsonFormat;
-import dev.turnlog.format.Terminal;
-import dev.turnlog.format.TextFormat;
-import dev.turnlog.history.Json;
-import dev.turnlog.history.Message;
+import dev.turnlog.kafka.embedded.DataFolder;
 import dev.turnlog.model.HistoryMessage;
 import dev.turnlog.model.HistoryThread;
 import dev.turnlog.model.MessagePart;
 import dev.turnlog.model.View;
+import dev.turnlog.read.format.JsonFormat;
+import dev.turnlog.read.format.Terminal;
+import dev.turnlog.read.format.TextFormat;
+import dev.turnlog.records.Message;
+import dev.turnlog.support.Json;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.Callable;

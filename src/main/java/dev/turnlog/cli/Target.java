@@ -2,7 +2,7 @@ package dev.turnlog.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.turnlog.broker.DataFolder;
+import dev.turnlog.kafka.embedded.DataFolder;
 import dev.turnlog.model.Connection;
 import java.io.IOException;
 import java.nio.file.Path;

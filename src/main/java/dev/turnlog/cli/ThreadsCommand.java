@@ -1,12 +1,12 @@
 package dev.turnlog.cli;
 
 import dev.turnlog.client.HistoryReader;
-import dev.turnlog.format.Csv;
-import dev.turnlog.format.JsonFormat;
-import dev.turnlog.format.ThreadFilter;
-import dev.turnlog.format.ThreadTable;
 import dev.turnlog.model.HistoryThread;
 import dev.turnlog.model.Warning;
+import dev.turnlog.read.format.Csv;
+import dev.turnlog.read.format.JsonFormat;
+import dev.turnlog.read.format.ThreadFilter;
+import dev.turnlog.read.format.ThreadTable;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.Callable;

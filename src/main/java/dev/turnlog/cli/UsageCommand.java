@@ -1,11 +1,11 @@
 package dev.turnlog.cli;
 
 import dev.turnlog.client.HistoryReader;
-import dev.turnlog.format.Csv;
-import dev.turnlog.format.JsonFormat;
-import dev.turnlog.format.Terminal;
-import dev.turnlog.format.UsageReport;
 import dev.turnlog.model.Usage;
+import dev.turnlog.read.format.Csv;
+import dev.turnlog.read.format.JsonFormat;
+import dev.turnlog.read.format.Terminal;
+import dev.turnlog.read.format.UsageReport;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,8 +1,8 @@
 package dev.turnlog.cli;
 
-import dev.turnlog.files.Folders;
-import dev.turnlog.format.Terminal;
-import dev.turnlog.job.Verifier;
+import dev.turnlog.ingest.files.Folders;
+import dev.turnlog.ops.Verifier;
+import dev.turnlog.read.format.Terminal;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;

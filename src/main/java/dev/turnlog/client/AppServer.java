@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.turnlog.history.Json;
 import dev.turnlog.model.Failure;
+import dev.turnlog.support.Json;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.Reader;

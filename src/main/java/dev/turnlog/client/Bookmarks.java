@@ -1,7 +1,7 @@
 package dev.turnlog.client;
 
-import dev.turnlog.envelope.Topic;
-import dev.turnlog.wire.Cluster;
+import dev.turnlog.kafka.Cluster;
+import dev.turnlog.records.Topic;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -2,13 +2,13 @@ package dev.turnlog.client;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.turnlog.history.Json;
+import dev.turnlog.ingest.ship.FileShipper;
+import dev.turnlog.ingest.ship.Shipper;
+import dev.turnlog.kafka.Cluster;
+import dev.turnlog.kafka.Topics;
 import dev.turnlog.model.Connection;
 import dev.turnlog.model.Failure;
-import dev.turnlog.ship.FileShipper;
-import dev.turnlog.ship.Shipper;
-import dev.turnlog.wire.Cluster;
-import dev.turnlog.wire.Topics;
+import dev.turnlog.support.Json;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;

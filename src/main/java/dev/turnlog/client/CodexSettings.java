@@ -2,8 +2,8 @@ package dev.turnlog.client;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.turnlog.history.Json;
 import dev.turnlog.model.Config;
+import dev.turnlog.support.Json;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;

@@ -2,9 +2,9 @@ package dev.turnlog.client;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.turnlog.history.Json;
 import dev.turnlog.model.Failure;
 import dev.turnlog.model.ThreadStatus;
+import dev.turnlog.support.Json;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;

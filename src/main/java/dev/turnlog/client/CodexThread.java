@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.turnlog.history.Json;
-import dev.turnlog.history.Message;
 import dev.turnlog.model.Config;
 import dev.turnlog.model.Failure;
 import dev.turnlog.model.ThreadStatus;
-import dev.turnlog.rollout.Event;
+import dev.turnlog.records.Message;
+import dev.turnlog.rules.rollout.Event;
+import dev.turnlog.support.Json;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;

@@ -2,10 +2,10 @@ package dev.turnlog.client;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.turnlog.envelope.Topic;
-import dev.turnlog.mirror.Mirror;
 import dev.turnlog.model.Conversation;
 import dev.turnlog.model.View;
+import dev.turnlog.read.mirror.Mirror;
+import dev.turnlog.records.Topic;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;

@@ -2,12 +2,12 @@ package dev.turnlog.client;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.turnlog.envelope.Keys;
-import dev.turnlog.envelope.Topic;
-import dev.turnlog.mirror.Mirror;
+import dev.turnlog.kafka.Cluster;
+import dev.turnlog.kafka.Scan;
 import dev.turnlog.model.Conversation;
-import dev.turnlog.wire.Cluster;
-import dev.turnlog.wire.Scan;
+import dev.turnlog.read.mirror.Mirror;
+import dev.turnlog.records.Keys;
+import dev.turnlog.records.Topic;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;

@@ -1,8 +1,8 @@
 package dev.turnlog.client;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.turnlog.files.JsonLines;
-import dev.turnlog.history.Json;
+import dev.turnlog.ingest.files.JsonLines;
+import dev.turnlog.support.Json;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

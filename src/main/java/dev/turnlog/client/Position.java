@@ -2,7 +2,7 @@ package dev.turnlog.client;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.turnlog.history.Json;
+import dev.turnlog.support.Json;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.HashMap;

@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 
 import com.sun.jna.LastErrorException;
 import com.sun.jna.Native;
-import dev.turnlog.files.JsonLines;
-import dev.turnlog.history.Json;
-import dev.turnlog.rollout.Lines;
+import dev.turnlog.ingest.files.JsonLines;
+import dev.turnlog.rules.rollout.Lines;
+import dev.turnlog.support.Json;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;

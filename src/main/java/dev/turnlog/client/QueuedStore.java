@@ -3,8 +3,8 @@ package dev.turnlog.client;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.turnlog.history.Json;
 import dev.turnlog.model.Failure;
+import dev.turnlog.support.Json;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.Writer;

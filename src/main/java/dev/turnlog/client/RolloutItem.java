@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.turnlog.history.Json;
-import dev.turnlog.history.Message;
+import dev.turnlog.records.Message;
+import dev.turnlog.support.Json;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -2,16 +2,16 @@ package dev.turnlog.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.turnlog.envelope.SnapshotVersion;
-import dev.turnlog.envelope.Topic;
-import dev.turnlog.files.RefusedFile;
-import dev.turnlog.files.SnapshotFile;
-import dev.turnlog.history.Limits;
+import dev.turnlog.ingest.files.RefusedFile;
+import dev.turnlog.ingest.files.SnapshotFile;
+import dev.turnlog.kafka.Cluster;
+import dev.turnlog.kafka.Courier;
+import dev.turnlog.kafka.Topics;
 import dev.turnlog.model.Connection;
-import dev.turnlog.snapshot.Snapshot;
-import dev.turnlog.wire.Cluster;
-import dev.turnlog.wire.Courier;
-import dev.turnlog.wire.Topics;
+import dev.turnlog.records.SnapshotVersion;
+import dev.turnlog.records.Topic;
+import dev.turnlog.rules.snapshot.Snapshot;
+import dev.turnlog.support.Limits;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;

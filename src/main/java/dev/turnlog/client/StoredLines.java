@@ -5,13 +5,13 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.turnlog.history.Json;
 import dev.turnlog.model.ThreadStatus;
-import dev.turnlog.rollout.Event;
-import dev.turnlog.rollout.LineParser;
-import dev.turnlog.rollout.Lines;
-import dev.turnlog.rollout.Reading;
-import dev.turnlog.turn.Status;
+import dev.turnlog.rules.rollout.Event;
+import dev.turnlog.rules.rollout.LineParser;
+import dev.turnlog.rules.rollout.Lines;
+import dev.turnlog.rules.rollout.Reading;
+import dev.turnlog.rules.turn.Status;
+import dev.turnlog.support.Json;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 

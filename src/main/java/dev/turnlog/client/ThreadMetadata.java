@@ -1,8 +1,8 @@
 package dev.turnlog.client;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.turnlog.history.Json;
-import dev.turnlog.history.Limits;
+import dev.turnlog.support.Json;
+import dev.turnlog.support.Limits;
 import org.jspecify.annotations.Nullable;
 
 /** A thread's name and git details. In an update, a null leaves that detail as it is. */

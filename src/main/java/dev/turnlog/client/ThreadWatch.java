@@ -3,12 +3,12 @@ package dev.turnlog.client;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.turnlog.history.Json;
 import dev.turnlog.model.Config;
 import dev.turnlog.model.Failure;
 import dev.turnlog.model.ThreadStatus;
-import dev.turnlog.rollout.Event;
-import dev.turnlog.turn.Status;
+import dev.turnlog.rules.rollout.Event;
+import dev.turnlog.rules.turn.Status;
+import dev.turnlog.support.Json;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.LinkedHashSet;

@@ -2,9 +2,9 @@ package dev.turnlog.server;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.turnlog.format.JsonFormat;
 import dev.turnlog.model.HistoryEntry;
 import dev.turnlog.model.View;
+import dev.turnlog.read.format.JsonFormat;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.URLEncoder;

@@ -1,8 +1,6 @@
 package dev.turnlog.server;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.turnlog.format.Markdown;
-import dev.turnlog.history.Json;
 import dev.turnlog.model.Conversation;
 import dev.turnlog.model.HistoryEntry;
 import dev.turnlog.model.HistoryMessage;
@@ -11,6 +9,8 @@ import dev.turnlog.model.MessagePage;
 import dev.turnlog.model.MessagePart;
 import dev.turnlog.model.ThreadStatus;
 import dev.turnlog.model.View;
+import dev.turnlog.read.format.Markdown;
+import dev.turnlog.support.Json;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;

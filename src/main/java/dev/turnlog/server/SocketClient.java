@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
-import dev.turnlog.history.Json;
 import dev.turnlog.model.Conversation;
 import dev.turnlog.model.HistoryThread;
 import dev.turnlog.model.View;
-import dev.turnlog.search.Library;
+import dev.turnlog.read.search.Library;
+import dev.turnlog.support.Json;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Duration;

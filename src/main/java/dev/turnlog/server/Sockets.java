@@ -1,7 +1,7 @@
 package dev.turnlog.server;
 
-import dev.turnlog.history.Json;
-import dev.turnlog.search.Library;
+import dev.turnlog.read.search.Library;
+import dev.turnlog.support.Json;
 import io.javalin.websocket.WsConfig;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;

@@ -3,10 +3,10 @@ package dev.turnlog.server;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.turnlog.history.Json;
-import dev.turnlog.job.Metrics;
 import dev.turnlog.model.Failure;
-import dev.turnlog.search.Library;
+import dev.turnlog.ops.Metrics;
+import dev.turnlog.read.search.Library;
+import dev.turnlog.support.Json;
 import io.javalin.Javalin;
 import io.javalin.compression.CompressionStrategy;
 import io.javalin.config.RoutesConfig;

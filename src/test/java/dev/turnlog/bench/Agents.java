@@ -1,13 +1,13 @@
 package dev.turnlog.bench;
 
-import dev.turnlog.envelope.Codec;
-import dev.turnlog.envelope.Keys;
-import dev.turnlog.envelope.Topic;
-import dev.turnlog.history.Message;
-import dev.turnlog.history.Part;
+import dev.turnlog.kafka.Cluster;
+import dev.turnlog.records.Keys;
+import dev.turnlog.records.Message;
+import dev.turnlog.records.Part;
+import dev.turnlog.records.Topic;
+import dev.turnlog.records.avro.Codec;
 import dev.turnlog.testing.Script;
 import dev.turnlog.testing.Wait;
-import dev.turnlog.wire.Cluster;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

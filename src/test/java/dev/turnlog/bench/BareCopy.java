@@ -1,13 +1,13 @@
 package dev.turnlog.bench;
 
-import dev.turnlog.broker.EmbeddedBroker;
-import dev.turnlog.envelope.Topic;
-import dev.turnlog.history.Limits;
+import dev.turnlog.kafka.Cluster;
+import dev.turnlog.kafka.Courier;
+import dev.turnlog.kafka.Group;
+import dev.turnlog.kafka.Topics;
+import dev.turnlog.kafka.embedded.EmbeddedBroker;
 import dev.turnlog.model.Connection;
-import dev.turnlog.wire.Cluster;
-import dev.turnlog.wire.Courier;
-import dev.turnlog.wire.Group;
-import dev.turnlog.wire.Topics;
+import dev.turnlog.records.Topic;
+import dev.turnlog.support.Limits;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -3,12 +3,12 @@ package dev.turnlog.bench;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turnlog.client.CodexReading;
-import dev.turnlog.job.Totals;
+import dev.turnlog.kafka.Cluster;
 import dev.turnlog.model.Connection;
+import dev.turnlog.ops.Totals;
 import dev.turnlog.testing.Launcher;
 import dev.turnlog.testing.Script;
 import dev.turnlog.testing.Wait;
-import dev.turnlog.wire.Cluster;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;

@@ -5,15 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.turnlog.client.HistoryReader;
-import dev.turnlog.envelope.Topic;
+import dev.turnlog.kafka.Cluster;
+import dev.turnlog.kafka.Scan;
 import dev.turnlog.model.Connection;
+import dev.turnlog.records.Topic;
 import dev.turnlog.testing.Export;
 import dev.turnlog.testing.Launcher;
 import dev.turnlog.testing.Pipeline;
 import dev.turnlog.testing.Saved;
 import dev.turnlog.testing.Script;
-import dev.turnlog.wire.Cluster;
-import dev.turnlog.wire.Scan;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.turnlog.history.Json;
+import dev.turnlog.support.Json;
 import dev.turnlog.testing.Script;
 import java.nio.file.Files;
 import java.nio.file.Path;

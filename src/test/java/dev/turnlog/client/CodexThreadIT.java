@@ -3,12 +3,12 @@ package dev.turnlog.client;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.turnlog.broker.EmbeddedBroker;
+import dev.turnlog.ingest.ship.Shipper;
+import dev.turnlog.kafka.embedded.EmbeddedBroker;
 import dev.turnlog.model.Config;
 import dev.turnlog.model.Connection;
 import dev.turnlog.model.Failure;
 import dev.turnlog.model.ThreadStatus;
-import dev.turnlog.ship.Shipper;
 import dev.turnlog.testing.Export;
 import dev.turnlog.testing.Launcher;
 import dev.turnlog.testing.Pipeline;

@@ -2,14 +2,14 @@ package dev.turnlog.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.turnlog.files.Folders;
+import dev.turnlog.ingest.files.Folders;
+import dev.turnlog.kafka.Cluster;
+import dev.turnlog.kafka.Topics;
 import dev.turnlog.testing.Brokers;
 import dev.turnlog.testing.Launcher;
 import dev.turnlog.testing.Saved;
 import dev.turnlog.testing.Script;
 import dev.turnlog.testing.Story;
-import dev.turnlog.wire.Cluster;
-import dev.turnlog.wire.Topics;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

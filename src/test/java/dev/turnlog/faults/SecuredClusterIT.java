@@ -2,11 +2,11 @@ package dev.turnlog.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.turnlog.kafka.Cluster;
 import dev.turnlog.testing.Brokers;
 import dev.turnlog.testing.Launcher;
 import dev.turnlog.testing.Rules;
 import dev.turnlog.testing.Wait;
-import dev.turnlog.wire.Cluster;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

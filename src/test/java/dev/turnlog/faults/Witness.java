@@ -2,11 +2,11 @@ package dev.turnlog.faults;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.turnlog.envelope.Codec;
-import dev.turnlog.envelope.Keys;
-import dev.turnlog.envelope.Topic;
-import dev.turnlog.history.Message;
-import dev.turnlog.wire.Cluster;
+import dev.turnlog.kafka.Cluster;
+import dev.turnlog.records.Keys;
+import dev.turnlog.records.Message;
+import dev.turnlog.records.Topic;
+import dev.turnlog.records.avro.Codec;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;

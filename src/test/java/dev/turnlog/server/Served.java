@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.turnlog.format.ThreadFilter;
-import dev.turnlog.job.Metrics;
 import dev.turnlog.model.Conversation;
 import dev.turnlog.model.HistoryThread;
-import dev.turnlog.search.Library;
+import dev.turnlog.ops.Metrics;
+import dev.turnlog.read.format.ThreadFilter;
+import dev.turnlog.read.search.Library;
 import dev.turnlog.testing.Pipeline;
 import dev.turnlog.testing.Script;
 import dev.turnlog.testing.Wait;

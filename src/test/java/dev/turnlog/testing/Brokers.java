@@ -1,8 +1,8 @@
 package dev.turnlog.testing;
 
-import dev.turnlog.broker.EmbeddedBroker;
+import dev.turnlog.kafka.Cluster;
+import dev.turnlog.kafka.embedded.EmbeddedBroker;
 import dev.turnlog.model.Connection;
-import dev.turnlog.wire.Cluster;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,12 +1,12 @@
 package dev.turnlog.testing;
 
-import dev.turnlog.envelope.Codec;
-import dev.turnlog.envelope.Input;
-import dev.turnlog.envelope.Topic;
-import dev.turnlog.history.ReplyPattern;
 import dev.turnlog.model.View;
-import dev.turnlog.topology.Counters;
-import dev.turnlog.topology.HistoryTopology;
+import dev.turnlog.records.Input;
+import dev.turnlog.records.Topic;
+import dev.turnlog.records.avro.Codec;
+import dev.turnlog.rules.ReplyPattern;
+import dev.turnlog.streams.topology.Counters;
+import dev.turnlog.streams.topology.HistoryTopology;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Properties;

@@ -3,9 +3,9 @@ package dev.turnlog.testing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.turnlog.format.JsonFormat;
 import dev.turnlog.model.Conversation;
 import dev.turnlog.model.View;
+import dev.turnlog.read.format.JsonFormat;
 import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
 import java.util.Arrays;

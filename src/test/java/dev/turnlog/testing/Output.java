@@ -1,13 +1,13 @@
 package dev.turnlog.testing;
 
-import dev.turnlog.engine.Outlet;
-import dev.turnlog.envelope.Codec;
-import dev.turnlog.envelope.DeadLetter;
-import dev.turnlog.envelope.Keys;
-import dev.turnlog.envelope.Topic;
-import dev.turnlog.mirror.Mirror;
 import dev.turnlog.model.Conversation;
 import dev.turnlog.model.View;
+import dev.turnlog.read.mirror.Mirror;
+import dev.turnlog.records.DeadLetter;
+import dev.turnlog.records.Keys;
+import dev.turnlog.records.Topic;
+import dev.turnlog.records.avro.Codec;
+import dev.turnlog.streams.engine.Outlet;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;

@@ -2,17 +2,17 @@ package dev.turnlog.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.turnlog.broker.EmbeddedBroker;
 import dev.turnlog.client.HistoryReader;
-import dev.turnlog.files.Folders;
-import dev.turnlog.job.Processing;
+import dev.turnlog.ingest.files.Folders;
+import dev.turnlog.ingest.ship.ShipReport;
+import dev.turnlog.ingest.ship.Shipper;
+import dev.turnlog.kafka.Cluster;
+import dev.turnlog.kafka.Topics;
+import dev.turnlog.kafka.embedded.EmbeddedBroker;
 import dev.turnlog.model.Connection;
 import dev.turnlog.model.View;
-import dev.turnlog.ship.ShipReport;
-import dev.turnlog.ship.Shipper;
-import dev.turnlog.topology.Processor;
-import dev.turnlog.wire.Cluster;
-import dev.turnlog.wire.Topics;
+import dev.turnlog.streams.topology.Processing;
+import dev.turnlog.streams.topology.Processor;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

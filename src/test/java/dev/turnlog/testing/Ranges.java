@@ -1,14 +1,14 @@
 package dev.turnlog.testing;
 
-import dev.turnlog.envelope.Ancestry;
-import dev.turnlog.envelope.Checksum;
-import dev.turnlog.envelope.FileState;
-import dev.turnlog.envelope.Generation;
-import dev.turnlog.envelope.Input;
-import dev.turnlog.envelope.RolloutRange;
-import dev.turnlog.history.Limits;
 import dev.turnlog.model.Sighting;
-import dev.turnlog.rollout.Lines;
+import dev.turnlog.records.Ancestry;
+import dev.turnlog.records.FileState;
+import dev.turnlog.records.Generation;
+import dev.turnlog.records.Input;
+import dev.turnlog.records.RolloutRange;
+import dev.turnlog.rules.rollout.Lines;
+import dev.turnlog.support.Checksum;
+import dev.turnlog.support.Limits;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;

@@ -2,15 +2,15 @@ package dev.turnlog.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.turnlog.engine.Engine;
-import dev.turnlog.engine.MemoryRows;
-import dev.turnlog.envelope.Input;
-import dev.turnlog.envelope.Topic;
-import dev.turnlog.files.Folders;
-import dev.turnlog.history.Limits;
-import dev.turnlog.history.ReplyPattern;
+import dev.turnlog.ingest.files.Folders;
 import dev.turnlog.model.View;
-import dev.turnlog.offline.Offline;
+import dev.turnlog.read.offline.Offline;
+import dev.turnlog.records.Input;
+import dev.turnlog.records.Topic;
+import dev.turnlog.rules.ReplyPattern;
+import dev.turnlog.streams.engine.Engine;
+import dev.turnlog.streams.engine.MemoryRows;
+import dev.turnlog.support.Limits;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Collectors;

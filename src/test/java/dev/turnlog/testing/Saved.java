@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.turnlog.envelope.Input;
-import dev.turnlog.files.SnapshotFile;
+import dev.turnlog.ingest.files.SnapshotFile;
+import dev.turnlog.records.Input;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;

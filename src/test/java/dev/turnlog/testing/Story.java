@@ -1,7 +1,7 @@
 package dev.turnlog.testing;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.turnlog.history.Json;
+import dev.turnlog.support.Json;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;

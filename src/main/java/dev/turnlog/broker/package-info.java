@@ -1,2 +1,0 @@
-/** The embedded broker, and the data folder that it lives in. */
-package dev.turnlog.broker;

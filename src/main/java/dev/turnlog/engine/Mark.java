@@ -1,4 +1,0 @@
-package dev.turnlog.engine;
-
-/** A stored number. */
-record Mark(long value) {}

@@ -1,2 +1,0 @@
-/** Writes conversations out. Users' text stays text in each format. */
-package dev.turnlog.format;

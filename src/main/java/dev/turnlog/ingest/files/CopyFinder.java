@@ -1,0 +1,165 @@
+package dev.turnlog.ingest.files;
+
+import dev.turnlog.records.Ancestry;
+import dev.turnlog.records.Gist;
+import dev.turnlog.rules.rollout.Event;
+import dev.turnlog.rules.rollout.LineParser;
+import dev.turnlog.rules.rollout.Lines;
+import dev.turnlog.rules.rollout.Reading;
+import dev.turnlog.rules.turn.Assembler;
+import dev.turnlog.support.Times;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds where a fork's copy of its parent ends. Nothing marks the place: the copy ends at the first turn that the parent
+ * lacks. Files without turn ids are compared by their prompts and token counts.
+ */
+final class CopyFinder {
+    /** The lines that open turns are short, and a shipper's heap is small. */
+    private static final int LINE_BYTES = 1 << 20;
+
+    private static final int CACHED_PARENTS = 32;
+    private static final Pattern UUID_V7 = Pattern.compile("[0-9a-f]{8}-[0-9a-f]{4}-7[0-9a-f-]{21}");
+    private static final int UUID_TIME_CHARS = 13;
+
+    /** A parent may have a hundred children. */
+    private final Map<Found, Parent> parents = new LinkedHashMap<>(CACHED_PARENTS, 1, true);
+
+    /**
+     * The copied part of a file.
+     *
+     * @param end an offset inside the line that opens the last copied turn
+     * @param ownTurnSeen whether a turn of the fork's own follows, so that its growth changes nothing
+     * @param parentPastFork whether the parent's file reaches the time of the fork, so that its growth changes nothing
+     */
+    record Copy(Ancestry.Basis basis, long end, boolean ownTurnSeen, boolean parentPastFork) {}
+
+    private static final class Parent {
+        final Set<String> turnIds = new HashSet<>();
+        final List<Long> marks = new ArrayList<>();
+
+        @Nullable
+        String lastTimestamp;
+    }
+
+    Copy find(RolloutFile child, @Nullable RolloutFile parentFile) throws IOException {
+        Event.Header header = child.header().orElseThrow();
+        Parent parent = parentFile == null ? new Parent() : read(parentFile);
+        // Migration deletes a parent's undone turns, which a child may have copied.
+        boolean byTime =
+                parentFile == null || (parentFile.header().orElseThrow().paginated() && !header.paginated());
+        var walk = new Walk(parent, header, byTime ? Times.millis(header.timestamp()) : null);
+        try (InputStream in = child.open()) {
+            Lines.read(in, LINE_BYTES, walk);
+        }
+        Ancestry.Basis basis =
+                parentFile != null ? Ancestry.Basis.PARENT : walk.end > 0 ? Ancestry.Basis.TIMES : Ancestry.Basis.NONE;
+        return new Copy(basis, walk.end, walk.ownTurnSeen, Times.compare(parent.lastTimestamp, header.timestamp()) > 0);
+    }
+
+    private static final class Walk implements Lines.Visitor {
+        private final Parent parent;
+        private final @Nullable Long createdAt;
+        private final String threadId;
+        private boolean declared;
+        private boolean sawTurnEvents;
+        private int nextMark;
+        long end;
+        boolean ownTurnSeen;
+
+        Walk(Parent parent, Event.Header header, @Nullable Long createdAt) {
+            this.parent = parent;
+            this.threadId = header.threadId();
+            this.declared = header.forkedFrom() != null;
+            this.createdAt = createdAt;
+        }
+
+        @Override
+        public boolean visit(byte @Nullable [] bytes, long start, long lineEnd, boolean ended) {
+            if (!(parse(bytes) instanceof Reading.Line line)) {
+                return true;
+            }
+            declared |= line.event() instanceof Event.Header other
+                    && !other.threadId().equals(threadId);
+            if (Assembler.canEndCopy(line.event(), sawTurnEvents)) {
+                sawTurnEvents |= line.event() instanceof Event.TurnStarted;
+                ownTurnSeen = !isCopied(line.event());
+                // A parent may hand its own prompt on, so that alone proves no copy.
+                boolean proven = !ownTurnSeen && (declared || end > 0 || !(line.event() instanceof Event.UserEvent));
+                // Not the line's end, which moves when its line feed comes.
+                end = proven ? start + 1 : end;
+            }
+            return !ownTurnSeen;
+        }
+
+        private boolean isCopied(Event event) {
+            if (event instanceof Event.TurnStarted turn) {
+                return parent.turnIds.contains(turn.turnId())
+                        || (createdAt != null && beganBefore(turn, createdAt / 1000));
+            }
+            int found = parent.marks.subList(nextMark, parent.marks.size()).indexOf(mark(event));
+            nextMark += found + 1;
+            return found >= 0;
+        }
+
+        /** Within one second the ids decide: a UUIDv7 opens with its time in milliseconds. */
+        private boolean beganBefore(Event.TurnStarted turn, long second) {
+            Long started = turn.startedAtSeconds();
+            String id = String.valueOf(turn.turnId());
+            return started != null
+                    && (started < second
+                            || (started == second
+                                    && UUID_V7.matcher(id).matches()
+                                    && UUID_V7.matcher(threadId).matches()
+                                    && id.substring(0, UUID_TIME_CHARS)
+                                                    .compareTo(threadId.substring(0, UUID_TIME_CHARS))
+                                            < 0));
+        }
+    }
+
+    private Parent read(RolloutFile file) throws IOException {
+        Parent known = parents.get(file.found());
+        if (known != null) {
+            return known;
+        }
+        var parent = new Parent();
+        try (InputStream in = file.open()) {
+            Lines.read(in, LINE_BYTES, (bytes, start, end, ended) -> {
+                if (parse(bytes) instanceof Reading.Line line) {
+                    parent.lastTimestamp = line.timestamp();
+                    if (line.event() instanceof Event.TurnStarted turn && turn.turnId() != null) {
+                        parent.turnIds.add(turn.turnId());
+                    } else if (Assembler.canEndCopy(line.event(), !parent.turnIds.isEmpty())) {
+                        parent.marks.add(mark(line.event()));
+                    }
+                }
+                return true;
+            });
+        }
+        if (parents.size() == CACHED_PARENTS) {
+            parents.remove(parents.keySet().iterator().next());
+        }
+        parents.put(file.found(), parent);
+        return parent;
+    }
+
+    private static Reading parse(byte @Nullable [] line) {
+        return line == null ? new Reading.Blank() : LineParser.parse(line, 0, line.length);
+    }
+
+    private static long mark(Event event) {
+        if (event instanceof Event.TokenCount count) {
+            return count.total().inputTokens() * 1_000_003 + count.total().outputTokens();
+        }
+        return event instanceof Event.UserEvent input ? Gist.hashOf(input.text()) : 0;
+    }
+}

@@ -1,0 +1,177 @@
+package dev.turnlog.ingest.files;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.turnlog.model.Failure;
+import dev.turnlog.rules.rollout.RolloutName;
+import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.FileVisitOption;
+import java.nio.file.FileVisitResult;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.SimpleFileVisitor;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The folders to read.
+ *
+ * @param homes Codex homes, or glob patterns of them
+ */
+public record Folders(List<String> homes, List<String> snapshots) {
+    static final String ARCHIVE = "archived_sessions";
+
+    private static final List<String> ROLLOUT_FOLDERS = List.of("sessions", ARCHIVE);
+    private static final Pattern GLOB = Pattern.compile("[*?\\[{]");
+    private static final int DEPTH = 8;
+
+    public interface Visitor {
+        void file(Found file);
+
+        /** A folder whose entries matter. */
+        default void folder(Found.Kind kind, Path root, Path folder) {}
+
+        default void unreadable(Path path, IOException cause) {}
+    }
+
+    /** A pattern may match nothing yet, but a folder that is named must be there. */
+    public void requirePresent() {
+        for (String folder : Stream.concat(homes.stream(), snapshots.stream()).toList()) {
+            if (!isPattern(folder) && !Files.isDirectory(Path.of(folder))) {
+                throw new Failure(folder + (Files.exists(Path.of(folder)) ? " is not a folder" : ": no such folder"));
+            }
+        }
+    }
+
+    /** The likely mistakes among folders that are there, a line each. */
+    public List<String> doubts() {
+        return Stream.concat(
+                        Stream.concat(homes.stream(), snapshots.stream())
+                                .filter(folder -> expand(List.of(folder)).isEmpty())
+                                .map(pattern -> pattern + " matches no folder"),
+                        homes.stream()
+                                .filter(home -> !isPattern(home)
+                                        && ROLLOUT_FOLDERS.stream()
+                                                .noneMatch(name -> Files.exists(Path.of(home, name))))
+                                .map(home ->
+                                        home + " has no sessions folder; --codex-home names the folder above that"))
+                .toList();
+    }
+
+    public void walk(Visitor visitor) {
+        for (Path home : expand(homes)) {
+            visitor.folder(Found.Kind.TITLES, home, home);
+            ROLLOUT_FOLDERS.forEach(folder -> walk(Found.Kind.ROLLOUT, home, home.resolve(folder), visitor));
+            for (String name : List.of("session_index.jsonl", "history.jsonl")) {
+                look(Found.Kind.TITLES, home, home.resolve(name), visitor);
+            }
+        }
+        expand(snapshots).forEach(folder -> walk(Found.Kind.SNAPSHOT, folder, folder, visitor));
+    }
+
+    /** Looks at one entry of a folder that a walk has reported with this kind and root. */
+    public static void look(Found.Kind kind, Path root, Path entry, Visitor visitor) {
+        String name = String.valueOf(entry.getFileName());
+        if (kind == Found.Kind.TITLES && ROLLOUT_FOLDERS.contains(name)) {
+            walk(Found.Kind.ROLLOUT, root, entry, visitor);
+        } else if (kind != Found.Kind.TITLES || kindOf(kind, name) != null) {
+            walk(kind, root, entry, visitor);
+        }
+    }
+
+    private static Found.@Nullable Kind kindOf(Found.Kind folder, String name) {
+        return switch (folder) {
+            case ROLLOUT -> RolloutName.isRollout(name) ? folder : null;
+            case SNAPSHOT -> name.endsWith(".json") && !name.startsWith(".") ? folder : null;
+            case TITLES, PROMPTS ->
+                name.equals("session_index.jsonl")
+                        ? Found.Kind.TITLES
+                        : name.equals("history.jsonl") ? Found.Kind.PROMPTS : null;
+        };
+    }
+
+    private static void walk(Found.Kind kind, Path root, Path start, Visitor visitor) {
+        try {
+            Files.walkFileTree(start, Set.of(FileVisitOption.FOLLOW_LINKS), DEPTH, new SimpleFileVisitor<>() {
+                @Override
+                public FileVisitResult preVisitDirectory(Path folder, BasicFileAttributes attributes) {
+                    if (kind != Found.Kind.ROLLOUT && !folder.equals(root)) {
+                        return FileVisitResult.SKIP_SUBTREE;
+                    }
+                    visitor.folder(kind, root, folder);
+                    return FileVisitResult.CONTINUE;
+                }
+
+                @Override
+                public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
+                    Found.Kind found = kindOf(kind, String.valueOf(file.getFileName()));
+                    if (found != null && attributes.isRegularFile()) {
+                        visitor.file(Found.of(found, root, file, attributes));
+                    }
+                    return FileVisitResult.CONTINUE;
+                }
+
+                @Override
+                public FileVisitResult visitFileFailed(Path file, IOException cause) {
+                    if (!(cause instanceof NoSuchFileException)) {
+                        visitor.unreadable(file, cause);
+                    }
+                    return FileVisitResult.CONTINUE;
+                }
+            });
+        } catch (IOException e) {
+            visitor.unreadable(start, e);
+        }
+    }
+
+    /** The Codex home that a rollout lies in, if it lies in one. */
+    public static Optional<Path> homeOf(Path rollout) {
+        for (Path folder = rollout.getParent(); folder != null; folder = folder.getParent()) {
+            if (ROLLOUT_FOLDERS.contains(String.valueOf(folder.getFileName()))) {
+                return Optional.ofNullable(folder.getParent());
+            }
+        }
+        return Optional.empty();
+    }
+
+    private static boolean isPattern(String folder) {
+        return GLOB.matcher(folder).find() && !Files.exists(Path.of(folder));
+    }
+
+    private static Set<Path> expand(List<String> folders) {
+        var found = new LinkedHashSet<Path>();
+        for (String folder : folders) {
+            Path path = Path.of(folder).toAbsolutePath().normalize();
+            List<Path> matches = List.of(requireNonNull(path.getRoot()));
+            for (Path step : path) {
+                matches = matches.stream()
+                        .flatMap(parent -> children(parent, step.toString()))
+                        .toList();
+            }
+            matches.stream().filter(Files::isDirectory).forEach(found::add);
+        }
+        return found;
+    }
+
+    private static Stream<Path> children(Path parent, String step) {
+        if (!isPattern(parent.resolve(step).toString())) {
+            return Stream.of(parent.resolve(step));
+        }
+        var children = new TreeSet<Path>();
+        try (DirectoryStream<Path> entries = Files.newDirectoryStream(parent, step)) {
+            entries.forEach(children::add);
+        } catch (IOException notAFolder) {
+            return Stream.empty();
+        }
+        return children.stream();
+    }
+}

@@ -1,0 +1,96 @@
+package dev.turnlog.ingest.files;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.turnlog.records.DeadLetter;
+import dev.turnlog.records.Title;
+import dev.turnlog.rules.rollout.Lines;
+import dev.turnlog.support.Hashes;
+import dev.turnlog.support.Json;
+import dev.turnlog.support.Limits;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Reads Codex's small line files: {@code session_index.jsonl} and {@code history.jsonl}. */
+public final class JsonLines {
+    private static final int LINE_BYTES = 16 << 20;
+
+    private JsonLines() {}
+
+    public interface Visitor {
+        /** Throws {@link Json.Refused} for an entry that it cannot use. */
+        void entry(JsonNode entry, long start);
+    }
+
+    /** Reads from an offset. A last line that is not whole waits, and any other bad line is a dead letter. */
+    public static void read(Path file, long from, String host, Visitor visitor, Consumer<DeadLetter> refused)
+            throws IOException {
+        try (InputStream in = Files.newInputStream(file)) {
+            in.skipNBytes(from);
+            Lines.read(in, LINE_BYTES, (line, start, end, ended) -> {
+                try {
+                    parse(line).ifPresent(entry -> visitor.entry(entry, from + start));
+                } catch (IOException | Json.Refused e) {
+                    if (ended) {
+                        ByteBuffer kept =
+                                line == null || line.length > DeadLetter.KEPT_BYTES ? null : ByteBuffer.wrap(line);
+                        refused.accept(new DeadLetter(
+                                null, null, host, file.toString(), from + start, end - start, Json.cause(e), kept));
+                    }
+                }
+                return true;
+            });
+        }
+    }
+
+    private static Optional<JsonNode> parse(byte @Nullable [] line) throws IOException {
+        if (line == null) {
+            throw new Json.Refused("the line is longer than " + LINE_BYTES + " bytes");
+        }
+        try (JsonParser parser = Json.FACTORY.createParser(line)) {
+            return parser.nextToken() == null ? Optional.empty() : Optional.of(Json.read(parser, Json.Shape.WHOLE));
+        }
+    }
+
+    public static String threadId(JsonNode entry, String field) {
+        String id = Json.name(entry, field);
+        if (id == null || !Limits.isThreadId(id)) {
+            throw new Json.Refused(field + " is not a thread id");
+        }
+        return id;
+    }
+
+    /** Each thread's last name in an index. */
+    public static Collection<Title> titles(Path index, String host, Consumer<DeadLetter> refused) throws IOException {
+        String source = Hashes.uuid(host, index.toString());
+        var titles = new LinkedHashMap<String, Title>();
+        read(
+                index,
+                0,
+                host,
+                (entry, start) -> {
+                    String threadId = threadId(entry, "id");
+                    Title before = titles.get(threadId);
+                    titles.put(
+                            threadId,
+                            new Title(
+                                    threadId,
+                                    source,
+                                    before == null ? 1 : before.ordinal() + 1,
+                                    Json.name(entry, "updated_at"),
+                                    requireNonNullElse(Json.path(entry, "thread_name"), "")));
+                },
+                refused);
+        return titles.values();
+    }
+}

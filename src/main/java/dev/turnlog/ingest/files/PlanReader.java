@@ -1,0 +1,64 @@
+package dev.turnlog.ingest.files;
+
+import dev.turnlog.records.Ancestry;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a plan's files as one run of bytes. */
+final class PlanReader extends InputStream {
+    private final Plan plan;
+    private long offset;
+    private @Nullable InputStream current;
+    private long currentEnd;
+
+    PlanReader(Plan plan, long offset) {
+        this.plan = plan;
+        this.offset = offset;
+    }
+
+    @Override
+    public int read() throws IOException {
+        byte[] one = readNBytes(1);
+        return one.length == 0 ? -1 : one[0] & 0xFF;
+    }
+
+    @Override
+    public int read(byte[] buffer, int from, int count) throws IOException {
+        InputStream in = current == null || offset == currentEnd ? open() : current;
+        int read = in.read(buffer, from, (int) Math.min(count, currentEnd - offset));
+        offset += Math.max(0, read);
+        return read;
+    }
+
+    void readFully(byte[] buffer, int from, int count) throws IOException {
+        if (readNBytes(buffer, from, count) < count) {
+            throw new EOFException("the file became shorter while it was read");
+        }
+    }
+
+    private InputStream open() throws IOException {
+        close();
+        List<Ancestry.Segment> segments = plan.generation().ancestry().segments();
+        long start = 0;
+        int index = 0;
+        while (index < segments.size() && offset >= start + segments.get(index).length()) {
+            start += segments.get(index++).length();
+        }
+        boolean own = index == segments.size();
+        currentEnd = own ? Long.MAX_VALUE : start + segments.get(index).length();
+        InputStream in = (own ? plan.file() : plan.inherited().get(index)).open();
+        current = in;
+        in.skipNBytes(offset - start);
+        return in;
+    }
+
+    @Override
+    public void close() throws IOException {
+        if (current != null) {
+            current.close();
+        }
+    }
+}

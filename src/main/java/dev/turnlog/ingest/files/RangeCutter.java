@@ -1,0 +1,66 @@
+package dev.turnlog.ingest.files;
+
+import dev.turnlog.records.FileState;
+import dev.turnlog.records.Generation;
+import dev.turnlog.records.RolloutRange;
+import dev.turnlog.support.Checksum;
+import dev.turnlog.support.Limits;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+
+/** Cuts a plan's bytes into ranges, from an offset to the end that the file had when it was seen. */
+public final class RangeCutter implements Closeable {
+    private final Plan plan;
+    private final Generation generation;
+    private final FileState file;
+    private final PlanReader reader;
+    private final long length;
+    private long offset;
+    private long checksum;
+    private ByteBuffer carried = ByteBuffer.allocate(0);
+    private boolean done;
+
+    public RangeCutter(Plan plan, Generation generation, String host, long offset, long checksum) throws IOException {
+        this.plan = plan;
+        this.generation = generation;
+        this.file = plan.file().state(host);
+        this.length = plan.length();
+        this.reader = new PlanReader(plan, offset);
+        this.offset = offset;
+        this.checksum = checksum;
+    }
+
+    public boolean hasNext() {
+        return !done;
+    }
+
+    public long checksum() {
+        return checksum;
+    }
+
+    /** The next whole lines, or a piece of a long one. With nothing left to read, an empty range says where the end is. */
+    public RolloutRange next() throws IOException {
+        byte[] bytes = new byte[(int) Math.min(Limits.CHUNK_BYTES, length - offset)];
+        int held = carried.remaining();
+        carried.get(bytes, 0, held);
+        reader.readFully(bytes, held, bytes.length - held);
+        done = offset + bytes.length == length;
+        int cut = bytes.length;
+        while (!done && cut > 0 && bytes[cut - 1] != '\n') {
+            cut--;
+        }
+        cut = cut == 0 ? bytes.length : cut;
+        carried = ByteBuffer.wrap(bytes, cut, bytes.length - cut);
+        var range = new RolloutRange(
+                plan.threadId(), generation, offset, checksum, ByteBuffer.wrap(bytes, 0, cut), done, file, 0);
+        checksum = new Checksum(checksum).add(bytes, 0, cut);
+        offset += cut;
+        return range;
+    }
+
+    @Override
+    public void close() throws IOException {
+        reader.close();
+    }
+}

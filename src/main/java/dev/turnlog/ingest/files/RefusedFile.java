@@ -1,0 +1,29 @@
+package dev.turnlog.ingest.files;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileSystemException;
+import java.nio.file.NoSuchFileException;
+
+/** A file that cannot be used at all. The message is the cause. */
+public final class RefusedFile extends IOException {
+    private static final long serialVersionUID = 1;
+
+    public RefusedFile(String cause) {
+        super(cause);
+    }
+
+    /** Why a file could not be read or written, without its path. */
+    public static String cause(IOException e) {
+        if (e instanceof NoSuchFileException) {
+            return "no such file";
+        } else if (e instanceof AccessDeniedException) {
+            return "permission denied";
+        } else if (e instanceof FileSystemException failed) {
+            return requireNonNullElse(failed.getReason(), failed.getClass().getSimpleName());
+        }
+        return String.valueOf(e.getMessage());
+    }
+}

@@ -1,0 +1,148 @@
+package dev.turnlog.ingest.files;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.github.luben.zstd.ZstdIOException;
+import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
+import dev.turnlog.model.Sighting;
+import dev.turnlog.records.FileState;
+import dev.turnlog.rules.rollout.Event;
+import dev.turnlog.rules.rollout.LineParser;
+import dev.turnlog.rules.rollout.Lines;
+import dev.turnlog.rules.rollout.Reading;
+import dev.turnlog.rules.rollout.RolloutName;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A rollout at the size it was seen with, plain or compressed. */
+public final class RolloutFile {
+    /** A header is mostly within the first size, and must be within the second. */
+    private static final List<Integer> HEADER_BYTES = List.of(8 << 10, 128 << 10, 16 << 20);
+
+    /** A compressed file may expand to the greater of this size and this many times its own. */
+    private static final long EXPANDED_BYTES = 1L << 30;
+
+    private static final long EXPANSION = 1000;
+
+    private final Found found;
+    private final RolloutName name;
+    private Event.@Nullable Header header;
+    private long length = -1;
+
+    public RolloutFile(Found found) {
+        this.found = found;
+        this.name = RolloutName.of(found.fileName());
+    }
+
+    public Found found() {
+        return found;
+    }
+
+    public RolloutName name() {
+        return name;
+    }
+
+    public boolean isCompressed() {
+        return RolloutName.isCompressed(found.fileName());
+    }
+
+    /** The id by which a {@code history_base} names this file. */
+    public String rolloutId() throws IOException {
+        return name.revertId() != null
+                ? name.revertId()
+                : header().orElseThrow(() -> new RefusedFile("it has no header"))
+                        .threadId();
+    }
+
+    public FileState state(String host) {
+        boolean archived = found.path().startsWith(found.root().resolve(Folders.ARCHIVE));
+        return new FileState(
+                new Sighting(host, found.path().toString(), archived), found.size(), found.modified() / 1000);
+    }
+
+    public InputStream open() throws IOException {
+        InputStream file = Files.newInputStream(found.path());
+        return isCompressed() ? new ZstdInputStreamNoFinalizer(file) : file;
+    }
+
+    /** The uncompressed length. A compressed file is checked whole, so none of a corrupt one is ever sent. */
+    public long length() throws IOException {
+        if (length < 0) {
+            length = isCompressed() ? expandedLength() : found.size();
+        }
+        return length;
+    }
+
+    private long expandedLength() throws IOException {
+        long limit = Math.max(EXPANDED_BYTES, found.size() * EXPANSION);
+        try (InputStream in = open()) {
+            byte[] buffer = new byte[128 << 10];
+            long total = 0;
+            for (int read = 0; read >= 0 && total <= limit; read = in.read(buffer)) {
+                total += read;
+            }
+            if (total > limit) {
+                throw new RefusedFile("it expands to more than " + limit + " bytes");
+            }
+            return total;
+        } catch (ZstdIOException e) {
+            throw corrupt(e);
+        }
+    }
+
+    private static RefusedFile corrupt(ZstdIOException e) {
+        return new RefusedFile("corrupt or cut short as zstd: " + e.getMessage());
+    }
+
+    /** The first header. It is empty while the first line is still being written. */
+    public Optional<Event.Header> header() throws IOException {
+        for (int i = 0; header == null && i < HEADER_BYTES.size(); i++) {
+            byte[] start;
+            try (InputStream in = open()) {
+                start = in.readNBytes(HEADER_BYTES.get(i));
+            } catch (ZstdIOException e) {
+                throw corrupt(e);
+            }
+            header = headerIn(start);
+            if (header == null && start.length < HEADER_BYTES.get(i) && mayGrow(start)) {
+                return Optional.empty();
+            }
+        }
+        if (header == null) {
+            throw new RefusedFile("not a Codex rollout: it does not start with a session header in UTF-8");
+        }
+        return Optional.of(header);
+    }
+
+    private static boolean mayGrow(byte[] whole) {
+        String text = new String(whole, UTF_8).replace("\uFEFF", "").stripLeading();
+        return text.isEmpty() || (text.startsWith("{") && text.indexOf('\n') < 0);
+    }
+
+    /** If the header is damaged, the file's name says whose lines follow. */
+    private Event.@Nullable Header headerIn(byte[] start) {
+        boolean first = true;
+        for (int from = 0, to; from < start.length; from = to) {
+            int feed = Lines.nextFeed(start, from, start.length);
+            to = feed < 0 ? start.length : feed + 1;
+            Reading reading = LineParser.parse(start, from, to - from);
+            if (reading instanceof Reading.Line line && !(line.event() instanceof Event.Unknown)) {
+                String named = name.threadId();
+                if (line.event() instanceof Event.Header own
+                        && (first || named == null || named.equals(own.threadId()))) {
+                    return own;
+                }
+                return named == null
+                        ? null
+                        : new Event.Header(
+                                named, null, null, null, null, null, null, false, line.ordinal() >= 0, null, 0);
+            }
+            first &= reading instanceof Reading.Blank;
+        }
+        return null;
+    }
+}

@@ -1,0 +1,96 @@
+package dev.turnlog.ingest.files;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import dev.turnlog.records.Input;
+import dev.turnlog.records.SnapshotChunk;
+import dev.turnlog.records.SnapshotVersion;
+import dev.turnlog.rules.snapshot.Snapshot;
+import dev.turnlog.rules.snapshot.SnapshotParser;
+import dev.turnlog.support.Hashes;
+import dev.turnlog.support.Json;
+import dev.turnlog.support.Limits;
+import java.io.Closeable;
+import java.io.FilterInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
+import java.nio.channels.SeekableByteChannel;
+import java.nio.file.Files;
+import java.nio.file.StandardOpenOption;
+import java.security.DigestInputStream;
+import java.util.HexFormat;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** One save of a snapshot, copied aside: cc-web overwrites its files in place, and they can outgrow a small heap. */
+public final class SnapshotFile implements Closeable {
+    private final SeekableByteChannel copy;
+    private final String sha256;
+    private final long savedAt;
+
+    private SnapshotFile(SeekableByteChannel copy, String sha256, long savedAt) {
+        this.copy = copy;
+        this.sha256 = sha256;
+        this.savedAt = savedAt;
+    }
+
+    public static SnapshotFile read(Found file) throws IOException {
+        if (file.size() > Limits.SNAPSHOT_BYTES) {
+            throw new RefusedFile("larger than " + Limits.SNAPSHOT_BYTES + " bytes");
+        }
+        try (InputStream in = Files.newInputStream(file.path())) {
+            return of(in, file.modified());
+        }
+    }
+
+    /** The time is in microseconds. */
+    public static SnapshotFile of(InputStream snapshot, long savedAt) throws IOException {
+        SeekableByteChannel copy = Files.newByteChannel(
+                Files.createTempFile("turnlog", null),
+                StandardOpenOption.READ,
+                StandardOpenOption.WRITE,
+                StandardOpenOption.DELETE_ON_CLOSE);
+        try {
+            var in = new DigestInputStream(snapshot, Hashes.sha256());
+            in.transferTo(Channels.newOutputStream(copy));
+            return new SnapshotFile(
+                    copy, HexFormat.of().formatHex(in.getMessageDigest().digest()), savedAt);
+        } catch (IOException e) {
+            copy.close();
+            throw e;
+        }
+    }
+
+    /** Empty for JSON that is no snapshot. */
+    public Optional<Snapshot> skim() throws IOException {
+        try {
+            return SnapshotParser.skim(new FilterInputStream(Channels.newInputStream(copy.position(0))) {
+                @Override
+                public void close() {}
+            });
+        } catch (JsonProcessingException | java.io.CharConversionException | Json.Refused e) {
+            throw new RefusedFile("not a whole snapshot: " + Json.cause(e));
+        }
+    }
+
+    public SnapshotVersion version(Snapshot snapshot) throws IOException {
+        return new SnapshotVersion(snapshot.updated(), savedAt, sha256, copy.size());
+    }
+
+    public void chunks(String threadId, SnapshotVersion version, Consumer<Input> sink) throws IOException {
+        for (int index = 0; index < version.chunks(); index++) {
+            sink.accept(new SnapshotChunk(threadId, version, index, chunk(index)));
+        }
+    }
+
+    public ByteBuffer chunk(int index) throws IOException {
+        copy.position((long) index * Limits.CHUNK_BYTES);
+        return ByteBuffer.wrap(Channels.newInputStream(copy).readNBytes(Limits.CHUNK_BYTES));
+    }
+
+    @Override
+    public void close() throws IOException {
+        copy.close();
+    }
+}

@@ -1,0 +1,237 @@
+package dev.turnlog.ingest.ship;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.turnlog.ingest.files.Catalog;
+import dev.turnlog.ingest.files.Folders;
+import dev.turnlog.ingest.files.Found;
+import dev.turnlog.ingest.files.JsonLines;
+import dev.turnlog.ingest.files.RefusedFile;
+import dev.turnlog.kafka.Cluster;
+import dev.turnlog.kafka.Courier;
+import dev.turnlog.kafka.Scan;
+import dev.turnlog.records.HostRecord;
+import dev.turnlog.records.Topic;
+import dev.turnlog.records.avro.Codec;
+import dev.turnlog.support.Hashes;
+import java.io.Closeable;
+import java.io.EOFException;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+
+/** One host's shipper. All of it runs on the caller's thread. */
+public final class Shipper implements Closeable {
+    /** The topics that a shipper touches. It reads only the last three, which hold no text of any thread. */
+    public static final Set<Topic> TOPICS = Collections.unmodifiableSet(EnumSet.of(
+            Topic.ROLLOUT_EVENTS,
+            Topic.SNAPSHOTS,
+            Topic.PROMPTS,
+            Topic.DEAD_LETTERS,
+            Topic.FILES,
+            Topic.HOSTS,
+            Topic.SETTINGS));
+
+    /** How far a backlog may run ahead of the processors, so that a live line does not queue behind it. */
+    public static final long LIVE_WINDOW_BYTES = 16 << 20;
+
+    private static final Duration HEARTBEAT = Duration.ofSeconds(15);
+    private static final Duration IDLE = Duration.ofMillis(250);
+    private static final Duration BUSY = Duration.ofMillis(5);
+
+    public interface Observer {
+        /** One line about input that was refused. */
+        void notice(String line);
+
+        /** Called before each record for the processors. */
+        default void sending() {}
+    }
+
+    /**
+     * How to ship.
+     *
+     * @param following whether to go on after what is there now, and to wait out an outage
+     * @param windowBytes how far a backlog may run ahead of a running processor
+     */
+    public record Options(Folders folders, String host, boolean following, long windowBytes) {}
+
+    private final Options options;
+    private final Courier courier;
+    private final Pace pace;
+    private final Receipts receipts;
+    private final Dock dock;
+    private final Watcher watcher;
+    private final Rollouts rollouts;
+    private final Snapshots snapshots;
+    private final Prompts prompts;
+    private final Map<Path, Found> changedFiles = new LinkedHashMap<>();
+    private final Map<Path, Found> newFiles = new LinkedHashMap<>();
+    private boolean started;
+    private Instant nextHeartbeat = Instant.MIN;
+
+    public Shipper(Cluster cluster, Options options, Observer observer) {
+        this.options = options;
+        var catalog = new Catalog();
+        this.courier = new Courier(cluster, options.following());
+        this.pace = new Pace(options.windowBytes(), System::nanoTime);
+        this.receipts = new Receipts(cluster, id -> !catalog.copies(id).isEmpty(), pace);
+        this.dock =
+                new Dock(options.host(), courier, receipts, cluster.settings().without(), observer);
+        this.rollouts = new Rollouts(dock, catalog);
+        this.snapshots = new Snapshots(dock, options.following());
+        this.prompts = new Prompts(
+                dock,
+                () -> Scan.table(
+                        cluster,
+                        Topic.HOSTS,
+                        (key, value) -> Codec.decode(value, HostRecord.class) instanceof HostRecord.PromptMark mark
+                                ? mark.promptId()
+                                : null));
+        this.watcher = new Watcher(options.folders(), new Listener(), options.following());
+    }
+
+    public static String machineName() {
+        try {
+            return InetAddress.getLocalHost().getHostName();
+        } catch (UnknownHostException unresolved) {
+            // The name is known even where it has no address, and the message opens with it.
+            return String.valueOf(unresolved.getMessage()).replaceFirst(":.*", "");
+        }
+    }
+
+    public ShipReport report() {
+        return dock.report;
+    }
+
+    /** Ships until it is told to stop or, unless it follows, until the broker has all that was found. */
+    public void run(BooleanSupplier stop) throws InterruptedException {
+        if (!started) {
+            watcher.scan();
+            receipts.catchUp();
+            receipts.takeRewound();
+            started = true;
+        }
+        while (!stop.getAsBoolean() && (options.following() || hasWork() || dock.hasRetries())) {
+            step();
+        }
+        if (!options.following()) {
+            courier.flush();
+        }
+    }
+
+    /** Reads what the processors made of all that was sent, and returns whether any of it must be sent again. */
+    public boolean mustResend() {
+        receipts.catchUp();
+        rollouts.rewind(receipts.takeRewound());
+        return hasWork();
+    }
+
+    private boolean hasWork() {
+        return rollouts.hasBacklog() || !changedFiles.isEmpty() || !newFiles.isEmpty();
+    }
+
+    private void step() throws InterruptedException {
+        boolean full = pace.holdsBacklog();
+        boolean blocked = full && rollouts.hasBacklog();
+        if (options.following()) {
+            watcher.poll(blocked ? BUSY : hasWork() ? Duration.ZERO : IDLE);
+        }
+        receipts.poll(!options.following() && (blocked || !hasWork()) ? IDLE : Duration.ZERO);
+        courier.check();
+        rollouts.rewind(receipts.takeRewound());
+        watcher.scanAndReport(dock.dueRetries());
+        rollouts.sendLive();
+        while (!changedFiles.isEmpty()) {
+            shipFirst(changedFiles);
+        }
+        if (!full && rollouts.hasBacklog()) {
+            rollouts.sendBacklog();
+        } else if (!rollouts.hasBacklog() && !newFiles.isEmpty()) {
+            // After the rollouts, so that each thread is merged once.
+            shipFirst(newFiles);
+        }
+        dock.report.rollouts = rollouts.count();
+        dock.report.lastStepAt = System.currentTimeMillis();
+        if (Instant.now().isAfter(nextHeartbeat)) {
+            heartbeat(false);
+        }
+    }
+
+    private void shipFirst(Map<Path, Found> files) {
+        Found file = files.remove(files.keySet().iterator().next());
+        try {
+            switch (requireNonNull(file).kind()) {
+                case SNAPSHOT -> snapshots.ship(file);
+                case PROMPTS -> prompts.ship(file);
+                default ->
+                    JsonLines.titles(file.path(), dock.host, dock::deadLetter).forEach(dock::sendTitle);
+            }
+        } catch (NoSuchFileException | EOFException gone) {
+            // A file that is gone changes nothing.
+        } catch (IOException e) {
+            dock.refuse(file, null, RefusedFile.cause(e), null);
+        }
+    }
+
+    private void heartbeat(boolean stopped) {
+        nextHeartbeat = Instant.now().plus(HEARTBEAT);
+        List<String> homes = options.folders().homes().stream().limit(100).toList();
+        courier.post(
+                Topic.HOSTS,
+                "heartbeat/" + Hashes.uuid(dock.host, String.join("\0", homes)),
+                new HostRecord.Heartbeat(
+                        dock.host,
+                        homes,
+                        System.currentTimeMillis(),
+                        HEARTBEAT.toMillis(),
+                        stopped,
+                        rollouts.count(),
+                        dock.report.bytesSent.sum(),
+                        dock.report.lastSentAt));
+    }
+
+    @Override
+    public void close() throws IOException {
+        try (courier;
+                receipts;
+                watcher;
+                rollouts) {
+            heartbeat(true);
+        }
+    }
+
+    private final class Listener implements Watcher.Listener {
+        @Override
+        public void changed(Found file) {
+            if (file.kind() == Found.Kind.ROLLOUT) {
+                rollouts.changed(file);
+            } else {
+                newFiles.remove(file.path());
+                (started ? changedFiles : newFiles).put(file.path(), file);
+            }
+        }
+
+        @Override
+        public void removed(Found file) {
+            if (file.kind() == Found.Kind.ROLLOUT) {
+                rollouts.removed(file);
+            }
+        }
+
+        @Override
+        public void unreadable(Path path, IOException cause) {
+            dock.refuse(new Found(Found.Kind.ROLLOUT, path, path, 0, 0), null, RefusedFile.cause(cause), null);
+        }
+    }
+}

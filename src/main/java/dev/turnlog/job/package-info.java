@@ -1,2 +1,0 @@
-/** The work behind the commands that takes more than one part of turnlog: backfill, replay, verify and status. */
-package dev.turnlog.job;

@@ -1,0 +1,267 @@
+package dev.turnlog.kafka;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.turnlog.model.Connection;
+import dev.turnlog.model.Failure;
+import dev.turnlog.records.SetSettings;
+import dev.turnlog.records.Topic;
+import dev.turnlog.records.avro.Codec;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.CommonClientConfigs;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.DescribeClusterOptions;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.common.serialization.StringDeserializer;
+import org.apache.kafka.common.serialization.StringSerializer;
+import org.apache.kafka.common.utils.Utils;
+import org.jspecify.annotations.Nullable;
+
+/** One set of topics on a cluster that answers. */
+public final class Cluster implements AutoCloseable {
+    /** Under a default broker's limit, since a record between the two limits makes a producer retry for ever. */
+    public static final int MAX_REQUEST_BYTES = 1_040_000;
+
+    private static final int ANSWER_MILLIS = 6_000;
+    private static final Pattern CLIENT_PREFIX =
+            Pattern.compile("(producer|consumer|admin|(?:main|restore|global)\\.consumer)\\.(.*)");
+
+    private final Connection connection;
+    private final Admin admin;
+    private final Map<Topic, Integer> partitions = new ConcurrentHashMap<>();
+    private volatile @Nullable SetSettings settings;
+
+    private Cluster(Connection connection, Admin admin) {
+        this.connection = connection;
+        this.admin = admin;
+    }
+
+    /** The cluster does not answer. Unlike a refusal, that may pass. */
+    public static final class Unreachable extends Failure {
+        private static final long serialVersionUID = 1;
+
+        Unreachable(String message) {
+            super(message);
+        }
+    }
+
+    public static Cluster connect(Connection connection) {
+        Admin admin;
+        try {
+            admin = Admin.create(clientSettings(connection, "admin", Map.of()));
+        } catch (KafkaException e) {
+            String cause = String.valueOf(requireNonNullElse(e.getCause(), e).getMessage());
+            String message = "cannot connect to " + connection.bootstrapServers() + ": " + cause;
+            throw cause.contains("No resolvable bootstrap") ? new Unreachable(message) : new Failure(message, e);
+        }
+        try {
+            await(admin.describeCluster(new DescribeClusterOptions().timeoutMs(ANSWER_MILLIS))
+                    .clusterId());
+            return new Cluster(connection, admin);
+        } catch (KafkaException e) {
+            admin.close(Duration.ZERO);
+            throw e instanceof TimeoutException
+                    ? new Unreachable("no Kafka broker answers at " + connection.bootstrapServers())
+                    : new Failure("cannot connect to " + connection.bootstrapServers() + ": " + e.getMessage(), e);
+        }
+    }
+
+    public static <T> T await(Future<T> future) {
+        try {
+            return future.get();
+        } catch (ExecutionException e) {
+            throw e.getCause() instanceof KafkaException cause ? cause : new KafkaException(e);
+        } catch (InterruptedException e) {
+            throw new InterruptException(e);
+        }
+    }
+
+    /** The partition of every key that opens with this thread id: Kafka's default hash, of the id alone. */
+    public static int partitionOf(String threadId, int partitions) {
+        return Utils.toPositive(Utils.murmur2(threadId.getBytes(UTF_8))) % partitions;
+    }
+
+    public Connection connection() {
+        return connection;
+    }
+
+    public Admin admin() {
+        return admin;
+    }
+
+    public String applicationId() {
+        return connection.topicPrefix() + ".processor";
+    }
+
+    public String name(Topic topic) {
+        return (topic.isInput() ? settings().inputPrefix() : connection.topicPrefix()) + "." + topic.suffix();
+    }
+
+    public Optional<TopicDescription> describe(Topic topic) {
+        try {
+            return Optional.of(await(requireNonNull(
+                    admin.describeTopics(List.of(name(topic))).topicNameValues().get(name(topic)))));
+        } catch (UnknownTopicOrPartitionException e) {
+            return Optional.empty();
+        }
+    }
+
+    public int partitionCount(Topic topic) {
+        Integer known = partitions.get(topic);
+        if (known == null) {
+            known = describe(topic)
+                    .orElseThrow(() -> missing(topic))
+                    .partitions()
+                    .size();
+            partitions.put(topic, known);
+        }
+        return known;
+    }
+
+    private Failure missing(Topic topic) {
+        List<String> sets = TopicSets.prefixes(this);
+        return new Failure("there is no topic " + name(topic)
+                + (sets.isEmpty()
+                        ? " yet: run `turnlog backfill`, `run` or `process` first"
+                        : "; --topic-prefix can be " + String.join(", ", sets)));
+    }
+
+    /** A topic that was made afresh may have another number of partitions. */
+    public void recount(Topic topic) {
+        describe(topic).ifPresent(found -> knows(topic, found.partitions().size()));
+    }
+
+    void knows(Topic topic, int partitionCount) {
+        partitions.put(topic, partitionCount);
+    }
+
+    public List<TopicPartition> partitions(Topic topic) {
+        return IntStream.range(0, partitionCount(topic))
+                .mapToObj(n -> new TopicPartition(name(topic), n))
+                .toList();
+    }
+
+    public TopicPartition partition(Topic topic, String threadId) {
+        return new TopicPartition(name(topic), partitionOf(threadId, partitionCount(topic)));
+    }
+
+    /** The set's settings, or the defaults while no processor has stored any. */
+    public SetSettings settings() {
+        SetSettings known = settings;
+        if (known == null) {
+            known = storedSettings()
+                    .orElse(new SetSettings(SetSettings.FORMAT, connection.topicPrefix(), "", List.of()));
+            settings = known;
+        }
+        return known;
+    }
+
+    public Optional<SetSettings> storedSettings() {
+        var stored = new ArrayList<SetSettings>();
+        if (describe(Topic.SETTINGS).isPresent()) {
+            Scan.toEnd(
+                    this,
+                    partitions(Topic.SETTINGS),
+                    record -> stored.add(Codec.decode(record.value(), SetSettings.class)));
+        }
+        if (!stored.isEmpty() && stored.get(0).format() > SetSettings.FORMAT) {
+            throw new Failure("the topics of " + connection.topicPrefix() + " were written by a newer turnlog");
+        }
+        return stored.stream().findFirst();
+    }
+
+    /** Takes these as the set's settings, so that input topics get their names before the settings are stored. */
+    public void assume(SetSettings assumed) {
+        settings = assumed;
+    }
+
+    /** Reads committed records only, and belongs to no group unless the settings name one. */
+    public KafkaConsumer<String, byte[]> consumer(Map<String, Object> own) {
+        Map<String, Object> all = clientSettings(
+                connection,
+                "consumer",
+                Map.of(
+                        ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 64,
+                        ConsumerConfig.FETCH_MAX_BYTES_CONFIG, 8 << 20,
+                        // A consumer that closes waits for its last fetch.
+                        ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 100,
+                        ConsumerConfig.RECEIVE_BUFFER_CONFIG, -1,
+                        ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest"));
+        all.remove(ConsumerConfig.GROUP_ID_CONFIG);
+        all.remove(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG);
+        all.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
+        all.put(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, false);
+        all.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
+        all.putAll(own);
+        return new KafkaConsumer<>(all, new StringDeserializer(), new ByteArrayDeserializer());
+    }
+
+    KafkaProducer<String, byte[]> producer(Map<String, Object> own) {
+        var defaults = new HashMap<>(producerDefaults());
+        // With more in flight, a first batch that meets a partition without a leader is overtaken and never fits.
+        defaults.put(ProducerConfig.MAX_IN_FLIGHT_REQUESTS_PER_CONNECTION, 1);
+        defaults.putAll(own);
+        return new KafkaProducer<>(
+                clientSettings(connection, "producer", defaults), new StringSerializer(), new ByteArraySerializer());
+    }
+
+    public static Map<String, Object> producerDefaults() {
+        return Map.of(
+                ProducerConfig.COMPRESSION_TYPE_CONFIG, "zstd",
+                ProducerConfig.COMPRESSION_ZSTD_LEVEL_CONFIG, 1,
+                ProducerConfig.BATCH_SIZE_CONFIG, 400_000,
+                ProducerConfig.LINGER_MS_CONFIG, 2,
+                ProducerConfig.BUFFER_MEMORY_CONFIG, 24L << 20,
+                ProducerConfig.SEND_BUFFER_CONFIG, -1,
+                ProducerConfig.MAX_REQUEST_SIZE_CONFIG, MAX_REQUEST_BYTES);
+    }
+
+    private static Map<String, Object> clientSettings(
+            Connection connection, String client, Map<String, Object> defaults) {
+        var all = new HashMap<>(defaults);
+        all.put("enable.metrics.push", false);
+        all.put(CommonClientConfigs.METRIC_REPORTER_CLASSES_CONFIG, "");
+        all.put(CommonClientConfigs.RETRY_BACKOFF_MS_CONFIG, 20);
+        var particular = new HashMap<String, Object>();
+        connection.kafkaSettings().forEach((name, value) -> {
+            Matcher prefixed = CLIENT_PREFIX.matcher(name);
+            if (!prefixed.matches()) {
+                all.put(name, value);
+            } else if (prefixed.group(1).equals(client)) {
+                particular.put(prefixed.group(2), value);
+            }
+        });
+        all.putAll(particular);
+        all.put(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG, connection.bootstrapServers());
+        return all;
+    }
+
+    @Override
+    public void close() {
+        admin.close(Duration.ZERO);
+    }
+}

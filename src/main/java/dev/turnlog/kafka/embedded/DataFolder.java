@@ -1,0 +1,209 @@
+package dev.turnlog.kafka.embedded;
+
+import dev.turnlog.model.Failure;
+import dev.turnlog.records.SetSettings;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.channels.FileLock;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
+import org.apache.kafka.common.utils.Utils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The embedded broker's folder. One process runs the broker, and at most one writes. Others read through the running
+ * broker, or run it themselves when there is none.
+ */
+public final class DataFolder implements AutoCloseable {
+    /** The broker halts when a write fails, so turnlog stops before that. */
+    private static final long MIN_FREE_BYTES = 64 << 20;
+
+    private static final Duration WAIT_FOR_BROKER = Duration.ofSeconds(30);
+
+    /** Regions of the lock file. */
+    private static final int WRITER = 0;
+
+    private static final int BROKER = 1;
+    private static final int GUESTS = 2;
+
+    public enum Use {
+        WRITE,
+        /** A reader that ends by itself, and that a broker waits for. */
+        READ,
+        FOLLOW
+    }
+
+    private final Path root;
+    private final FileChannel locks;
+    private final PowerCut powerCut;
+    private @Nullable EmbeddedBroker broker;
+    private int port;
+    private Duration waitForGuests = Duration.ofMinutes(10);
+
+    private DataFolder(Path root, FileChannel locks) {
+        this.root = root;
+        this.locks = locks;
+        this.powerCut = new PowerCut(root);
+    }
+
+    /** The platform's per-user data folder. */
+    public static Path defaultRoot(Map<String, String> environment) {
+        String home = environment.getOrDefault("HOME", System.getProperty("user.home"));
+        if (System.getProperty("os.name").startsWith("Mac")) {
+            return Path.of(home, "Library", "Application Support", "turnlog");
+        }
+        String base = environment.getOrDefault("XDG_DATA_HOME", environment.getOrDefault("LOCALAPPDATA", ""));
+        return base.isEmpty() ? Path.of(home, ".local", "share", "turnlog") : Path.of(base, "turnlog");
+    }
+
+    /** Checks a folder's format, and creates it for its owner alone if that is wanted. It changes no newer folder. */
+    public static void prepare(Path root, boolean create) throws IOException {
+        Path format = root.resolve("format");
+        if (Files.exists(format)) {
+            if (!Files.readString(format).strip().equals(Integer.toString(SetSettings.FORMAT))) {
+                throw new Failure(root + " was written by a newer turnlog");
+            }
+        } else if (!create) {
+            throw new Failure("there is no history in " + root + " yet: run `turnlog backfill` first");
+        } else if (Files.exists(root) && !Files.isDirectory(root)) {
+            throw new Failure(root + " is not a folder");
+        } else {
+            if (!Files.exists(root)) {
+                Files.createDirectories(root);
+                if (root.getFileSystem().supportedFileAttributeViews().contains("posix")) {
+                    Files.setPosixFilePermissions(root, PosixFilePermissions.fromString("rwx------"));
+                }
+            }
+            requireSpace(root);
+            writeDurably(format, SetSettings.FORMAT + "\n");
+        }
+    }
+
+    static void writeDurably(Path file, String text) throws IOException {
+        Path fresh = file.resolveSibling(
+                file.getFileName() + "." + ProcessHandle.current().pid());
+        Files.writeString(
+                fresh, text, StandardOpenOption.CREATE, StandardOpenOption.TRUNCATE_EXISTING, StandardOpenOption.SYNC);
+        Files.move(fresh, file, StandardCopyOption.ATOMIC_MOVE);
+    }
+
+    public static void requireSpace(Path root) {
+        if (root.toFile().getUsableSpace() < MIN_FREE_BYTES) {
+            throw new Failure("the disk that holds " + root + " is full; free " + (MIN_FREE_BYTES >> 20)
+                    + " MB or more and run this again");
+        }
+    }
+
+    /** A null port is the last one used if that is free, else any. */
+    public static DataFolder open(Path root, Use use, @Nullable Integer port) throws IOException {
+        var folder = new DataFolder(
+                root,
+                FileChannel.open(
+                        root.resolve("lock"),
+                        StandardOpenOption.CREATE,
+                        StandardOpenOption.READ,
+                        StandardOpenOption.WRITE));
+        try {
+            folder.enter(use, port);
+            return folder;
+        } catch (IOException | RuntimeException e) {
+            folder.close();
+            throw e;
+        }
+    }
+
+    private void enter(Use use, @Nullable Integer wanted) throws IOException {
+        if (use == Use.WRITE && locks.tryLock(WRITER, 1, false) == null) {
+            throw new Failure("another turnlog is writing to " + root + "; stop it, or use another --data-dir");
+        }
+        for (Instant deadline = Instant.now().plus(WAIT_FOR_BROKER);
+                Instant.now().isBefore(deadline);
+                pause()) {
+            if (locks.tryLock(BROKER, 1, false) != null) {
+                startBroker(wanted);
+                return;
+            }
+            FileLock guest = use == Use.WRITE ? null : locks.tryLock(GUESTS, 1, true);
+            port = lastPort();
+            boolean joined = guest != null && powerCut.isChecked() && !EmbeddedBroker.isFree(port);
+            if (guest != null && (!joined || use == Use.FOLLOW)) {
+                guest.release();
+            }
+            if (joined) {
+                return;
+            }
+        }
+        throw new Failure(
+                "another turnlog command holds the broker of " + root + "; stop it, or start `turnlog run` before it");
+    }
+
+    private void startBroker(@Nullable Integer wanted) throws IOException {
+        requireSpace(root);
+        int last = lastPort();
+        port = wanted != null ? wanted : last > 0 && EmbeddedBroker.isFree(last) ? last : EmbeddedBroker.freePort();
+        if (!EmbeddedBroker.isFree(port)) {
+            throw new Failure("port " + port + " is in use; choose another --broker-port");
+        }
+        if (root.toString().contains(",")) {
+            throw new Failure("Kafka cannot use a folder with a comma in its path; choose another --data-dir");
+        }
+        powerCut.beforeStart();
+        broker = EmbeddedBroker.start(root.resolve("kafka"), port);
+        writeDurably(root.resolve("broker-port"), port + "\n");
+        powerCut.afterStart(address());
+    }
+
+    private int lastPort() throws IOException {
+        Path file = root.resolve("broker-port");
+        return Files.exists(file) ? Integer.parseInt(Files.readString(file).strip()) : 0;
+    }
+
+    public String address() {
+        return EmbeddedBroker.address(port);
+    }
+
+    /** Kafka removes them only after it has run for a minute, and they may hold an erased thread. */
+    private void purgeDeletedTopics() throws IOException {
+        try (DirectoryStream<Path> deleted = Files.newDirectoryStream(root.resolve("kafka"), "*-delete")) {
+            for (Path log : deleted) {
+                Utils.delete(log.toFile());
+            }
+        }
+    }
+
+    public PowerCut powerCut() {
+        return powerCut;
+    }
+
+    /** For a process that was told to stop. */
+    public void hurry() {
+        waitForGuests = Duration.ofSeconds(2);
+    }
+
+    private static void pause() {
+        LockSupport.parkNanos(Duration.ofMillis(50).toNanos());
+    }
+
+    @Override
+    public void close() throws IOException {
+        try (locks) {
+            if (broker != null) {
+                for (Instant deadline = Instant.now().plus(waitForGuests);
+                        locks.tryLock(GUESTS, 1, false) == null && Instant.now().isBefore(deadline); ) {
+                    pause();
+                }
+                broker.close();
+                purgeDeletedTopics();
+                powerCut.afterStop();
+            }
+        }
+    }
+}

@@ -1,0 +1,124 @@
+package dev.turnlog.kafka.embedded;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.io.StringReader;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Properties;
+import kafka.server.KafkaConfig;
+import kafka.server.KafkaRaftServer;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.utils.Time;
+import org.apache.kafka.metadata.storage.Formatter;
+
+/** A real single-node KRaft broker in this process, on loopback only. */
+public final class EmbeddedBroker implements AutoCloseable {
+    private static final String LOOPBACK = "127.0.0.1";
+
+    private static final String SETTINGS = """
+            process.roles=broker,controller
+            node.id=1
+            controller.listener.names=CONTROLLER
+            listener.security.protocol.map=CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT
+            auto.create.topics.enable=false
+            offsets.topic.replication.factor=1
+            offsets.topic.num.partitions=1
+            transaction.state.log.replication.factor=1
+            transaction.state.log.min.isr=1
+            transaction.state.log.num.partitions=1
+            # A lone processor need not wait for others, and a killed broker's former self must expire quickly.
+            group.initial.rebalance.delay.ms=0
+            broker.session.timeout.ms=1500
+            broker.heartbeat.interval.ms=300
+            controlled.shutdown.enable=false
+            metadata.max.idle.interval.ms=0
+            group.coordinator.append.linger.ms=0
+            # Offsets say what the stores hold, so they must not expire while turnlog is not running.
+            offsets.retention.minutes=2147483647
+            replica.high.watermark.checkpoint.interval.ms=1000
+            log.cleaner.dedupe.buffer.size=8388608
+            log.index.size.max.bytes=1048576
+            num.network.threads=2
+            num.io.threads=3
+            background.threads=2
+            socket.receive.buffer.bytes=-1
+            socket.send.buffer.bytes=-1
+            metric.reporters=
+            """;
+
+    private final KafkaRaftServer server;
+    private final int port;
+
+    private EmbeddedBroker(KafkaRaftServer server, int port) {
+        this.server = server;
+        this.port = port;
+    }
+
+    public static EmbeddedBroker start(Path logs, int port) throws IOException {
+        int controllerPort = freePort();
+        var settings = new Properties();
+        settings.load(new StringReader(SETTINGS));
+        settings.put("log.dir", logs.toString());
+        settings.put(
+                "listeners",
+                "PLAINTEXT://" + LOOPBACK + ":" + port + ",CONTROLLER://" + LOOPBACK + ":" + controllerPort);
+        settings.put("controller.quorum.voters", "1@" + LOOPBACK + ":" + controllerPort);
+        format(logs, 1, Uuid.randomUuid().toString());
+        var server = new KafkaRaftServer(KafkaConfig.fromProps(settings, false), Time.SYSTEM);
+        server.startup();
+        return new EmbeddedBroker(server, port);
+    }
+
+    /** Makes a folder a node's storage, unless it is already. */
+    public static void format(Path logs, int nodeId, String clusterId) throws IOException {
+        if (Files.exists(logs.resolve("meta.properties"))) {
+            return;
+        }
+        try {
+            new Formatter()
+                    .setPrintStream(new PrintStream(OutputStream.nullOutputStream(), false, UTF_8))
+                    .setNodeId(nodeId)
+                    .setClusterId(clusterId)
+                    .setControllerListenerName("CONTROLLER")
+                    .addDirectory(logs.toString())
+                    .setMetadataLogDirectory(logs.toString())
+                    .run();
+        } catch (Exception e) {
+            throw new IOException("cannot set up " + logs + ": " + e.getMessage(), e);
+        }
+    }
+
+    public static int freePort() throws IOException {
+        try (var socket = new ServerSocket(0, 1, InetAddress.getAllByName(LOOPBACK)[0])) {
+            return socket.getLocalPort();
+        }
+    }
+
+    static boolean isFree(int port) {
+        try (var socket = new ServerSocket(port, 1, InetAddress.getAllByName(LOOPBACK)[0])) {
+            return socket.isBound();
+        } catch (IOException inUse) {
+            return false;
+        }
+    }
+
+    static String address(int port) {
+        return LOOPBACK + ":" + port;
+    }
+
+    public String address() {
+        return address(port);
+    }
+
+    @Override
+    public void close() {
+        server.shutdown();
+        server.awaitShutdown();
+    }
+}

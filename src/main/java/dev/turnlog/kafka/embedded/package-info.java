@@ -1,0 +1,2 @@
+/** The embedded broker, and the data folder that it lives in. */
+package dev.turnlog.kafka.embedded;

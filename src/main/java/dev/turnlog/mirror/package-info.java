@@ -1,2 +1,0 @@
-/** A copy of the output topics on disk, and the one place where their records become whole conversations. */
-package dev.turnlog.mirror;

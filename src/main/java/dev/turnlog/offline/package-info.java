@@ -1,2 +1,0 @@
-/** Computes histories straight from files, with the same engine and no broker. */
-package dev.turnlog.offline;

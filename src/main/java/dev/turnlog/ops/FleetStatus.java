@@ -1,0 +1,73 @@
+package dev.turnlog.ops;
+
+import dev.turnlog.kafka.Cluster;
+import dev.turnlog.kafka.Group;
+import dev.turnlog.kafka.Scan;
+import dev.turnlog.records.HostRecord;
+import dev.turnlog.records.Progress;
+import dev.turnlog.records.Topic;
+import dev.turnlog.records.avro.Codec;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+
+/** What each host has shipped and when, and how the processors stand. */
+public record FleetStatus(List<Host> hosts, int processors, long lag, Totals totals, long deadLetters) {
+    /** A shipper that misses this many heartbeats is dead. */
+    private static final int MISSED = 3;
+
+    public enum Liveness {
+        SHIPPING,
+        IDLE,
+        STOPPED,
+        DEAD
+    }
+
+    /** One shipper. Its {@code acceptedBytes} are those of its whole host. */
+    public record Host(HostRecord.Heartbeat heartbeat, Liveness state, long acceptedBytes) {}
+
+    public static FleetStatus read(Cluster cluster, Instant now) {
+        var accepted = new HashMap<String, Long>();
+        var tallies = new ArrayList<Progress.Tally>();
+        for (Progress progress : Scan.table(cluster, Topic.FILES, (key, value) -> Codec.decode(value, Progress.class))
+                .values()) {
+            if (progress instanceof Progress.FileProgress file) {
+                accepted.merge(file.generation().owner(), file.offset(), Long::sum);
+            } else if (progress instanceof Progress.Tally tally) {
+                tallies.add(tally);
+            }
+        }
+        List<Host> hosts = Scan.table(
+                        cluster,
+                        Topic.HOSTS,
+                        (key, value) -> Codec.decode(value, HostRecord.class) instanceof HostRecord.Heartbeat beat
+                                ? beat
+                                : null)
+                .values()
+                .stream()
+                .sorted(Comparator.comparing(HostRecord.Heartbeat::host).thenComparingLong(HostRecord.Heartbeat::at))
+                .map(beat -> new Host(beat, liveness(beat, now), accepted.getOrDefault(beat.host(), 0L)))
+                .toList();
+        var group = new Group(cluster);
+        return new FleetStatus(
+                hosts,
+                group.members(),
+                group.lag(group.inputEnds()),
+                Totals.of(tallies),
+                Scan.table(cluster, Topic.DEAD_LETTERS, (key, value) -> true).size());
+    }
+
+    static Liveness liveness(HostRecord.Heartbeat beat, Instant now) {
+        if (beat.stopped()) {
+            return Liveness.STOPPED;
+        }
+        if (now.toEpochMilli() - beat.at() > MISSED * beat.intervalMillis()) {
+            return Liveness.DEAD;
+        }
+        return beat.lastShippedAt() != null && beat.at() - beat.lastShippedAt() <= beat.intervalMillis()
+                ? Liveness.SHIPPING
+                : Liveness.IDLE;
+    }
+}

@@ -1,0 +1,139 @@
+package dev.turnlog.ops;
+
+import dev.turnlog.ingest.ship.ShipReport;
+import dev.turnlog.kafka.Cluster;
+import dev.turnlog.read.format.JsonFormat;
+import dev.turnlog.records.Topic;
+import dev.turnlog.streams.engine.Outlet;
+import dev.turnlog.streams.topology.Counters;
+import dev.turnlog.streams.topology.Processing;
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MultiGauge;
+import io.micrometer.core.instrument.Tags;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/** One process's Prometheus metrics and health. */
+public final class Metrics {
+    private static final Duration TOTALS_AGE = Duration.ofSeconds(30);
+    private static final int TOTALS_WAIT_SECONDS = 5;
+
+    private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+    private final List<Supplier<@Nullable String>> checks = new ArrayList<>();
+    private Runnable refresh = () -> {};
+    private CompletableFuture<?> refreshing = CompletableFuture.completedFuture(null);
+    private Instant nextRefresh = Instant.MIN;
+
+    public Metrics processor(Processing processing) {
+        Counters counters = processing.counters();
+        for (Outlet.Fate fate : Outlet.Fate.values()) {
+            Tags tags = Tags.of("fate", JsonFormat.name(fate));
+            counter(
+                    "turnlog.input.lines",
+                    "Lines, ranges or snapshots, by what became of them",
+                    tags,
+                    counters.read(fate),
+                    Counters.Counter::count);
+            counter(
+                    "turnlog.input.bytes",
+                    "Input, by what became of it",
+                    tags,
+                    counters.read(fate),
+                    Counters.Counter::bytes);
+        }
+        for (Topic topic : Counters.outputs()) {
+            Tags tags = Tags.of("topic", topic.suffix());
+            counter("turnlog.output.records", "Records sent", tags, counters.sent(topic), Counters.Counter::count);
+            counter(
+                    "turnlog.output.bytes",
+                    "Bytes sent, before compression",
+                    tags,
+                    counters.sent(topic),
+                    Counters.Counter::bytes);
+        }
+        Gauge.builder("turnlog.lag.records", processing.watchdog()::lag)
+                .description("Input that waits for this processor")
+                .register(registry);
+        checks.add(processing.watchdog()::problem);
+        return this;
+    }
+
+    public Metrics shipper(ShipReport report) {
+        counter(
+                "turnlog.shipped.bytes",
+                "Bytes sent to the input topics",
+                Tags.empty(),
+                report,
+                done -> done.bytesSent.sum());
+        counter(
+                "turnlog.shipped.refused",
+                "Files and lines that the shipper sent to the dead letters",
+                Tags.empty(),
+                report,
+                done -> done.refused.sum());
+        Gauge.builder("turnlog.shipped.rollouts", () -> report.rollouts)
+                .description("Rollout files followed")
+                .register(registry);
+        checks.add(() -> System.currentTimeMillis() - report.lastStepAt > 60_000 ? "the shipper is blocked" : null);
+        return this;
+    }
+
+    /** Figures of the whole set, which are the same on every instance. */
+    public Metrics totals(Cluster cluster) {
+        MultiGauge modes = MultiGauge.builder("turnlog.threads")
+                .description("Threads by merge mode")
+                .register(registry);
+        MultiGauge warnings = MultiGauge.builder("turnlog.warnings")
+                .description("Threads with each warning")
+                .register(registry);
+        refresh = () -> {
+            Totals totals = Totals.read(cluster);
+            modes.register(rows("mode", totals.modes()), true);
+            warnings.register(rows("code", totals.warnings()), true);
+        };
+        return this;
+    }
+
+    private static List<MultiGauge.Row<?>> rows(String tag, Map<String, Long> counts) {
+        return counts.entrySet().stream()
+                .<MultiGauge.Row<?>>map(count -> MultiGauge.Row.of(Tags.of(tag, count.getKey()), count.getValue()))
+                .toList();
+    }
+
+    private <T> void counter(String name, String description, Tags tags, T source, ToLongFunction<T> value) {
+        FunctionCounter.builder(name, source, held -> (double) value.applyAsLong(held))
+                .description(description)
+                .tags(tags)
+                .register(registry);
+    }
+
+    public synchronized String scrape() {
+        if (refreshing.isDone() && Instant.now().isAfter(nextRefresh)) {
+            nextRefresh = Instant.now().plus(TOTALS_AGE);
+            refreshing = CompletableFuture.runAsync(refresh);
+            // While the broker is away, the totals stay as they were and the rest is still served.
+            refreshing
+                    .exceptionally(outage -> null)
+                    .completeOnTimeout(null, TOTALS_WAIT_SECONDS, TimeUnit.SECONDS)
+                    .join();
+        }
+        return registry.scrape();
+    }
+
+    public Optional<String> problem() {
+        return checks.stream().map(Supplier::get).filter(Objects::nonNull).findFirst();
+    }
+}

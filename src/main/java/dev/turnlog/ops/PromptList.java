@@ -1,0 +1,59 @@
+package dev.turnlog.ops;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.turnlog.kafka.Cluster;
+import dev.turnlog.kafka.Scan;
+import dev.turnlog.records.Prompt;
+import dev.turnlog.records.Topic;
+import dev.turnlog.records.avro.Codec;
+import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+
+/** Prompt recall from all threads and hosts. */
+public final class PromptList {
+    private PromptList() {}
+
+    public record Recalled(String threadId, Instant time, String host, String text) {}
+
+    /** The prompts that hold a text, ignoring case, newest first. */
+    public static List<Recalled> find(Cluster cluster, String text) {
+        Pattern wanted = Pattern.compile(text, Pattern.LITERAL | Pattern.CASE_INSENSITIVE | Pattern.UNICODE_CASE);
+        var pieces = new HashMap<String, SortedMap<Integer, ByteBuffer>>();
+        var found = new LinkedHashMap<String, Recalled>();
+        Scan.toEnd(cluster, cluster.partitions(Topic.PROMPTS), record -> {
+            Prompt prompt = Codec.decode(record.value(), Prompt.class);
+            SortedMap<Integer, ByteBuffer> held = pieces.computeIfAbsent(prompt.id(), id -> new TreeMap<>());
+            held.put(prompt.index(), prompt.text());
+            if (held.size() == prompt.count()) {
+                pieces.remove(prompt.id());
+                var bytes = new ByteArrayOutputStream();
+                held.values().forEach(piece -> bytes.write(piece.array(), piece.arrayOffset(), piece.remaining()));
+                String whole = bytes.toString(UTF_8);
+                if (wanted.matcher(whole).find()) {
+                    found.putIfAbsent(
+                            prompt.id(),
+                            new Recalled(prompt.threadId(), instant(prompt.seconds()), prompt.host(), whole));
+                }
+            }
+        });
+        var newestFirst = new ArrayList<>(found.values());
+        Collections.reverse(newestFirst);
+        newestFirst.sort(Comparator.comparing(Recalled::time).reversed());
+        return newestFirst;
+    }
+
+    private static Instant instant(long seconds) {
+        return Instant.ofEpochSecond(Math.max(0, Math.min(seconds, 1L << 40)));
+    }
+}

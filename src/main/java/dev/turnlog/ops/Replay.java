@@ -1,0 +1,199 @@
+package dev.turnlog.ops;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.turnlog.kafka.Cluster;
+import dev.turnlog.kafka.Courier;
+import dev.turnlog.kafka.Scan;
+import dev.turnlog.kafka.Topics;
+import dev.turnlog.model.Failure;
+import dev.turnlog.records.Keys;
+import dev.turnlog.records.SetSettings;
+import dev.turnlog.records.ThreadHead;
+import dev.turnlog.records.Topic;
+import dev.turnlog.records.avro.Codec;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import java.util.function.LongConsumer;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/** Makes a new set of topics from an old set's input. Each step can be run again, so a killed replay resumes. */
+public final class Replay {
+    private static final long SAVE_EVERY_BYTES = 64 << 20;
+
+    private final Cluster old;
+    private final Cluster fresh;
+    private final Set<String> erased;
+
+    public Replay(Cluster old, Cluster fresh, Collection<String> erased) {
+        this.old = old;
+        this.fresh = fresh;
+        this.erased = new TreeSet<>(erased);
+    }
+
+    /** A null pattern keeps the old set's. */
+    public void prepare(@Nullable String replyPattern, Topics.Layout layout) {
+        SetSettings before = old.settings();
+        String prefix = fresh.connection().topicPrefix();
+        var without = new TreeSet<>(before.without());
+        without.addAll(erased);
+        var wanted = new SetSettings(
+                SetSettings.FORMAT,
+                erased.isEmpty() ? before.inputPrefix() : prefix,
+                requireNonNullElse(replyPattern, before.replyPattern()),
+                List.copyOf(without));
+        Optional<SetSettings> stored = fresh.storedSettings();
+        if (stored.isEmpty()
+                && fresh.describe(Topic.FILES).isPresent()
+                && fresh.describe(Topic.HISTORY).isEmpty()) {
+            throw new Failure("shippers already write to " + prefix + "; choose another prefix");
+        }
+        if (!stored.orElse(wanted).equals(wanted)
+                || wanted.inputPrefix().equals(before.inputPrefix()) != erased.isEmpty()) {
+            throw new Failure("the set " + prefix + " exists with other settings; choose another prefix");
+        }
+        int partitions = erased.isEmpty() || layout.partitions() == null
+                ? old.partitionCount(Topic.ROLLOUT_EVENTS)
+                : layout.partitions();
+        if (layout.partitions() != null && layout.partitions() != partitions) {
+            throw new Failure("a set that shares its input has the input's " + partitions + " partitions");
+        }
+        new Topics(fresh, new Topics.Layout(partitions, layout.replication())).create(wanted);
+    }
+
+    /** Copies the input less the erased threads. Returns false if it was told to stop first. */
+    public boolean copyInput(BooleanSupplier stop, LongConsumer recordsLeft) {
+        if (erased.isEmpty()) {
+            return true;
+        }
+        var topics = new HashMap<String, Topic>();
+        Arrays.stream(Topic.values()).filter(Topic::isInput).forEach(topic -> topics.put(old.name(topic), topic));
+        List<TopicPartition> partitions = topics.values().stream()
+                .flatMap(topic -> old.partitions(topic).stream())
+                .toList();
+        try (var courier = new Courier(fresh, false);
+                KafkaConsumer<String, byte[]> consumer =
+                        old.consumer(Map.of(ConsumerConfig.GROUP_ID_CONFIG, copyGroup(fresh)))) {
+            consumer.assign(partitions);
+            Map<TopicPartition, Long> ends = consumer.endOffsets(partitions);
+            long unsaved = 0;
+            while (!Scan.reached(consumer, ends) && !stop.getAsBoolean()) {
+                for (ConsumerRecord<String, byte[]> record : consumer.poll(Duration.ofMillis(50))) {
+                    if (record.key() != null && !erased.contains(Keys.threadOf(record.key()))) {
+                        courier.post(requireNonNull(topics.get(record.topic())), record.key(), record.value());
+                        unsaved += record.serializedValueSize();
+                    }
+                }
+                if (unsaved > SAVE_EVERY_BYTES) {
+                    courier.flush();
+                    consumer.commitSync();
+                    unsaved = 0;
+                }
+                recordsLeft.accept(ends.entrySet().stream()
+                        .mapToLong(end -> Math.max(0, end.getValue() - consumer.position(end.getKey())))
+                        .sum());
+            }
+            courier.flush();
+            consumer.commitSync();
+            return Scan.reached(consumer, ends);
+        }
+    }
+
+    /**
+     * How the sets compare.
+     *
+     * @param differing each thread that differs, and how
+     * @param heirs the threads that inherited from an erased one, and so may still hold its text
+     */
+    public record Comparison(int threads, SortedMap<String, String> differing, SortedMap<String, String> heirs) {}
+
+    /** A head holds sums over all of its thread's records, so comparing heads compares everything. */
+    public Comparison compare() {
+        SortedMap<String, ThreadHead> before = heads(old);
+        SortedMap<String, ThreadHead> after = heads(fresh);
+        var differing = new TreeMap<String, String>();
+        before.keySet().forEach(id -> differing.put(id, erased.contains(id) ? "erased" : "only in the old set"));
+        after.forEach((id, head) -> differing.compute(
+                id,
+                (key, gone) ->
+                        gone == null ? "only in the new set" : difference(requireNonNull(before.get(id)), head)));
+        var heirs = new TreeMap<String, String>();
+        for (String id : after.keySet()) {
+            var seen = new HashSet<String>();
+            for (String source = sourceOf(before, after, id);
+                    source != null && seen.add(source);
+                    source = sourceOf(before, after, source)) {
+                if (erased.contains(source)) {
+                    heirs.putIfAbsent(id, source);
+                }
+            }
+        }
+        return new Comparison(after.size(), differing, heirs);
+    }
+
+    /** The erased threads of which the old set has no history, as after a typing error. */
+    public Set<String> unknownThreads() {
+        var unknown = new TreeSet<>(erased);
+        if (!unknown.isEmpty()) {
+            Scan.toEnd(
+                    old,
+                    Stream.of(Topic.FILES, Topic.PROMPTS)
+                            .flatMap(topic -> old.partitions(topic).stream())
+                            .toList(),
+                    record -> unknown.remove(Keys.threadOf(record.key())));
+        }
+        return unknown;
+    }
+
+    private static @Nullable String sourceOf(Map<String, ThreadHead> before, Map<String, ThreadHead> after, String id) {
+        ThreadHead head = after.getOrDefault(id, before.get(id));
+        return head == null ? null : head.forkedFrom() != null ? head.forkedFrom() : head.parentThreadId();
+    }
+
+    private static @Nullable String difference(ThreadHead a, ThreadHead b) {
+        if (a.historySum() != b.historySum() || a.setAsideSum() != b.setAsideSum()) {
+            return "its messages differ (" + a.messageCount() + " before, " + b.messageCount() + " now)";
+        }
+        Function<ThreadHead, List<@Nullable Object>> promised = head -> Arrays.asList(
+                head.title(),
+                head.status(),
+                head.lastAgentMessage(),
+                head.error(),
+                head.forkedFrom(),
+                head.parentThreadId(),
+                head.config(),
+                head.usage(),
+                head.merge(),
+                head.warnings());
+        return promised.apply(a).equals(promised.apply(b)) ? null : "its title, status, usage or warnings differ";
+    }
+
+    private static SortedMap<String, ThreadHead> heads(Cluster cluster) {
+        return Scan.table(
+                cluster,
+                Topic.HISTORY,
+                (key, value) -> Keys.threadOf(key).equals(key) ? Codec.decode(value, ThreadHead.class) : null);
+    }
+
+    static String copyGroup(Cluster set) {
+        return set.applicationId() + "-copy";
+    }
+}

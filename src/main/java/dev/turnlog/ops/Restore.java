@@ -1,0 +1,164 @@
+package dev.turnlog.ops;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.turnlog.ingest.files.Catalog;
+import dev.turnlog.ingest.files.Folders;
+import dev.turnlog.ingest.files.RolloutFile;
+import dev.turnlog.kafka.Cluster;
+import dev.turnlog.kafka.StoredInput;
+import dev.turnlog.model.Failure;
+import dev.turnlog.records.Ancestry;
+import dev.turnlog.rules.rollout.RolloutName;
+import dev.turnlog.support.Limits;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Writes a thread's rollout files back from the input topic, with the files that they inherit from. */
+public final class Restore implements Closeable {
+    /** A name comes from a topic, so only Codex's own form is taken, and that cannot name another folder. */
+    private static final Pattern NAME = Pattern.compile("rollout-(\\d{4})-(\\d\\d)-(\\d\\d)T[\\w.-]{1,200}\\.jsonl");
+
+    private final Cluster cluster;
+    private final Path home;
+    private final Map<String, StoredInput> inputs = new HashMap<>();
+    private final Map<String, Wanted> files = new LinkedHashMap<>();
+
+    private record Wanted(String name, StoredInput.Copy copy, long from, long length) {}
+
+    private Restore(Cluster cluster, Path home) {
+        this.cluster = cluster;
+        this.home = home;
+    }
+
+    /** Returns each file, and whether it was written. It writes nothing if any file is there with other content. */
+    public static Map<Path, Boolean> thread(Cluster cluster, String threadId, Path home) throws IOException {
+        try (var restore = new Restore(cluster, Files.createDirectories(home).toRealPath())) {
+            restore.collect(threadId);
+            return restore.write();
+        }
+    }
+
+    private void collect(String threadId) throws IOException {
+        List<StoredInput.Copy> own = input(threadId).copies().stream()
+                .filter(StoredInput.Copy::reachedEnd)
+                .toList();
+        if (own.isEmpty()) {
+            throw new Failure("no rollout of thread " + threadId + " has been shipped whole");
+        }
+        own.forEach(copy -> files.putIfAbsent(copy.generation.rolloutId(), whole(copy)));
+        for (StoredInput.Copy copy : own) {
+            Ancestry ancestry = copy.generation.ancestry();
+            for (Ancestry.Segment base : ancestry.segments()) {
+                // If the base was never shipped for itself, its inherited start is all that there is, and all that is
+                // needed.
+                files.putIfAbsent(
+                        base.rolloutId(),
+                        input(base.threadId()).copies().stream()
+                                .filter(other -> other.reachedEnd()
+                                        && other.generation.rolloutId().equals(base.rolloutId()))
+                                .map(Restore::whole)
+                                .filter(file -> file.length() >= base.length())
+                                .findFirst()
+                                .orElse(new Wanted(
+                                        base.fileName(), copy, ancestry.startOf(base.rolloutId()), base.length())));
+            }
+        }
+    }
+
+    private static Wanted whole(StoredInput.Copy copy) {
+        long inherited = copy.generation.ancestry().length();
+        return new Wanted(copy.generation.fileName(), copy, inherited, copy.length() - inherited);
+    }
+
+    private StoredInput input(String threadId) throws IOException {
+        if (!inputs.containsKey(threadId)) {
+            inputs.put(threadId, StoredInput.read(cluster, threadId));
+        }
+        return requireNonNull(inputs.get(threadId));
+    }
+
+    private Map<Path, Boolean> write() throws IOException {
+        var catalog = new Catalog();
+        new Folders(List.of(home.toString()), List.of()).walk(catalog::add);
+        var result = new LinkedHashMap<Path, Boolean>();
+        var missing = new LinkedHashMap<Path, Wanted>();
+        for (Wanted file : files.values()) {
+            Matcher name = NAME.matcher(file.name());
+            if (!name.matches()
+                    || file.length() < 0
+                    || file.from() + file.length() > file.copy().length()) {
+                throw new Failure("a file of this thread is not shipped whole, or has a name that is not a rollout's: "
+                        + file.name());
+            }
+            List<RolloutFile> present = catalog.copies(Catalog.idOf(RolloutName.of(file.name())));
+            for (RolloutFile existing : present) {
+                if (!startsWith(existing, file)) {
+                    throw new Failure(existing.found().path() + " exists with other content; nothing was written");
+                }
+                result.put(existing.found().path(), false);
+            }
+            if (present.isEmpty()) {
+                missing.put(
+                        home.resolve(Path.of("sessions", name.group(1), name.group(2), name.group(3), file.name())),
+                        file);
+            }
+        }
+        for (Map.Entry<Path, Wanted> file : missing.entrySet()) {
+            create(file.getKey(), file.getValue());
+            result.put(file.getKey(), true);
+        }
+        return result;
+    }
+
+    private static boolean startsWith(RolloutFile existing, Wanted file) throws IOException {
+        try (InputStream there = existing.open();
+                InputStream stored = file.copy().open(file.from())) {
+            for (long left = file.length(); left > 0; left -= Limits.CHUNK_BYTES) {
+                int count = (int) Math.min(left, Limits.CHUNK_BYTES);
+                if (!Arrays.equals(there.readNBytes(count), stored.readNBytes(count))) {
+                    return false;
+                }
+            }
+            return true;
+        }
+    }
+
+    private void create(Path target, Wanted file) throws IOException {
+        Path folder = requireNonNull(target.getParent());
+        for (Path step = folder; step != null && !step.equals(home); step = step.getParent()) {
+            if (Files.isSymbolicLink(step) && !step.toRealPath().startsWith(home)) {
+                throw new Failure(step + " leads outside " + home);
+            }
+        }
+        Path fresh = Files.createTempFile(Files.createDirectories(folder), "restoring", null);
+        try (InputStream stored = file.copy().open(file.from());
+                FileChannel out = FileChannel.open(fresh, StandardOpenOption.WRITE)) {
+            out.transferFrom(Channels.newChannel(stored), 0, file.length());
+            out.force(true);
+            Files.move(fresh, target);
+        } finally {
+            Files.deleteIfExists(fresh);
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        for (StoredInput input : inputs.values()) {
+            input.close();
+        }
+    }
+}

@@ -1,0 +1,68 @@
+package dev.turnlog.ops;
+
+import dev.turnlog.kafka.Cluster;
+import dev.turnlog.kafka.Scan;
+import dev.turnlog.read.format.JsonFormat;
+import dev.turnlog.read.format.Terminal;
+import dev.turnlog.records.Progress;
+import dev.turnlog.records.Topic;
+import dev.turnlog.records.avro.Codec;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/** The figures of all threads in a set, from the files topic. */
+public record Totals(
+        long threads,
+        long messages,
+        long unreadableLines,
+        SortedMap<String, Long> modes,
+        SortedMap<String, Long> warnings,
+        SortedMap<String, Long> unknownTypes) {
+
+    public static Totals read(Cluster cluster) {
+        return of(Scan.table(
+                        cluster,
+                        Topic.FILES,
+                        (key, value) -> key.endsWith("/tally") ? Codec.decode(value, Progress.Tally.class) : null)
+                .values());
+    }
+
+    static Totals of(Collection<Progress.Tally> tallies) {
+        var modes = new TreeMap<String, Long>();
+        var warnings = new TreeMap<String, Long>();
+        var unknown = new TreeMap<String, Long>();
+        for (Progress.Tally tally : tallies) {
+            modes.merge(JsonFormat.name(tally.mode()), 1L, Long::sum);
+            tally.warnings().forEach(code -> warnings.merge(code, 1L, Long::sum));
+            tally.unknownTypes().forEach((type, lines) -> unknown.merge(type, lines, Long::sum));
+        }
+        return new Totals(
+                tallies.size(),
+                tallies.stream().mapToLong(Progress.Tally::messageCount).sum(),
+                tallies.stream().mapToLong(Progress.Tally::unreadableLines).sum(),
+                modes,
+                warnings,
+                unknown);
+    }
+
+    public static String list(Map<String, Long> counts) {
+        return counts.isEmpty()
+                ? "none"
+                : counts.entrySet().stream()
+                        .map(count -> Terminal.line(count.getKey(), 80) + " " + Terminal.number(count.getValue()))
+                        .collect(Collectors.joining(", "));
+    }
+
+    /** Lines for an operator. */
+    public List<String> describe() {
+        return List.of(
+                "History:  " + Terminal.count(threads, "thread") + ", " + Terminal.count(messages, "message"),
+                "Skipped:  " + Terminal.count(unreadableLines, "unreadable line") + "; unknown types: "
+                        + list(unknownTypes),
+                "Warnings: " + list(warnings));
+    }
+}

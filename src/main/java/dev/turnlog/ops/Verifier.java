@@ -1,0 +1,198 @@
+package dev.turnlog.ops;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.turnlog.client.HistoryReader;
+import dev.turnlog.ingest.files.Folders;
+import dev.turnlog.ingest.files.Plan;
+import dev.turnlog.kafka.Cluster;
+import dev.turnlog.kafka.Scan;
+import dev.turnlog.model.Conversation;
+import dev.turnlog.model.HistoryEntry;
+import dev.turnlog.model.View;
+import dev.turnlog.read.format.JsonFormat;
+import dev.turnlog.read.offline.Offline;
+import dev.turnlog.records.Generation;
+import dev.turnlog.records.Keys;
+import dev.turnlog.records.Progress;
+import dev.turnlog.records.SnapshotVersion;
+import dev.turnlog.records.Topic;
+import dev.turnlog.records.avro.Codec;
+import dev.turnlog.rules.ReplyPattern;
+import dev.turnlog.support.Json;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** Computes each thread from its files, with no Kafka in the computation, and compares it with the topics. */
+public final class Verifier {
+    private static final int CONTEXT_CHARS = 50;
+
+    private final Offline files;
+    private final Map<String, List<Progress>> receipts = new HashMap<>();
+    private final Set<String> erased;
+    private final SortedMap<String, String> differences = new TreeMap<>();
+    private final SortedMap<String, String> excused = new TreeMap<>();
+    private int agreed;
+
+    /**
+     * What was found.
+     *
+     * @param excused threads whose history rests on input that these files no longer have
+     */
+    public record Verdict(int agreed, SortedMap<String, String> differences, SortedMap<String, String> excused) {}
+
+    private Verifier(Cluster cluster, Folders folders, Consumer<String> notices) {
+        this.files = new Offline(ReplyPattern.of(cluster.settings().replyPattern()), notices);
+        this.erased = Set.copyOf(cluster.settings().without());
+        files.addAll(folders);
+        Scan.table(cluster, Topic.FILES, (key, value) -> Codec.decode(value, Progress.class))
+                .forEach((key, receipt) -> receipts.computeIfAbsent(Keys.threadOf(key), id -> new ArrayList<>())
+                        .add(receipt));
+    }
+
+    public static Verdict verify(Cluster cluster, Folders folders, Consumer<String> notices) {
+        var verifier = new Verifier(cluster, folders, notices);
+        var unseen = new TreeSet<>(verifier.files.threadIds());
+        unseen.removeAll(verifier.erased);
+        try (HistoryReader reader = HistoryReader.connect(cluster.connection())) {
+            reader.forEach(published -> {
+                unseen.remove(published.thread().threadId());
+                verifier.compare(published);
+            });
+        } catch (HistoryReader.Incomplete broken) {
+            broken.threadIds()
+                    .forEach(id ->
+                            verifier.differences.put(id, "its records in the topics do not add up to its head's sums"));
+        }
+        unseen.forEach(id -> verifier.files
+                .read(id, computed -> true)
+                .ifPresent(exists -> verifier.differences.putIfAbsent(id, "it is not in the topics")));
+        return new Verdict(verifier.agreed, verifier.differences, verifier.excused);
+    }
+
+    private void compare(Conversation published) {
+        String id = published.thread().threadId();
+        Offline.ThreadFiles local = files.of(id);
+        List<Progress> known = receipts.getOrDefault(id, List.of());
+        boolean otherTitles = known.stream()
+                .anyMatch(receipt -> receipt instanceof Progress.TitleReceipt
+                        && local.titles.stream()
+                                .noneMatch(title -> title.receipt().equals(receipt)));
+        String difference = files.read(id, computed -> firstDifference(computed, published, otherTitles))
+                .orElse("its files make no thread");
+        String excuse = difference.isEmpty() ? null : excuse(local, known);
+        if (difference.isEmpty()) {
+            agreed++;
+        } else if (excuse != null) {
+            excused.put(id, excuse);
+        } else {
+            differences.put(id, difference);
+        }
+    }
+
+    private static @Nullable String excuse(Offline.ThreadFiles local, List<Progress> known) {
+        for (Progress receipt : known) {
+            if (receipt instanceof SnapshotVersion version
+                    && (local.snapshotVersion == null || version.compareTo(local.snapshotVersion) > 0)) {
+                return "its snapshot is gone, or its file has moved on to another thread";
+            }
+            if (receipt instanceof Progress.FileProgress shipped
+                    && local.plans.stream().noneMatch(plan -> covers(plan, shipped))) {
+                return local.plans.isEmpty()
+                        ? "its files are gone, or on another host"
+                        : "it rests on another copy, from "
+                                + shipped.generation().owner();
+            }
+        }
+        return null;
+    }
+
+    /** Whether a local file holds, or supersedes, what was shipped. */
+    private static boolean covers(Plan plan, Progress.FileProgress shipped) {
+        if (!plan.generation().rolloutId().equals(shipped.generation().rolloutId())) {
+            return false;
+        }
+        int order = Generation.ORDER.compare(plan.generation(), shipped.generation());
+        boolean fromThisFile = shipped.files().stream()
+                .anyMatch(file ->
+                        file.sighting().path().equals(plan.file().found().path().toString()));
+        try {
+            // A file that was changed after it was shipped has no excuse.
+            return order > 0
+                    || (order == 0
+                            && (fromThisFile
+                                    || (plan.length() >= shipped.offset()
+                                            && plan.checksum(shipped.offset()) == shipped.checksum())));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Empty if there is none. */
+    private static String firstDifference(Conversation computed, Conversation published, boolean ignoreTitle) {
+        for (View view : View.values()) {
+            String found = firstDifference(
+                    computed.entries(view).iterator(), published.entries(view).iterator());
+            if (!found.isEmpty()) {
+                return JsonFormat.name(view) + " view, " + found;
+            }
+        }
+        Function<Conversation, String> head = conversation -> {
+            ObjectNode json = (ObjectNode) Json.objectIn(json(format ->
+                    format.thread(conversation.thread(), conversation.thread().messageCount(), false)));
+            return Json.text(ignoreTitle ? json.without("title") : json);
+        };
+        String ours = head.apply(computed);
+        String theirs = head.apply(published);
+        return ours.equals(theirs) ? "" : "thread: " + where(ours, theirs);
+    }
+
+    private static String firstDifference(Iterator<HistoryEntry> computed, Iterator<HistoryEntry> published) {
+        while (computed.hasNext() && published.hasNext()) {
+            HistoryEntry ours = computed.next();
+            HistoryEntry theirs = published.next();
+            if (!ours.equals(theirs)) {
+                return ours.id() + ": "
+                        + where(json(format -> format.entry(ours)), json(format -> format.entry(theirs)));
+            }
+        }
+        if (computed.hasNext()) {
+            return "the topics lack " + computed.next().id();
+        }
+        return published.hasNext() ? "the files lack " + published.next().id() : "";
+    }
+
+    private interface Rendering {
+        void with(JsonFormat format) throws IOException;
+    }
+
+    private static String json(Rendering rendering) {
+        var out = new ByteArrayOutputStream();
+        var format = new JsonFormat(out);
+        format.line(unused -> rendering.with(format));
+        return out.toString(UTF_8).strip();
+    }
+
+    private static String where(String ours, String theirs) {
+        int at = Math.max(0, Arrays.mismatch(ours.toCharArray(), theirs.toCharArray()));
+        UnaryOperator<String> around = text ->
+                text.substring(Math.max(0, at - CONTEXT_CHARS / 2), Math.min(text.length(), at + CONTEXT_CHARS));
+        return "the files give …" + around.apply(ours) + "… and the topics …" + around.apply(theirs) + "…";
+    }
+}

@@ -1,0 +1,242 @@
+package dev.turnlog.read.format;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.SerializableString;
+import com.fasterxml.jackson.core.io.CharacterEscapes;
+import com.fasterxml.jackson.core.io.SerializedString;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.NullNode;
+import dev.turnlog.model.Config;
+import dev.turnlog.model.Conversation;
+import dev.turnlog.model.HistoryEntry;
+import dev.turnlog.model.HistoryMessage;
+import dev.turnlog.model.HistoryNote;
+import dev.turnlog.model.HistoryThread;
+import dev.turnlog.model.MessagePart;
+import dev.turnlog.model.Sighting;
+import dev.turnlog.model.Usage;
+import dev.turnlog.model.View;
+import dev.turnlog.model.Warning;
+import dev.turnlog.support.Json;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The JSON shapes of {@code export}, which {@code tail} and the server share. */
+public class JsonFormat {
+    protected final JsonGenerator json;
+
+    public JsonFormat(OutputStream out) {
+        try {
+            json = Json.FACTORY.createGenerator(out);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        json.setRootValueSeparator(null)
+                .setCharacterEscapes(new ControlEscapes())
+                .disable(JsonGenerator.Feature.FLUSH_PASSED_TO_STREAM);
+    }
+
+    public interface Writing {
+        void to(JsonGenerator json) throws IOException;
+    }
+
+    /** Writes one value and a line feed. */
+    public final void line(Writing value) {
+        try {
+            value.to(json);
+            json.writeRaw('\n');
+            json.flush();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public final void line(JsonNode value) {
+        line(out -> Json.write(value, out));
+    }
+
+    /** A thread's line, then a line for each message. */
+    public final void conversation(Conversation conversation, View view, boolean notes, boolean provenance) {
+        line(unused -> thread(conversation.thread(), conversation.count(view), provenance));
+        (notes ? conversation.entries(view) : conversation.messages(view))
+                .forEach(entry -> line(unused -> entry(entry)));
+    }
+
+    public static String name(Enum<?> constant) {
+        return constant.name().toLowerCase(Locale.ROOT);
+    }
+
+    public final void thread(HistoryThread thread, int messageCount, boolean provenance) throws IOException {
+        json.writeStartObject();
+        fields(
+                "kind",
+                "thread",
+                "threadId",
+                thread.threadId(),
+                "title",
+                thread.title(),
+                "status",
+                name(thread.status()));
+        fields("lastAgentMessage", thread.lastAgentMessage(), "error", thread.error());
+        fields(
+                "forkedFrom",
+                thread.forkedFrom(),
+                "parentThreadId",
+                thread.parentThreadId(),
+                "sessionId",
+                thread.sessionId());
+        fields("createdAt", thread.createdAt(), "updatedAt", thread.updatedAt());
+        json.writeNumberField("messageCount", messageCount);
+        Config config = thread.config();
+        json.writeObjectFieldStart("config");
+        fields("model", config.model(), "cwd", config.cwd(), "approvalPolicy", config.approvalPolicy());
+        fields("sandbox", config.sandbox(), "collaborationMode", config.collaborationMode());
+        json.writeEndObject();
+        usage("usage", thread.usage());
+        json.writeObjectFieldStart("merge");
+        fields("mode", name(thread.merge().mode()), "reason", thread.merge().reason());
+        json.writeNumberField("earlier", thread.merge().earlier());
+        json.writeNumberField("omitted", thread.merge().omitted());
+        json.writeNumberField("unsaved", thread.merge().unsaved());
+        json.writeEndObject();
+        json.writeArrayFieldStart("warnings");
+        for (Warning warning : thread.warnings()) {
+            json.writeStartObject();
+            fields("code", warning.code(), "detail", warning.detail());
+            json.writeEndObject();
+        }
+        json.writeEndArray();
+        json.writeObjectFieldStart("unknownTypes");
+        for (Map.Entry<String, Long> type : thread.unknownTypes().entrySet()) {
+            json.writeNumberField(type.getKey(), type.getValue());
+        }
+        json.writeEndObject();
+        if (provenance) {
+            provenance(thread.provenance());
+        }
+        json.writeEndObject();
+    }
+
+    private void provenance(List<Sighting> sightings) throws IOException {
+        json.writeArrayFieldStart("provenance");
+        for (Sighting sighting : sightings) {
+            json.writeStartObject();
+            fields("host", sighting.host(), "path", sighting.path());
+            json.writeBooleanField("archived", sighting.archived());
+            json.writeEndObject();
+        }
+        json.writeEndArray();
+    }
+
+    public final void entry(HistoryEntry entry) throws IOException {
+        json.writeStartObject();
+        if (entry instanceof HistoryMessage message) {
+            fields("kind", "message", "threadId", message.threadId(), "id", message.id(), "role", message.role());
+            fields("source", name(message.source()), "timestamp", message.timestamp(), "turnId", message.turnId());
+            fields("nativeId", message.nativeId(), "nativeTurnKey", message.nativeTurnKey());
+            fields("codexAppTurnKey", message.codexAppTurnKey(), "replyToRequestId", message.replyToRequestId());
+            json.writeFieldName("origin");
+            Json.write(message.origin() == null ? NullNode.getInstance() : Json.objectIn(message.origin()), json);
+            fields("status", message.status() == null ? null : name(message.status()));
+            usage("usage", message.usage());
+            json.writeNumberField("position", message.position());
+        } else if (entry instanceof HistoryNote note) {
+            fields("kind", "note", "threadId", note.threadId(), "id", note.id(), "type", name(note.kind()));
+            fields("timestamp", note.timestamp(), "turnId", note.turnId());
+            json.writeNumberField("position", note.position());
+        }
+        fields("text", entry.text());
+        extras(entry);
+        json.writeArrayFieldStart("parts");
+        for (int i = 0; i < entry.parts().size(); i++) {
+            part(entry, entry.parts().get(i), Integer.toString(i));
+        }
+        json.writeEndArray();
+        json.writeEndObject();
+    }
+
+    /** Further fields of a message or note. */
+    protected void extras(HistoryEntry entry) throws IOException {}
+
+    protected void extras(MessagePart.TextPart part) throws IOException {}
+
+    /** Writes a tool's input or output. The address is the part's index, and its children's after dots. */
+    protected void payload(HistoryEntry entry, String address, String field, @Nullable String text) throws IOException {
+        json.writeStringField(field, text);
+    }
+
+    private void part(HistoryEntry entry, MessagePart part, String address) throws IOException {
+        json.writeStartObject();
+        if (part instanceof MessagePart.TextPart text) {
+            fields("type", "text", "text", text.text());
+            extras(text);
+        } else if (part instanceof MessagePart.ReasoningPart reasoning) {
+            fields("type", "reasoning", "text", reasoning.text());
+        } else if (part instanceof MessagePart.ImagePart image) {
+            fields("type", "image", "mediaType", image.mediaType(), "sha256", image.sha256(), "path", image.path());
+        } else if (part instanceof MessagePart.ToolPart tool) {
+            fields("type", "tool", "callId", tool.callId(), "name", tool.name());
+            payload(entry, address, "input", tool.input());
+            payload(entry, address, "output", tool.output());
+            nested(entry, "images", tool.images(), address);
+            nested(entry, "children", tool.children(), address);
+        }
+        json.writeEndObject();
+    }
+
+    private void nested(HistoryEntry entry, String field, List<? extends MessagePart> parts, String address)
+            throws IOException {
+        if (!parts.isEmpty()) {
+            json.writeArrayFieldStart(field);
+            for (int i = 0; i < parts.size(); i++) {
+                part(entry, parts.get(i), address + "." + i);
+            }
+            json.writeEndArray();
+        }
+    }
+
+    protected final void usage(String field, @Nullable Usage usage) throws IOException {
+        if (usage == null) {
+            json.writeNullField(field);
+            return;
+        }
+        json.writeObjectFieldStart(field);
+        json.writeNumberField("inputTokens", usage.inputTokens());
+        json.writeNumberField("cachedInputTokens", usage.cachedInputTokens());
+        json.writeNumberField("outputTokens", usage.outputTokens());
+        json.writeEndObject();
+    }
+
+    /** Names and their values, in turn. */
+    public final void fields(@Nullable String... pairs) throws IOException {
+        for (int i = 0; i < pairs.length; i += 2) {
+            json.writeStringField(pairs[i], pairs[i + 1]);
+        }
+    }
+
+    /** JSON allows DEL and the C1 controls as they are, and a terminal obeys them. */
+    private static final class ControlEscapes extends CharacterEscapes {
+        private static final long serialVersionUID = 1;
+
+        private final int[] ascii = standardAsciiEscapesForJSON();
+
+        ControlEscapes() {
+            ascii[0x7F] = ESCAPE_STANDARD;
+        }
+
+        @Override
+        public int[] getEscapeCodesForAscii() {
+            return ascii;
+        }
+
+        @Override
+        public @Nullable SerializableString getEscapeSequence(int c) {
+            return c <= 0x9F ? new SerializedString(String.format("\\u%04X", c)) : null;
+        }
+    }
+}

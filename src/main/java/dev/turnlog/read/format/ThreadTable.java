@@ -1,0 +1,84 @@
+package dev.turnlog.read.format;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.turnlog.model.HistoryThread;
+import dev.turnlog.model.Warning;
+import dev.turnlog.support.Times;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** A table of threads for a terminal, with sub-agents folded under their parents. */
+public final class ThreadTable {
+    private static final int MIN_ID_CHARS = 13;
+
+    private final Map<String, List<HistoryThread>> children = new HashMap<>();
+    private final Set<String> placed = new HashSet<>();
+    private final List<List<String>> rows = new ArrayList<>();
+    private final int idChars;
+
+    private ThreadTable(int idChars) {
+        this.idChars = idChars;
+    }
+
+    /** Ids are cut to a length at which no two of all threads are alike. */
+    public static String of(List<HistoryThread> shown, List<HistoryThread> all) {
+        List<String> ids = all.stream().map(HistoryThread::threadId).sorted().toList();
+        int common = IntStream.range(1, ids.size())
+                .map(i ->
+                        Arrays.mismatch(ids.get(i - 1).toCharArray(), ids.get(i).toCharArray()))
+                .max()
+                .orElse(0);
+        var table = new ThreadTable(Math.max(MIN_ID_CHARS, common + 1));
+        Set<String> listed = shown.stream().map(HistoryThread::threadId).collect(Collectors.toSet());
+        shown.stream()
+                .filter(thread -> thread.parentThreadId() != null)
+                .forEach(child -> table.children
+                        .computeIfAbsent(requireNonNull(child.parentThreadId()), id -> new ArrayList<>())
+                        .add(child));
+        shown.stream()
+                .filter(thread -> !listed.contains(thread.parentThreadId()))
+                .forEach(table::addTree);
+        // Threads whose parents form a loop have no root.
+        shown.forEach(table::addTree);
+        return Terminal.table(
+                        List.of("THREAD", "UPDATED", "STATUS", ">MESSAGES", ">TOKENS", "TITLE", "WARNINGS"), table.rows)
+                .stripTrailing();
+    }
+
+    private void addTree(HistoryThread root) {
+        var stack = new ArrayDeque<>(List.of(Map.entry(root, 0)));
+        while (!stack.isEmpty()) {
+            Map.Entry<HistoryThread, Integer> next = stack.pop();
+            if (placed.add(next.getKey().threadId())) {
+                add(next.getKey(), next.getValue());
+                List<HistoryThread> below = children.getOrDefault(next.getKey().threadId(), List.of());
+                for (int i = below.size() - 1; i >= 0; i--) {
+                    stack.push(Map.entry(below.get(i), next.getValue() + 1));
+                }
+            }
+        }
+    }
+
+    private void add(HistoryThread thread, int depth) {
+        String indent = depth == 0 ? "" : "  ".repeat(Math.min(depth, 8) - 1) + "└ ";
+        rows.add(List.of(
+                thread.threadId()
+                        .substring(0, Math.min(idChars, thread.threadId().length())),
+                Terminal.time(Times.parse(thread.updatedAt())),
+                JsonFormat.name(thread.status()),
+                Terminal.number(thread.messageCount()),
+                Terminal.number(thread.usage().totalTokens()),
+                indent + Terminal.line(requireNonNullElse(thread.title(), "(no title)"), 44 - indent.length()),
+                thread.warnings().stream().map(Warning::code).distinct().collect(Collectors.joining(","))));
+    }
+}

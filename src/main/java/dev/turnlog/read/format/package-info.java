@@ -1,0 +1,2 @@
+/** Writes conversations out. Users' text stays text in each format. */
+package dev.turnlog.read.format;

@@ -1,0 +1,195 @@
+package dev.turnlog.read.mirror;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.turnlog.model.Conversation;
+import dev.turnlog.model.Failure;
+import dev.turnlog.model.HistoryEntry;
+import dev.turnlog.model.HistoryMessage;
+import dev.turnlog.model.HistoryNote;
+import dev.turnlog.model.HistoryThread;
+import dev.turnlog.model.MessagePage;
+import dev.turnlog.model.Source;
+import dev.turnlog.model.View;
+import dev.turnlog.records.Chunk;
+import dev.turnlog.records.Entry;
+import dev.turnlog.records.Keys;
+import dev.turnlog.records.ThreadHead;
+import dev.turnlog.records.Topic;
+import dev.turnlog.records.avro.Codec;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.util.Base64;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The settled version of a thread's log. */
+final class LogConversation implements Conversation {
+    private static final Pattern CURSOR = Pattern.compile("([0-2])\\.(\\d{1,18})\\.([\\w-]*)");
+
+    private static final int SNAPSHOT_SECTION = 1;
+
+    private final ThreadLog log;
+    private final FileChannel in;
+    private final Resolver resolver;
+    private final HistoryThread thread;
+
+    LogConversation(ThreadLog log, FileChannel in) {
+        this.log = log;
+        this.in = in;
+        this.resolver = new Resolver((sha256, chunk) -> value(Cell.contentKey(sha256, chunk)));
+        this.thread = resolver.thread(Codec.decode(value(Cell.HEAD), ThreadHead.class));
+    }
+
+    private byte[] value(String key) {
+        Cell cell = log.settled.get(key);
+        if (cell == null) {
+            throw new Failure(
+                    "the content topic lacks a record that the history refers to; `turnlog replay` rebuilds it");
+        }
+        try {
+            return ThreadLog.value(in, cell);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private HistoryEntry entry(Cell cell, View view) {
+        return resolver.entry(Codec.decode(value(cell.key()), Entry.class), view);
+    }
+
+    @Override
+    public HistoryThread thread() {
+        return thread;
+    }
+
+    @Override
+    public int count(View view) {
+        return view == View.CANONICAL ? thread.messageCount() : ids(view).size();
+    }
+
+    @Override
+    public List<String> ids(View view) {
+        return log.order(view).stream().filter(Cell::isMessage).map(Cell::id).toList();
+    }
+
+    @Override
+    public Stream<HistoryMessage> messages(View view) {
+        return log.order(view).stream().filter(Cell::isMessage).map(cell -> (HistoryMessage) entry(cell, view));
+    }
+
+    @Override
+    public Stream<HistoryEntry> entries(View view) {
+        return log.order(view).stream().map(cell -> entry(cell, view));
+    }
+
+    @Override
+    public Optional<HistoryMessage> message(View view, String id) {
+        return cell(view, id).map(cell -> (HistoryMessage) entry(cell, view));
+    }
+
+    @Override
+    public boolean contains(View view, String id) {
+        return cell(view, id).isPresent();
+    }
+
+    private Optional<Cell> cell(View view, String id) {
+        Cell cell = log.settled.get(Cell.key(Topic.HISTORY, Keys.suffix(id, false)));
+        if (view == View.NATIVE && (cell == null || cell.source() == Source.SNAPSHOT)) {
+            cell = log.settled.get(Cell.key(Topic.SET_ASIDE, Keys.suffix(id, false)));
+        }
+        return Optional.ofNullable(cell);
+    }
+
+    @Override
+    public Optional<HistoryNote> note(String id) {
+        return Optional.ofNullable(log.settled.get(Cell.key(Topic.SET_ASIDE, Keys.suffix(id, true))))
+                .map(cell -> (HistoryNote) entry(cell, View.NATIVE));
+    }
+
+    @Override
+    public MessagePage page(View view, @Nullable String before, int size, boolean notes) {
+        if (size < 1) {
+            throw new IllegalArgumentException("a page holds at least one message");
+        }
+        List<Cell> order = log.order(view);
+        int end = before == null ? order.size() : indexOf(order, view, before);
+        int start = end;
+        for (int taken = 0; start > 0 && taken < size; ) {
+            taken += order.get(--start).isMessage() ? 1 : 0;
+        }
+        boolean first = order.subList(0, start).stream().noneMatch(Cell::isMessage);
+        List<HistoryEntry> entries = order.subList(first ? 0 : start, end).stream()
+                .filter(cell -> notes || cell.isMessage())
+                .map(cell -> entry(cell, view))
+                .toList();
+        return new MessagePage(entries, first ? null : cursor(order.get(start), view));
+    }
+
+    @Override
+    public String cursorAt(View view, int index) {
+        return cursor(
+                log.order(view).stream()
+                        .filter(Cell::isMessage)
+                        .skip(index)
+                        .findFirst()
+                        .orElseThrow(IllegalArgumentException::new),
+                view);
+    }
+
+    private static String cursor(Cell cell, View view) {
+        return section(cell, view) + "." + cell.position() + "."
+                + Base64.getUrlEncoder()
+                        .withoutPadding()
+                        .encodeToString(cell.id().getBytes(UTF_8));
+    }
+
+    /** Finds the cursor's message, or the saved one that took its place, or else the place where it was. */
+    private int indexOf(List<Cell> order, View view, String cursor) {
+        Matcher parts = CURSOR.matcher(cursor);
+        if (!parts.matches()) {
+            throw new IllegalArgumentException("the cursor is not one that a page gave");
+        }
+        int section = Integer.parseInt(parts.group(1));
+        long position = Long.parseLong(parts.group(2));
+        Optional<Cell> same = cell(view, new String(Base64.getUrlDecoder().decode(parts.group(3)), UTF_8));
+        Predicate<Cell> reached;
+        if (same.isPresent()) {
+            reached = same.get()::equals;
+        } else if (section == SNAPSHOT_SECTION) {
+            reached = cell ->
+                    section(cell, view) > section || (section(cell, view) == section && cell.position() >= position);
+        } else {
+            reached = cell -> cell.nativePosition() >= position;
+        }
+        return IntStream.range(0, order.size())
+                .filter(i -> order.get(i).isMessage() && reached.test(order.get(i)))
+                .findFirst()
+                .orElse(order.size());
+    }
+
+    @SuppressWarnings("EnumOrdinal") // The sources are declared in history order.
+    private static int section(Cell cell, View view) {
+        return view == View.NATIVE ? 0 : cell.source().ordinal();
+    }
+
+    @Override
+    public Optional<byte[]> image(String sha256) {
+        var bytes = new ByteArrayOutputStream();
+        for (int chunk = 0; log.settled.containsKey(Cell.contentKey(sha256, chunk)); chunk++) {
+            ByteBuffer piece = Codec.decode(value(Cell.contentKey(sha256, chunk)), Chunk.class)
+                    .bytes();
+            bytes.write(piece.array(), piece.arrayOffset(), piece.remaining());
+        }
+        return bytes.size() == 0 ? Optional.empty() : Optional.of(bytes.toByteArray());
+    }
+}

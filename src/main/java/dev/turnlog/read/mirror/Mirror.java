@@ -1,0 +1,238 @@
+package dev.turnlog.read.mirror;
+
+import dev.turnlog.model.Conversation;
+import dev.turnlog.records.Keys;
+import dev.turnlog.records.Topic;
+import dev.turnlog.support.Hashes;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Output records sorted by thread through a folder. One thread appends and settles; any may read. */
+public final class Mirror implements Closeable {
+    /** The indexes in memory hold at most about this many records, besides the one in use. */
+    private static final int INDEXED_RECORDS = 100_000;
+
+    private static final int INDEXED_THREADS = 512;
+
+    private final Path folder;
+    private final boolean temporary;
+    private final ReadWriteLock lock = new ReentrantReadWriteLock();
+    private final Map<String, ThreadLog> logs = new LinkedHashMap<>(16, 0.75f, true);
+    private final Map<String, Unsettled> unsettled = new HashMap<>();
+    private final Set<Path> unsynced = new HashSet<>();
+    private @Nullable ThreadLog appending;
+    private @Nullable FileChannel out;
+
+    /** Where a thread's pending records begin: in its log, and in each topic. */
+    public record Unsettled(long logOffset, Map<Topic, Long> firstOffsets) {}
+
+    /** A message, note or head that a settled change wrote or removed. */
+    public record Touched(Topic topic, long offset, String id, boolean message, boolean note) {}
+
+    public Mirror(Path folder) throws IOException {
+        this(Files.createDirectories(folder), false);
+    }
+
+    private Mirror(Path folder, boolean temporary) {
+        this.folder = folder;
+        this.temporary = temporary;
+    }
+
+    /** A mirror that only its owner can read, and that closing deletes. */
+    public static Mirror temporary() {
+        return io(() -> new Mirror(Files.createTempDirectory("turnlog"), true));
+    }
+
+    public void append(Topic topic, String key, long offset, byte @Nullable [] value) {
+        String threadId = Keys.threadOf(key);
+        Cell cell = Cell.of(topic, key.substring(threadId.length()), offset, value);
+        locked(lock.writeLock(), () -> {
+            ThreadLog log = log(threadId);
+            if (topic != Topic.CONTENT) {
+                unsettled
+                        .computeIfAbsent(threadId, id -> new Unsettled(log.length(), new EnumMap<>(Topic.class)))
+                        .firstOffsets()
+                        .putIfAbsent(topic, offset);
+            }
+            log.append(channelOf(log), cell, value);
+            return log;
+        });
+    }
+
+    private FileChannel channelOf(ThreadLog log) throws IOException {
+        if (out == null || appending != log) {
+            closeChannel();
+            out = FileChannel.open(log.file, StandardOpenOption.CREATE, StandardOpenOption.WRITE)
+                    .truncate(log.length());
+            appending = log;
+        }
+        if (!temporary) {
+            unsynced.add(log.file);
+        }
+        return out;
+    }
+
+    private void closeChannel() throws IOException {
+        if (out != null) {
+            out.close();
+            out = null;
+        }
+    }
+
+    public Map<String, Unsettled> unsettled() {
+        return Collections.unmodifiableMap(unsettled);
+    }
+
+    /** A thread without a head is one whose first change is still being written. */
+    public boolean hasHead(String threadId) {
+        return locked(lock.readLock(), () -> log(threadId).hasHead());
+    }
+
+    /** Makes a thread's pending records readable if they are a whole change, and returns what that touched. */
+    public Optional<List<Touched>> settle(String threadId) {
+        return !unsettled.containsKey(threadId)
+                ? Optional.empty()
+                : locked(lock.writeLock(), () -> {
+                    ThreadLog log = log(threadId);
+                    Optional<List<Cell>> changed = log.settle();
+                    if (changed.isPresent()) {
+                        unsettled.remove(threadId);
+                        if (log.isWasteful()) {
+                            closeChannel();
+                            log.compact();
+                        }
+                    }
+                    return changed.map(cells -> cells.stream()
+                            .map(cell -> new Touched(
+                                    cell.topic(),
+                                    cell.offset(),
+                                    cell.suffix().isEmpty() ? "" : cell.id(),
+                                    cell.isMessage(),
+                                    cell.isNote()))
+                            .toList());
+                });
+    }
+
+    /** Reads a thread's last whole version. The result is empty if it has none. */
+    public <T> Optional<T> read(String threadId, Function<Conversation, T> reader) {
+        return locked(lock.readLock(), () -> {
+            ThreadLog log = log(threadId);
+            if (!log.settled.containsKey(Cell.HEAD)) {
+                return Optional.empty();
+            }
+            try (FileChannel in = FileChannel.open(log.file)) {
+                return Optional.of(reader.apply(new LogConversation(log, in)));
+            }
+        });
+    }
+
+    /** Returns whether the thread has a whole version. */
+    public boolean visit(String threadId, Consumer<Conversation> visitor) {
+        return read(threadId, conversation -> {
+                    visitor.accept(conversation);
+                    return true;
+                })
+                .isPresent();
+    }
+
+    private ThreadLog log(String threadId) throws IOException {
+        synchronized (logs) {
+            ThreadLog log = logs.get(threadId);
+            if (log == null) {
+                int records = logs.values().stream()
+                        .mapToInt(held -> held.settled.size())
+                        .sum();
+                for (Iterator<ThreadLog> oldest = logs.values().iterator();
+                        logs.size() >= INDEXED_THREADS || (records > INDEXED_RECORDS && logs.size() > 16); ) {
+                    records -= oldest.next().settled.size();
+                    oldest.remove();
+                }
+                Unsettled pending = unsettled.get(threadId);
+                log = new ThreadLog(
+                        folder.resolve(Hashes.uuid(threadId)), pending == null ? Long.MAX_VALUE : pending.logOffset());
+                logs.put(threadId, log);
+            }
+            return log;
+        }
+    }
+
+    /** Makes all that was appended survive a power cut. */
+    public void sync() throws IOException {
+        for (Path file : unsynced) {
+            try (FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE)) {
+                channel.force(false);
+            }
+        }
+        unsynced.clear();
+    }
+
+    public void clear() {
+        locked(lock.writeLock(), () -> {
+            closeChannel();
+            logs.clear();
+            unsettled.clear();
+            unsynced.clear();
+            try (DirectoryStream<Path> files = Files.newDirectoryStream(folder)) {
+                for (Path file : files) {
+                    Files.delete(file);
+                }
+            }
+            return folder;
+        });
+    }
+
+    @Override
+    public void close() {
+        io(() -> {
+            closeChannel();
+            if (temporary) {
+                clear();
+                Files.delete(folder);
+            }
+            return folder;
+        });
+    }
+
+    private interface Io<T> {
+        T run() throws IOException;
+    }
+
+    private static <T> T locked(Lock held, Io<T> work) {
+        held.lock();
+        try {
+            return io(work);
+        } finally {
+            held.unlock();
+        }
+    }
+
+    private static <T> T io(Io<T> work) {
+        try {
+            return work.run();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

@@ -1,0 +1,78 @@
+package dev.turnlog.records;
+
+/**
+ * A text of any length in bounded space, for comparisons that ignore whitespace: a hash of all of it, and its start and
+ * end.
+ */
+public record Gist(long hash, int length, String sample) {
+    public static final Gist EMPTY = new Gist(0, 0, "");
+
+    private static final int END_CHARS = 1024;
+    private static final long PRIME = 0x9E3779B97F4A7C15L;
+
+    public static Gist of(String text) {
+        return EMPTY.plus(text);
+    }
+
+    /** The hash alone, where no sample is needed. */
+    public static long hashOf(String text) {
+        long hash = 0;
+        for (int i = 0; i < text.length(); i++) {
+            char c = text.charAt(i);
+            hash = isSpace(c) ? hash : mix(hash, c);
+        }
+        return hash;
+    }
+
+    /** The gist of this text followed by another. */
+    public Gist plus(String text) {
+        var kept = new StringBuilder(sample);
+        long sum = hash;
+        int count = length;
+        for (int i = 0; i < text.length(); i++) {
+            char c = text.charAt(i);
+            if (!isSpace(c)) {
+                sum = mix(sum, c);
+                count++;
+                // A cut could split a surrogate pair, which would not survive a store.
+                kept.append(Character.isSurrogate(c) ? (char) (c + 0x800) : c);
+                if (kept.length() == 4 * END_CHARS) {
+                    kept.delete(END_CHARS, 3 * END_CHARS);
+                }
+            }
+        }
+        if (kept.length() > 2 * END_CHARS) {
+            kept.delete(END_CHARS, kept.length() - END_CHARS);
+        }
+        return new Gist(sum, count, kept.toString());
+    }
+
+    /** Whether the middle of the text is left out. */
+    public boolean isSampled() {
+        return length > 2 * END_CHARS;
+    }
+
+    public boolean sameAs(Gist other) {
+        return hash == other.hash && length == other.length;
+    }
+
+    /** Whether one text holds the other. An empty text is evidence of nothing. */
+    public boolean overlaps(Gist other) {
+        if (other.length < length) {
+            return other.overlaps(this);
+        }
+        if (!isSampled()) {
+            return length > 0 && other.sample.contains(sample);
+        }
+        return other.sample.regionMatches(0, sample, 0, END_CHARS)
+                || other.sample.regionMatches(END_CHARS, sample, END_CHARS, END_CHARS);
+    }
+
+    private static boolean isSpace(char c) {
+        return c <= ' ' || (c >= 0xA0 && c <= 0x3000 && Character.isSpaceChar(c));
+    }
+
+    private static long mix(long hash, char c) {
+        return (Long.rotateLeft(hash, 5) + c) * PRIME;
+    }
+}

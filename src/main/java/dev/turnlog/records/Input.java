@@ -1,0 +1,14 @@
+package dev.turnlog.records;
+
+/** What the topology reads. */
+public sealed interface Input permits RolloutRange, SnapshotChunk, Title {
+    String threadId();
+
+    default Topic topic() {
+        return this instanceof SnapshotChunk ? Topic.SNAPSHOTS : Topic.ROLLOUT_EVENTS;
+    }
+
+    default String key() {
+        return this instanceof SnapshotChunk chunk ? chunk.version().key(threadId(), chunk.index()) : threadId();
+    }
+}

@@ -1,0 +1,127 @@
+package dev.turnlog.records;
+
+import dev.turnlog.model.MessageStatus;
+import dev.turnlog.model.Source;
+import dev.turnlog.model.Usage;
+import org.jspecify.annotations.Nullable;
+
+/** A record of the history or set-aside topic. */
+public record Message(
+        String threadId,
+        String id,
+        String role,
+        Source source,
+        long position,
+        @Nullable String timestamp,
+        @Nullable String turnId,
+        @Nullable String nativeId,
+        @Nullable Long nativePosition,
+        @Nullable String nativeTurnKey,
+        @Nullable String codexAppTurnKey,
+        @Nullable String replyToRequestId,
+        @Nullable Payload origin,
+        @Nullable MessageStatus status,
+        @Nullable Usage usage,
+        @Nullable String text,
+        Page body)
+        implements Entry {
+
+    public static final String USER = "user";
+    public static final String ASSISTANT = "assistant";
+
+    /** What stands between the text parts in {@link #text}. */
+    public static final String JOINT = "\n\n";
+
+    private static final int TEXT_CHARS = 16 << 10;
+
+    public Builder edit() {
+        var copy = new Builder(threadId, id, role, source, position);
+        copy.timestamp = timestamp;
+        copy.turnId = turnId;
+        copy.nativeId = nativeId;
+        copy.nativePosition = nativePosition;
+        copy.nativeTurnKey = nativeTurnKey;
+        copy.codexAppTurnKey = codexAppTurnKey;
+        copy.replyToRequestId = replyToRequestId;
+        copy.origin = origin;
+        copy.status = status;
+        copy.usage = usage;
+        copy.text = text;
+        copy.body = body;
+        return copy;
+    }
+
+    /** A message in the making. */
+    public static final class Builder {
+        private final String threadId;
+        private final String role;
+        private final long position;
+        private @Nullable String text = "";
+        public String id;
+        public Source source;
+        public @Nullable String timestamp;
+        public @Nullable String turnId;
+        public @Nullable String nativeId;
+        public @Nullable Long nativePosition;
+        public @Nullable String nativeTurnKey;
+        public @Nullable String codexAppTurnKey;
+        public @Nullable String replyToRequestId;
+        public @Nullable Payload origin;
+        public @Nullable MessageStatus status;
+        public @Nullable Usage usage;
+        public Page body = Page.EMPTY;
+
+        public Builder(String threadId, String id, String role, Source source, long position) {
+            this.threadId = threadId;
+            this.id = id;
+            this.role = role;
+            this.source = source;
+            this.position = position;
+        }
+
+        public void add(Part part, Contents contents) {
+            body = body.plus(part, contents);
+        }
+
+        public void addText(String fragment, Contents contents) {
+            if (fragment.isEmpty()) {
+                return;
+            }
+            add(new Part.Text(contents.text(fragment)), contents);
+            if (text == null || text.length() + fragment.length() > TEXT_CHARS) {
+                text = null;
+            } else {
+                text = text.isEmpty() ? fragment : text + JOINT + fragment;
+            }
+        }
+
+        /** Takes back the last part, which is a text of that many characters. */
+        public void removeText(int length) {
+            body = body.withoutLast();
+            if (text != null) {
+                text = text.substring(0, Math.max(0, text.length() - length - JOINT.length()));
+            }
+        }
+
+        public Message build() {
+            return new Message(
+                    threadId,
+                    id,
+                    role,
+                    source,
+                    position,
+                    timestamp,
+                    turnId,
+                    nativeId,
+                    nativePosition,
+                    nativeTurnKey,
+                    codexAppTurnKey,
+                    replyToRequestId,
+                    origin,
+                    status,
+                    usage,
+                    text,
+                    body);
+        }
+    }
+}

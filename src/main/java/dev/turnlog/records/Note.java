@@ -1,0 +1,15 @@
+package dev.turnlog.records;
+
+import dev.turnlog.model.NoteKind;
+import org.jspecify.annotations.Nullable;
+
+/** Something that happened between messages and is not one. */
+public record Note(
+        String threadId,
+        String id,
+        long position,
+        NoteKind kind,
+        @Nullable String timestamp,
+        @Nullable String turnId,
+        Page body)
+        implements Entry {}

@@ -1,0 +1,48 @@
+package dev.turnlog.records;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The newest parts of a message, and a link to those before them. A full page moves to the content topic and is never
+ * written again, so one more line costs the same however long its turn is.
+ */
+public record Page(Payload.@Nullable Blob previous, List<Part> parts) {
+    public static final Page EMPTY = new Page(null, List.of());
+
+    private static final int FULL_CHARS = 24 << 10;
+
+    /** Appends a part. The last part is always on the newest page, where it can still be replaced. */
+    public Page plus(Part part, Contents contents) {
+        int weight = 0;
+        for (Part held : parts) {
+            weight += held.weight();
+        }
+        if (weight >= FULL_CHARS) {
+            return new Page(contents.put(this), List.of(part));
+        }
+        var more = new ArrayList<Part>(parts.size() + 1);
+        more.addAll(parts);
+        more.add(part);
+        return new Page(previous, more);
+    }
+
+    public Page withoutLast() {
+        return new Page(previous, parts.subList(0, parts.size() - 1));
+    }
+
+    /** Gives a call its output: in place if it is the last part, as it mostly is, else as a part of its own. */
+    public Page answer(String callId, Payload output, Contents contents) {
+        if (!parts.isEmpty()
+                && parts.get(parts.size() - 1) instanceof Part.Tool call
+                && call.output() == null
+                && call.callId().equals(callId)) {
+            var answered = new ArrayList<>(parts);
+            answered.set(
+                    parts.size() - 1, new Part.Tool(callId, call.name(), call.input(), output, call.parentCallId()));
+            return new Page(previous, answered);
+        }
+        return plus(new Part.Result(callId, output), contents);
+    }
+}

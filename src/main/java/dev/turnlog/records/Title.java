@@ -1,0 +1,36 @@
+package dev.turnlog.records;
+
+import dev.turnlog.support.Hashes;
+import dev.turnlog.support.Times;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A thread's last name in one {@code session_index.jsonl}. */
+public record Title(
+        String threadId,
+        String source,
+        int ordinal,
+        @Nullable String updatedAt,
+        String name) implements Input {
+    /** Between indexes, the latest name counts. */
+    public static final Comparator<Title> LATEST =
+            Comparator.comparing(Title::updatedAt, Times::compare).thenComparing(Title::name);
+
+    /** In one index the last name counts, whatever its time. */
+    public void addTo(List<Title> titles) {
+        Comparator<Title> inOneFile = Comparator.comparingInt(Title::ordinal).thenComparing(LATEST);
+        titles.removeIf(old -> old.source.equals(source) && inOneFile.compare(old, this) <= 0);
+        if (titles.stream().noneMatch(old -> old.source.equals(source))) {
+            titles.add(this);
+        }
+    }
+
+    public String receiptKey() {
+        return threadId + "/title/" + source;
+    }
+
+    public Progress.TitleReceipt receipt() {
+        return new Progress.TitleReceipt(Hashes.uuid(Integer.toString(ordinal), String.valueOf(updatedAt), name));
+    }
+}

@@ -1,0 +1,26 @@
+package dev.turnlog.records;
+
+import java.util.Locale;
+
+/** The topics of one set. Their settings are in {@code topology/topics.json}. */
+public enum Topic {
+    ROLLOUT_EVENTS,
+    SNAPSHOTS,
+    PROMPTS,
+    HISTORY,
+    SET_ASIDE,
+    CONTENT,
+    FILES,
+    DEAD_LETTERS,
+    HOSTS,
+    SETTINGS;
+
+    public String suffix() {
+        return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+
+    /** A replayed set shares its input with the set that it came from. */
+    public boolean isInput() {
+        return this == ROLLOUT_EVENTS || this == SNAPSHOTS || this == PROMPTS;
+    }
+}

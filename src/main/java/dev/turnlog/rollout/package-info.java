@@ -1,2 +1,0 @@
-/** Turns a line of any Codex version into a typed event. All knowledge of Codex's format is here. */
-package dev.turnlog.rollout;

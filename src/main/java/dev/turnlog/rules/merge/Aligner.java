@@ -1,0 +1,190 @@
+package dev.turnlog.rules.merge;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.turnlog.records.Outline;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeSet;
+import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Aligns the prompts of both sides: the heaviest chain of matches that keeps both orders. Only pairs with the same id or
+ * text are candidates, so the work follows the number of repeats and not the product of the lengths.
+ */
+final class Aligner {
+    /** The weights, in the contract's order of evidence. A match is worth less than what tells repeats apart. */
+    static final long MATCH = 1_000_000;
+
+    private static final long SAME_ID = 1_000_000 * MATCH;
+    private static final long SAME_ANSWER = 4 * MATCH;
+    private static final long NEAR = 2 * MATCH;
+
+    /** Past this many candidates in all, a repeated prompt is tried only where its time or its place suggests. */
+    private static final int CANDIDATES = 1_000_000;
+
+    private final Sides sides;
+    private final Map<Long, List<Integer>> nativeInputs = new HashMap<>();
+
+    /** A chain, by its last match. */
+    record Chain(Match last, long weight, @Nullable Chain before) {
+        List<Match> matches() {
+            var matches = new ArrayList<Match>();
+            for (Chain link = this; link != null; link = link.before) {
+                matches.add(link.last);
+            }
+            Collections.reverse(matches);
+            return matches;
+        }
+
+        /** Of equal chains the later one wins. From a fixed start the earlier one does, as it leaves fewer gaps. */
+        boolean beats(@Nullable Chain other, boolean fixedStart) {
+            return other == null
+                    || weight > other.weight
+                    || (weight == other.weight && fixedStart != (last.nativeIndex() > other.last.nativeIndex()));
+        }
+    }
+
+    Aligner(Sides sides) {
+        this.sides = sides;
+        for (int n = 0; n < sides.natives.size(); n++) {
+            Outline message = sides.natives.get(n);
+            if (message.isInput()) {
+                nativeInputs
+                        .computeIfAbsent(message.trimmedHash(), hash -> new ArrayList<>())
+                        .add(n);
+            }
+        }
+    }
+
+    @Nullable
+    Chain best() {
+        return align(-1);
+    }
+
+    /** The best chain in which the snapshot's first message is the native one at this index. */
+    @Nullable
+    Chain startingAt(int index) {
+        return align(index);
+    }
+
+    private @Nullable Chain align(int start) {
+        // A Fenwick tree of the best chain that ends at or before each native index.
+        @Nullable Chain[] tree = new Chain[sides.natives.size() + 1];
+        int[] later = repeatsAfter();
+        for (int s = 0; s < sides.saved.size(); s++) {
+            var chains = new ArrayList<Chain>();
+            for (Chain single : weigh(s, later[s], start)) {
+                int n = single.last().nativeIndex();
+                if (start < 0 || (s == 0 ? n == start : n > start)) {
+                    Chain before = bestBefore(tree, n, start >= 0);
+                    chains.add(
+                            before == null
+                                    ? single
+                                    : new Chain(single.last(), single.weight() + before.weight(), before));
+                }
+            }
+            for (Chain chain : chains) {
+                for (int i = chain.last().nativeIndex() + 1; i < tree.length; i += i & -i) {
+                    tree[i] = chain.beats(tree[i], start >= 0) ? chain : tree[i];
+                }
+            }
+        }
+        return bestBefore(tree, sides.natives.size(), start >= 0);
+    }
+
+    private static @Nullable Chain bestBefore(@Nullable Chain[] tree, int index, boolean fixedStart) {
+        Chain best = null;
+        for (int i = index; i > 0; i -= i & -i) {
+            Chain chain = tree[i];
+            best = chain != null && chain.beats(best, fixedStart) ? chain : best;
+        }
+        return best;
+    }
+
+    /** The candidates for one saved message, each as a chain of one. */
+    private List<Chain> weigh(int s, int laterRepeats, int start) {
+        int sameId = sides.byId(s);
+        if (sameId >= 0) {
+            return List.of(new Chain(new Match(s, sameId), SAME_ID, null));
+        }
+        Outline message = sides.saved.get(s);
+        List<Integer> same =
+                message.isInput() ? nativeInputs.getOrDefault(message.trimmedHash(), List.of()) : List.of();
+        Collection<Integer> candidates = likely(s, same, laterRepeats, start);
+        // An answer that every candidate has tells none apart.
+        long least =
+                candidates.stream().mapToLong(n -> answerWeight(s, n)).min().orElse(0);
+        // Nor may a longer chain pull a prompt from a candidate that is as good and was written at the same time.
+        long bestNear = candidates.stream()
+                .filter(n -> !sides.farApart(s, n))
+                .mapToLong(n -> answerWeight(s, n))
+                .max()
+                .orElse(-1);
+        var chains = new ArrayList<Chain>();
+        for (int n : candidates) {
+            long answer = answerWeight(s, n);
+            if (answer > bestNear || !sides.farApart(s, n)) {
+                chains.add(new Chain(new Match(s, n), MATCH + answer - least + timeWeight(s, n), null));
+            }
+        }
+        return chains;
+    }
+
+    private long answerWeight(int s, int n) {
+        return switch (sides.answers(s, n)) {
+            case NONE -> 0;
+            case FAINT -> NEAR / 4;
+            case PARTIAL -> SAME_ANSWER;
+            case EQUAL -> 2 * SAME_ANSWER;
+        };
+    }
+
+    private long timeWeight(int s, int n) {
+        Long delay = sides.delay(s, n);
+        if (delay == null) {
+            return 0;
+        }
+        // It falls steeply within seconds, and slowly after that, so the nearer candidate always weighs more.
+        double seconds = Math.abs(delay) / 1000.0;
+        return (long) (NEAR / (1 + seconds / 5)) + (sides.farApart(s, n) ? 0 : NEAR / 2);
+    }
+
+    private Collection<Integer> likely(int s, List<Integer> same, int laterRepeats, int start) {
+        int reach = Math.max(4, CANDIDATES / sides.saved.size() / 6);
+        if (same.size() <= 6 * reach) {
+            return same;
+        }
+        long time = requireNonNullElse(sides.time(sides.saved.get(s)), Long.MAX_VALUE);
+        int byTime = firstWhere(same, n -> requireNonNullElse(sides.time(sides.natives.get(n)), 0L) >= time);
+        int byIndex = firstWhere(same, n -> n >= start + s);
+        var near = new TreeSet<Integer>();
+        for (int centre : new int[] {byTime, byIndex, same.size() - 1 - laterRepeats}) {
+            near.addAll(same.subList(clamp(centre - reach, same), clamp(centre + reach, same)));
+        }
+        return near;
+    }
+
+    private static int clamp(int index, List<Integer> list) {
+        return Math.max(0, Math.min(index, list.size()));
+    }
+
+    private static int firstWhere(List<Integer> sorted, IntPredicate reached) {
+        return -1 - Collections.binarySearch(sorted, -1, (n, unused) -> reached.test(n) ? 1 : -1);
+    }
+
+    /** For each saved message, how many later ones have its text. */
+    private int[] repeatsAfter() {
+        int[] later = new int[sides.saved.size()];
+        var seen = new HashMap<Long, Integer>();
+        for (int s = later.length - 1; s >= 0; s--) {
+            later[s] = seen.merge(sides.saved.get(s).trimmedHash(), 1, Integer::sum) - 1;
+        }
+        return later;
+    }
+}

@@ -1,0 +1,123 @@
+package dev.turnlog.rules.merge;
+
+import dev.turnlog.model.MessageStatus;
+import dev.turnlog.model.Source;
+import dev.turnlog.records.Contents;
+import dev.turnlog.records.Gist;
+import dev.turnlog.records.Message;
+import dev.turnlog.records.Outline;
+import dev.turnlog.records.Part;
+import dev.turnlog.rules.ReplyPattern;
+import dev.turnlog.rules.snapshot.SavedMessage;
+import dev.turnlog.support.Json;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+
+/** Makes history messages of a snapshot's entries, one for each id. */
+public final class SavedMessages implements Consumer<SavedMessage> {
+    private final String threadId;
+    private final ReplyPattern replies;
+    private final Contents contents;
+    private final BiConsumer<Message, Outline> sink;
+    private final Map<String, Held> held = new HashMap<>();
+    private final Map<String, Integer> collisions = new HashMap<>();
+    private final Set<String> conflicts = new LinkedHashSet<>();
+
+    private record Held(int position, boolean given, long textHash, long textLength, int calls) {}
+
+    /** The sink gets a position again when a fuller copy of its message comes. */
+    public SavedMessages(String threadId, ReplyPattern replies, Contents contents, BiConsumer<Message, Outline> sink) {
+        this.threadId = threadId;
+        this.replies = replies;
+        this.contents = contents;
+        this.sink = sink;
+    }
+
+    public int count() {
+        return held.size();
+    }
+
+    /** The given ids under which the snapshot has different texts. */
+    public List<String> conflicts() {
+        return List.copyOf(conflicts);
+    }
+
+    @Override
+    public void accept(SavedMessage saved) {
+        StableId id = StableId.of(threadId, saved, replies);
+        Held first = held.get(id.value());
+        var next = new Held(
+                held.size(),
+                id.given(),
+                Gist.hashOf(saved.content()),
+                saved.content().length(),
+                saved.toolCalls().size());
+        if (first == null) {
+            keep(id.value(), id.isReply(), saved, next);
+        } else if (!id.given() || !first.given()) {
+            keep(unused(id.value()), id.isReply(), saved, next);
+        } else {
+            if (first.textHash() != next.textHash()) {
+                conflicts.add(id.value());
+            }
+            if (next.textLength() > first.textLength()
+                    || (next.textLength() == first.textLength() && next.calls() > first.calls())) {
+                keep(
+                        id.value(),
+                        id.isReply(),
+                        saved,
+                        new Held(first.position(), true, next.textHash(), next.textLength(), next.calls()));
+            }
+        }
+    }
+
+    private String unused(String wanted) {
+        String id;
+        do {
+            id = wanted + ":" + collisions.merge(wanted, 2, (last, unused) -> last + 1);
+        } while (held.containsKey(id));
+        return id;
+    }
+
+    private void keep(String id, boolean reply, SavedMessage saved, Held place) {
+        held.put(id, place);
+        String role = reply ? Message.ASSISTANT : saved.role();
+        var builder = new Message.Builder(threadId, id, role, Source.SNAPSHOT, place.position());
+        builder.timestamp = saved.timestamp();
+        builder.codexAppTurnKey = saved.codexAppTurnKey();
+        builder.nativeTurnKey = saved.nativeTurnKey();
+        builder.status = role.equals(Message.ASSISTANT) ? MessageStatus.COMPLETED : null;
+        if (reply) {
+            builder.replyToRequestId = id.substring(ReplyPattern.ID_PREFIX.length());
+            builder.origin = contents.text(Json.text(
+                    saved.crossConversation().isObject()
+                            ? saved.crossConversation()
+                            : Json.object().put("replyRequestId", builder.replyToRequestId)));
+        }
+        int calls = 0;
+        for (SavedMessage.ToolCall call : saved.toolCalls()) {
+            calls++;
+            String callId = call.id() != null ? call.id() : "call:" + calls;
+            builder.add(
+                    new Part.Tool(
+                            callId,
+                            call.name(),
+                            contents.text(call.input()),
+                            contents.optionalText(call.result()),
+                            null),
+                    contents);
+        }
+        builder.addText(saved.content(), contents);
+        for (SavedMessage.Attachment image : saved.attachments()) {
+            builder.add(
+                    new Part.Image(image.mediaType(), null, contents.optionalText(image.fileName()), null), contents);
+        }
+        Message message = builder.build();
+        sink.accept(message, Outline.of(message, saved.content()));
+    }
+}

@@ -1,0 +1,96 @@
+package dev.turnlog.rules.merge;
+
+import dev.turnlog.records.Gist;
+import dev.turnlog.records.Outline;
+import dev.turnlog.records.Outline.Voice;
+import dev.turnlog.support.Times;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The two lists that are merged, and the evidence that any pair of their messages gives. */
+final class Sides {
+    /** cc-web saves a prompt within this time of Codex writing it. */
+    static final long NEAR_MILLIS = 60_000;
+
+    final List<Outline> saved;
+    final List<Outline> natives;
+    private final Map<String, Integer> nativeById = new HashMap<>();
+    private final Map<String, @Nullable Long> times = new HashMap<>();
+
+    Sides(List<Outline> saved, List<Outline> natives) {
+        this.saved = saved;
+        this.natives = natives;
+        for (int n = 0; n < natives.size(); n++) {
+            nativeById.put(natives.get(n).id(), n);
+        }
+    }
+
+    /** The native message that has this saved message's id or turn key, else -1. */
+    int byId(int s) {
+        Outline message = saved.get(s);
+        return nativeById.getOrDefault(message.id(), nativeById.getOrDefault(message.nativeTurnKey(), -1));
+    }
+
+    /** How long after the saved message the native one was written, or null if either has no time. */
+    @Nullable
+    Long delay(int s, int n) {
+        Long from = time(saved.get(s));
+        Long to = time(natives.get(n));
+        return from == null || to == null ? null : to - from;
+    }
+
+    /** Parsing is slow, and most messages' times are never asked for. */
+    @Nullable
+    Long time(Outline message) {
+        return message.timestamp() == null ? null : times.computeIfAbsent(message.timestamp(), Times::millis);
+    }
+
+    boolean farApart(int s, int n) {
+        Long delay = delay(s, n);
+        return delay != null && Math.abs(delay) > NEAR_MILLIS;
+    }
+
+    boolean isNear(int s, int n) {
+        return delay(s, n) != null && !farApart(s, n);
+    }
+
+    /** How well the answers to two prompts agree, as far as cc-web's forks keep their text. */
+    Likeness answers(int s, int n) {
+        int answer = nativeAnswerTo(n);
+        if (answer < 0) {
+            return Likeness.NONE;
+        }
+        Outline whole = natives.get(answer);
+        Likeness first = Likeness.NONE;
+        int length = 0;
+        // Some forks save each fragment of an answer as a message.
+        for (int i = s + 1; i < saved.size() && saved.get(i).voice() == Voice.ANSWER; i++) {
+            Gist text = saved.get(i).gist();
+            Likeness likeness = Likeness.of(text, whole);
+            if (likeness == Likeness.NONE && text.length() > 0) {
+                break;
+            }
+            first = length == 0 ? likeness : first;
+            length += text.length();
+            // Only the first fragment of an open answer is known here.
+            if (length > 0 && (length == whole.gist().length() || (whole.growing() && isNear(s, n)))) {
+                return Likeness.EQUAL;
+            }
+        }
+        return first;
+    }
+
+    /** The answer that directly follows a native prompt, else -1. A sub-agent's reply may have come first. */
+    int nativeAnswerTo(int n) {
+        int next = n + 1;
+        while (next < natives.size()
+                && natives.get(next).voice() == Voice.REPLY
+                && Objects.equals(natives.get(next).turnId(), natives.get(n).turnId())) {
+            next++;
+        }
+        return next < natives.size() && natives.get(next).voice() == Voice.ANSWER ? next : -1;
+    }
+}

@@ -1,0 +1,48 @@
+package dev.turnlog.rules.merge;
+
+import dev.turnlog.records.Outline;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** How many of a snapshot's oldest messages can go, and its base index then. */
+public record Trim(int dropped, int baseIndex) {
+    /** Each try is a whole merge. */
+    private static final int TRIES = 8;
+
+    /** The deepest trim that keeps at least that many messages and leaves the merged conversation as it is. */
+    public static Optional<Trim> of(List<Outline> saved, @Nullable Long baseIndex, List<Outline> natives, int keep) {
+        Merge before = merge(saved, baseIndex, natives);
+        int boundary = before.report().earlier();
+        int most = 0;
+        // The first message that stays must stand for a native one too, or nothing confirms the new index.
+        while (before.report().reason() == null
+                && most <= saved.size() - keep
+                && boundary + most < natives.size()
+                && natives.get(boundary + most).equals(before.standsFor().get(most))
+                && (most == 0
+                        || saved.get(most - 1)
+                                .gist()
+                                .sameAs(natives.get(boundary + most - 1).gist()))) {
+            most++;
+        }
+        for (int dropped = most - 1; dropped > 0 && dropped >= most - TRIES; dropped--) {
+            Merge after = merge(saved.subList(dropped, saved.size()), (long) boundary + dropped, natives);
+            if (after.report().earlier() == boundary + dropped
+                    && after.standsFor().equals(before.standsFor().subList(dropped, saved.size()))
+                    && after.warnings().stream()
+                            .noneMatch(warning -> warning.code().equals("base_index_mismatch"))) {
+                return Optional.of(new Trim(dropped, boundary + dropped));
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** The live turn does not bear on what comes before the snapshot, and a confirmed index outweighs damage. */
+    private static Merge merge(List<Outline> saved, @Nullable Long baseIndex, List<Outline> natives) {
+        return Merge.of(
+                new Merge.Saved(saved, baseIndex, false, List.of()),
+                natives,
+                new Merge.Rollout(Long.MAX_VALUE, false, null));
+    }
+}

@@ -1,0 +1,2 @@
+/** Stable ids for a snapshot's messages, the boundary, and the canonical order. */
+package dev.turnlog.rules.merge;

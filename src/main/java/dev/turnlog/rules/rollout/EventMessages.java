@@ -1,0 +1,201 @@
+package dev.turnlog.rules.rollout;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.turnlog.model.Config;
+import dev.turnlog.model.Usage;
+import dev.turnlog.rules.rollout.Event.Channel;
+import dev.turnlog.support.Json;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Reads what the user saw, in the legacy and the paginated spelling. */
+final class EventMessages {
+    /** Events that repeat a response item, or say nothing about the conversation. */
+    private static final Set<String> SKIPPED = Set.of(
+            "thread_goal_updated",
+            "context_compacted",
+            "entered_review_mode",
+            "exited_review_mode",
+            "sub_agent_activity",
+            "image_generation_end",
+            "dynamic_tool_call_request",
+            "dynamic_tool_call_response",
+            "view_image_tool_call",
+            "guardian_assessment",
+            "thread_name_updated",
+            "undo_completed",
+            "item_started",
+            "Plan",
+            "HookPrompt",
+            "SubAgentActivity",
+            "ImageGeneration",
+            "Extension",
+            "EnteredReviewMode",
+            "ExitedReviewMode",
+            "ContextCompaction",
+            "Sleep");
+
+    /** Errors after which the turn goes on. */
+    private static final Set<String> HARMLESS_ERRORS = Set.of("thread_rollback_failed", "active_turn_not_steerable");
+
+    private EventMessages() {}
+
+    static Event read(JsonNode event) {
+        String type = requireNonNullElse(Json.name(event, "type"), "(no type)");
+        String turnId = Json.name(event, "turn_id");
+        return switch (type) {
+            case "task_started", "turn_started" ->
+                new Event.TurnStarted(
+                        turnId,
+                        event.path("started_at").isNumber()
+                                ? event.path("started_at").asLong()
+                                : null,
+                        Json.name(event, "collaboration_mode_kind"));
+            case "task_complete", "turn_complete" ->
+                new Event.TurnComplete(
+                        turnId, event.path("last_agent_message").textValue(), error(event.path("error")));
+            case "turn_aborted" ->
+                new Event.TurnAborted(turnId, event.path("reason").asText("interrupted"));
+            case "error" ->
+                HARMLESS_ERRORS.contains(variant(event.path("codex_error_info")))
+                        ? LineParser.SKIPPED
+                        : new Event.Failed(event.path("message").asText(""));
+            case "shutdown_complete" -> new Event.Shutdown();
+            case "token_count" -> tokenCount(event.path("info"));
+            case "thread_rolled_back" ->
+                new Event.RolledBack(event.path("num_turns").asLong());
+            case "thread_settings_applied" -> new Event.Settings(null, config(event.path("thread_settings")));
+            case "user_message" -> userMessage(turnId, event);
+            case "agent_message" -> text(turnId, event, event.path("message"));
+            case "agent_reasoning", "agent_reasoning_raw_content" ->
+                new Event.Output(
+                        turnId,
+                        true,
+                        Channel.EVENT,
+                        Content.of(event.path("text")).texts());
+            case "item_completed" -> item(turnId, event.path("item"));
+            case "exec_command_end" -> inner(event, "exec_command", "command", "aggregated_output");
+            case "patch_apply_end" -> inner(event, "apply_patch", "changes", "stdout");
+            case "mcp_tool_call_end" -> inner(event, toolName(event.path("invocation")), "invocation", "result");
+            case "web_search_end" -> inner(event, "web_search", "action", "query");
+            default -> skippedOrUnknown("event_msg/", type);
+        };
+    }
+
+    private static Event item(@Nullable String turnId, JsonNode item) {
+        String type = requireNonNullElse(Json.name(item, "type"), "(no type)");
+        return switch (type) {
+            case "UserMessage" -> {
+                Content content = Content.of(item.path("content"));
+                boolean hasAudio =
+                        item.path("content").findValuesAsText("type").stream().anyMatch(kind -> kind.endsWith("audio"));
+                yield new Event.UserEvent(
+                        turnId, Json.name(item, "client_id"), content.joined(""), content.pictures(), hasAudio);
+            }
+            case "AgentMessage" -> text(turnId, item, item.path("content"));
+            case "Reasoning" -> {
+                List<String> fragments = Content.of(item.path("summary_text")).texts();
+                fragments.addAll(Content.of(item.path("raw_content")).texts());
+                yield new Event.Output(turnId, true, Channel.EVENT, fragments);
+            }
+            case "CommandExecution" -> inner(item, "exec_command", "command", "aggregated_output");
+            case "FileChange" -> inner(item, "apply_patch", "changes", "stdout");
+            case "McpToolCall" ->
+                inner(item, toolName(item), "arguments", item.hasNonNull("error") ? "error" : "result");
+            case "DynamicToolCall" -> inner(item, toolName(item), "arguments", "content_items");
+            case "CollabAgentToolCall" -> inner(item, toolName(item), "prompt", "agents_states");
+            case "WebSearch" -> inner(item, "web_search", "action", "query");
+            case "ImageView" -> inner(item, "view_image", "path", "result");
+            default -> skippedOrUnknown("item_completed/", type);
+        };
+    }
+
+    private static Event skippedOrUnknown(String prefix, String type) {
+        return SKIPPED.contains(type) || (type.startsWith("collab_") && type.endsWith("_end"))
+                ? LineParser.SKIPPED
+                : new Event.Unknown(prefix + type);
+    }
+
+    private static Event text(@Nullable String turnId, JsonNode event, JsonNode content) {
+        Channel channel = event.path("delivery").asText().equals("async") ? Channel.ALONE : Channel.EVENT;
+        return new Event.Output(turnId, false, channel, Content.of(content).texts());
+    }
+
+    private static Event userMessage(@Nullable String turnId, JsonNode event) {
+        var pictures = new ArrayList<Picture>();
+        event.path("images").forEach(url -> pictures.add(Picture.ofUrl(url.asText())));
+        event.path("local_images").forEach(path -> pictures.add(Picture.at(path.asText())));
+        return new Event.UserEvent(
+                turnId,
+                Json.name(event, "client_id"),
+                event.path("message").asText(""),
+                pictures,
+                !event.path("audio").isEmpty() || !event.path("local_audio").isEmpty());
+    }
+
+    /** A tool event repeats its response item, unless a script made the call: those have ids of their own. */
+    private static Event inner(JsonNode event, String name, String inputField, String outputField) {
+        String callId = Json.name(event, "call_id", "id");
+        return callId == null || !callId.startsWith("exec-")
+                ? LineParser.SKIPPED
+                : new Event.InnerCall(
+                        callId, name, Json.text(event.path(inputField)), Json.text(event.path(outputField)));
+    }
+
+    private static String toolName(JsonNode call) {
+        String server = Json.name(call, "server");
+        return (server == null ? "" : server + ".") + requireNonNullElse(Json.name(call, "tool"), "tool");
+    }
+
+    private static @Nullable String error(JsonNode error) {
+        if (error.isMissingNode() || error.isNull()) {
+            return null;
+        }
+        return Json.text(error.has("message") ? error.path("message") : error);
+    }
+
+    private static Event tokenCount(JsonNode info) {
+        Usage total = usage(info.path("total_token_usage"));
+        // No tokens at all: nothing has been asked yet, or Codex marks a full context window.
+        if (total.totalTokens() == 0) {
+            return LineParser.SKIPPED;
+        }
+        JsonNode last = info.path("last_token_usage");
+        return new Event.TokenCount(total, last.isObject() ? usage(last) : null);
+    }
+
+    static Usage usage(JsonNode usage) {
+        return new Usage(
+                usage.path("input_tokens").asLong(),
+                usage.path("cached_input_tokens").asLong(),
+                usage.path("output_tokens").asLong());
+    }
+
+    static Config config(JsonNode settings) {
+        JsonNode sandbox =
+                settings.path(settings.hasNonNull("sandbox_policy") ? "sandbox_policy" : "permission_profile");
+        return new Config(
+                Json.name(settings, "model"),
+                Json.path(settings, "cwd"),
+                optionalVariant(settings.path("approval_policy")),
+                optionalVariant(sandbox),
+                Json.name(settings.path("collaboration_mode"), "mode"));
+    }
+
+    private static @Nullable String optionalVariant(JsonNode value) {
+        return Json.name(Json.object().put("setting", variant(value)), "setting");
+    }
+
+    /** The name of a Rust enum's variant, in each way that serde spells one. */
+    private static String variant(JsonNode value) {
+        if (!value.isObject() || value.isEmpty()) {
+            return value.asText("");
+        }
+        return requireNonNullElse(
+                Json.name(value, "type", "mode"), value.fieldNames().next());
+    }
+}

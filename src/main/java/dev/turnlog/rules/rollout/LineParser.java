@@ -1,0 +1,176 @@
+package dev.turnlog.rules.rollout;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.turnlog.records.Gist;
+import dev.turnlog.support.Json;
+import dev.turnlog.support.Json.Shape;
+import dev.turnlog.support.Limits;
+import java.io.IOException;
+import java.io.InputStream;
+
+/** Reads one line in any era's envelope. It decodes only the fields that a rule uses, in whatever order they come. */
+public final class LineParser {
+    static final Event SKIPPED = new Event.Skipped();
+
+    private static final String ITEM_FIELDS = """
+            type id role content summary name call_id arguments input output action tools result revised_prompt
+            author recipient internal_chat_message_metadata_passthrough
+            """;
+
+    private static final Shape USAGE = Shape.of("input_tokens cached_input_tokens output_tokens");
+
+    private static final Shape SETTINGS = Shape.of("model cwd approval_policy sandbox_policy permission_profile")
+            .with("collaboration_mode", Shape.of("mode"));
+
+    private static final Shape PAYLOAD = Shape.of(ITEM_FIELDS + """
+            timestamp cwd cli_version source thread_source parent_thread_id forked_from_id history_mode history_base
+            subagent_history_start_ordinal turn_id started_at collaboration_mode_kind last_agent_message error reason
+            message text client_id images local_images delivery num_turns response_id codex_error_info
+            model approval_policy sandbox_policy permission_profile command aggregated_output changes stdout stderr
+            invocation query audio local_audio
+            """)
+            .with("collaboration_mode", Shape.of("mode"))
+            .with("thread_settings", SETTINGS)
+            .with("usage", USAGE)
+            .with("thread_token_usage", USAGE)
+            .with("info", Shape.of("last_token_usage total_token_usage"))
+            .with("item", Shape.of("""
+                    type id client_id content delivery summary_text raw_content command aggregated_output changes
+                    stdout server tool arguments result error query action path prompt agents_states content_items
+                    """));
+
+    private static final Shape LINE = Shape.of(ITEM_FIELDS + " timestamp ordinal record_type")
+            .with("metadata", Shape.of("inherited_user_message compaction_output"))
+            .with("payload", PAYLOAD);
+
+    private LineParser() {}
+
+    public static Reading parse(byte[] bytes, int offset, int length) {
+        try (JsonParser parser = Json.FACTORY.createParser(bytes, offset, length)) {
+            return read(parser);
+        } catch (IOException | Json.Refused e) {
+            return new Reading.Unreadable(Json.cause(e));
+        }
+    }
+
+    /** For a line that is too long to hold. */
+    public static Reading parse(InputStream line) {
+        try (JsonParser parser = Json.FACTORY.createParser(line)) {
+            return read(parser);
+        } catch (IOException | Json.Refused e) {
+            return new Reading.Unreadable(Json.cause(e));
+        }
+    }
+
+    private static Reading read(JsonParser parser) throws IOException {
+        JsonToken first = parser.nextToken();
+        if (first == null) {
+            return new Reading.Blank();
+        }
+        if (first != JsonToken.START_OBJECT) {
+            return new Reading.Unreadable("not a JSON object");
+        }
+        JsonNode line = Json.read(parser, LINE);
+        String type = Json.name(line, "type");
+        JsonNode payload = line.path("payload");
+        boolean bare = payload.isMissingNode();
+        if (type != null && !bare && !payload.isObject() && isWrapper(type)) {
+            return new Reading.Unreadable("the payload is not an object");
+        }
+        return new Reading.Line(
+                type == null ? untyped(line) : bare ? ResponseItems.read(line, "") : wrapped(type, payload, line),
+                Json.name(line, "timestamp"),
+                line.path("ordinal").asLong(-1),
+                "event_msg".equals(type),
+                bare,
+                line.path("metadata").path("inherited_user_message").asBoolean(),
+                hasMore(parser));
+    }
+
+    private static boolean isWrapper(String type) {
+        return type.equals("event_msg") || type.equals("response_item") || type.equals("session_meta");
+    }
+
+    /** The value counts even so: a reader that followed the file took it before the rest was written. */
+    private static boolean hasMore(JsonParser parser) {
+        try {
+            return parser.nextToken() != null;
+        } catch (IOException e) {
+            return true;
+        }
+    }
+
+    private static Event untyped(JsonNode line) {
+        if (line.has("record_type")) {
+            return SKIPPED;
+        }
+        return line.has("id") && line.has("timestamp") ? header(line) : new Event.Unknown("(no type)");
+    }
+
+    private static Event wrapped(String type, JsonNode payload, JsonNode line) {
+        return switch (type) {
+            case "session_meta" -> header(payload);
+            case "response_item" ->
+                line.path("metadata").path("compaction_output").asBoolean()
+                        ? SKIPPED
+                        : ResponseItems.read(payload, "response_item/");
+            case "event_msg" -> EventMessages.read(payload);
+            case "turn_context" -> turnContext(payload);
+            case "compacted" -> new Event.Compacted(payload.path("message").asText(""));
+            case "token_usage_record" ->
+                new Event.UsageRecord(
+                        Gist.hashOf(payload.path("response_id").asText()
+                                + EventMessages.usage(payload.path("thread_token_usage"))
+                                        .totalTokens()
+                                + payload.path("turn_id").asText()),
+                        EventMessages.usage(payload.path("usage")));
+            case "inter_agent_communication" -> AgentMail.read(payload, Json.text(payload.path("content")));
+            case "inter_agent_communication_metadata",
+                    "world_state",
+                    "realtime_item",
+                    "retained_context",
+                    "security_risk_score" -> SKIPPED;
+            default -> new Event.Unknown(type);
+        };
+    }
+
+    private static Event turnContext(JsonNode payload) {
+        String turnId = Json.name(payload, "turn_id", "id");
+        return new Event.Settings(Markers.isOutsideTurns(turnId) ? null : turnId, EventMessages.config(payload));
+    }
+
+    private static Event header(JsonNode meta) {
+        String id = Json.name(meta, "id");
+        if (id == null || !Limits.isThreadId(id)) {
+            throw new Json.Refused("the header has no usable thread id");
+        }
+        JsonNode spawn = meta.path("source").path("subagent");
+        String parent = Json.name(meta, "parent_thread_id");
+        if (parent == null) {
+            parent = Json.name(spawn.path("thread_spawn"), "parent_thread_id");
+        }
+        String forkedFrom = Json.name(meta, "forked_from_id");
+        JsonNode base = meta.path("history_base");
+        String baseId = Json.name(base, "thread_id");
+        return new Event.Header(
+                id,
+                Json.name(meta, "timestamp"),
+                Json.path(meta, "cwd"),
+                Json.name(meta, "cli_version"),
+                forkedFrom,
+                parent,
+                // A reviewer copies nothing, though its turn has the id of a turn in its parent's file.
+                forkedFrom != null || spawn.isTextual() ? forkedFrom : parent,
+                parent != null
+                        || !spawn.isMissingNode()
+                        || "subagent".equals(meta.path("thread_source").asText()),
+                "paginated".equals(meta.path("history_mode").asText()),
+                baseId == null
+                        ? null
+                        : new Event.HistoryBase(
+                                baseId, Math.max(0, base.path("end_byte_offset").asLong())),
+                meta.path("subagent_history_start_ordinal").asLong());
+    }
+}

@@ -1,0 +1,104 @@
+package dev.turnlog.rules.rollout;
+
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** The texts by which Codex's own additions to a conversation are known. */
+public final class Markers {
+    private static final List<String> TAGS = List.of(
+            "user_instructions",
+            "environment_context",
+            "skill",
+            "recommended_plugins",
+            "user_shell_command",
+            "turn_aborted",
+            "subagent_notification",
+            "agent_message_board_notification",
+            "goal_context",
+            "codex_internal_context",
+            "hook_prompt",
+            "user_action");
+
+    private static final List<String> OPENINGS = List.of(
+            "Warning: The maximum number of unified exec processes you can keep open is",
+            "Warning: Your account was flagged for potentially high-risk cyber activity",
+            "Another language model started to solve this problem");
+
+    private static final Pattern TAG = Pattern.compile("<([A-Za-z_][\\w-]{0,100})[ >]");
+
+    /** Blocks that a response item has and its event lacks. */
+    private static final List<String> HIDDEN_TAGS = List.of("proposed_plan", "oai-mem-citation");
+
+    private Markers() {}
+
+    static boolean isInjected(String text) {
+        String trimmed = text.strip();
+        Matcher tag = TAG.matcher(trimmed);
+        if (tag.lookingAt()) {
+            String name = tag.group(1).toLowerCase(Locale.ROOT);
+            return (TAGS.contains(name) || name.startsWith("external_")) && between(trimmed, "<", "</" + name + ">");
+        }
+        return between(trimmed, "# AGENTS.md instructions", "</INSTRUCTIONS>")
+                || between(
+                        trimmed,
+                        "Warning: apply_patch was requested via ",
+                        "Use the apply_patch tool instead of exec_command.")
+                || OPENINGS.stream().anyMatch(trimmed::startsWith);
+    }
+
+    static boolean isShellCommand(String text) {
+        return between(text, "<user_shell_command>", "</user_shell_command>");
+    }
+
+    static boolean wrapsImage(String text) {
+        return text.equals("</image>") || (text.startsWith("<image") && text.endsWith(">") && text.indexOf('\n') < 0);
+    }
+
+    /** Items that are injected while no turn runs carry a made-up turn id. */
+    static boolean isOutsideTurns(@Nullable String turnId) {
+        return turnId != null && turnId.startsWith("auto-compact-");
+    }
+
+    /** What Codex 0.47 says after a compaction, as if the model had. */
+    public static boolean announcesCompaction(List<String> fragments) {
+        return fragments.equals(List.of("Compact task completed"));
+    }
+
+    public static boolean proposesPlan(String text) {
+        return text.contains("<proposed_plan>");
+    }
+
+    /** An item's text as its event has it. */
+    public static String asShown(String text) {
+        String shown = text;
+        for (String tag : HIDDEN_TAGS) {
+            shown = without(shown, "<" + tag + ">", "</" + tag + ">");
+        }
+        return shown;
+    }
+
+    private static String without(String text, String open, String close) {
+        if (!text.contains(open)) {
+            return text;
+        }
+        var kept = new StringBuilder();
+        int from = 0;
+        for (int start = text.indexOf(open); start >= 0; start = text.indexOf(open, from)) {
+            kept.append(text, from, start);
+            int end = text.indexOf(close, start);
+            from = end < 0 ? text.length() : end + close.length();
+        }
+        return kept.append(text, from, text.length()).toString();
+    }
+
+    static boolean between(String text, String start, String end) {
+        String trimmed = text.strip();
+        int last = trimmed.length() - end.length();
+        return last >= start.length()
+                && trimmed.regionMatches(true, 0, start, 0, start.length())
+                && trimmed.regionMatches(true, last, end, 0, end.length());
+    }
+}

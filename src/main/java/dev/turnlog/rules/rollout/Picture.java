@@ -1,0 +1,39 @@
+package dev.turnlog.rules.rollout;
+
+import dev.turnlog.records.Contents;
+import dev.turnlog.records.Part;
+import dev.turnlog.support.Limits;
+import java.nio.ByteBuffer;
+import java.util.Base64;
+import org.jspecify.annotations.Nullable;
+
+/** An image: its bytes if the line holds them, and its path or address if that is known. */
+public record Picture(
+        @Nullable String mediaType,
+        @Nullable ByteBuffer data,
+        @Nullable String path) {
+    private static final String BASE64 = ";base64,";
+
+    static Picture at(String path) {
+        return new Picture(null, null, path);
+    }
+
+    static Picture ofUrl(String url) {
+        int end = url.startsWith("data:") ? url.indexOf(BASE64) : -1;
+        if (end < 0 || end > Limits.NAME_CHARS) {
+            return at(url);
+        }
+        try {
+            byte[] bytes = Base64.getDecoder().decode(url.substring(end + BASE64.length()));
+            return new Picture(url.substring("data:".length(), end), ByteBuffer.wrap(bytes), null);
+        } catch (IllegalArgumentException notBase64) {
+            return at(url);
+        }
+    }
+
+    @SuppressWarnings("ByteBufferBackingArray") // The buffer wraps exactly the image.
+    public Part.Image store(@Nullable String callId, Contents contents) {
+        return new Part.Image(
+                mediaType, data == null ? null : contents.put(data.array()), contents.optionalText(path), callId);
+    }
+}

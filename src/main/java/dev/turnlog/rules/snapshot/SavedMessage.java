@@ -1,0 +1,34 @@
+package dev.turnlog.rules.snapshot;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One entry of a snapshot's {@code messages}.
+ *
+ * @param crossConversation the whole object, or a missing node
+ */
+public record SavedMessage(
+        String role,
+        String content,
+        @Nullable String timestamp,
+        @Nullable String id,
+        @Nullable String clientMessageId,
+        @Nullable String codexAppTurnKey,
+        @Nullable String nativeTurnKey,
+        @Nullable String replyToRequestId,
+        JsonNode crossConversation,
+        List<ToolCall> toolCalls,
+        List<Attachment> attachments) {
+
+    public record ToolCall(
+            @Nullable String id,
+            String name,
+            String input,
+            @Nullable String result) {}
+
+    /** cc-web keeps the bytes elsewhere, and for a week only. */
+    public record Attachment(
+            @Nullable String mediaType, @Nullable String fileName) {}
+}

@@ -1,0 +1,254 @@
+package dev.turnlog.rules.turn;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.turnlog.model.MessageStatus;
+import dev.turnlog.model.NoteKind;
+import dev.turnlog.model.Usage;
+import dev.turnlog.records.Gist;
+import dev.turnlog.records.Message;
+import dev.turnlog.records.Outline;
+import dev.turnlog.records.Page;
+import dev.turnlog.records.Part;
+import dev.turnlog.rules.rollout.Event;
+import dev.turnlog.rules.rollout.Markers;
+import dev.turnlog.rules.turn.Assembly.Draft;
+import dev.turnlog.rules.turn.Assembly.LastText;
+import dev.turnlog.rules.turn.Assembly.Turn;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Joins text, reasoning, calls and results into one assistant message, until something closes it. */
+final class Answers {
+    private final Assembly state;
+    private final NativeStore store;
+    private final Timeline timeline;
+
+    Answers(Assembly state, NativeStore store, Timeline timeline) {
+        this.state = state;
+        this.store = store;
+        this.timeline = timeline;
+    }
+
+    /** The fragments whose twin has not been seen. A plan's item takes the place of its event, which lacks the plan. */
+    List<String> withoutRepeats(Event.Output output) {
+        List<String> fragments = output.fragments();
+        state.sawTextEvents |= !output.reasoning() && output.channel() == Event.Channel.EVENT;
+        if (fragments.size() > 1 && state.twins.take(output, Gist.hashOf(String.join("", fragments)))) {
+            return List.of();
+        }
+        var fresh = new ArrayList<String>();
+        for (String fragment : fragments) {
+            long hash = Gist.hashOf(Markers.asShown(fragment));
+            if (!state.twins.take(output, hash)) {
+                state.twins.expect(output, hash);
+                fresh.add(fragment);
+            } else if (!output.reasoning()) {
+                twinArrived(fragment, hash);
+            }
+        }
+        return fresh;
+    }
+
+    private void twinArrived(String fragment, long hash) {
+        Draft draft = state.draft;
+        LastText last = draft == null ? null : draft.lastText;
+        if (draft == null || last == null || last.hash() != hash) {
+            return;
+        }
+        draft.lastText = null;
+        if (!last.twinless() && Markers.proposesPlan(fragment)) {
+            Message.Builder message = edit(draft);
+            message.removeText(last.length());
+            message.addText(fragment, store);
+            draft.gist = last.gistBefore().plus(fragment);
+            show(message, draft);
+        }
+    }
+
+    void text(String fragment, boolean twinless, Turn turn) {
+        Draft draft = open(turn);
+        Message.Builder message = edit(draft);
+        message.addText(fragment, store);
+        Gist before = draft.gist;
+        // A plan has no text event, and is still no summary.
+        boolean unshown = twinless && !Markers.proposesPlan(fragment);
+        draft.lastText = new LastText(Gist.hashOf(Markers.asShown(fragment)), fragment.length(), unshown, before);
+        draft.gist = before.plus(fragment);
+        draft.viewedImages = 0;
+        addSubstance(message, draft, turn, before.length() == 0);
+        if (!turn.explicit && !(twinless && state.sawTextEvents)) {
+            state.lastAgentMessage = store.text(fragment);
+        }
+    }
+
+    void reasoning(String fragment, Turn turn) {
+        Draft draft = open(turn);
+        Message.Builder message = edit(draft);
+        message.add(new Part.Reasoning(store.text(fragment)), store);
+        store.amend(message.build());
+    }
+
+    void call(Event.ToolCall call, Turn turn) {
+        Draft draft = open(turn);
+        turn.calls++;
+        String callId = call.callId() != null ? call.callId() : "call:" + turn.key + ":" + turn.calls;
+        Message.Builder message = edit(draft);
+        message.add(
+                new Part.Tool(callId, call.name(), store.text(call.input()), store.optionalText(call.output()), null),
+                store);
+        timeline.images(call.pictures(), callId).forEach(image -> message.add(image, store));
+        addSubstance(message, draft, turn, false);
+        draft.viewedImages += call.viewsImage() ? 1 : 0;
+        if (call.isScript()) {
+            draft.scriptCallId = callId;
+        }
+        if (call.output() == null) {
+            state.calls.open(callId, draft.position, store);
+        }
+    }
+
+    void innerCall(Event.InnerCall call) {
+        Draft draft = state.draft;
+        if (draft == null || draft.scriptCallId == null) {
+            // A script's command can outlast its turn.
+            timeline.note(NoteKind.STRAY_RESULT, call.name() + " " + call.input() + "\n" + call.output(), List.of());
+            return;
+        }
+        Message.Builder message = edit(draft);
+        message.add(
+                new Part.Tool(
+                        call.callId(),
+                        call.name(),
+                        store.text(call.input()),
+                        store.text(call.output()),
+                        draft.scriptCallId),
+                store);
+        draft.lastText = null;
+        store.amend(message.build());
+    }
+
+    void result(Event.ToolResult result) {
+        Long position = state.calls.close(result.callId(), store);
+        Message caller = position == null ? null : store.message(position);
+        if (caller == null) {
+            timeline.note(NoteKind.STRAY_RESULT, result.output(), timeline.images(result.pictures(), null));
+            return;
+        }
+        Message.Builder message = caller.edit();
+        message.body = message.body.answer(result.callId(), store.text(result.output()), store);
+        timeline.images(result.pictures(), result.callId()).forEach(image -> message.add(image, store));
+        store.amend(message.build());
+        if (state.draft != null && state.draft.position == caller.position()) {
+            state.draft.lastText = null;
+            state.draft.viewedImages = result.pictures().isEmpty() ? state.draft.viewedImages : 0;
+        }
+    }
+
+    /** Whether an image without text is one that the model asked for, and no human's. Newer versions return it. */
+    boolean takeViewedImage() {
+        if (state.draft == null || state.draft.viewedImages == 0) {
+            return false;
+        }
+        state.draft.viewedImages--;
+        return true;
+    }
+
+    /** Gives the open message its share of the usage, or keeps it for the turn's next message. */
+    void share(Usage spent) {
+        if (state.draft != null) {
+            Message.Builder message = edit(state.draft);
+            message.usage = requireNonNullElse(message.usage, Usage.NONE).plus(spent);
+            store.amend(message.build());
+        } else if (state.turn != null) {
+            state.turn.unshared = state.turn.unshared.plus(spent);
+        }
+    }
+
+    /** Takes back the last text if it is a compaction's summary: the summary ends in it, or no event showed it. */
+    void retractSummary(String summary) {
+        Draft draft = state.draft;
+        LastText last = draft == null ? null : draft.lastText;
+        if (draft == null || last == null) {
+            return;
+        }
+        String end = summary.substring(Math.max(0, summary.length() - last.length()));
+        boolean quoted = !end.isEmpty() && Gist.hashOf(Markers.asShown(end)) == last.hash();
+        // Compaction by the provider leaves no summary, so a text before it may be real in a file without twins.
+        if (!quoted && !(last.twinless() && (state.sawTextEvents || (state.sawEvents && !summary.isEmpty())))) {
+            return;
+        }
+        Message.Builder message = edit(draft);
+        message.removeText(last.length());
+        draft.gist = last.gistBefore();
+        draft.lastText = null;
+        if (--draft.substance > 0) {
+            show(message, draft);
+            return;
+        }
+        timeline.dismiss(message.id);
+        requireNonNull(state.turn).answers--;
+        store.put(message.build(), null);
+    }
+
+    void close(MessageStatus status) {
+        Draft draft = state.draft;
+        if (draft == null) {
+            return;
+        }
+        Message.Builder message = edit(draft);
+        message.status = status;
+        Message closed = message.build();
+        state.draft = null;
+        if (draft.substance > 0) {
+            store.put(closed, Outline.of(closed, 0, draft.gist, false));
+        } else if (closed.body().equals(Page.EMPTY)) {
+            timeline.remove(draft.position, draft.position + 1);
+        } else {
+            timeline.noteAt(draft.position, NoteKind.REASONING, closed.timestamp(), closed.body());
+        }
+    }
+
+    private Draft open(Turn turn) {
+        state.lastInput = null;
+        state.justCompacted = false;
+        state.candidates.clear();
+        Draft draft = state.draft;
+        if (draft == null) {
+            Message.Builder message = timeline.start(Message.ASSISTANT);
+            message.status = turn.explicit && turn.open ? MessageStatus.RUNNING : MessageStatus.COMPLETED;
+            message.usage = turn.unshared;
+            turn.unshared = Usage.NONE;
+            Message empty = message.build();
+            store.put(empty, null);
+            draft = new Draft();
+            draft.position = empty.position();
+            state.draft = draft;
+        }
+        draft.lastText = null;
+        return draft;
+    }
+
+    private void addSubstance(Message.Builder message, Draft draft, Turn turn, boolean firstText) {
+        if (draft.substance++ == 0) {
+            message.id = timeline.admit(timeline.nativeTurnKey(turn.key), ++turn.answers, draft.position);
+            message.nativeTurnKey = message.id;
+            show(message, draft);
+        } else if (firstText) {
+            show(message, draft);
+        } else {
+            store.amend(message.build());
+        }
+    }
+
+    /** Each new outline makes the merge align again, so an open message gets one only when it must. */
+    private void show(Message.Builder builder, Draft draft) {
+        Message message = builder.build();
+        store.put(message, Outline.of(message, 0, draft.gist, true));
+    }
+
+    private Message.Builder edit(Draft draft) {
+        return requireNonNull(store.message(draft.position)).edit();
+    }
+}

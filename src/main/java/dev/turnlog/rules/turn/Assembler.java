@@ -1,0 +1,142 @@
+package dev.turnlog.rules.turn;
+
+import dev.turnlog.model.Config;
+import dev.turnlog.model.NoteKind;
+import dev.turnlog.model.Usage;
+import dev.turnlog.rules.ReplyPattern;
+import dev.turnlog.rules.rollout.Event;
+import dev.turnlog.rules.rollout.Markers;
+import dev.turnlog.rules.rollout.Reading;
+import java.util.List;
+
+/** Applies a thread's lines, in file order, to its native messages. The result depends on the lines alone. */
+public final class Assembler {
+    private final String threadId;
+    private final Assembly state;
+    private final Timeline timeline;
+    private final Turns turns;
+    private final Answers answers;
+    private final Inputs inputs;
+
+    public Assembler(String threadId, Assembly state, NativeStore store, ReplyPattern replies) {
+        this.threadId = threadId;
+        this.state = state;
+        this.timeline = new Timeline(threadId, state, store);
+        this.answers = new Answers(state, store, timeline);
+        this.turns = new Turns(state, store, timeline, answers);
+        this.inputs = new Inputs(state, store, timeline, turns, answers, replies);
+    }
+
+    /** Whether a line can be the first that a fork wrote itself, after the lines that it copied. */
+    public static boolean canEndCopy(Event event, boolean sawTurnEvents) {
+        return event instanceof Event.TurnStarted
+                || (!sawTurnEvents && (event instanceof Event.UserEvent || event instanceof Event.TokenCount));
+    }
+
+    public void apply(Reading.Line line, Origin stated) {
+        Event event = line.event();
+        if (event instanceof Event.Header header) {
+            identify(header);
+            return;
+        }
+        Origin origin = resolve(line, stated);
+        if (!state.sawEvents && line.userFacing() && !(event instanceof Event.TokenCount)) {
+            state.sawEvents = true;
+            inputs.firstEvent(event);
+        }
+        state.sawTurnEvents |= event instanceof Event.TurnStarted;
+        timeline.at(line.timestamp());
+        Usage spent = state.meter.read(event);
+        if (event instanceof Event.Settings settings) {
+            state.config = state.config.updatedBy(settings.config());
+        }
+        if (origin == Origin.CONTEXT) {
+            return;
+        }
+        if (line.timestamp() != null) {
+            state.updatedAt = line.timestamp();
+        }
+        if (spent == null) {
+            dispatch(event, line.bare());
+            if (origin == Origin.INHERITED) {
+                state.inheritedBefore = state.nextPosition;
+            }
+        } else if (origin != Origin.INHERITED) {
+            answers.share(spent);
+            if (origin == Origin.OWN) {
+                state.meter.book(line.timestamp(), state.config.model(), spent);
+            }
+        }
+    }
+
+    private void identify(Event.Header header) {
+        if (!header.threadId().equals(threadId)) {
+            return;
+        }
+        if (state.createdAt == null) {
+            state.codexVersion = header.codexVersion();
+            state.createdAt = header.timestamp();
+            state.updatedAt = header.timestamp();
+            state.config = state.config.updatedBy(new Config(null, header.cwd(), null, null, null));
+        }
+        state.forkedFrom = state.forkedFrom != null ? state.forkedFrom : header.forkedFrom();
+        state.parentThreadId = state.parentThreadId != null ? state.parentThreadId : header.parentThreadId();
+        state.subagent |= header.subagent();
+        state.firstOwnOrdinal = Math.max(state.firstOwnOrdinal, header.firstOwnOrdinal());
+    }
+
+    private Origin resolve(Reading.Line line, Origin stated) {
+        state.inCopy = stated == Origin.COPIED || (state.inCopy && !canEndCopy(line.event(), state.sawTurnEvents));
+        boolean beforeOwn = line.ordinal() >= 0 && line.ordinal() < state.firstOwnOrdinal;
+        if (state.subagent && (state.inCopy || beforeOwn || line.inherited())) {
+            return Origin.CONTEXT;
+        }
+        return state.inCopy ? Origin.INHERITED : stated;
+    }
+
+    private void dispatch(Event event, boolean bare) {
+        if (event instanceof Event.Output output) {
+            output(output);
+        } else if (event instanceof Event.ToolCall call) {
+            answers.call(call, turns.forOutput(null));
+        } else if (event instanceof Event.ToolResult result) {
+            answers.result(result);
+        } else if (event instanceof Event.InnerCall call) {
+            answers.innerCall(call);
+        } else if (event instanceof Event.UserEvent input) {
+            inputs.event(input);
+        } else if (event instanceof Event.UserItem item) {
+            inputs.item(item, bare);
+        } else if (event instanceof Event.Reply || event instanceof Event.Aside) {
+            inputs.unsent(event);
+        } else if (event instanceof Event.Compacted compacted) {
+            compacted(compacted.summary());
+        } else {
+            turns.apply(event);
+        }
+    }
+
+    private void output(Event.Output output) {
+        boolean announcement = state.justCompacted && Markers.announcesCompaction(output.fragments());
+        if (announcement) {
+            return;
+        }
+        for (String fragment : answers.withoutRepeats(output)) {
+            boolean twinless = output.channel() == Event.Channel.ITEM;
+            if (twinless && !output.reasoning() && state.sawTurnEvents && !turns.isOpen()) {
+                timeline.note(NoteKind.INJECTED, fragment, List.of());
+            } else if (output.reasoning()) {
+                answers.reasoning(fragment, turns.forOutput(output.turnId()));
+            } else {
+                answers.text(fragment, twinless, turns.forOutput(output.turnId()));
+            }
+        }
+    }
+
+    private void compacted(String summary) {
+        answers.retractSummary(summary);
+        turns.forOutput(null);
+        timeline.note(NoteKind.COMPACTION, summary, List.of());
+        state.justCompacted = true;
+    }
+}

@@ -1,0 +1,213 @@
+package dev.turnlog.rules.turn;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.turnlog.model.MessageStatus;
+import dev.turnlog.model.NoteKind;
+import dev.turnlog.records.Gist;
+import dev.turnlog.records.Message;
+import dev.turnlog.records.Outline;
+import dev.turnlog.records.Part;
+import dev.turnlog.rules.ReplyPattern;
+import dev.turnlog.rules.rollout.Event;
+import dev.turnlog.rules.turn.Assembly.Candidate;
+import dev.turnlog.rules.turn.Assembly.LastInput;
+import dev.turnlog.rules.turn.Assembly.Turn;
+import dev.turnlog.support.Hashes;
+import dev.turnlog.support.Json;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Tells a human's input from replies and injected context, and makes one message of each input. */
+final class Inputs {
+    /** An item's event follows at once, so few wait, and their size is bounded with them. */
+    private static final int CANDIDATES = 8;
+
+    private static final int CANDIDATE_IMAGES = 64;
+
+    private final Assembly state;
+    private final NativeStore store;
+    private final Timeline timeline;
+    private final Turns turns;
+    private final Answers answers;
+    private final ReplyPattern replies;
+
+    Inputs(Assembly state, NativeStore store, Timeline timeline, Turns turns, Answers answers, ReplyPattern replies) {
+        this.state = state;
+        this.store = store;
+        this.timeline = timeline;
+        this.turns = turns;
+        this.answers = answers;
+        this.replies = replies;
+    }
+
+    void item(Event.UserItem item, boolean bare) {
+        long hash = Gist.hashOf(item.text());
+        List<Part.Image> images = timeline.images(item.pictures(), null);
+        LastInput last = state.lastInput;
+        if ((bare || !state.sawEvents) && !item.marked()) {
+            long position = add(null, item.text(), images, true);
+            if (!bare) {
+                hold(hash, position, images);
+            }
+        } else if (last != null && last.hash() == hash && !last.hasItem()) {
+            state.lastInput =
+                    new LastInput(hash, last.eventHash(), last.imagesHash(), last.clientId(), last.position(), true);
+        } else {
+            hold(hash, unsent(item.otherwise()), images);
+        }
+    }
+
+    private void hold(long hash, long position, List<Part.Image> images) {
+        if (state.candidates.size() == CANDIDATES) {
+            state.candidates.remove(0);
+        }
+        List<Part.Image> held = images.stream()
+                .filter(image -> image.data() != null)
+                .limit(CANDIDATE_IMAGES)
+                .toList();
+        state.candidates.add(new Candidate(hash, position, held));
+    }
+
+    /** The file turns out to have events. Items that were taken for prompts need one too, unless this answers them. */
+    void firstEvent(Event event) {
+        if (event instanceof Event.Output || event instanceof Event.TurnAborted) {
+            state.candidates.clear();
+        }
+        LastInput last = state.lastInput;
+        String text = event instanceof Event.UserEvent input ? input.text() : null;
+        for (Candidate candidate : List.copyOf(state.candidates)) {
+            long position = candidate.position();
+            Message message = store.message(position);
+            if (message == null || !message.role().equals(Message.USER)) {
+                continue;
+            }
+            if (text != null && last != null && last.position() == position && last.hash() == Gist.hashOf(text)) {
+                state.candidates.remove(candidate);
+                timeline.offerTitle(text, position);
+            } else {
+                timeline.remove(position, position + 1);
+                timeline.noteAt(position, NoteKind.INJECTED, message.timestamp(), message.body());
+                state.lastInput = last != null && last.position() == position ? null : state.lastInput;
+            }
+        }
+    }
+
+    void event(Event.UserEvent event) {
+        if (event.text().isEmpty() && !event.hasAudio() && (event.pictures().isEmpty() || answers.takeViewedImage())) {
+            return;
+        }
+        long hash = Gist.hashOf(event.text());
+        Candidate item = takeCandidate(hash);
+        List<Part.Image> images =
+                item != null && item.images().size() >= event.pictures().size()
+                        ? item.images()
+                        : timeline.images(event.pictures(), null);
+        LastInput last = state.lastInput;
+        if (last == null || !repeats(last, event, hash, images, item != null)) {
+            add(event, event.text(), images, item != null);
+        } else if (last.clientId() == null && event.clientId() != null) {
+            timeline.remove(last.position(), last.position() + 1);
+            requireNonNull(state.turn).inputs--;
+            add(event, event.text(), images, true);
+        }
+    }
+
+    private boolean repeats(
+            LastInput last, Event.UserEvent event, long hash, List<Part.Image> images, boolean hasItem) {
+        long imagesHash = hashOf(images);
+        boolean otherImages = imagesHash != 0 && last.imagesHash() != 0 && imagesHash != last.imagesHash();
+        boolean otherClient = last.clientId() != null
+                && event.clientId() != null
+                && !last.clientId().equals(event.clientId());
+        // Where no event begins turns, a second item is a second turn: the user tried again.
+        boolean otherTurn = hasItem && !requireNonNull(state.turn).explicit;
+        // An item may differ from its event in whitespace. Two events that do are two inputs.
+        boolean otherText = last.hash() != hash
+                || (last.eventHash() != 0 && last.eventHash() != Outline.hashOfTrimmed(event.text()));
+        return !otherText && !otherImages && !otherClient && !otherTurn;
+    }
+
+    private @Nullable Candidate takeCandidate(long hash) {
+        for (int i = state.candidates.size() - 1; i >= 0; i--) {
+            if (state.candidates.get(i).hash() == hash) {
+                Candidate found = state.candidates.remove(i);
+                timeline.remove(found.position(), found.position() + 1);
+                return found;
+            }
+        }
+        return null;
+    }
+
+    /** Adds an input, and returns its position. */
+    private long add(Event.@Nullable UserEvent event, String text, List<Part.Image> images, boolean hasItem) {
+        String clientId = event == null ? null : event.clientId();
+        Turn turn = turns.forInput(event == null ? null : event.turnId());
+        turn.inputs++;
+        String requestId = replies.requestId(clientId, text);
+        long position;
+        if (requestId != null) {
+            position = reply(requestId, Json.object().put("replyRequestId", requestId), text, images);
+        } else {
+            answers.close(MessageStatus.COMPLETED);
+            String id = clientId != null
+                    ? clientId
+                    : "client:" + Hashes.uuid(timeline.threadId, turn.key, Integer.toString(turn.inputs));
+            position = state.nextPosition;
+            Message.Builder message = timeline.start(Message.USER);
+            message.id = timeline.admit(id, 1, position);
+            put(message, text, images);
+            timeline.offerTitle(text, position);
+        }
+        state.lastInput = new LastInput(
+                Gist.hashOf(text),
+                event == null ? 0 : Outline.hashOfTrimmed(text),
+                hashOf(images),
+                clientId,
+                position,
+                hasItem);
+        return position;
+    }
+
+    /** Adds a sub-agent's reply or a note, and returns its position. */
+    long unsent(Event event) {
+        if (event instanceof Event.Reply reply) {
+            ObjectNode origin = Json.object().put("threadId", reply.threadId()).put("agentPath", reply.agentPath());
+            String requestId = Hashes.uuid(
+                    timeline.threadId,
+                    String.valueOf(timeline.turnKey()),
+                    String.valueOf(reply.agentPath()),
+                    reply.text());
+            return reply(requestId, origin, reply.text(), List.of());
+        }
+        Event.Aside aside = (Event.Aside) event;
+        return timeline.note(aside.kind(), aside.text(), timeline.images(aside.pictures(), null));
+    }
+
+    private long reply(String requestId, ObjectNode origin, String text, List<Part.Image> images) {
+        long position = state.nextPosition;
+        Message.Builder message = timeline.start(Message.ASSISTANT);
+        message.id = timeline.admit(ReplyPattern.ID_PREFIX + requestId, 1, position);
+        message.replyToRequestId = requestId;
+        message.origin = store.text(Json.text(origin));
+        message.status = MessageStatus.COMPLETED;
+        put(message, text, images);
+        return position;
+    }
+
+    private void put(Message.Builder builder, String text, List<Part.Image> images) {
+        builder.addText(text, store);
+        images.forEach(image -> builder.add(image, store));
+        Message message = builder.build();
+        store.put(message, Outline.of(message, text));
+    }
+
+    private static long hashOf(List<Part.Image> images) {
+        var hashes = new StringBuilder();
+        for (Part.Image image : images) {
+            hashes.append(image.data() == null ? "" : image.data().sha256());
+        }
+        return Gist.hashOf(hashes.toString());
+    }
+}

@@ -1,0 +1,40 @@
+package dev.turnlog.rules.turn;
+
+import dev.turnlog.records.Contents;
+import dev.turnlog.records.Message;
+import dev.turnlog.records.Note;
+import dev.turnlog.records.Outline;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What the rules keep of one thread besides its {@link Assembly}. */
+public interface NativeStore extends Contents {
+    @Nullable
+    Message message(long position);
+
+    void add(Note note);
+
+    /** Stores a message. With no outline it is kept but not shown. */
+    void put(Message message, @Nullable Outline outline);
+
+    /** Stores a change that leaves the message's outline as it is, but for its turn. */
+    void amend(Message message);
+
+    /** Removes whatever stands from one position up to another, and returns the messages among it. */
+    List<Outline> remove(long from, long to);
+
+    @Nullable
+    Long mark(Index index, String name);
+
+    /** Sets a mark, or removes it if the position is null. */
+    void mark(Index index, String name, @Nullable Long position);
+
+    /** Ways to find a position. */
+    enum Index {
+        MESSAGE_ID,
+        /** By the turn's number among those that are not undone. */
+        TURN,
+        UNANSWERED_TURN,
+        OPEN_CALL
+    }
+}

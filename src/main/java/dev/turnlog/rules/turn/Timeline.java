@@ -1,0 +1,108 @@
+package dev.turnlog.rules.turn;
+
+import dev.turnlog.model.NoteKind;
+import dev.turnlog.model.Source;
+import dev.turnlog.model.ThreadStatus;
+import dev.turnlog.records.Message;
+import dev.turnlog.records.Note;
+import dev.turnlog.records.Page;
+import dev.turnlog.records.Part;
+import dev.turnlog.rules.rollout.Picture;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Gives messages and notes their positions, and messages ids that no other has. */
+final class Timeline {
+    private static final int TITLE_CODE_POINTS = 80;
+
+    final String threadId;
+    private final Assembly state;
+    private final NativeStore store;
+    private @Nullable String timestamp;
+
+    Timeline(String threadId, Assembly state, NativeStore store) {
+        this.threadId = threadId;
+        this.state = state;
+        this.store = store;
+    }
+
+    void at(@Nullable String lineTimestamp) {
+        timestamp = lineTimestamp;
+    }
+
+    /** Starts a message at the next position. It has no id until it is admitted. */
+    Message.Builder start(String role) {
+        var message = new Message.Builder(threadId, "", role, Source.NATIVE, state.nextPosition++);
+        message.timestamp = timestamp;
+        message.turnId = turnKey();
+        return message;
+    }
+
+    /** Counts a message, and returns its id: the wanted one, with a number from {@code nth} on if that is not 1. */
+    String admit(String wanted, int nth, long position) {
+        // Ids that many messages want get the position as their number, so that finding one stays quick.
+        String id = nth == 1 ? wanted : wanted + ":" + nth;
+        for (long n = nth + 1L; store.mark(NativeStore.Index.MESSAGE_ID, id) != null; n++) {
+            id = wanted + ":" + (n <= nth + 100L ? n : position + n);
+        }
+        store.mark(NativeStore.Index.MESSAGE_ID, id, position);
+        state.messageCount++;
+        if (state.turn != null && !state.turn.explicit && state.turn.open) {
+            // No event will report on this turn.
+            state.status = ThreadStatus.COMPLETED;
+            state.error = null;
+        }
+        return id;
+    }
+
+    void dismiss(String id) {
+        store.mark(NativeStore.Index.MESSAGE_ID, id, null);
+        state.messageCount--;
+    }
+
+    void offerTitle(String prompt, long position) {
+        if (state.firstPrompt == null && !prompt.isBlank()) {
+            var start = new StringBuilder();
+            prompt.strip().codePoints().limit(TITLE_CODE_POINTS).forEach(start::appendCodePoint);
+            state.firstPrompt = start.toString();
+            state.firstPromptPosition = position;
+        }
+    }
+
+    long note(NoteKind kind, String text, List<Part.Image> images) {
+        Page body = text.isEmpty() ? Page.EMPTY : Page.EMPTY.plus(new Part.Text(store.text(text)), store);
+        for (Part.Image image : images) {
+            body = body.plus(image, store);
+        }
+        long position = state.nextPosition++;
+        noteAt(position, kind, timestamp, body);
+        return position;
+    }
+
+    void noteAt(long position, NoteKind kind, @Nullable String time, Page body) {
+        boolean inTurn = state.turn != null && state.turn.open;
+        store.add(new Note(threadId, "note:" + position, position, kind, time, inTurn ? turnKey() : null, body));
+    }
+
+    List<Part.Image> images(List<Picture> pictures, @Nullable String callId) {
+        return pictures.isEmpty()
+                ? List.of()
+                : pictures.stream().map(picture -> picture.store(callId, store)).toList();
+    }
+
+    void remove(long from, long to) {
+        store.remove(from, to).forEach(message -> dismiss(message.id()));
+        if (state.firstPromptPosition >= from && state.firstPromptPosition < to) {
+            state.firstPrompt = null;
+        }
+    }
+
+    @Nullable
+    String turnKey() {
+        return state.turn == null ? null : state.turn.key;
+    }
+
+    String nativeTurnKey(String turnKey) {
+        return "native:" + threadId + ":" + turnKey;
+    }
+}

@@ -1,2 +1,0 @@
-/** Lucene indexes of threads and of their text. They are caches of the topics. */
-package dev.turnlog.search;

@@ -1,2 +1,0 @@
-/** Follows files and sends what is new. It is at least once: the topology drops what it already has. */
-package dev.turnlog.ship;

@@ -1,2 +1,0 @@
-/** Turns a cc-web file into a snapshot. All knowledge of cc-web's format is here. */
-package dev.turnlog.snapshot;

@@ -1,0 +1,111 @@
+package dev.turnlog.streams.engine;
+
+import dev.turnlog.model.Sighting;
+import dev.turnlog.records.Ancestry;
+import dev.turnlog.records.DeadLetter;
+import dev.turnlog.rules.ReplyPattern;
+import dev.turnlog.rules.rollout.Event;
+import dev.turnlog.rules.rollout.Reading;
+import dev.turnlog.rules.turn.Assembler;
+import dev.turnlog.rules.turn.Origin;
+import dev.turnlog.streams.engine.Outlet.Fate;
+import java.nio.ByteBuffer;
+import java.util.function.Supplier;
+
+/** Hands the line that has just ended to the rules, and accounts for it. */
+final class LineApplier {
+    /** How many unreadable lines and unknown types a thread names. The rest are counted. */
+    private static final int NAMED = 20;
+
+    private final ThreadRows thread;
+    private final GenerationState state;
+    private final Assembler assembler;
+    private final long ownStart;
+
+    LineApplier(ThreadRows thread, GenerationState state, NativeTable table, ReplyPattern replies) {
+        this.thread = thread;
+        this.state = state;
+        this.assembler = new Assembler(thread.id, state.assembly, table, replies);
+        this.ownStart = state.generation.ancestry().length();
+    }
+
+    /** {@code used} says that the line's value was used before its line feed came. */
+    void apply(Reading reading, boolean used, Supplier<ByteBuffer> bytes) {
+        Fate fate = Fate.SKIPPED;
+        if (reading instanceof Reading.Unreadable unreadable) {
+            fate = refuse(unreadable.cause(), bytes);
+        } else if (reading instanceof Reading.Line line) {
+            if (!used) {
+                use(line);
+            }
+            if (line.trailing()) {
+                fate = refuse("more follows the line's JSON value", bytes);
+            } else if (line.event() instanceof Event.Unknown) {
+                fate = Fate.UNKNOWN_TYPE;
+            } else if (!(line.event() instanceof Event.Skipped)) {
+                fate = Fate.USED;
+            }
+        }
+        thread.outlet.count(fate, state.offset - state.lineStart);
+    }
+
+    void use(Reading.Line line) {
+        if (line.event() instanceof Event.Unknown unknown) {
+            boolean named = state.unknownTypes.size() < NAMED || state.unknownTypes.containsKey(unknown.type());
+            state.unknownTypes.merge(named ? unknown.type() : "(others)", 1L, Long::sum);
+        }
+        assembler.apply(line, origin());
+    }
+
+    private Origin origin() {
+        Ancestry ancestry = state.generation.ancestry();
+        if (state.lineStart >= ownStart) {
+            return state.lineStart - ownStart < ancestry.copiedEnd() ? Origin.COPIED : Origin.OWN;
+        }
+        if (place().segment().threadId().equals(thread.id)) {
+            return Origin.EARLIER;
+        }
+        return ancestry.context() ? Origin.CONTEXT : Origin.INHERITED;
+    }
+
+    /** The file that the line is in, and its offset there. */
+    private record Place(Ancestry.Segment segment, long offset) {}
+
+    private Place place() {
+        long offset = state.lineStart;
+        for (Ancestry.Segment segment : state.generation.ancestry().segments()) {
+            if (offset < segment.length()) {
+                return new Place(segment, offset);
+            }
+            offset -= segment.length();
+        }
+        return new Place(
+                new Ancestry.Segment(thread.id, state.generation.rolloutId(), state.generation.fileName(), 0), offset);
+    }
+
+    private Fate refuse(String cause, Supplier<ByteBuffer> bytes) {
+        Place place = place();
+        long length = state.offset - state.lineStart;
+        String rolloutId = place.segment().rolloutId();
+        Sighting seen = state.files.get(state.files.size() - 1).sighting();
+        String path =
+                state.lineStart >= ownStart ? seen.path() : place.segment().fileName();
+        thread.deadLetter(new DeadLetter(
+                thread.id,
+                rolloutId,
+                seen.host(),
+                path,
+                place.offset(),
+                length,
+                cause,
+                length <= DeadLetter.KEPT_BYTES ? bytes.get() : null));
+        if (++state.unreadableLines <= NAMED) {
+            state.firstUnreadable.add(
+                    "rollout " + rolloutId + ", bytes " + place.offset() + " to " + (place.offset() + length));
+        }
+        if (state.firstDamage == null) {
+            state.firstDamage = state.assembly.nextPosition;
+        }
+        return Fate.UNREADABLE;
+    }
+}

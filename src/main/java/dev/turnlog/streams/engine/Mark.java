@@ -1,0 +1,4 @@
+package dev.turnlog.streams.engine;
+
+/** A stored number. */
+record Mark(long value) {}

@@ -1,0 +1,51 @@
+package dev.turnlog.streams.engine;
+
+import dev.turnlog.records.avro.Codec;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The running checksum at each line's end in one range. It shows whether a shorter copy is a start of this one. */
+record Trail(ByteBuffer points) {
+    private static final int POINT_BYTES = Long.BYTES + Integer.BYTES;
+
+    /** Keeps a row small where a range is all line feeds. */
+    private static final int ROW_POINTS = 16 << 10;
+
+    static final class Writer {
+        private final List<ByteBuffer> rows = new ArrayList<>();
+
+        void add(long offset, long checksum) {
+            ByteBuffer last = rows.isEmpty() ? null : rows.get(rows.size() - 1);
+            if (last == null || !last.hasRemaining()) {
+                last = ByteBuffer.allocate(POINT_BYTES * (last == null ? 512 : ROW_POINTS));
+                rows.add(last);
+            }
+            last.putLong(offset).putInt((int) checksum);
+        }
+
+        void save(ThreadRows thread, String generation) {
+            for (ByteBuffer row : rows) {
+                long lastOffset = row.getLong(row.position() - POINT_BYTES);
+                thread.put(ThreadRows.key("trail", generation, lastOffset), new Trail(row.flip()));
+            }
+        }
+    }
+
+    /** Whether a generation has a line that ends at this offset with this checksum. */
+    static boolean passes(ThreadRows thread, String generation, long offset, long checksum) {
+        var rows = new ArrayList<Trail>();
+        thread.scan(
+                ThreadRows.key("trail", generation, offset),
+                ThreadRows.key("trail", generation, Long.MAX_VALUE),
+                (key, value) -> !rows.add(Codec.decode(value, Trail.class)));
+        ByteBuffer points =
+                rows.isEmpty() ? ByteBuffer.allocate(0) : rows.get(0).points();
+        for (int at = 0; at < points.limit(); at += POINT_BYTES) {
+            if (points.getLong(at) == offset) {
+                return points.getInt(at + Long.BYTES) == (int) checksum;
+            }
+        }
+        return offset == 0;
+    }
+}

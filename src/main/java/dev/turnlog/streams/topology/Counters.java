@@ -1,0 +1,56 @@
+package dev.turnlog.streams.topology;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.turnlog.records.Topic;
+import dev.turnlog.streams.engine.Outlet;
+import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.LongAdder;
+
+/** What this process's processors have done, work in aborted transactions included. */
+public final class Counters {
+    public final Counter storeReads = new Counter();
+    public final Counter storeWrites = new Counter();
+    private final Map<Outlet.Fate, Counter> read = all(Outlet.Fate.class);
+    private final Map<Topic, Counter> sent = all(Topic.class);
+
+    /** Things, and their bytes. */
+    public static final class Counter {
+        private final LongAdder count = new LongAdder();
+        private final LongAdder bytes = new LongAdder();
+
+        void add(long size) {
+            count.increment();
+            bytes.add(size);
+        }
+
+        public long count() {
+            return count.sum();
+        }
+
+        public long bytes() {
+            return bytes.sum();
+        }
+    }
+
+    public Counter read(Outlet.Fate fate) {
+        return requireNonNull(read.get(fate));
+    }
+
+    public Counter sent(Topic topic) {
+        return requireNonNull(sent.get(topic));
+    }
+
+    public static List<Topic> outputs() {
+        return HistoryTopology.OUTPUTS;
+    }
+
+    private static <E extends Enum<E>> Map<E, Counter> all(Class<E> type) {
+        var counters = new EnumMap<E, Counter>(type);
+        EnumSet.allOf(type).forEach(key -> counters.put(key, new Counter()));
+        return counters;
+    }
+}

@@ -1,0 +1,42 @@
+package dev.turnlog.streams.topology;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.apache.kafka.streams.state.RocksDBConfigSetter;
+import org.rocksdb.BlockBasedTableConfig;
+import org.rocksdb.Cache;
+import org.rocksdb.CompressionType;
+import org.rocksdb.LRUCache;
+import org.rocksdb.Options;
+
+/** Bounds RocksDB's memory, which is outside the heap, and compresses its files. Streams does neither by default. */
+public final class StoreTuning implements RocksDBConfigSetter {
+    private static final class Shared {
+        static final Cache CACHE = new LRUCache(16 << 20);
+    }
+
+    /** By default each process that is killed would leave a copy of the native library in the temporary folder. */
+    static void unpackInto(Path folder) {
+        try {
+            org.rocksdb.NativeLibraryLoader.getInstance()
+                    .loadLibrary(Files.createDirectories(folder).toString());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    @Override
+    public void setConfig(String store, Options options, Map<String, Object> configs) {
+        var table = (BlockBasedTableConfig) options.tableFormatConfig();
+        options.setTableFormatConfig(table.setBlockCache(Shared.CACHE).setBlockSize(16 << 10))
+                .setWriteBufferSize(8 << 20)
+                .setMaxWriteBufferNumber(2)
+                .setCompressionType(CompressionType.LZ4_COMPRESSION);
+    }
+
+    @Override
+    public void close(String store, Options options) {}
+}

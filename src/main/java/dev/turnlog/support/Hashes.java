@@ -1,0 +1,45 @@
+package dev.turnlog.support;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+import java.util.UUID;
+import java.util.zip.CRC32;
+import java.util.zip.CRC32C;
+
+/** The digests that name things. */
+public final class Hashes {
+    private Hashes() {}
+
+    public static MessageDigest sha256() {
+        try {
+            return MessageDigest.getInstance("SHA-256");
+        } catch (NoSuchAlgorithmException e) {
+            throw new AssertionError("every Java runtime has SHA-256", e);
+        }
+    }
+
+    public static String sha256(byte[] bytes) {
+        return HexFormat.of().formatHex(sha256().digest(bytes));
+    }
+
+    /** 64 bits that change when the bytes do: two checksums with different polynomials, both done in hardware. */
+    public static long version(byte[] bytes) {
+        var crc = new CRC32();
+        crc.update(bytes);
+        return (crc.getValue() << Integer.SIZE) | crc32c(bytes);
+    }
+
+    /** A name-based UUID: the same fields give the same id on every replay. */
+    public static String uuid(String... fields) {
+        return UUID.nameUUIDFromBytes(String.join("\0", fields).getBytes(UTF_8)).toString();
+    }
+
+    public static long crc32c(byte[] bytes) {
+        var crc = new CRC32C();
+        crc.update(bytes);
+        return crc.getValue();
+    }
+}

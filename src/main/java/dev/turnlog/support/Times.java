@@ -1,0 +1,33 @@
+package dev.turnlog.support;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import org.jspecify.annotations.Nullable;
+
+/** Timestamps stay as their source wrote them, and are compared through this class. */
+public final class Times {
+    private Times() {}
+
+    /** The instant, or null for a missing or malformed timestamp. */
+    public static @Nullable Instant parse(@Nullable String timestamp) {
+        try {
+            return timestamp == null ? null : OffsetDateTime.parse(timestamp).toInstant();
+        } catch (DateTimeException e) {
+            return null;
+        }
+    }
+
+    public static @Nullable Long millis(@Nullable String timestamp) {
+        Instant instant = parse(timestamp);
+        // Years that would overflow the arithmetic on milliseconds count as unknown.
+        return instant == null || Math.abs(instant.getEpochSecond()) > 1L << 40 ? null : instant.toEpochMilli();
+    }
+
+    /** Oldest first, with unknown times before all others. */
+    public static int compare(@Nullable String a, @Nullable String b) {
+        return requireNonNullElse(parse(a), Instant.MIN).compareTo(requireNonNullElse(parse(b), Instant.MIN));
+    }
+}

@@ -1,0 +1,103 @@
+package dev.turnlog.streams.topology;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.turnlog.records.Input;
+import dev.turnlog.testing.Driver;
+import dev.turnlog.testing.Ranges;
+import dev.turnlog.testing.Saved;
+import dev.turnlog.testing.Script;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What one more line costs is counted, so this holds on any machine. */
+class CostTest {
+    private record Cost(long records, long bytes, long reads, long bytesRead) {}
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void oneMoreLineCostsNoMoreInALongTurn(boolean withSnapshot, @TempDir Path state) {
+        Script rollout = Script.legacy(1).start().user("go");
+        IntStream.range(0, 400)
+                .forEach(i -> rollout.say("Step %04d ".formatted(i).repeat(30))
+                        .tool("call_%04d".formatted(i), "x".repeat(600))
+                        .tokens(10));
+        try (var driver = new Driver(state)) {
+            driver.send(withSnapshot ? Saved.of(rollout, "go").chunks(1) : List.of());
+            List<Input> lines = Ranges.of(rollout).lineByLine();
+            driver.send(lines.subList(0, 10));
+            Cost early = worst(driver, lines.subList(10, 500));
+            driver.send(lines.subList(500, 1500));
+            assertNoGrowth(early, worst(driver, lines.subList(1500, lines.size())));
+            assertThat(driver.export(rollout).message(1).path("parts")).hasSize(800);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void oneMoreLineCostsNoMoreInALongThread(boolean withSnapshot, @TempDir Path state) {
+        Script rollout = Script.legacy(1);
+        var costs = new ArrayList<Cost>();
+        try (var driver = new Driver(state)) {
+            int sent = 0;
+            for (int turns : new int[] {10, 990}) {
+                IntStream.range(0, turns).forEach(i -> rollout.turn("prompt " + i, "Answer"));
+                int inside =
+                        rollout.start().user("last " + turns).say("First").lines.size();
+                List<Input> lines = Ranges.of(
+                                rollout.tool("c", "out").say("Second").tokens(5))
+                        .lineByLine();
+                driver.send(
+                        withSnapshot && turns == 10
+                                ? Saved.of(rollout, "prompt 0").chunks(0)
+                                : List.of());
+                driver.send(withSnapshot ? Saved.of(rollout).chunks(turns) : List.of())
+                        .send(lines.subList(sent, inside));
+                driver.send(withSnapshot ? Saved.of(rollout, "last " + turns).chunks(turns + 1) : List.of());
+                costs.add(worst(driver, lines.subList(inside, lines.size())));
+                sent = lines.size();
+            }
+            assertThat(driver.export(rollout).texts()).hasSize(2004);
+        }
+        assertNoGrowth(costs.get(0), costs.get(1));
+    }
+
+    private static void assertNoGrowth(Cost early, Cost late) {
+        assertThat(late.records()).isPositive().isLessThanOrEqualTo(early.records());
+        assertThat(late.reads()).isPositive().isLessThanOrEqualTo(early.reads());
+        assertThat(late.bytes()).isLessThan(early.bytes() * 11 / 10);
+        assertThat(late.bytesRead()).isLessThan(early.bytesRead() * 11 / 10);
+    }
+
+    private static Cost worst(Driver driver, List<Input> lines) {
+        var worst = new Cost(0, 0, 0, 0);
+        for (Input line : lines) {
+            Cost before = total(driver.counters);
+            Cost after = total(driver.send(List.of(line)).counters);
+            worst = new Cost(
+                    Math.max(worst.records(), after.records() - before.records()),
+                    Math.max(worst.bytes(), after.bytes() - before.bytes()),
+                    Math.max(worst.reads(), after.reads() - before.reads()),
+                    Math.max(worst.bytesRead(), after.bytesRead() - before.bytesRead()));
+        }
+        return worst;
+    }
+
+    private static Cost total(Counters counters) {
+        List<Counters.Counter> writes = Stream.concat(
+                        Stream.of(counters.storeWrites),
+                        Counters.outputs().stream().map(counters::sent))
+                .toList();
+        return new Cost(
+                writes.stream().mapToLong(Counters.Counter::count).sum(),
+                writes.stream().mapToLong(Counters.Counter::bytes).sum(),
+                counters.storeReads.count(),
+                counters.storeReads.bytes());
+    }
+}
