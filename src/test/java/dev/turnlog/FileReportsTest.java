@@ -9,9 +9,9 @@ import dev.turnlog.records.Topic;
 import dev.turnlog.rules.ReplyPattern;
 import dev.turnlog.rules.rollout.Event;
 import dev.turnlog.rules.rollout.LineParser;
-import dev.turnlog.rules.rollout.Reading;
+import dev.turnlog.rules.rollout.ParsedLine;
 import dev.turnlog.streams.engine.Engine;
-import dev.turnlog.streams.engine.MemoryRows;
+import dev.turnlog.streams.engine.MemoryStore;
 import dev.turnlog.testing.Export;
 import dev.turnlog.testing.Output;
 import dev.turnlog.testing.Pipeline;
@@ -68,7 +68,7 @@ class FileReportsTest {
                 .flatMap(pieces -> pieces)
                 .<InputStream>map(ByteArrayInputStream::new)
                 .toList();
-        assertThat(((Reading.Line) LineParser.parse(new SequenceInputStream(Collections.enumeration(line)))).event())
+        assertThat(((ParsedLine.Line) LineParser.parse(new SequenceInputStream(Collections.enumeration(line)))).event())
                 .isEqualTo(new Event.Compacted("S"));
     }
 
@@ -88,7 +88,7 @@ class FileReportsTest {
 
     @Test
     void r03TheStateThatIsHeldBetweenLinesDoesNotGrowWithTheFile() {
-        var rows = new MemoryRows();
+        var rows = new MemoryStore();
         var engine = new Engine(rows, new Output(), ReplyPattern.NONE);
         var sizes = new ArrayList<Integer>();
         for (int turns : new int[] {10, 3000}) {

@@ -21,10 +21,10 @@ final class BackfillCommand implements Callable<Integer> {
     private static final long OWN_WINDOW_BYTES = 256 << 20;
 
     @Mixin
-    Sources sources = new Sources();
+    SourceOptions sources = new SourceOptions();
 
     @Mixin
-    Target target = new Target();
+    TargetOptions target = new TargetOptions();
 
     @Mixin
     ProcessOptions process = new ProcessOptions();
@@ -46,7 +46,7 @@ final class BackfillCommand implements Callable<Integer> {
         BooleanSupplier stop = () -> {
             session.checkSpace();
             processing.check();
-            return Shutdown.requested();
+            return StopSignal.requested();
         };
         try (processing;
                 var shipper = new Shipper(session.cluster, options, new Notices(processing::startIfNobodyElseRuns))) {
@@ -58,12 +58,12 @@ final class BackfillCommand implements Callable<Integer> {
                     Screen.progress("Reading", report.bytesDone.sum(), report.bytesFound.sum());
                     return stop.getAsBoolean();
                 });
-                done = !Shutdown.requested() && processing.drain(stop, Screen.countdown("Assembling"));
+                done = !StopSignal.requested() && processing.drain(stop, Screen.countdown("Assembling"));
             }
             if (!done) {
                 throw new Failure("stopped before the end; run it again to go on");
             }
-            Sources.warn(options);
+            SourceOptions.warn(options);
             Screen.say(Notices.summary(report));
             Totals.read(session.cluster).describe().forEach(Screen::say);
         }

@@ -3,8 +3,8 @@ package dev.turnlog.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.turnlog.kafka.Cluster;
-import dev.turnlog.kafka.Scan;
 import dev.turnlog.kafka.StoredInput;
+import dev.turnlog.kafka.TopicScan;
 import dev.turnlog.model.Failure;
 import dev.turnlog.read.format.JsonFormat;
 import dev.turnlog.read.format.Terminal;
@@ -42,17 +42,18 @@ final class DeadLettersCommand implements Callable<Integer> {
     boolean json;
 
     @Mixin
-    Target target = new Target();
+    TargetOptions target = new TargetOptions();
 
     @Override
     public Integer call() throws IOException, InterruptedException {
         try (Session session = target.read()) {
-            List<DeadLetter> letters = List.copyOf(Scan.table(session.cluster, Topic.DEAD_LETTERS, (key, value) -> {
-                        DeadLetter letter = Codec.decode(value, DeadLetter.class);
-                        boolean wanted = bytesOf != null ? id(letter).equals(bytesOf) : key.startsWith(thread);
-                        return !wanted ? null : bytesOf != null ? letter : letter.withoutBytes();
-                    })
-                    .values());
+            List<DeadLetter> letters =
+                    List.copyOf(TopicScan.table(session.cluster, Topic.DEAD_LETTERS, (key, value) -> {
+                                DeadLetter letter = Codec.decode(value, DeadLetter.class);
+                                boolean wanted = bytesOf != null ? id(letter).equals(bytesOf) : key.startsWith(thread);
+                                return !wanted ? null : bytesOf != null ? letter : letter.withoutBytes();
+                            })
+                            .values());
             if (bytesOf != null) {
                 printBytes(
                         session.cluster,

@@ -3,7 +3,7 @@ package dev.turnlog.cli;
 import dev.turnlog.client.HistoryReader;
 import dev.turnlog.ingest.files.Folders;
 import dev.turnlog.ingest.ship.Shipper;
-import dev.turnlog.kafka.Topics;
+import dev.turnlog.kafka.TopicSetup;
 import dev.turnlog.kafka.embedded.DataFolder;
 import dev.turnlog.model.Connection;
 import dev.turnlog.model.Conversation;
@@ -16,7 +16,7 @@ import dev.turnlog.model.View;
 import dev.turnlog.read.format.Terminal;
 import dev.turnlog.read.format.TextFormat;
 import dev.turnlog.streams.topology.Processing;
-import dev.turnlog.streams.topology.Processor;
+import dev.turnlog.streams.topology.StreamsRunner;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -42,8 +42,8 @@ final class DemoCommand implements Callable<Integer> {
         Path root = Files.createTempDirectory("turnlog-demo");
         Screen.say("Starting a Kafka broker and reading examples/ ...");
         try (Session session = Session.embedded(root, DataFolder.Use.WRITE, null, Connection.to(""))) {
-            new Topics(session.cluster, new Topics.Layout(1, null)).prepare(null);
-            var options = new Processor.Options(root.resolve("state"), true, true, 0, null);
+            new TopicSetup(session.cluster, new TopicSetup.Layout(1, null)).prepare(null);
+            var options = new StreamsRunner.Options(root.resolve("state"), true, true, 0, null);
             BackfillCommand.backfill(
                     session,
                     new Processing(session.cluster, options),
@@ -53,7 +53,7 @@ final class DemoCommand implements Callable<Integer> {
                         .filter(thread -> thread.merge().mode() == MergeReport.MergeMode.MERGED)
                         .findFirst()
                         .orElseThrow(() -> new Failure("no thread in " + examples + " has a snapshot to merge"));
-                Threads.visit(reader, merged.threadId(), DemoCommand::explain);
+                ThreadLookup.visit(reader, merged.threadId(), DemoCommand::explain);
             }
         } finally {
             org.apache.kafka.common.utils.Utils.delete(root.toFile());

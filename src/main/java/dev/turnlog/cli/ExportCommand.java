@@ -21,14 +21,14 @@ final class ExportCommand implements Callable<Integer> {
     ExportOptions export = new ExportOptions();
 
     @Mixin
-    Target target = new Target();
+    TargetOptions target = new TargetOptions();
 
     @Override
     public Integer call() throws IOException, InterruptedException {
         String only = thread;
         try (Session session = target.read();
                 HistoryReader reader = session.reader()) {
-            export.print(only == null ? reader::forEach : visitor -> Threads.visit(reader, only, visitor));
+            export.print(only == null ? reader::forEach : visitor -> ThreadLookup.visit(reader, only, visitor));
         }
         return 0;
     }

@@ -3,7 +3,7 @@ package dev.turnlog.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.turnlog.ops.Metrics;
-import dev.turnlog.read.search.Library;
+import dev.turnlog.read.search.HistoryCache;
 import dev.turnlog.server.Access;
 import dev.turnlog.server.WebServer;
 import java.io.IOException;
@@ -51,7 +51,7 @@ final class HttpOptions {
 
     /** Null if no port is given and there is no default. */
     @Nullable
-    Access access(Target target, @Nullable Integer defaultPort) throws IOException {
+    Access access(TargetOptions target, @Nullable Integer defaultPort) throws IOException {
         Integer chosen = port != null ? port : defaultPort;
         if (chosen == null) {
             return null;
@@ -72,8 +72,8 @@ final class HttpOptions {
         return target.valid(() -> new Access(bind, chosen, token, hosts));
     }
 
-    static @Nullable WebServer serve(@Nullable Access access, @Nullable Library library, Supplier<Metrics> metrics) {
-        return access == null ? null : new WebServer(access, library, metrics.get());
+    static @Nullable WebServer serve(@Nullable Access access, @Nullable HistoryCache cache, Supplier<Metrics> metrics) {
+        return access == null ? null : new WebServer(access, cache, metrics.get());
     }
 
     static String where(@Nullable WebServer server, String what) {

@@ -1,9 +1,9 @@
 package dev.turnlog.cli;
 
-import dev.turnlog.ingest.files.Found;
 import dev.turnlog.ingest.files.RefusedFile;
+import dev.turnlog.ingest.files.SourceFile;
 import dev.turnlog.model.Failure;
-import dev.turnlog.read.offline.Offline;
+import dev.turnlog.read.offline.OfflineHistory;
 import dev.turnlog.rules.ReplyPattern;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -42,9 +42,9 @@ final class InspectCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        Offline files;
+        OfflineHistory files;
         try {
-            files = new Offline(ReplyPattern.of(replyPattern), line -> Screen.say("Skipped " + line));
+            files = new OfflineHistory(ReplyPattern.of(replyPattern), line -> Screen.say("Skipped " + line));
         } catch (IllegalArgumentException e) {
             throw new ParameterException(
                     command.commandLine(),
@@ -55,7 +55,7 @@ final class InspectCommand implements Callable<Integer> {
             String threadId = files.addRollout(rollout);
             if (snapshot != null) {
                 reading = snapshot;
-                String named = files.addSnapshot(Found.of(Found.Kind.SNAPSHOT, snapshot, snapshot))
+                String named = files.addSnapshot(SourceFile.of(SourceFile.Kind.SNAPSHOT, snapshot, snapshot))
                         .orElseThrow(() -> new RefusedFile("not a snapshot of a Codex thread"));
                 if (!named.equals(threadId)) {
                     throw new RefusedFile(

@@ -1,6 +1,6 @@
 package dev.turnlog.cli;
 
-import dev.turnlog.kafka.Topics;
+import dev.turnlog.kafka.TopicSetup;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -17,10 +17,10 @@ final class LayoutOptions {
     @Nullable
     Short replication;
 
-    Topics.Layout layout(Target target) {
+    TopicSetup.Layout layout(TargetOptions target) {
         target.require(
                 partitions == null || (partitions > 0 && partitions <= 10_000), "--partitions must be from 1 to 10000");
         target.require(replication == null || replication > 0, "--replication must be at least 1");
-        return new Topics.Layout(partitions, replication);
+        return new TopicSetup.Layout(partitions, replication);
     }
 }

@@ -59,8 +59,8 @@ public final class Main {
 
     public static void main(String[] args) {
         Logs.silence();
-        Shutdown.install();
-        Shutdown.exit(execute(args));
+        StopSignal.install();
+        StopSignal.exit(execute(args));
     }
 
     static int execute(String... args) {
@@ -86,7 +86,7 @@ public final class Main {
                 .setErr(new PrintWriter(new OutputStreamWriter(System.err, UTF_8), true))
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setExpandAtFiles(false)
-                .setDefaultValueProvider(Settings::defaultFor)
+                .setDefaultValueProvider(CommandSettings::defaultFor)
                 .registerConverter(Instant.class, Main::time)
                 .setParameterExceptionHandler((wrong, args) -> {
                     String command = wrong.getCommandLine().getCommandSpec().qualifiedName();
@@ -122,7 +122,7 @@ public final class Main {
             return 0;
         }
         LoggerFactory.getLogger(Main.class).error("the command failed", error);
-        if (Shutdown.wasRequested() && !(cause instanceof Failure)) {
+        if (StopSignal.wasRequested() && !(cause instanceof Failure)) {
             Screen.say("turnlog: stopped");
             return 1;
         }

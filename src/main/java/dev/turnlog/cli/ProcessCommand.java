@@ -17,7 +17,7 @@ import picocli.CommandLine.Mixin;
         footer = "  turnlog process --bootstrap-servers kafka:9092 --replication 3 --standby-replicas 1")
 final class ProcessCommand implements Callable<Integer> {
     @Mixin
-    Target target = new Target();
+    TargetOptions target = new TargetOptions();
 
     @Mixin
     ProcessOptions process = new ProcessOptions();
@@ -27,7 +27,7 @@ final class ProcessCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        Shutdown.expect();
+        StopSignal.expect();
         process.check(target);
         Access access = http.access(target, null);
         try (Session session = target.open(DataFolder.Use.WRITE, false);
@@ -37,7 +37,7 @@ final class ProcessCommand implements Callable<Integer> {
             processing.start();
             Screen.say("Processing " + session.cluster.connection() + "."
                     + HttpOptions.where(server, "Health and metrics") + " Stop with Ctrl-C.");
-            while (!Shutdown.requestedWithin(Duration.ofMillis(500))) {
+            while (!StopSignal.requestedWithin(Duration.ofMillis(500))) {
                 session.checkSpace();
                 processing.check();
             }

@@ -2,10 +2,10 @@ package dev.turnlog.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.turnlog.kafka.Topics;
+import dev.turnlog.kafka.TopicSetup;
 import dev.turnlog.rules.ReplyPattern;
 import dev.turnlog.streams.topology.Processing;
-import dev.turnlog.streams.topology.Processor;
+import dev.turnlog.streams.topology.StreamsRunner;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -30,20 +30,20 @@ final class ProcessOptions {
     String replyPattern;
 
     /** Refuses a wrong call before anything is started. */
-    void check(Target target) {
+    void check(TargetOptions target) {
         layout.layout(target);
         target.require(standbyReplicas >= 0, "--standby-replicas cannot be negative");
         target.valid(() -> ReplyPattern.of(requireNonNullElse(replyPattern, "")));
     }
 
     /** Prepares the topics. */
-    Processing open(Target target, Session session, boolean live) {
-        new Topics(session.cluster, layout.layout(target)).prepare(replyPattern);
+    Processing open(TargetOptions target, Session session, boolean live) {
+        new TopicSetup(session.cluster, layout.layout(target)).prepare(replyPattern);
         return new Processing(session.cluster, options(session, live));
     }
 
-    Processor.Options options(Session session, boolean live) {
-        return new Processor.Options(
+    StreamsRunner.Options options(Session session, boolean live) {
+        return new StreamsRunner.Options(
                 session.root.resolve("state"), session.isEmbedded(), live, standbyReplicas, layout.replication);
     }
 }

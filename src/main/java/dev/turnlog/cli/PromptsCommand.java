@@ -24,7 +24,7 @@ final class PromptsCommand implements Callable<Integer> {
     boolean json;
 
     @Mixin
-    Target target = new Target();
+    TargetOptions target = new TargetOptions();
 
     @Override
     public Integer call() throws IOException, InterruptedException {

@@ -32,7 +32,7 @@ final class ReplayCommand implements Callable<Integer> {
     List<String> without = new ArrayList<>();
 
     @Mixin
-    Target target = new Target();
+    TargetOptions target = new TargetOptions();
 
     @Mixin
     ProcessOptions process = new ProcessOptions();
@@ -55,7 +55,7 @@ final class ReplayCommand implements Callable<Integer> {
             try (var processing = new Processing(fresh, process.options(session, false))) {
                 BooleanSupplier stop = () -> {
                     session.checkSpace();
-                    return Shutdown.requested();
+                    return StopSignal.requested();
                 };
                 if (!replay.copyInput(stop, Screen.countdown("Copying"))
                         || !processing.drain(stop, Screen.countdown("Replaying"))) {

@@ -27,13 +27,13 @@ final class RestoreCommand implements Callable<Integer> {
     Path home;
 
     @Mixin
-    Target target = new Target();
+    TargetOptions target = new TargetOptions();
 
     @Override
     public Integer call() throws IOException, InterruptedException {
         try (Session session = target.read();
                 HistoryReader reader = session.reader()) {
-            Restore.thread(session.cluster, Threads.resolve(reader, thread), home)
+            Restore.thread(session.cluster, ThreadLookup.resolve(reader, thread), home)
                     .forEach((file, written) ->
                             Screen.print((written ? "wrote  " : "kept   ") + Terminal.safe(file.toString())));
             Screen.flush();

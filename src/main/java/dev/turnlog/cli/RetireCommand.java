@@ -24,7 +24,7 @@ final class RetireCommand implements Callable<Integer> {
     boolean delete;
 
     @Mixin
-    Target target = new Target();
+    TargetOptions target = new TargetOptions();
 
     @Override
     public Integer call() throws IOException, InterruptedException {

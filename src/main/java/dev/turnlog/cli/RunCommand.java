@@ -4,7 +4,7 @@ import dev.turnlog.ingest.ship.ShipReport;
 import dev.turnlog.ingest.ship.Shipper;
 import dev.turnlog.kafka.embedded.DataFolder;
 import dev.turnlog.ops.Metrics;
-import dev.turnlog.read.search.Library;
+import dev.turnlog.read.search.HistoryCache;
 import dev.turnlog.server.Access;
 import dev.turnlog.server.WebServer;
 import dev.turnlog.streams.topology.Processing;
@@ -20,10 +20,10 @@ import picocli.CommandLine.Mixin;
         footer = "  turnlog run --codex-home ~/.codex --port 8080")
 final class RunCommand implements Callable<Integer> {
     @Mixin
-    Sources sources = new Sources();
+    SourceOptions sources = new SourceOptions();
 
     @Mixin
-    Target target = new Target();
+    TargetOptions target = new TargetOptions();
 
     @Mixin
     ProcessOptions process = new ProcessOptions();
@@ -33,17 +33,17 @@ final class RunCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        Shutdown.expect();
+        StopSignal.expect();
         process.check(target);
         Access access = http.access(target, null);
         Shipper.Options options = sources.options(true, Shipper.LIVE_WINDOW_BYTES);
         try (Session session = target.open(DataFolder.Use.WRITE, false);
                 Processing processing = process.open(target, session, true);
                 var shipper = new Shipper(session.cluster, options, new Notices(() -> {}));
-                Library library = access == null ? null : session.library().start();
+                HistoryCache cache = access == null ? null : session.cache().start();
                 WebServer server = HttpOptions.serve(
                         access,
-                        library,
+                        cache,
                         () -> new Metrics()
                                 .processor(processing)
                                 .shipper(shipper.report())
@@ -51,16 +51,16 @@ final class RunCommand implements Callable<Integer> {
             BooleanSupplier stop = () -> {
                 session.checkSpace();
                 processing.check();
-                if (library != null) {
-                    library.check();
+                if (cache != null) {
+                    cache.check();
                 }
-                return Shutdown.requested();
+                return StopSignal.requested();
             };
             processing.start();
             if (session.isEmbedded()) {
                 processing.drain(stop, Screen.countdown("Catching up"));
             }
-            Sources.warn(options);
+            SourceOptions.warn(options);
             Screen.say("Following. Topics " + session.cluster.connection() + "." + HttpOptions.where(server, "Viewer")
                     + " Stop with Ctrl-C.");
             shipper.run(() -> {

@@ -3,8 +3,8 @@ package dev.turnlog.cli;
 import dev.turnlog.model.Failure;
 import dev.turnlog.read.format.JsonFormat;
 import dev.turnlog.read.format.Terminal;
-import dev.turnlog.read.search.Hits;
-import dev.turnlog.read.search.Library;
+import dev.turnlog.read.search.HistoryCache;
+import dev.turnlog.read.search.TextSearch;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -30,19 +30,19 @@ final class SearchCommand implements Callable<Integer> {
     boolean json;
 
     @Mixin
-    Target target = new Target();
+    TargetOptions target = new TargetOptions();
 
     @Override
     public Integer call() throws IOException, InterruptedException {
         target.require(limit > 0 && limit <= 10_000, "--limit must be from 1 to 10000");
         try (Session session = target.read()) {
-            List<Hits.Hit> hits = search(session, String.join(" ", words));
+            List<TextSearch.Hit> hits = search(session, String.join(" ", words));
             var format = new JsonFormat(Screen.OUT);
-            for (Hits.Hit hit : hits) {
+            for (TextSearch.Hit hit : hits) {
                 if (json) {
                     format.line(hit.json());
                 } else {
-                    Hits.Snippet snippet = hit.snippet();
+                    TextSearch.Snippet snippet = hit.snippet();
                     Screen.print(hit.threadId() + "  " + Terminal.line(hit.title(), 60) + "\n  " + hit.field() + " in "
                             + Terminal.line(hit.id(), 120));
                     Screen.print("  "
@@ -57,20 +57,20 @@ final class SearchCommand implements Callable<Integer> {
         return 0;
     }
 
-    private List<Hits.Hit> search(Session session, String query) throws IOException, InterruptedException {
-        try (Library library = session.library().start()) {
-            for (int waited = 0; !library.isIndexed(); waited++) {
-                library.check();
+    private List<TextSearch.Hit> search(Session session, String query) throws IOException, InterruptedException {
+        try (HistoryCache cache = session.cache().start()) {
+            for (int waited = 0; !cache.isIndexed(); waited++) {
+                cache.check();
                 if (waited == 100) {
                     Screen.say("Indexing the history. Later searches index only what is new.");
                 }
-                if (Shutdown.requestedWithin(Duration.ofMillis(20))) {
+                if (StopSignal.requestedWithin(Duration.ofMillis(20))) {
                     throw new Failure("stopped");
                 }
             }
-            return library.search(query, limit);
-        } catch (Library.InUse served) {
-            return Library.searchBeside(session.cache(), query, limit);
+            return cache.search(query, limit);
+        } catch (HistoryCache.InUse served) {
+            return HistoryCache.searchBeside(session.cacheFolder(), query, limit);
         }
     }
 }

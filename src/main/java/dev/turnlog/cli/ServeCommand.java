@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.turnlog.kafka.embedded.DataFolder;
 import dev.turnlog.ops.Metrics;
-import dev.turnlog.read.search.Library;
+import dev.turnlog.read.search.HistoryCache;
 import dev.turnlog.server.Access;
 import dev.turnlog.server.WebServer;
 import java.io.IOException;
@@ -22,25 +22,25 @@ final class ServeCommand implements Callable<Integer> {
     HttpOptions http = new HttpOptions();
 
     @Mixin
-    Target target = new Target();
+    TargetOptions target = new TargetOptions();
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        Shutdown.expect();
+        StopSignal.expect();
         Access access = requireNonNull(http.access(target, 8080));
         try (Session session = target.open(DataFolder.Use.FOLLOW, true)) {
             // On a cluster that is just starting, the first processor may not have made the topics yet.
             while (!session.isEmbedded() && session.cluster.storedSettings().isEmpty()) {
-                if (Shutdown.requestedWithin(Duration.ofSeconds(1))) {
+                if (StopSignal.requestedWithin(Duration.ofSeconds(1))) {
                     return 0;
                 }
             }
-            try (Library library = session.library().start();
-                    var server = new WebServer(access, library, new Metrics().totals(session.cluster))) {
+            try (HistoryCache cache = session.cache().start();
+                    var server = new WebServer(access, cache, new Metrics().totals(session.cluster))) {
                 Screen.say("Serving " + session.cluster.connection() + "." + HttpOptions.where(server, "Viewer")
                         + " Stop with Ctrl-C.");
-                while (!Shutdown.requestedWithin(Duration.ofMillis(500))) {
-                    library.check();
+                while (!StopSignal.requestedWithin(Duration.ofMillis(500))) {
+                    cache.check();
                 }
             }
         }

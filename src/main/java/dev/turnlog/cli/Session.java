@@ -5,7 +5,7 @@ import dev.turnlog.kafka.Cluster;
 import dev.turnlog.kafka.embedded.DataFolder;
 import dev.turnlog.model.Connection;
 import dev.turnlog.model.Failure;
-import dev.turnlog.read.search.Library;
+import dev.turnlog.read.search.HistoryCache;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -35,7 +35,7 @@ final class Session implements AutoCloseable {
                 if (patient && !told) {
                     Screen.say("turnlog: " + down.getMessage() + "; waiting for it");
                 }
-                if (!patient || Shutdown.requestedWithin(Duration.ofSeconds(1))) {
+                if (!patient || StopSignal.requestedWithin(Duration.ofSeconds(1))) {
                     throw down;
                 }
             }
@@ -88,12 +88,12 @@ final class Session implements AutoCloseable {
         }
     }
 
-    Path cache() {
+    Path cacheFolder() {
         return root.resolve("cache").resolve(cluster.connection().topicPrefix());
     }
 
-    Library library() throws IOException {
-        return Library.open(cluster.connection(), cache());
+    HistoryCache cache() throws IOException {
+        return HistoryCache.open(cluster.connection(), cacheFolder());
     }
 
     HistoryReader reader() {
@@ -114,7 +114,7 @@ final class Session implements AutoCloseable {
         Thread.interrupted();
         cluster.close();
         if (folder != null) {
-            if (Shutdown.wasRequested()) {
+            if (StopSignal.wasRequested()) {
                 folder.hurry();
             }
             folder.close();

@@ -1,7 +1,7 @@
 package dev.turnlog.cli;
 
 import dev.turnlog.ingest.ship.Shipper;
-import dev.turnlog.kafka.Topics;
+import dev.turnlog.kafka.TopicSetup;
 import dev.turnlog.kafka.embedded.DataFolder;
 import dev.turnlog.model.Failure;
 import dev.turnlog.ops.Metrics;
@@ -22,10 +22,10 @@ final class ShipCommand implements Callable<Integer> {
     boolean once;
 
     @Mixin
-    Sources sources = new Sources();
+    SourceOptions sources = new SourceOptions();
 
     @Mixin
-    Target target = new Target();
+    TargetOptions target = new TargetOptions();
 
     @Mixin
     LayoutOptions layout = new LayoutOptions();
@@ -35,21 +35,21 @@ final class ShipCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        Shutdown.expect();
+        StopSignal.expect();
         target.require(
                 target.bootstrapServers != null, "ship needs --bootstrap-servers; on one machine, use `turnlog run`");
         Access access = http.access(target, null);
-        Topics.Layout shape = layout.layout(target);
+        TopicSetup.Layout shape = layout.layout(target);
         Shipper.Options options = sources.options(!once, Shipper.LIVE_WINDOW_BYTES);
         try (Session session = target.open(DataFolder.Use.WRITE, !once)) {
-            new Topics(session.cluster, shape).ensure(Shipper.TOPICS);
+            new TopicSetup(session.cluster, shape).ensure(Shipper.TOPICS);
             try (var shipper = new Shipper(session.cluster, options, new Notices(() -> {}));
                     WebServer server = HttpOptions.serve(access, null, () -> new Metrics().shipper(shipper.report()))) {
                 if (!once) {
                     Screen.say("Shipping to " + session.cluster.connection() + "."
                             + HttpOptions.where(server, "Health and metrics") + " Stop with Ctrl-C.");
                 }
-                Sources.warn(options);
+                SourceOptions.warn(options);
                 shipper.run(() -> {
                     if (once) {
                         Screen.progress(
@@ -57,9 +57,9 @@ final class ShipCommand implements Callable<Integer> {
                                 shipper.report().bytesDone.sum(),
                                 shipper.report().bytesFound.sum());
                     }
-                    return Shutdown.requested();
+                    return StopSignal.requested();
                 });
-                if (once && Shutdown.requested()) {
+                if (once && StopSignal.requested()) {
                     throw new Failure("stopped before the end; run it again to go on");
                 }
                 Screen.say(Notices.summary(shipper.report()));

@@ -25,13 +25,13 @@ final class ShowCommand implements Callable<Integer> {
     boolean full;
 
     @Mixin
-    Target target = new Target();
+    TargetOptions target = new TargetOptions();
 
     @Override
     public Integer call() throws IOException, InterruptedException {
         try (Session session = target.read();
                 HistoryReader reader = session.reader()) {
-            Threads.visit(
+            ThreadLookup.visit(
                     reader,
                     thread,
                     conversation -> new TextFormat(Screen::print, full).conversation(conversation, view));

@@ -28,7 +28,7 @@ final class StatusCommand implements Callable<Integer> {
     boolean json;
 
     @Mixin
-    Target target = new Target();
+    TargetOptions target = new TargetOptions();
 
     @Override
     public Integer call() throws IOException, InterruptedException {

@@ -10,7 +10,7 @@ final class TableOptions {
     @Option(names = "--csv", description = "Print CSV that is safe to open in a spreadsheet.")
     boolean csv;
 
-    void check(Target target) {
+    void check(TargetOptions target) {
         target.require(!json || !csv, "give --json or --csv, not both");
     }
 }

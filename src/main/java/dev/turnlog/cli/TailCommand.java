@@ -41,20 +41,20 @@ final class TailCommand implements Callable<Integer> {
     boolean fromStart;
 
     @Mixin
-    Target target = new Target();
+    TargetOptions target = new TargetOptions();
 
     private final JsonFormat format = new JsonFormat(Screen.OUT);
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        Shutdown.expect();
+        StopSignal.expect();
         From from = fromStart ? From.start() : From.now();
         try (Session session = target.open(DataFolder.Use.FOLLOW, false);
                 HistoryReader reader = session.reader();
                 Follower follower =
-                        reader.follow(thread == null ? from : from.onlyThread(Threads.resolve(reader, thread)))) {
+                        reader.follow(thread == null ? from : from.onlyThread(ThreadLookup.resolve(reader, thread)))) {
             Screen.say("Following. Stop with Ctrl-C.");
-            while (!Shutdown.requested()) {
+            while (!StopSignal.requested()) {
                 follower.poll(Duration.ofMillis(200), this::print);
             }
         }

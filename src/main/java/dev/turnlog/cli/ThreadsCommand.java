@@ -26,7 +26,7 @@ final class ThreadsCommand implements Callable<Integer> {
     TableOptions output = new TableOptions();
 
     @Mixin
-    Target target = new Target();
+    TargetOptions target = new TargetOptions();
 
     @Override
     public Integer call() throws IOException, InterruptedException {

@@ -29,7 +29,7 @@ final class UsageCommand implements Callable<Integer> {
     TableOptions output = new TableOptions();
 
     @Mixin
-    Target target = new Target();
+    TargetOptions target = new TargetOptions();
 
     @Override
     public Integer call() throws IOException, InterruptedException {

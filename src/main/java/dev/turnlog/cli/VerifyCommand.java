@@ -14,10 +14,10 @@ import picocli.CommandLine.Mixin;
         footer = "  turnlog verify --codex-home ~/.codex")
 final class VerifyCommand implements Callable<Integer> {
     @Mixin
-    Sources sources = new Sources();
+    SourceOptions sources = new SourceOptions();
 
     @Mixin
-    Target target = new Target();
+    TargetOptions target = new TargetOptions();
 
     @Override
     public Integer call() throws IOException, InterruptedException {

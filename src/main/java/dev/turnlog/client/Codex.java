@@ -2,10 +2,10 @@ package dev.turnlog.client;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.turnlog.ingest.ship.FileShipper;
+import dev.turnlog.ingest.ship.OnDemandShipper;
 import dev.turnlog.ingest.ship.Shipper;
 import dev.turnlog.kafka.Cluster;
-import dev.turnlog.kafka.Topics;
+import dev.turnlog.kafka.TopicSetup;
 import dev.turnlog.model.Connection;
 import dev.turnlog.model.Failure;
 import dev.turnlog.support.Json;
@@ -31,7 +31,7 @@ public final class Codex implements AutoCloseable {
     final ThreadStore store;
     final Map<String, ThreadWatch> threads = new ConcurrentHashMap<>();
     final Set<Path> rollouts = ConcurrentHashMap.newKeySet();
-    private final @Nullable FileShipper shipper;
+    private final @Nullable OnDemandShipper shipper;
     private final Deque<AutoCloseable> owned = new ArrayDeque<>();
 
     /**
@@ -72,9 +72,9 @@ public final class Codex implements AutoCloseable {
             store = own(setup.kafka() == null ? ThreadStore.files(setup.home()) : ThreadStore.kafka(setup.kafka()));
             Cluster cluster = setup.kafka() == null ? null : own(Cluster.connect(setup.kafka()));
             if (cluster != null) {
-                new Topics(cluster, Topics.Layout.ANY).ensure(Shipper.TOPICS);
+                new TopicSetup(cluster, TopicSetup.Layout.ANY).ensure(Shipper.TOPICS);
             }
-            shipper = cluster == null ? null : own(new FileShipper(cluster, setup.home()));
+            shipper = cluster == null ? null : own(new OnDemandShipper(cluster, setup.home()));
         } catch (RuntimeException e) {
             closeOwned();
             throw e;

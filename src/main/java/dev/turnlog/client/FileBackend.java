@@ -3,11 +3,11 @@ package dev.turnlog.client;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.turnlog.ingest.files.Catalog;
 import dev.turnlog.ingest.files.Folders;
 import dev.turnlog.ingest.files.JsonLines;
-import dev.turnlog.ingest.files.Plan;
-import dev.turnlog.ingest.files.Planner;
+import dev.turnlog.ingest.files.ReadPlan;
+import dev.turnlog.ingest.files.ReadPlanner;
+import dev.turnlog.ingest.files.RolloutCatalog;
 import dev.turnlog.ingest.files.RolloutFile;
 import dev.turnlog.model.Failure;
 import dev.turnlog.records.Generation;
@@ -91,8 +91,8 @@ final class FileBackend implements Backend {
         }
     }
 
-    private Optional<Plan> plan(String threadId) throws IOException {
-        var catalog = new Catalog();
+    private Optional<ReadPlan> plan(String threadId) throws IOException {
+        var catalog = new RolloutCatalog();
         var own = new ArrayList<RolloutFile>();
         new Folders(List.of(home.toString()), List.of()).walk(found -> {
             RolloutFile file = catalog.add(found);
@@ -100,15 +100,15 @@ final class FileBackend implements Backend {
                 own.add(file);
             }
         });
-        var plans = new ArrayList<Plan>();
+        var plans = new ArrayList<ReadPlan>();
         for (RolloutFile file : own) {
-            new Planner(catalog)
+            new ReadPlanner(catalog)
                     .plan(file)
                     .filter(plan -> !catalog.hasPlainForm(file))
                     .ifPresent(plans::add);
         }
         return plans.stream()
-                .max(Comparator.comparing(Plan::generation, Generation.ORDER)
+                .max(Comparator.comparing(ReadPlan::generation, Generation.ORDER)
                         .thenComparingLong(plan -> plan.file().found().size()));
     }
 

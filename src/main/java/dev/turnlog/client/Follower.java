@@ -3,7 +3,7 @@ package dev.turnlog.client;
 import static java.util.Objects.requireNonNull;
 
 import dev.turnlog.kafka.Cluster;
-import dev.turnlog.kafka.Scan;
+import dev.turnlog.kafka.TopicScan;
 import dev.turnlog.model.Conversation;
 import dev.turnlog.read.mirror.Mirror;
 import dev.turnlog.records.Keys;
@@ -92,7 +92,7 @@ public final class Follower implements AutoCloseable {
         try {
             check();
             consumer.poll(touched.isEmpty() || !caughtUp ? wait : Duration.ZERO).forEach(this::append);
-            if (Scan.reached(consumer, ends)) {
+            if (TopicScan.reached(consumer, ends)) {
                 caughtUp = true;
             }
         } catch (OffsetOutOfRangeException cut) {
@@ -141,7 +141,7 @@ public final class Follower implements AutoCloseable {
                     TopicPartition partition = cluster.partition(topic, id);
                     offsets.merge(partition.toString(), Math.max(first, floorOf(partition)), Math::min);
                 }));
-        boolean hasAll = touched.isEmpty() && Scan.reached(consumer, ends);
+        boolean hasAll = touched.isEmpty() && TopicScan.reached(consumer, ends);
         delivered = new Position(floor.topicId(), hasAll ? endsTime : delivered.time(), offsets);
     }
 
@@ -167,7 +167,7 @@ public final class Follower implements AutoCloseable {
                         .isBefore(Instant.now())
                 && caughtUp) {
             startOver("the follower fell behind by longer than tombstones are kept");
-        } else if (Scan.reached(consumer, ends)) {
+        } else if (TopicScan.reached(consumer, ends)) {
             noteEnds();
         }
     }

@@ -3,7 +3,7 @@ package dev.turnlog.client;
 import static java.util.Objects.requireNonNull;
 
 import dev.turnlog.kafka.Cluster;
-import dev.turnlog.kafka.Scan;
+import dev.turnlog.kafka.TopicScan;
 import dev.turnlog.model.Connection;
 import dev.turnlog.model.Conversation;
 import dev.turnlog.model.Failure;
@@ -12,8 +12,8 @@ import dev.turnlog.model.HistoryMessage;
 import dev.turnlog.model.HistoryThread;
 import dev.turnlog.model.MessagePage;
 import dev.turnlog.model.View;
+import dev.turnlog.read.mirror.ContentResolver;
 import dev.turnlog.read.mirror.Mirror;
-import dev.turnlog.read.mirror.Resolver;
 import dev.turnlog.records.Keys;
 import dev.turnlog.records.Payload;
 import dev.turnlog.records.ThreadHead;
@@ -63,12 +63,12 @@ public final class HistoryReader implements AutoCloseable {
 
     /** All threads, in id order. */
     public List<HistoryThread> threads() {
-        SortedMap<String, ThreadHead> heads = Scan.table(
+        SortedMap<String, ThreadHead> heads = TopicScan.table(
                 cluster,
                 Topic.HISTORY,
                 (key, value) -> Keys.threadOf(key).equals(key) ? Codec.decode(value, ThreadHead.class) : null);
         var wanted = new HashSet<String>();
-        heads.forEach((id, head) -> Resolver.payloads(head).forEach(payload -> {
+        heads.forEach((id, head) -> ContentResolver.payloads(head).forEach(payload -> {
             if (payload instanceof Payload.Blob blob) {
                 IntStream.range(0, blob.chunks()).forEach(chunk -> wanted.add(Keys.content(id, blob.sha256(), chunk)));
             }
@@ -79,10 +79,11 @@ public final class HistoryReader implements AutoCloseable {
             if (Instant.now().isAfter(deadline)) {
                 throw new Failure("the content topic lacks a record that the history refers to");
             }
-            content.putAll(Scan.table(cluster, Topic.CONTENT, (key, value) -> wanted.contains(key) ? value : null));
+            content.putAll(
+                    TopicScan.table(cluster, Topic.CONTENT, (key, value) -> wanted.contains(key) ? value : null));
         }
         return heads.values().stream()
-                .map(head -> new Resolver((sha256, chunk) ->
+                .map(head -> new ContentResolver((sha256, chunk) ->
                                 requireNonNull(content.get(Keys.content(head.threadId(), sha256, chunk))))
                         .thread(head))
                 .toList();
@@ -154,7 +155,7 @@ public final class HistoryReader implements AutoCloseable {
         try (KafkaConsumer<String, byte[]> consumer =
                 cluster.consumer(Map.of(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 10))) {
             consumer.assign(partitions);
-            Scan.toEnd(consumer, append);
+            TopicScan.toEnd(consumer, append);
             ids.addAll(mirror.unsettled().keySet());
             var waiting = new TreeSet<>(ids);
             Instant deadline = Instant.now().plus(PATIENCE);

@@ -2,10 +2,10 @@ package dev.turnlog.client;
 
 import dev.turnlog.ingest.ship.Shipper;
 import dev.turnlog.kafka.Cluster;
-import dev.turnlog.kafka.Courier;
-import dev.turnlog.kafka.Scan;
+import dev.turnlog.kafka.RecordSender;
 import dev.turnlog.kafka.StoredInput;
-import dev.turnlog.kafka.Topics;
+import dev.turnlog.kafka.TopicScan;
+import dev.turnlog.kafka.TopicSetup;
 import dev.turnlog.model.Connection;
 import dev.turnlog.model.Failure;
 import dev.turnlog.model.Sighting;
@@ -13,7 +13,7 @@ import dev.turnlog.records.Ancestry;
 import dev.turnlog.records.FileState;
 import dev.turnlog.records.Generation;
 import dev.turnlog.records.HostRecord;
-import dev.turnlog.records.Progress;
+import dev.turnlog.records.Receipt;
 import dev.turnlog.records.RolloutRange;
 import dev.turnlog.records.Title;
 import dev.turnlog.records.Topic;
@@ -49,7 +49,7 @@ final class KafkaBackend implements Backend {
     private static final int RESUME_READINGS = 5;
 
     private final Cluster cluster;
-    private final Courier courier;
+    private final RecordSender sender;
     private final KafkaConsumer<String, byte[]> claimReader;
     private final Map<String, Long> claims = new HashMap<>();
     private final KafkaConsumer<String, byte[]> receiptReader;
@@ -58,23 +58,24 @@ final class KafkaBackend implements Backend {
     KafkaBackend(Connection connection) {
         cluster = Cluster.connect(connection);
         try {
-            new Topics(cluster, Topics.Layout.ANY).ensure(EnumSet.of(Topic.ROLLOUT_EVENTS, Topic.HOSTS, Topic.FILES));
+            new TopicSetup(cluster, TopicSetup.Layout.ANY)
+                    .ensure(EnumSet.of(Topic.ROLLOUT_EVENTS, Topic.HOSTS, Topic.RECEIPTS));
         } catch (RuntimeException e) {
             cluster.close();
             throw e;
         }
-        courier = new Courier(cluster, false);
+        sender = new RecordSender(cluster, false);
         claimReader = cluster.consumer(Map.of(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 5));
         claimReader.assign(cluster.partitions(Topic.HOSTS));
         receiptReader = cluster.consumer(Map.of(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 5));
-        receiptReader.assign(cluster.partitions(Topic.FILES));
+        receiptReader.assign(cluster.partitions(Topic.RECEIPTS));
     }
 
     /** A shipped thread has no claim. Its receipts are far less to read than the input. */
     private synchronized boolean isProcessed(String threadId) {
-        Scan.toEnd(receiptReader, record -> {
+        TopicScan.toEnd(receiptReader, record -> {
             if (record.value() != null
-                    && Codec.decode(record.value(), Progress.class) instanceof Progress.FileProgress file) {
+                    && Codec.decode(record.value(), Receipt.class) instanceof Receipt.FileProgress file) {
                 processed.add(file.threadId());
             }
         });
@@ -82,7 +83,7 @@ final class KafkaBackend implements Backend {
     }
 
     private synchronized long latestClaim(String threadId) {
-        Scan.toEnd(claimReader, record -> {
+        TopicScan.toEnd(claimReader, record -> {
             if (record.key().startsWith("writer/")
                     && Codec.decode(record.value(), HostRecord.class) instanceof HostRecord.WriterClaim claim) {
                 claims.merge(claim.threadId(), claim.epoch(), Math::max);
@@ -97,9 +98,9 @@ final class KafkaBackend implements Backend {
         }
         long epoch = ((Math.max(above, latestClaim(threadId)) >> TIE_BITS) + 1) << TIE_BITS
                 | ThreadLocalRandom.current().nextInt(1 << TIE_BITS);
-        Courier errand = courier.errand();
-        errand.post(Topic.HOSTS, "writer/" + threadId + "/" + epoch, new HostRecord.WriterClaim(threadId, epoch));
-        errand.flush();
+        RecordSender call = sender.withOwnFailures();
+        call.post(Topic.HOSTS, "writer/" + threadId + "/" + epoch, new HostRecord.WriterClaim(threadId, epoch));
+        call.flush();
         return epoch;
     }
 
@@ -147,7 +148,7 @@ final class KafkaBackend implements Backend {
         private final String threadId;
         private final Generation generation;
         private final long epoch;
-        private final Courier errand = courier.errand();
+        private final RecordSender call = sender.withOwnFailures();
         private long offset;
         private long checksum;
 
@@ -179,7 +180,7 @@ final class KafkaBackend implements Backend {
             do {
                 int count = Math.min(Limits.CHUNK_BYTES, lines.length - from);
                 boolean atEnd = lines.length > 0 && from + count == lines.length;
-                errand.post(new RolloutRange(
+                call.post(new RolloutRange(
                         threadId,
                         generation,
                         offset,
@@ -192,7 +193,7 @@ final class KafkaBackend implements Backend {
                 offset += count;
                 from += count;
             } while (from < lines.length);
-            errand.flush();
+            call.flush();
             if (latestClaim(threadId) > epoch) {
                 throw new ThreadStore.Fenced(threadId);
             }
@@ -211,15 +212,15 @@ final class KafkaBackend implements Backend {
     @Override
     public void rename(String threadId, String name) {
         // With one ordinal, the time decides.
-        Courier errand = courier.errand();
-        errand.post(new Title(threadId, OWNER, 1, Instant.now().toString(), name));
-        errand.flush();
+        RecordSender call = sender.withOwnFailures();
+        call.post(new Title(threadId, OWNER, 1, Instant.now().toString(), name));
+        call.flush();
     }
 
     @Override
     public synchronized void close() {
         try (cluster;
-                courier;
+                sender;
                 receiptReader) {
             claimReader.close();
         }

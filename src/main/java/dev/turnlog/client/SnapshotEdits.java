@@ -8,7 +8,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turnlog.model.HistoryMessage;
 import dev.turnlog.model.Source;
-import dev.turnlog.records.Contents;
+import dev.turnlog.records.ContentStore;
 import dev.turnlog.records.Message;
 import dev.turnlog.records.Outline;
 import dev.turnlog.records.Page;
@@ -34,7 +34,7 @@ public final class SnapshotEdits {
     private static final String NOTICE = "ccwebPersistenceNotice";
 
     /** Only ids and outlines are wanted, so content goes nowhere. */
-    private static final Contents NOWHERE = new Contents() {
+    private static final ContentStore NOWHERE = new ContentStore() {
         @Override
         public Payload.Blob put(byte[] bytes) {
             return new Payload.Blob("", bytes.length);

@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.turnlog.ingest.files.RefusedFile;
 import dev.turnlog.ingest.files.SnapshotFile;
 import dev.turnlog.kafka.Cluster;
-import dev.turnlog.kafka.Courier;
-import dev.turnlog.kafka.Topics;
+import dev.turnlog.kafka.RecordSender;
+import dev.turnlog.kafka.TopicSetup;
 import dev.turnlog.model.Connection;
 import dev.turnlog.records.SnapshotVersion;
 import dev.turnlog.records.Topic;
@@ -22,19 +22,19 @@ import java.util.Map;
 /** Lets a front end send its snapshots straight to Kafka, in cc-web's format and with no file. */
 public final class SnapshotPublisher implements AutoCloseable {
     private final Cluster cluster;
-    private final Courier courier;
+    private final RecordSender sender;
     private final Map<String, SnapshotVersion> published = new HashMap<>();
     private long lastSave;
 
     private SnapshotPublisher(Cluster cluster) {
         this.cluster = cluster;
-        this.courier = new Courier(cluster, false);
+        this.sender = new RecordSender(cluster, false);
     }
 
     public static SnapshotPublisher connect(Connection connection) {
         Cluster cluster = Cluster.connect(connection);
         try {
-            new Topics(cluster, Topics.Layout.ANY).ensure(EnumSet.of(Topic.ROLLOUT_EVENTS, Topic.SNAPSHOTS));
+            new TopicSetup(cluster, TopicSetup.Layout.ANY).ensure(EnumSet.of(Topic.ROLLOUT_EVENTS, Topic.SNAPSHOTS));
             return new SnapshotPublisher(cluster);
         } catch (RuntimeException e) {
             cluster.close();
@@ -62,12 +62,12 @@ public final class SnapshotPublisher implements AutoCloseable {
             if (cluster.settings().without().contains(threadId) || (before != null && before.compareTo(version) > 0)) {
                 return;
             }
-            Courier errand = courier.errand();
-            file.chunks(threadId, version, errand::post);
+            RecordSender call = sender.withOwnFailures();
+            file.chunks(threadId, version, call::post);
             if (before != null) {
-                errand.retire(threadId, before);
+                call.retire(threadId, before);
             }
-            errand.flush();
+            call.flush();
             published.put(threadId, version);
         } catch (RefusedFile e) {
             throw new IllegalArgumentException(e.getMessage(), e);
@@ -79,7 +79,7 @@ public final class SnapshotPublisher implements AutoCloseable {
     @Override
     public void close() {
         try (cluster) {
-            courier.close();
+            sender.close();
         }
     }
 }

@@ -9,8 +9,8 @@ import dev.turnlog.model.ThreadStatus;
 import dev.turnlog.rules.rollout.Event;
 import dev.turnlog.rules.rollout.LineParser;
 import dev.turnlog.rules.rollout.Lines;
-import dev.turnlog.rules.rollout.Reading;
-import dev.turnlog.rules.turn.Status;
+import dev.turnlog.rules.rollout.ParsedLine;
+import dev.turnlog.rules.turn.StatusRule;
 import dev.turnlog.support.Json;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -38,13 +38,14 @@ final class StoredLines implements Lines.Visitor {
     @Override
     public boolean visit(byte @Nullable [] bytes, long start, long end, boolean ended) {
         endsInFeed = ended;
-        Reading reading = bytes == null ? new Reading.Unreadable("too long") : LineParser.parse(bytes, 0, bytes.length);
-        if (bytes == null || reading instanceof Reading.Blank) {
+        ParsedLine reading =
+                bytes == null ? new ParsedLine.Unreadable("too long") : LineParser.parse(bytes, 0, bytes.length);
+        if (bytes == null || reading instanceof ParsedLine.Blank) {
             unreadable += bytes == null ? 1 : 0;
             return true;
         }
         JsonNode json = Json.objectIn(new String(bytes, UTF_8).replaceFirst("^\uFEFF", ""));
-        if (!(reading instanceof Reading.Line line)
+        if (!(reading instanceof ParsedLine.Line line)
                 || !((line.bare() ? json : json.path("payload")) instanceof ObjectNode payload)) {
             unreadable++;
             return true;
@@ -53,7 +54,7 @@ final class StoredLines implements Lines.Visitor {
             header = payload;
             payload.path("git").properties().forEach(detail -> git.set(detail.getKey(), detail.getValue()));
         }
-        status = requireNonNullElse(Status.after(status, line.event()), status);
+        status = requireNonNullElse(StatusRule.after(status, line.event()), status);
         ordinal = line.ordinal();
         items++;
         String bareType = line.event() instanceof Event.Header ? RolloutItem.HEADER : RolloutItem.RESPONSE_ITEM;

@@ -7,7 +7,7 @@ import dev.turnlog.model.Config;
 import dev.turnlog.model.Failure;
 import dev.turnlog.model.ThreadStatus;
 import dev.turnlog.rules.rollout.Event;
-import dev.turnlog.rules.turn.Status;
+import dev.turnlog.rules.turn.StatusRule;
 import dev.turnlog.support.Json;
 import java.time.Instant;
 import java.util.Collections;
@@ -62,7 +62,7 @@ final class ThreadWatch {
     }
 
     synchronized void fold(Event event) {
-        status = requireNonNullElse(Status.after(status, event), status);
+        status = requireNonNullElse(StatusRule.after(status, event), status);
     }
 
     synchronized void message(JsonNode message) {

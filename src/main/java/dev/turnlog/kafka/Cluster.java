@@ -183,7 +183,7 @@ public final class Cluster implements AutoCloseable {
     public Optional<SetSettings> storedSettings() {
         var stored = new ArrayList<SetSettings>();
         if (describe(Topic.SETTINGS).isPresent()) {
-            Scan.toEnd(
+            TopicScan.toEnd(
                     this,
                     partitions(Topic.SETTINGS),
                     record -> stored.add(Codec.decode(record.value(), SetSettings.class)));

@@ -83,7 +83,7 @@ public final class StoredInput implements Closeable {
                             && (before < 0 || input.copies.values().stream().anyMatch(copy -> copy.stalled)); ) {
                 before = input.size();
                 input.copies.values().forEach(copy -> copy.stalled = false);
-                Scan.toEnd(cluster, List.of(cluster.partition(Topic.ROLLOUT_EVENTS, threadId)), record -> {
+                TopicScan.toEnd(cluster, List.of(cluster.partition(Topic.ROLLOUT_EVENTS, threadId)), record -> {
                     Input read = threadId.equals(record.key()) ? Codec.decode(record.value(), Input.class) : null;
                     if (read instanceof RolloutRange range) {
                         input.add(range);

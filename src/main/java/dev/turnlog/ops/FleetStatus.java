@@ -1,10 +1,10 @@
 package dev.turnlog.ops;
 
 import dev.turnlog.kafka.Cluster;
-import dev.turnlog.kafka.Group;
-import dev.turnlog.kafka.Scan;
+import dev.turnlog.kafka.ProcessorGroup;
+import dev.turnlog.kafka.TopicScan;
 import dev.turnlog.records.HostRecord;
-import dev.turnlog.records.Progress;
+import dev.turnlog.records.Receipt;
 import dev.turnlog.records.Topic;
 import dev.turnlog.records.avro.Codec;
 import java.time.Instant;
@@ -30,16 +30,17 @@ public record FleetStatus(List<Host> hosts, int processors, long lag, Totals tot
 
     public static FleetStatus read(Cluster cluster, Instant now) {
         var accepted = new HashMap<String, Long>();
-        var tallies = new ArrayList<Progress.Tally>();
-        for (Progress progress : Scan.table(cluster, Topic.FILES, (key, value) -> Codec.decode(value, Progress.class))
+        var tallies = new ArrayList<Receipt.Tally>();
+        for (Receipt progress : TopicScan.table(
+                        cluster, Topic.RECEIPTS, (key, value) -> Codec.decode(value, Receipt.class))
                 .values()) {
-            if (progress instanceof Progress.FileProgress file) {
+            if (progress instanceof Receipt.FileProgress file) {
                 accepted.merge(file.generation().owner(), file.offset(), Long::sum);
-            } else if (progress instanceof Progress.Tally tally) {
+            } else if (progress instanceof Receipt.Tally tally) {
                 tallies.add(tally);
             }
         }
-        List<Host> hosts = Scan.table(
+        List<Host> hosts = TopicScan.table(
                         cluster,
                         Topic.HOSTS,
                         (key, value) -> Codec.decode(value, HostRecord.class) instanceof HostRecord.Heartbeat beat
@@ -50,13 +51,14 @@ public record FleetStatus(List<Host> hosts, int processors, long lag, Totals tot
                 .sorted(Comparator.comparing(HostRecord.Heartbeat::host).thenComparingLong(HostRecord.Heartbeat::at))
                 .map(beat -> new Host(beat, liveness(beat, now), accepted.getOrDefault(beat.host(), 0L)))
                 .toList();
-        var group = new Group(cluster);
+        var group = new ProcessorGroup(cluster);
         return new FleetStatus(
                 hosts,
                 group.members(),
                 group.lag(group.inputEnds()),
                 Totals.of(tallies),
-                Scan.table(cluster, Topic.DEAD_LETTERS, (key, value) -> true).size());
+                TopicScan.table(cluster, Topic.DEAD_LETTERS, (key, value) -> true)
+                        .size());
     }
 
     static Liveness liveness(HostRecord.Heartbeat beat, Instant now) {

@@ -4,7 +4,7 @@ import dev.turnlog.ingest.ship.ShipReport;
 import dev.turnlog.kafka.Cluster;
 import dev.turnlog.read.format.JsonFormat;
 import dev.turnlog.records.Topic;
-import dev.turnlog.streams.engine.Outlet;
+import dev.turnlog.streams.engine.EngineOutput;
 import dev.turnlog.streams.topology.Counters;
 import dev.turnlog.streams.topology.Processing;
 import io.micrometer.core.instrument.FunctionCounter;
@@ -39,7 +39,7 @@ public final class Metrics {
 
     public Metrics processor(Processing processing) {
         Counters counters = processing.counters();
-        for (Outlet.Fate fate : Outlet.Fate.values()) {
+        for (EngineOutput.Fate fate : EngineOutput.Fate.values()) {
             Tags tags = Tags.of("fate", JsonFormat.name(fate));
             counter(
                     "turnlog.input.lines",

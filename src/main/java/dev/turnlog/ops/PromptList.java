@@ -3,7 +3,7 @@ package dev.turnlog.ops;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.turnlog.kafka.Cluster;
-import dev.turnlog.kafka.Scan;
+import dev.turnlog.kafka.TopicScan;
 import dev.turnlog.records.Prompt;
 import dev.turnlog.records.Topic;
 import dev.turnlog.records.avro.Codec;
@@ -31,7 +31,7 @@ public final class PromptList {
         Pattern wanted = Pattern.compile(text, Pattern.LITERAL | Pattern.CASE_INSENSITIVE | Pattern.UNICODE_CASE);
         var pieces = new HashMap<String, SortedMap<Integer, ByteBuffer>>();
         var found = new LinkedHashMap<String, Recalled>();
-        Scan.toEnd(cluster, cluster.partitions(Topic.PROMPTS), record -> {
+        TopicScan.toEnd(cluster, cluster.partitions(Topic.PROMPTS), record -> {
             Prompt prompt = Codec.decode(record.value(), Prompt.class);
             SortedMap<Integer, ByteBuffer> held = pieces.computeIfAbsent(prompt.id(), id -> new TreeMap<>());
             held.put(prompt.index(), prompt.text());

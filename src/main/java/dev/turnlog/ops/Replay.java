@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.turnlog.kafka.Cluster;
-import dev.turnlog.kafka.Courier;
-import dev.turnlog.kafka.Scan;
-import dev.turnlog.kafka.Topics;
+import dev.turnlog.kafka.RecordSender;
+import dev.turnlog.kafka.TopicScan;
+import dev.turnlog.kafka.TopicSetup;
 import dev.turnlog.model.Failure;
 import dev.turnlog.records.Keys;
 import dev.turnlog.records.SetSettings;
@@ -50,7 +50,7 @@ public final class Replay {
     }
 
     /** A null pattern keeps the old set's. */
-    public void prepare(@Nullable String replyPattern, Topics.Layout layout) {
+    public void prepare(@Nullable String replyPattern, TopicSetup.Layout layout) {
         SetSettings before = old.settings();
         String prefix = fresh.connection().topicPrefix();
         var without = new TreeSet<>(before.without());
@@ -62,7 +62,7 @@ public final class Replay {
                 List.copyOf(without));
         Optional<SetSettings> stored = fresh.storedSettings();
         if (stored.isEmpty()
-                && fresh.describe(Topic.FILES).isPresent()
+                && fresh.describe(Topic.RECEIPTS).isPresent()
                 && fresh.describe(Topic.HISTORY).isEmpty()) {
             throw new Failure("shippers already write to " + prefix + "; choose another prefix");
         }
@@ -76,7 +76,7 @@ public final class Replay {
         if (layout.partitions() != null && layout.partitions() != partitions) {
             throw new Failure("a set that shares its input has the input's " + partitions + " partitions");
         }
-        new Topics(fresh, new Topics.Layout(partitions, layout.replication())).create(wanted);
+        new TopicSetup(fresh, new TopicSetup.Layout(partitions, layout.replication())).create(wanted);
     }
 
     /** Copies the input less the erased threads. Returns false if it was told to stop first. */
@@ -89,21 +89,21 @@ public final class Replay {
         List<TopicPartition> partitions = topics.values().stream()
                 .flatMap(topic -> old.partitions(topic).stream())
                 .toList();
-        try (var courier = new Courier(fresh, false);
+        try (var sender = new RecordSender(fresh, false);
                 KafkaConsumer<String, byte[]> consumer =
                         old.consumer(Map.of(ConsumerConfig.GROUP_ID_CONFIG, copyGroup(fresh)))) {
             consumer.assign(partitions);
             Map<TopicPartition, Long> ends = consumer.endOffsets(partitions);
             long unsaved = 0;
-            while (!Scan.reached(consumer, ends) && !stop.getAsBoolean()) {
+            while (!TopicScan.reached(consumer, ends) && !stop.getAsBoolean()) {
                 for (ConsumerRecord<String, byte[]> record : consumer.poll(Duration.ofMillis(50))) {
                     if (record.key() != null && !erased.contains(Keys.threadOf(record.key()))) {
-                        courier.post(requireNonNull(topics.get(record.topic())), record.key(), record.value());
+                        sender.post(requireNonNull(topics.get(record.topic())), record.key(), record.value());
                         unsaved += record.serializedValueSize();
                     }
                 }
                 if (unsaved > SAVE_EVERY_BYTES) {
-                    courier.flush();
+                    sender.flush();
                     consumer.commitSync();
                     unsaved = 0;
                 }
@@ -111,9 +111,9 @@ public final class Replay {
                         .mapToLong(end -> Math.max(0, end.getValue() - consumer.position(end.getKey())))
                         .sum());
             }
-            courier.flush();
+            sender.flush();
             consumer.commitSync();
-            return Scan.reached(consumer, ends);
+            return TopicScan.reached(consumer, ends);
         }
     }
 
@@ -153,9 +153,9 @@ public final class Replay {
     public Set<String> unknownThreads() {
         var unknown = new TreeSet<>(erased);
         if (!unknown.isEmpty()) {
-            Scan.toEnd(
+            TopicScan.toEnd(
                     old,
-                    Stream.of(Topic.FILES, Topic.PROMPTS)
+                    Stream.of(Topic.RECEIPTS, Topic.PROMPTS)
                             .flatMap(topic -> old.partitions(topic).stream())
                             .toList(),
                     record -> unknown.remove(Keys.threadOf(record.key())));
@@ -187,7 +187,7 @@ public final class Replay {
     }
 
     private static SortedMap<String, ThreadHead> heads(Cluster cluster) {
-        return Scan.table(
+        return TopicScan.table(
                 cluster,
                 Topic.HISTORY,
                 (key, value) -> Keys.threadOf(key).equals(key) ? Codec.decode(value, ThreadHead.class) : null);

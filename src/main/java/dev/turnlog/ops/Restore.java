@@ -2,8 +2,8 @@ package dev.turnlog.ops;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.turnlog.ingest.files.Catalog;
 import dev.turnlog.ingest.files.Folders;
+import dev.turnlog.ingest.files.RolloutCatalog;
 import dev.turnlog.ingest.files.RolloutFile;
 import dev.turnlog.kafka.Cluster;
 import dev.turnlog.kafka.StoredInput;
@@ -92,7 +92,7 @@ public final class Restore implements Closeable {
     }
 
     private Map<Path, Boolean> write() throws IOException {
-        var catalog = new Catalog();
+        var catalog = new RolloutCatalog();
         new Folders(List.of(home.toString()), List.of()).walk(catalog::add);
         var result = new LinkedHashMap<Path, Boolean>();
         var missing = new LinkedHashMap<Path, Wanted>();
@@ -104,7 +104,7 @@ public final class Restore implements Closeable {
                 throw new Failure("a file of this thread is not shipped whole, or has a name that is not a rollout's: "
                         + file.name());
             }
-            List<RolloutFile> present = catalog.copies(Catalog.idOf(RolloutName.of(file.name())));
+            List<RolloutFile> present = catalog.copies(RolloutCatalog.idOf(RolloutName.of(file.name())));
             for (RolloutFile existing : present) {
                 if (!startsWith(existing, file)) {
                     throw new Failure(existing.found().path() + " exists with other content; nothing was written");

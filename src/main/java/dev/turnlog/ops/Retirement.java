@@ -1,7 +1,7 @@
 package dev.turnlog.ops;
 
 import dev.turnlog.kafka.Cluster;
-import dev.turnlog.kafka.Group;
+import dev.turnlog.kafka.ProcessorGroup;
 import dev.turnlog.kafka.TopicSets;
 import dev.turnlog.model.Failure;
 import dev.turnlog.records.SetSettings;
@@ -30,7 +30,7 @@ public record Retirement(List<String> topics, List<String> inputReaders) {
             }
         }
         sets.remove(old.connection().topicPrefix());
-        if (new Group(old).members() > 0) {
+        if (new ProcessorGroup(old).members() > 0) {
             throw new Failure("processors of " + old.connection().topicPrefix() + " are running; stop them first");
         }
         sets.values().removeIf(set -> !set.inputPrefix().equals(old.settings().inputPrefix()));

@@ -1,10 +1,10 @@
 package dev.turnlog.ops;
 
 import dev.turnlog.kafka.Cluster;
-import dev.turnlog.kafka.Scan;
+import dev.turnlog.kafka.TopicScan;
 import dev.turnlog.read.format.JsonFormat;
 import dev.turnlog.read.format.Terminal;
-import dev.turnlog.records.Progress;
+import dev.turnlog.records.Receipt;
 import dev.turnlog.records.Topic;
 import dev.turnlog.records.avro.Codec;
 import java.util.Collection;
@@ -24,26 +24,26 @@ public record Totals(
         SortedMap<String, Long> unknownTypes) {
 
     public static Totals read(Cluster cluster) {
-        return of(Scan.table(
+        return of(TopicScan.table(
                         cluster,
-                        Topic.FILES,
-                        (key, value) -> key.endsWith("/tally") ? Codec.decode(value, Progress.Tally.class) : null)
+                        Topic.RECEIPTS,
+                        (key, value) -> key.endsWith("/tally") ? Codec.decode(value, Receipt.Tally.class) : null)
                 .values());
     }
 
-    static Totals of(Collection<Progress.Tally> tallies) {
+    static Totals of(Collection<Receipt.Tally> tallies) {
         var modes = new TreeMap<String, Long>();
         var warnings = new TreeMap<String, Long>();
         var unknown = new TreeMap<String, Long>();
-        for (Progress.Tally tally : tallies) {
+        for (Receipt.Tally tally : tallies) {
             modes.merge(JsonFormat.name(tally.mode()), 1L, Long::sum);
             tally.warnings().forEach(code -> warnings.merge(code, 1L, Long::sum));
             tally.unknownTypes().forEach((type, lines) -> unknown.merge(type, lines, Long::sum));
         }
         return new Totals(
                 tallies.size(),
-                tallies.stream().mapToLong(Progress.Tally::messageCount).sum(),
-                tallies.stream().mapToLong(Progress.Tally::unreadableLines).sum(),
+                tallies.stream().mapToLong(Receipt.Tally::messageCount).sum(),
+                tallies.stream().mapToLong(Receipt.Tally::unreadableLines).sum(),
                 modes,
                 warnings,
                 unknown);

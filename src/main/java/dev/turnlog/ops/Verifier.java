@@ -5,17 +5,17 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turnlog.client.HistoryReader;
 import dev.turnlog.ingest.files.Folders;
-import dev.turnlog.ingest.files.Plan;
+import dev.turnlog.ingest.files.ReadPlan;
 import dev.turnlog.kafka.Cluster;
-import dev.turnlog.kafka.Scan;
+import dev.turnlog.kafka.TopicScan;
 import dev.turnlog.model.Conversation;
 import dev.turnlog.model.HistoryEntry;
 import dev.turnlog.model.View;
 import dev.turnlog.read.format.JsonFormat;
-import dev.turnlog.read.offline.Offline;
+import dev.turnlog.read.offline.OfflineHistory;
 import dev.turnlog.records.Generation;
 import dev.turnlog.records.Keys;
-import dev.turnlog.records.Progress;
+import dev.turnlog.records.Receipt;
 import dev.turnlog.records.SnapshotVersion;
 import dev.turnlog.records.Topic;
 import dev.turnlog.records.avro.Codec;
@@ -43,8 +43,8 @@ import org.jspecify.annotations.Nullable;
 public final class Verifier {
     private static final int CONTEXT_CHARS = 50;
 
-    private final Offline files;
-    private final Map<String, List<Progress>> receipts = new HashMap<>();
+    private final OfflineHistory files;
+    private final Map<String, List<Receipt>> receipts = new HashMap<>();
     private final Set<String> erased;
     private final SortedMap<String, String> differences = new TreeMap<>();
     private final SortedMap<String, String> excused = new TreeMap<>();
@@ -58,10 +58,10 @@ public final class Verifier {
     public record Verdict(int agreed, SortedMap<String, String> differences, SortedMap<String, String> excused) {}
 
     private Verifier(Cluster cluster, Folders folders, Consumer<String> notices) {
-        this.files = new Offline(ReplyPattern.of(cluster.settings().replyPattern()), notices);
+        this.files = new OfflineHistory(ReplyPattern.of(cluster.settings().replyPattern()), notices);
         this.erased = Set.copyOf(cluster.settings().without());
         files.addAll(folders);
-        Scan.table(cluster, Topic.FILES, (key, value) -> Codec.decode(value, Progress.class))
+        TopicScan.table(cluster, Topic.RECEIPTS, (key, value) -> Codec.decode(value, Receipt.class))
                 .forEach((key, receipt) -> receipts.computeIfAbsent(Keys.threadOf(key), id -> new ArrayList<>())
                         .add(receipt));
     }
@@ -88,10 +88,10 @@ public final class Verifier {
 
     private void compare(Conversation published) {
         String id = published.thread().threadId();
-        Offline.ThreadFiles local = files.of(id);
-        List<Progress> known = receipts.getOrDefault(id, List.of());
+        OfflineHistory.ThreadFiles local = files.of(id);
+        List<Receipt> known = receipts.getOrDefault(id, List.of());
         boolean otherTitles = known.stream()
-                .anyMatch(receipt -> receipt instanceof Progress.TitleReceipt
+                .anyMatch(receipt -> receipt instanceof Receipt.TitleReceipt
                         && local.titles.stream()
                                 .noneMatch(title -> title.receipt().equals(receipt)));
         String difference = files.read(id, computed -> firstDifference(computed, published, otherTitles))
@@ -106,13 +106,13 @@ public final class Verifier {
         }
     }
 
-    private static @Nullable String excuse(Offline.ThreadFiles local, List<Progress> known) {
-        for (Progress receipt : known) {
+    private static @Nullable String excuse(OfflineHistory.ThreadFiles local, List<Receipt> known) {
+        for (Receipt receipt : known) {
             if (receipt instanceof SnapshotVersion version
                     && (local.snapshotVersion == null || version.compareTo(local.snapshotVersion) > 0)) {
                 return "its snapshot is gone, or its file has moved on to another thread";
             }
-            if (receipt instanceof Progress.FileProgress shipped
+            if (receipt instanceof Receipt.FileProgress shipped
                     && local.plans.stream().noneMatch(plan -> covers(plan, shipped))) {
                 return local.plans.isEmpty()
                         ? "its files are gone, or on another host"
@@ -124,7 +124,7 @@ public final class Verifier {
     }
 
     /** Whether a local file holds, or supersedes, what was shipped. */
-    private static boolean covers(Plan plan, Progress.FileProgress shipped) {
+    private static boolean covers(ReadPlan plan, Receipt.FileProgress shipped) {
         if (!plan.generation().rolloutId().equals(shipped.generation().rolloutId())) {
             return false;
         }

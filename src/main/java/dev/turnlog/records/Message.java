@@ -79,11 +79,11 @@ public record Message(
             this.position = position;
         }
 
-        public void add(Part part, Contents contents) {
+        public void add(Part part, ContentStore contents) {
             body = body.plus(part, contents);
         }
 
-        public void addText(String fragment, Contents contents) {
+        public void addText(String fragment, ContentStore contents) {
             if (fragment.isEmpty()) {
                 return;
             }

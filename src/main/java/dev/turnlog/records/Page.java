@@ -14,7 +14,7 @@ public record Page(Payload.@Nullable Blob previous, List<Part> parts) {
     private static final int FULL_CHARS = 24 << 10;
 
     /** Appends a part. The last part is always on the newest page, where it can still be replaced. */
-    public Page plus(Part part, Contents contents) {
+    public Page plus(Part part, ContentStore contents) {
         int weight = 0;
         for (Part held : parts) {
             weight += held.weight();
@@ -33,7 +33,7 @@ public record Page(Payload.@Nullable Blob previous, List<Part> parts) {
     }
 
     /** Gives a call its output: in place if it is the last part, as it mostly is, else as a part of its own. */
-    public Page answer(String callId, Payload output, Contents contents) {
+    public Page answer(String callId, Payload output, ContentStore contents) {
         if (!parts.isEmpty()
                 && parts.get(parts.size() - 1) instanceof Part.Tool call
                 && call.output() == null

@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One save of a snapshot. The later {@code updated} wins, then the later save, then the greater hash. */
 public record SnapshotVersion(@Nullable String updated, long savedAt, String sha256, long size)
-        implements Comparable<SnapshotVersion>, Progress {
+        implements Comparable<SnapshotVersion>, Receipt {
 
     @Override
     public int compareTo(SnapshotVersion other) {

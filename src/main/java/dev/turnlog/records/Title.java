@@ -30,7 +30,7 @@ public record Title(
         return threadId + "/title/" + source;
     }
 
-    public Progress.TitleReceipt receipt() {
-        return new Progress.TitleReceipt(Hashes.uuid(Integer.toString(ordinal), String.valueOf(updatedAt), name));
+    public Receipt.TitleReceipt receipt() {
+        return new Receipt.TitleReceipt(Hashes.uuid(Integer.toString(ordinal), String.valueOf(updatedAt), name));
     }
 }

@@ -10,13 +10,14 @@ public enum Topic {
     HISTORY,
     SET_ASIDE,
     CONTENT,
-    FILES,
+    /** It holds {@link Receipt}s, and was released under the name {@code files}. */
+    RECEIPTS,
     DEAD_LETTERS,
     HOSTS,
     SETTINGS;
 
     public String suffix() {
-        return name().toLowerCase(Locale.ROOT).replace('_', '-');
+        return this == RECEIPTS ? "files" : name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
 
     /** A replayed set shares its input with the set that it came from. */

@@ -14,8 +14,8 @@ import dev.turnlog.model.View;
 import dev.turnlog.read.format.JsonFormat;
 import dev.turnlog.read.format.ThreadFilter;
 import dev.turnlog.read.format.UsageReport;
-import dev.turnlog.read.search.Hits;
-import dev.turnlog.read.search.Library;
+import dev.turnlog.read.search.HistoryCache;
+import dev.turnlog.read.search.TextSearch;
 import dev.turnlog.read.search.ThreadIndex;
 import dev.turnlog.support.Json;
 import io.javalin.http.BadRequestResponse;
@@ -38,10 +38,10 @@ final class Api {
     private static final int MAX_PAGE = 200;
     private static final Set<String> IMAGE_TYPES = Set.of("image/png", "image/jpeg", "image/gif", "image/webp");
 
-    private final Library library;
+    private final HistoryCache cache;
 
-    Api(Library library) {
-        this.library = library;
+    Api(HistoryCache cache) {
+        this.cache = cache;
     }
 
     Map<String, Handler> routes() {
@@ -56,8 +56,8 @@ final class Api {
     }
 
     private void threads(Context context) throws IOException {
-        ThreadIndex.ThreadPage page =
-                library.threads().page(filter(context), context.queryParam("before"), limit(context, 50));
+        ThreadIndex.ThreadListing page =
+                cache.threads().page(filter(context), context.queryParam("before"), limit(context, 50));
         var format = new ApiJson(View.CANONICAL);
         sendBytes(context, format.object(json -> {
             json.writeArrayFieldStart("threads");
@@ -141,10 +141,10 @@ final class Api {
     }
 
     private void search(Context context) throws IOException {
-        ObjectNode body = Json.object().put("indexed", library.isIndexed());
+        ObjectNode body = Json.object().put("indexed", cache.isIndexed());
         body.putArray("hits")
-                .addAll(library.search(required(context, "q"), limit(context, 20)).stream()
-                        .map(Hits.Hit::json)
+                .addAll(cache.search(required(context, "q"), limit(context, 20)).stream()
+                        .map(TextSearch.Hit::json)
                         .toList());
         send(context, body);
     }
@@ -152,14 +152,14 @@ final class Api {
     private void usage(Context context) throws IOException {
         UsageReport.By by = requireNonNullElse(choice(context, "by", UsageReport.By.class), UsageReport.By.DAY);
         var report = new UsageReport(by);
-        library.threads().forEach(filter(context), report::add);
+        cache.threads().forEach(filter(context), report::add);
         ObjectNode body = Json.object().put("by", JsonFormat.name(by));
         body.putArray("rows").addAll(report.json());
         send(context, body);
     }
 
     private <T> T read(Context context, Function<Conversation, T> reading) {
-        return library.read(context.pathParam("id"), reading).orElseThrow(() -> new NotFoundResponse("no such thread"));
+        return cache.read(context.pathParam("id"), reading).orElseThrow(() -> new NotFoundResponse("no such thread"));
     }
 
     private static ThreadFilter filter(Context context) {

@@ -7,7 +7,7 @@ import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.turnlog.model.Conversation;
 import dev.turnlog.model.HistoryThread;
 import dev.turnlog.model.View;
-import dev.turnlog.read.search.Library;
+import dev.turnlog.read.search.HistoryCache;
 import dev.turnlog.support.Json;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -32,16 +32,16 @@ final class SocketClient implements Runnable {
 
     final Mailbox mailbox = new Mailbox();
     private final org.eclipse.jetty.websocket.api.Session socket;
-    private final Library library;
+    private final HistoryCache cache;
     private final Access access;
     private final Instant opened = Instant.now();
     private boolean authorized;
     private @Nullable Frames frames;
     private int chunksWanted;
 
-    SocketClient(org.eclipse.jetty.websocket.api.Session socket, Library library, Access access) {
+    SocketClient(org.eclipse.jetty.websocket.api.Session socket, HistoryCache cache, Access access) {
         this.socket = socket;
-        this.library = library;
+        this.cache = cache;
         this.access = access;
         this.authorized = access.allowsToken(null);
     }
@@ -119,21 +119,21 @@ final class SocketClient implements Runnable {
     }
 
     private void awaitReady() throws InterruptedException {
-        while (!library.isReady() && socket.isOpen()) {
+        while (!cache.isReady() && socket.isOpen()) {
             Thread.sleep(50);
         }
     }
 
     private String threadOf(String sessionId) throws IOException {
-        return library.read(sessionId, conversation -> true).isPresent()
+        return cache.read(sessionId, conversation -> true).isPresent()
                 ? sessionId
-                : library.threads().threadOfSession(sessionId).orElse(sessionId);
+                : cache.threads().threadOfSession(sessionId).orElse(sessionId);
     }
 
     private void load(String type, Frames of, JsonNode requestId)
             throws InterruptedException, ExecutionException, TimeoutException {
         mailbox.subscribe(of);
-        Frames.Slice slice = library.read(
+        Frames.Slice slice = cache.read(
                         of.threadId, conversation -> of.first(type, conversation, chunksWanted, requestId))
                 .orElse(null);
         while (slice != null) {
@@ -142,7 +142,7 @@ final class SocketClient implements Runnable {
             if (last.remaining == 0) {
                 return;
             }
-            slice = library.read(
+            slice = cache.read(
                             of.threadId,
                             conversation ->
                                     of.chunk(conversation, last.older, Frames.CHUNK, last.remaining - 1, requestId))
@@ -161,7 +161,7 @@ final class SocketClient implements Runnable {
             throw new IllegalArgumentException("load the session first");
         }
         int size = Math.max(1, Math.min(MAX_CHUNK, request.path("size").asInt(Frames.CHUNK)));
-        Optional<Frames.Slice> slice = library.read(of.threadId, conversation -> {
+        Optional<Frames.Slice> slice = cache.read(of.threadId, conversation -> {
             String cursor = request.path("before").textValue();
             // cc-web-enhance asks by the index of the oldest message that it holds.
             int held =
@@ -203,7 +203,7 @@ final class SocketClient implements Runnable {
         }
         var format = new ApiJson(View.CANONICAL);
         for (String threadId : mail.threads) {
-            Optional<HistoryThread> thread = library.read(threadId, Conversation::thread);
+            Optional<HistoryThread> thread = cache.read(threadId, Conversation::thread);
             send(format.object(json -> {
                 format.fields("type", thread.isPresent() ? "thread_update" : "thread_removed", "threadId", threadId);
                 if (thread.isPresent()) {
@@ -218,7 +218,7 @@ final class SocketClient implements Runnable {
     private void pushUpdate(Frames of, Mailbox.Mail mail)
             throws InterruptedException, ExecutionException, TimeoutException {
         Optional<byte[]> update =
-                library.read(of.threadId, conversation -> of.update(conversation, mail.messages, mail.notes));
+                cache.read(of.threadId, conversation -> of.update(conversation, mail.messages, mail.notes));
         if (update.isPresent()) {
             send(update.get());
             Thread.sleep(Math.min(SLOW.toMillis(), update.get().length / PUSH_BYTES_PER_MILLI));

@@ -1,6 +1,6 @@
 package dev.turnlog.server;
 
-import dev.turnlog.read.search.Library;
+import dev.turnlog.read.search.HistoryCache;
 import dev.turnlog.support.Json;
 import io.javalin.websocket.WsConfig;
 import java.util.Map;
@@ -10,14 +10,14 @@ import java.util.concurrent.ConcurrentHashMap;
 final class Sockets {
     private static final int CLIENTS = 256;
 
-    private final Library library;
+    private final HistoryCache cache;
     private final Access access;
     private final Map<String, SocketClient> clients = new ConcurrentHashMap<>();
 
-    Sockets(Library library, Access access) {
-        this.library = library;
+    Sockets(HistoryCache cache, Access access) {
+        this.cache = cache;
         this.access = access;
-        library.listen(change -> clients.values().forEach(client -> client.mailbox.changed(change)));
+        cache.listen(change -> clients.values().forEach(client -> client.mailbox.changed(change)));
     }
 
     void configure(WsConfig socket) {
@@ -26,7 +26,7 @@ final class Sockets {
                 context.closeSession(1013, "too many clients");
                 return;
             }
-            var client = new SocketClient(context.session, library, access);
+            var client = new SocketClient(context.session, cache, access);
             clients.put(context.sessionId(), client);
             var thread = new Thread(client, "turnlog-socket");
             thread.setDaemon(true);

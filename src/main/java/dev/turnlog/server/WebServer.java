@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turnlog.model.Failure;
 import dev.turnlog.ops.Metrics;
-import dev.turnlog.read.search.Library;
+import dev.turnlog.read.search.HistoryCache;
 import dev.turnlog.support.Json;
 import io.javalin.Javalin;
 import io.javalin.compression.CompressionStrategy;
@@ -37,7 +37,7 @@ public final class WebServer implements AutoCloseable {
     private final Access access;
     private final Javalin javalin;
 
-    public WebServer(Access access, @Nullable Library library, Metrics metrics) {
+    public WebServer(Access access, @Nullable HistoryCache cache, Metrics metrics) {
         this.access = access;
         this.javalin = Javalin.create(config -> {
             config.startup.showJavalinBanner = false;
@@ -51,7 +51,7 @@ public final class WebServer implements AutoCloseable {
                 sockets.setMaxBinaryMessageSize(REQUEST_BYTES);
                 sockets.setIdleTimeout(Duration.ofSeconds(90));
             });
-            routes(config.routes, library, metrics);
+            routes(config.routes, cache, metrics);
         });
         try {
             javalin.start(access.address().getHostAddress(), access.port());
@@ -61,7 +61,7 @@ public final class WebServer implements AutoCloseable {
         }
     }
 
-    private void routes(RoutesConfig routes, @Nullable Library library, Metrics metrics) {
+    private void routes(RoutesConfig routes, @Nullable HistoryCache cache, Metrics metrics) {
         routes.before(this::guard);
         routes.exception(
                 HttpResponseException.class,
@@ -73,26 +73,25 @@ public final class WebServer implements AutoCloseable {
             error(context, 500, "the server failed; its log has the cause");
         });
         routes.get("/healthz", context -> {
-            Optional<String> problem =
-                    metrics.problem().or(() -> library == null ? Optional.empty() : library.problem());
+            Optional<String> problem = metrics.problem().or(() -> cache == null ? Optional.empty() : cache.problem());
             ObjectNode body = Json.object()
                     .put("status", problem.isEmpty() ? "ok" : "failing")
                     .put("problem", problem.orElse(null));
             Api.send(
                     context.status(problem.isEmpty() ? 200 : 503),
-                    library == null ? body : body.put("indexed", library.isIndexed()));
+                    cache == null ? body : body.put("indexed", cache.isIndexed()));
         });
         routes.get(
                 "/metrics",
                 context -> authorized(context)
                         .contentType("text/plain; version=0.0.4; charset=utf-8")
                         .result(metrics.scrape()));
-        if (library != null) {
-            new Api(library)
+        if (cache != null) {
+            new Api(cache)
                     .routes()
                     .forEach((path, handler) -> routes.get(path, context -> {
                         authorized(context);
-                        if (!library.isReady()) {
+                        if (!cache.isReady()) {
                             throw new ServiceUnavailableResponse("the history is still being loaded");
                         }
                         handler.handle(context);
@@ -101,7 +100,7 @@ public final class WebServer implements AutoCloseable {
             routes.get("/", context -> viewerFile(context, "index.html"));
             routes.get("/viewer/{file}", context -> viewerFile(context, context.pathParam("file")));
             routes.wsBeforeUpgrade(this::guard);
-            routes.ws("/ws", new Sockets(library, access)::configure);
+            routes.ws("/ws", new Sockets(cache, access)::configure);
         }
     }
 

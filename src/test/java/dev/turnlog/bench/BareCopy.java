@@ -1,9 +1,9 @@
 package dev.turnlog.bench;
 
 import dev.turnlog.kafka.Cluster;
-import dev.turnlog.kafka.Courier;
-import dev.turnlog.kafka.Group;
-import dev.turnlog.kafka.Topics;
+import dev.turnlog.kafka.ProcessorGroup;
+import dev.turnlog.kafka.RecordSender;
+import dev.turnlog.kafka.TopicSetup;
 import dev.turnlog.kafka.embedded.EmbeddedBroker;
 import dev.turnlog.model.Connection;
 import dev.turnlog.records.Topic;
@@ -27,7 +27,7 @@ public final class BareCopy {
         Path data = Path.of(args[0]);
         try (var broker = EmbeddedBroker.start(data.resolve("kafka"), EmbeddedBroker.freePort());
                 Cluster cluster = Cluster.connect(Connection.to(broker.address()))) {
-            new Topics(cluster, Topics.Layout.ANY).prepare(null);
+            new TopicSetup(cluster, TopicSetup.Layout.ANY).prepare(null);
             var settings = new Properties();
             Cluster.producerDefaults().forEach((name, value) -> settings.put("producer." + name, value));
             settings.putAll(Map.of(
@@ -55,7 +55,7 @@ public final class BareCopy {
                             org.apache.kafka.streams.kstream.Consumed.with(Serdes.String(), Serdes.ByteArray()))
                     .to(cluster.name(Topic.CONTENT));
             try (var streams = new KafkaStreams(builder.build(), settings);
-                    var courier = new Courier(cluster, false);
+                    var sender = new RecordSender(cluster, false);
                     Stream<Path> files = Files.walk(Path.of(args[1], "sessions"))) {
                 streams.start();
                 for (Path file : files.filter(Files::isRegularFile).toList()) {
@@ -63,13 +63,12 @@ public final class BareCopy {
                         for (byte[] bytes = in.readNBytes(Limits.CHUNK_BYTES);
                                 bytes.length > 0;
                                 bytes = in.readNBytes(Limits.CHUNK_BYTES)) {
-                            courier.post(
-                                    Topic.ROLLOUT_EVENTS, file.getFileName().toString(), bytes);
+                            sender.post(Topic.ROLLOUT_EVENTS, file.getFileName().toString(), bytes);
                         }
                     }
                 }
-                courier.flush();
-                var group = new Group(cluster);
+                sender.flush();
+                var group = new ProcessorGroup(cluster);
                 for (Map<TopicPartition, Long> ends = group.inputEnds(); group.lag(ends) > 0; ) {
                     Thread.sleep(25);
                 }

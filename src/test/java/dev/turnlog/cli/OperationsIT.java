@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.turnlog.client.HistoryReader;
 import dev.turnlog.kafka.Cluster;
-import dev.turnlog.kafka.Scan;
+import dev.turnlog.kafka.TopicScan;
 import dev.turnlog.model.Connection;
 import dev.turnlog.records.Topic;
 import dev.turnlog.testing.Export;
@@ -75,7 +75,7 @@ class OperationsIT {
                     .contains(" 0.0 kB sent");
             try (Cluster cluster = Cluster.connect(erased);
                     HistoryReader reader = HistoryReader.connect(erased)) {
-                assertThat(Scan.table(cluster, Topic.ROLLOUT_EVENTS, (key, value) -> true))
+                assertThat(TopicScan.table(cluster, Topic.ROLLOUT_EVENTS, (key, value) -> true))
                         .containsOnlyKeys(rollout.id, Script.id(3));
                 assertThat(Pipeline.export(reader).only(rollout.id)).isEqualTo(before.only(rollout.id));
             }

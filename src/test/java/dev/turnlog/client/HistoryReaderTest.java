@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.turnlog.kafka.Cluster;
-import dev.turnlog.kafka.Courier;
+import dev.turnlog.kafka.RecordSender;
 import dev.turnlog.model.HistoryEntry;
 import dev.turnlog.model.HistoryMessage;
 import dev.turnlog.model.HistoryThread;
@@ -126,16 +126,16 @@ class HistoryReaderTest {
     @Test
     void halfAChangeIsNeverDelivered() {
         try (Follower follower = pipeline.reader.follow(From.start());
-                var courier = new Courier(pipeline.cluster, false)) {
+                var sender = new RecordSender(pipeline.cluster, false)) {
             Wait.until(() -> {
                 follower.poll(Duration.ofMillis(50), this::apply);
                 return !follower.hasBacklog();
             });
-            courier.post(
+            sender.post(
                     Topic.HISTORY,
                     rollout.id + "/early",
                     new Message.Builder(rollout.id, "early", "user", Source.NATIVE, 9).build());
-            courier.flush();
+            sender.flush();
             Position before = follower.position();
             IntStream.range(0, 10).forEach(i -> follower.poll(Duration.ofMillis(50), this::apply));
             assertThat(changes).containsExactly("a", "A");
@@ -190,7 +190,7 @@ class HistoryReaderTest {
         assertThatThrownBy(() -> Restore.thread(pipeline.cluster, fork.id, target))
                 .hasMessageContaining("other content");
         assertThat(fork.path(target)).doesNotExist();
-        try (var courier = new Courier(pipeline.cluster, false)) {
+        try (var sender = new RecordSender(pipeline.cluster, false)) {
             new Ranges(
                             "evil",
                             new Generation(
@@ -203,7 +203,7 @@ class HistoryReaderTest {
                                     ""),
                             base.bytes())
                     .whole()
-                    .forEach(courier::post);
+                    .forEach(sender::post);
         }
         assertThatThrownBy(() -> Restore.thread(pipeline.cluster, "evil", target))
                 .hasMessageContaining("not a rollout's");

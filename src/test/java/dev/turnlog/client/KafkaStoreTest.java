@@ -3,7 +3,7 @@ package dev.turnlog.client;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.turnlog.kafka.Courier;
+import dev.turnlog.kafka.RecordSender;
 import dev.turnlog.model.Sighting;
 import dev.turnlog.ops.Restore;
 import dev.turnlog.records.Ancestry;
@@ -68,8 +68,8 @@ class KafkaStoreTest {
         Script rollout = Script.legacy(1).turns("a");
         var generation = new Generation(rollout.id, rollout.fileName(), false, false, Ancestry.NONE, "h", "");
         try (var pipeline = new Pipeline(folder);
-                var courier = new Courier(pipeline.cluster, false)) {
-            courier.post(new RolloutRange(
+                var sender = new RecordSender(pipeline.cluster, false)) {
+            sender.post(new RolloutRange(
                     rollout.id,
                     generation,
                     0,
@@ -78,7 +78,7 @@ class KafkaStoreTest {
                     false,
                     new FileState(new Sighting("h", "", false), 0, 0),
                     0));
-            courier.flush();
+            sender.flush();
             assertThatThrownBy(() -> Restore.thread(pipeline.cluster, rollout.id, folder.resolve("target")))
                     .hasMessageContaining("shipped whole");
         }

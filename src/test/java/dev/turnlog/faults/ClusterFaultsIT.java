@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turnlog.client.HistoryReader;
 import dev.turnlog.kafka.Cluster;
-import dev.turnlog.kafka.Courier;
-import dev.turnlog.kafka.Scan;
+import dev.turnlog.kafka.RecordSender;
+import dev.turnlog.kafka.TopicScan;
 import dev.turnlog.model.Failure;
 import dev.turnlog.model.Source;
 import dev.turnlog.model.View;
@@ -83,7 +83,7 @@ class ClusterFaultsIT {
                 System.out.printf("fault %d, %s: equal%n", i + 1, faults.get(i));
             }
             compactAndRestoreFromTheChangelog(witness);
-            SortedMap<String, byte[]> history = Scan.table(fleet.cluster, Topic.HISTORY, (key, value) -> value);
+            SortedMap<String, byte[]> history = TopicScan.table(fleet.cluster, Topic.HISTORY, (key, value) -> value);
             Wait.untilAsserted(() -> assertThat(witness.held).containsExactlyEntriesOf(history));
             assertThat(witness.doubles).isEmpty();
             try (var undisturbed = new Pipeline(folder.resolve("undisturbed"))) {
@@ -195,7 +195,7 @@ class ClusterFaultsIT {
             work(500);
             var left = new AtomicLong();
             long sent = witness.records.get();
-            Scan.toEnd(fleet.cluster, fleet.cluster.partitions(Topic.HISTORY), record -> left.incrementAndGet());
+            TopicScan.toEnd(fleet.cluster, fleet.cluster.partitions(Topic.HISTORY), record -> left.incrementAndGet());
             return left.get() < sent * 3 / 4;
         });
         for (int i = 0; i < fleet.processors.size(); i++) {
@@ -216,19 +216,19 @@ class ClusterFaultsIT {
                 .findFirst()
                 .orElseThrow();
         String key = saved.threadId() + "/" + saved.id();
-        try (var courier = new Courier(fleet.cluster, false)) {
-            courier.post(Topic.HISTORY, key, null);
-            courier.flush();
+        try (var sender = new RecordSender(fleet.cluster, false)) {
+            sender.post(Topic.HISTORY, key, null);
+            sender.flush();
             assertThat(exportOrProblem())
                     .as("a lost record")
                     .isNotEqualTo(sound)
                     .contains(saved.threadId());
-            courier.post(Topic.HISTORY, key, saved);
-            courier.post(
+            sender.post(Topic.HISTORY, key, saved);
+            sender.post(
                     Topic.HISTORY,
                     saved.threadId() + "/" + saved.nativeId(),
                     new Message.Builder(saved.threadId(), saved.nativeId(), saved.role(), Source.LIVE, 0).build());
-            courier.post(Topic.HISTORY, saved.threadId(), history.get(saved.threadId()));
+            sender.post(Topic.HISTORY, saved.threadId(), history.get(saved.threadId()));
         }
         Wait.untilAsserted(() -> assertThat(witness.doubles).as("a duplicate").hasSize(1));
     }

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turnlog.ingest.files.Folders;
 import dev.turnlog.kafka.Cluster;
-import dev.turnlog.kafka.Topics;
+import dev.turnlog.kafka.TopicSetup;
 import dev.turnlog.testing.Brokers;
 import dev.turnlog.testing.Launcher;
 import dev.turnlog.testing.Saved;
@@ -38,7 +38,7 @@ final class Fleet implements AutoCloseable {
         this.random = new Random(seed);
         brokers = new Brokers(folder, 3, "PLAINTEXT", "");
         cluster = brokers.connect(Map.of());
-        new Topics(cluster, new Topics.Layout(3, (short) 3)).prepare(null);
+        new TopicSetup(cluster, new TopicSetup.Layout(3, (short) 3)).prepare(null);
         for (int i = 0; i < HOSTS; i++) {
             Files.createDirectories(folder.resolve("home" + i));
             Files.createDirectories(folder.resolve("snapshots" + i));

@@ -8,7 +8,7 @@ import dev.turnlog.model.Conversation;
 import dev.turnlog.model.HistoryThread;
 import dev.turnlog.ops.Metrics;
 import dev.turnlog.read.format.ThreadFilter;
-import dev.turnlog.read.search.Library;
+import dev.turnlog.read.search.HistoryCache;
 import dev.turnlog.testing.Pipeline;
 import dev.turnlog.testing.Script;
 import dev.turnlog.testing.Wait;
@@ -43,7 +43,7 @@ abstract class Served {
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
     final Script rollout = Script.legacy(1);
     Pipeline pipeline;
-    Library library;
+    HistoryCache cache;
     WebServer server;
 
     @TempDir
@@ -56,18 +56,18 @@ abstract class Served {
     }
 
     void serve() throws IOException {
-        library = Library.open(pipeline.cluster.connection(), folder.resolve("cache"))
+        cache = HistoryCache.open(pipeline.cluster.connection(), folder.resolve("cache"))
                 .start();
         server = new WebServer(
                 new Access(InetAddress.getLoopbackAddress(), 0, TOKEN, Set.of("history.example")),
-                library,
+                cache,
                 new Metrics().processor(pipeline.processing).totals(pipeline.cluster));
     }
 
     @AfterEach
     void stop() throws IOException {
         server.close();
-        library.close();
+        cache.close();
         pipeline.close();
     }
 
@@ -95,13 +95,13 @@ abstract class Served {
         pipeline.backfill();
         List<HistoryThread> threads = pipeline.reader.threads();
         Wait.until(() -> threads.stream()
-                        .allMatch(thread -> library.read(thread.threadId(), Conversation::thread)
+                        .allMatch(thread -> cache.read(thread.threadId(), Conversation::thread)
                                 .equals(Optional.of(thread)))
-                && library.threads()
+                && cache.threads()
                         .page(new ThreadFilter(null, null, null, null, null, null), null, 100)
                         .threads()
                         .containsAll(threads)
-                && library.isIndexed());
+                && cache.isIndexed());
     }
 
     List<String> search(String query) throws Exception {

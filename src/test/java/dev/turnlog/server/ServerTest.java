@@ -121,7 +121,7 @@ class ServerTest extends Served {
         publish(rollout.turns("a"));
         for (String deleted : List.of("nothing", "v1/text-index", "v1/threads", "")) {
             server.close();
-            library.close();
+            cache.close();
             org.apache.kafka.common.utils.Utils.delete(
                     folder.resolve("cache").resolve(deleted).toFile());
             rollout.rollBack(deleted.equals("nothing") ? 0 : 1)
@@ -163,7 +163,7 @@ class ServerTest extends Served {
 
     @Test
     void theOpenApiFileHasExactlyTheRoutes() throws Exception {
-        var routes = new TreeSet<>(new Api(library).routes().keySet());
+        var routes = new TreeSet<>(new Api(cache).routes().keySet());
         routes.addAll(List.of("/healthz", "/metrics"));
         JsonNode spec = get("/openapi.json");
         assertThat(spec.path("paths").fieldNames()).toIterable().containsExactlyInAnyOrderElementsOf(routes);

@@ -7,7 +7,7 @@ import dev.turnlog.records.DeadLetter;
 import dev.turnlog.records.Keys;
 import dev.turnlog.records.Topic;
 import dev.turnlog.records.avro.Codec;
-import dev.turnlog.streams.engine.Outlet;
+import dev.turnlog.streams.engine.EngineOutput;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
@@ -18,7 +18,7 @@ import java.util.TreeMap;
 import java.util.function.Function;
 
 /** The output topics as compaction would leave them, and all that was ever sent to them. */
-public final class Output implements Outlet {
+public final class Output implements EngineOutput {
     public final Map<Topic, SortedMap<String, byte[]>> compacted = new EnumMap<>(Topic.class);
     public final List<Sent> sent = new ArrayList<>();
     public final Map<Fate, Long> fates = new EnumMap<>(Fate.class);

@@ -7,12 +7,12 @@ import dev.turnlog.ingest.files.Folders;
 import dev.turnlog.ingest.ship.ShipReport;
 import dev.turnlog.ingest.ship.Shipper;
 import dev.turnlog.kafka.Cluster;
-import dev.turnlog.kafka.Topics;
+import dev.turnlog.kafka.TopicSetup;
 import dev.turnlog.kafka.embedded.EmbeddedBroker;
 import dev.turnlog.model.Connection;
 import dev.turnlog.model.View;
 import dev.turnlog.streams.topology.Processing;
-import dev.turnlog.streams.topology.Processor;
+import dev.turnlog.streams.topology.StreamsRunner;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -42,9 +42,9 @@ public final class Pipeline implements AutoCloseable {
         home = Files.createDirectories(folder.resolve("codex-home"));
         snapshots = Files.createDirectories(folder.resolve("snapshots"));
         cluster = Cluster.connect(newSet());
-        new Topics(cluster, new Topics.Layout(2, null)).prepare(null);
+        new TopicSetup(cluster, new TopicSetup.Layout(2, null)).prepare(null);
         reader = HistoryReader.connect(cluster.connection());
-        processing = new Processing(cluster, new Processor.Options(folder.resolve("state"), false, true, 0, null));
+        processing = new Processing(cluster, new StreamsRunner.Options(folder.resolve("state"), false, true, 0, null));
         processing.start();
     }
 

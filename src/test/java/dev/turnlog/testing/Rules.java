@@ -4,12 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turnlog.ingest.files.Folders;
 import dev.turnlog.model.View;
-import dev.turnlog.read.offline.Offline;
+import dev.turnlog.read.offline.OfflineHistory;
 import dev.turnlog.records.Input;
 import dev.turnlog.records.Topic;
 import dev.turnlog.rules.ReplyPattern;
 import dev.turnlog.streams.engine.Engine;
-import dev.turnlog.streams.engine.MemoryRows;
+import dev.turnlog.streams.engine.MemoryStore;
 import dev.turnlog.support.Limits;
 import java.nio.file.Path;
 import java.util.List;
@@ -47,7 +47,7 @@ public final class Rules {
 
     public static Output run(String replyPattern, List<Input> first, List<Input> second) {
         var output = new Output();
-        var engine = new Engine(new MemoryRows(), output, ReplyPattern.of(replyPattern));
+        var engine = new Engine(new MemoryStore(), output, ReplyPattern.of(replyPattern));
         Stream.concat(first.stream(), second.stream()).forEach(engine::accept);
         return output;
     }
@@ -62,7 +62,7 @@ public final class Rules {
     }
 
     public static Export of(Folders folders, View view) {
-        var files = new Offline(ReplyPattern.NONE, notice -> {});
+        var files = new OfflineHistory(ReplyPattern.NONE, notice -> {});
         files.addAll(folders);
         return new Export(List.copyOf(files.threadIds()).stream()
                 .map(id -> files.read(

@@ -5,7 +5,7 @@ import dev.turnlog.records.Gist;
 import dev.turnlog.rules.rollout.Event;
 import dev.turnlog.rules.rollout.LineParser;
 import dev.turnlog.rules.rollout.Lines;
-import dev.turnlog.rules.rollout.Reading;
+import dev.turnlog.rules.rollout.ParsedLine;
 import dev.turnlog.rules.turn.Assembler;
 import dev.turnlog.support.Times;
 import java.io.IOException;
@@ -32,7 +32,7 @@ final class CopyFinder {
     private static final int UUID_TIME_CHARS = 13;
 
     /** A parent may have a hundred children. */
-    private final Map<Found, Parent> parents = new LinkedHashMap<>(CACHED_PARENTS, 1, true);
+    private final Map<SourceFile, Parent> parents = new LinkedHashMap<>(CACHED_PARENTS, 1, true);
 
     /**
      * The copied part of a file.
@@ -41,7 +41,7 @@ final class CopyFinder {
      * @param ownTurnSeen whether a turn of the fork's own follows, so that its growth changes nothing
      * @param parentPastFork whether the parent's file reaches the time of the fork, so that its growth changes nothing
      */
-    record Copy(Ancestry.Basis basis, long end, boolean ownTurnSeen, boolean parentPastFork) {}
+    record CopiedPart(Ancestry.Basis basis, long end, boolean ownTurnSeen, boolean parentPastFork) {}
 
     private static final class Parent {
         final Set<String> turnIds = new HashSet<>();
@@ -51,7 +51,7 @@ final class CopyFinder {
         String lastTimestamp;
     }
 
-    Copy find(RolloutFile child, @Nullable RolloutFile parentFile) throws IOException {
+    CopiedPart find(RolloutFile child, @Nullable RolloutFile parentFile) throws IOException {
         Event.Header header = child.header().orElseThrow();
         Parent parent = parentFile == null ? new Parent() : read(parentFile);
         // Migration deletes a parent's undone turns, which a child may have copied.
@@ -63,7 +63,8 @@ final class CopyFinder {
         }
         Ancestry.Basis basis =
                 parentFile != null ? Ancestry.Basis.PARENT : walk.end > 0 ? Ancestry.Basis.TIMES : Ancestry.Basis.NONE;
-        return new Copy(basis, walk.end, walk.ownTurnSeen, Times.compare(parent.lastTimestamp, header.timestamp()) > 0);
+        return new CopiedPart(
+                basis, walk.end, walk.ownTurnSeen, Times.compare(parent.lastTimestamp, header.timestamp()) > 0);
     }
 
     private static final class Walk implements Lines.Visitor {
@@ -85,7 +86,7 @@ final class CopyFinder {
 
         @Override
         public boolean visit(byte @Nullable [] bytes, long start, long lineEnd, boolean ended) {
-            if (!(parse(bytes) instanceof Reading.Line line)) {
+            if (!(parse(bytes) instanceof ParsedLine.Line line)) {
                 return true;
             }
             declared |= line.event() instanceof Event.Header other
@@ -134,7 +135,7 @@ final class CopyFinder {
         var parent = new Parent();
         try (InputStream in = file.open()) {
             Lines.read(in, LINE_BYTES, (bytes, start, end, ended) -> {
-                if (parse(bytes) instanceof Reading.Line line) {
+                if (parse(bytes) instanceof ParsedLine.Line line) {
                     parent.lastTimestamp = line.timestamp();
                     if (line.event() instanceof Event.TurnStarted turn && turn.turnId() != null) {
                         parent.turnIds.add(turn.turnId());
@@ -152,8 +153,8 @@ final class CopyFinder {
         return parent;
     }
 
-    private static Reading parse(byte @Nullable [] line) {
-        return line == null ? new Reading.Blank() : LineParser.parse(line, 0, line.length);
+    private static ParsedLine parse(byte @Nullable [] line) {
+        return line == null ? new ParsedLine.Blank() : LineParser.parse(line, 0, line.length);
     }
 
     private static long mark(Event event) {

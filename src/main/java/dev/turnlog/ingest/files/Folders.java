@@ -35,10 +35,10 @@ public record Folders(List<String> homes, List<String> snapshots) {
     private static final int DEPTH = 8;
 
     public interface Visitor {
-        void file(Found file);
+        void file(SourceFile file);
 
         /** A folder whose entries matter. */
-        default void folder(Found.Kind kind, Path root, Path folder) {}
+        default void folder(SourceFile.Kind kind, Path root, Path folder) {}
 
         default void unreadable(Path path, IOException cause) {}
     }
@@ -69,42 +69,42 @@ public record Folders(List<String> homes, List<String> snapshots) {
 
     public void walk(Visitor visitor) {
         for (Path home : expand(homes)) {
-            visitor.folder(Found.Kind.TITLES, home, home);
-            ROLLOUT_FOLDERS.forEach(folder -> walk(Found.Kind.ROLLOUT, home, home.resolve(folder), visitor));
+            visitor.folder(SourceFile.Kind.TITLES, home, home);
+            ROLLOUT_FOLDERS.forEach(folder -> walk(SourceFile.Kind.ROLLOUT, home, home.resolve(folder), visitor));
             for (String name : List.of("session_index.jsonl", "history.jsonl")) {
-                look(Found.Kind.TITLES, home, home.resolve(name), visitor);
+                look(SourceFile.Kind.TITLES, home, home.resolve(name), visitor);
             }
         }
-        expand(snapshots).forEach(folder -> walk(Found.Kind.SNAPSHOT, folder, folder, visitor));
+        expand(snapshots).forEach(folder -> walk(SourceFile.Kind.SNAPSHOT, folder, folder, visitor));
     }
 
     /** Looks at one entry of a folder that a walk has reported with this kind and root. */
-    public static void look(Found.Kind kind, Path root, Path entry, Visitor visitor) {
+    public static void look(SourceFile.Kind kind, Path root, Path entry, Visitor visitor) {
         String name = String.valueOf(entry.getFileName());
-        if (kind == Found.Kind.TITLES && ROLLOUT_FOLDERS.contains(name)) {
-            walk(Found.Kind.ROLLOUT, root, entry, visitor);
-        } else if (kind != Found.Kind.TITLES || kindOf(kind, name) != null) {
+        if (kind == SourceFile.Kind.TITLES && ROLLOUT_FOLDERS.contains(name)) {
+            walk(SourceFile.Kind.ROLLOUT, root, entry, visitor);
+        } else if (kind != SourceFile.Kind.TITLES || kindOf(kind, name) != null) {
             walk(kind, root, entry, visitor);
         }
     }
 
-    private static Found.@Nullable Kind kindOf(Found.Kind folder, String name) {
+    private static SourceFile.@Nullable Kind kindOf(SourceFile.Kind folder, String name) {
         return switch (folder) {
             case ROLLOUT -> RolloutName.isRollout(name) ? folder : null;
             case SNAPSHOT -> name.endsWith(".json") && !name.startsWith(".") ? folder : null;
             case TITLES, PROMPTS ->
                 name.equals("session_index.jsonl")
-                        ? Found.Kind.TITLES
-                        : name.equals("history.jsonl") ? Found.Kind.PROMPTS : null;
+                        ? SourceFile.Kind.TITLES
+                        : name.equals("history.jsonl") ? SourceFile.Kind.PROMPTS : null;
         };
     }
 
-    private static void walk(Found.Kind kind, Path root, Path start, Visitor visitor) {
+    private static void walk(SourceFile.Kind kind, Path root, Path start, Visitor visitor) {
         try {
             Files.walkFileTree(start, Set.of(FileVisitOption.FOLLOW_LINKS), DEPTH, new SimpleFileVisitor<>() {
                 @Override
                 public FileVisitResult preVisitDirectory(Path folder, BasicFileAttributes attributes) {
-                    if (kind != Found.Kind.ROLLOUT && !folder.equals(root)) {
+                    if (kind != SourceFile.Kind.ROLLOUT && !folder.equals(root)) {
                         return FileVisitResult.SKIP_SUBTREE;
                     }
                     visitor.folder(kind, root, folder);
@@ -113,9 +113,9 @@ public record Folders(List<String> homes, List<String> snapshots) {
 
                 @Override
                 public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
-                    Found.Kind found = kindOf(kind, String.valueOf(file.getFileName()));
+                    SourceFile.Kind found = kindOf(kind, String.valueOf(file.getFileName()));
                     if (found != null && attributes.isRegularFile()) {
-                        visitor.file(Found.of(found, root, file, attributes));
+                        visitor.file(SourceFile.of(found, root, file, attributes));
                     }
                     return FileVisitResult.CONTINUE;
                 }

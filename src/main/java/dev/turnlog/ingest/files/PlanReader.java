@@ -9,12 +9,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a plan's files as one run of bytes. */
 final class PlanReader extends InputStream {
-    private final Plan plan;
+    private final ReadPlan plan;
     private long offset;
     private @Nullable InputStream current;
     private long currentEnd;
 
-    PlanReader(Plan plan, long offset) {
+    PlanReader(ReadPlan plan, long offset) {
         this.plan = plan;
         this.offset = offset;
     }

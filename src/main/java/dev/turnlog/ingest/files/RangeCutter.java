@@ -11,7 +11,7 @@ import java.nio.ByteBuffer;
 
 /** Cuts a plan's bytes into ranges, from an offset to the end that the file had when it was seen. */
 public final class RangeCutter implements Closeable {
-    private final Plan plan;
+    private final ReadPlan plan;
     private final Generation generation;
     private final FileState file;
     private final PlanReader reader;
@@ -21,7 +21,8 @@ public final class RangeCutter implements Closeable {
     private ByteBuffer carried = ByteBuffer.allocate(0);
     private boolean done;
 
-    public RangeCutter(Plan plan, Generation generation, String host, long offset, long checksum) throws IOException {
+    public RangeCutter(ReadPlan plan, Generation generation, String host, long offset, long checksum)
+            throws IOException {
         this.plan = plan;
         this.generation = generation;
         this.file = plan.file().state(host);

@@ -9,7 +9,7 @@ import dev.turnlog.records.FileState;
 import dev.turnlog.rules.rollout.Event;
 import dev.turnlog.rules.rollout.LineParser;
 import dev.turnlog.rules.rollout.Lines;
-import dev.turnlog.rules.rollout.Reading;
+import dev.turnlog.rules.rollout.ParsedLine;
 import dev.turnlog.rules.rollout.RolloutName;
 import java.io.IOException;
 import java.io.InputStream;
@@ -28,17 +28,17 @@ public final class RolloutFile {
 
     private static final long EXPANSION = 1000;
 
-    private final Found found;
+    private final SourceFile found;
     private final RolloutName name;
     private Event.@Nullable Header header;
     private long length = -1;
 
-    public RolloutFile(Found found) {
+    public RolloutFile(SourceFile found) {
         this.found = found;
         this.name = RolloutName.of(found.fileName());
     }
 
-    public Found found() {
+    public SourceFile found() {
         return found;
     }
 
@@ -129,8 +129,8 @@ public final class RolloutFile {
         for (int from = 0, to; from < start.length; from = to) {
             int feed = Lines.nextFeed(start, from, start.length);
             to = feed < 0 ? start.length : feed + 1;
-            Reading reading = LineParser.parse(start, from, to - from);
-            if (reading instanceof Reading.Line line && !(line.event() instanceof Event.Unknown)) {
+            ParsedLine reading = LineParser.parse(start, from, to - from);
+            if (reading instanceof ParsedLine.Line line && !(line.event() instanceof Event.Unknown)) {
                 String named = name.threadId();
                 if (line.event() instanceof Event.Header own
                         && (first || named == null || named.equals(own.threadId()))) {
@@ -141,7 +141,7 @@ public final class RolloutFile {
                         : new Event.Header(
                                 named, null, null, null, null, null, null, false, line.ordinal() >= 0, null, 0);
             }
-            first &= reading instanceof Reading.Blank;
+            first &= reading instanceof ParsedLine.Blank;
         }
         return null;
     }

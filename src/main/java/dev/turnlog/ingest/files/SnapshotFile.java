@@ -35,7 +35,7 @@ public final class SnapshotFile implements Closeable {
         this.savedAt = savedAt;
     }
 
-    public static SnapshotFile read(Found file) throws IOException {
+    public static SnapshotFile read(SourceFile file) throws IOException {
         if (file.size() > Limits.SNAPSHOT_BYTES) {
             throw new RefusedFile("larger than " + Limits.SNAPSHOT_BYTES + " bytes");
         }

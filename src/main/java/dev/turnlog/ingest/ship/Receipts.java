@@ -1,11 +1,11 @@
 package dev.turnlog.ingest.ship;
 
-import dev.turnlog.ingest.files.Plan;
+import dev.turnlog.ingest.files.ReadPlan;
 import dev.turnlog.kafka.Cluster;
-import dev.turnlog.kafka.Scan;
+import dev.turnlog.kafka.TopicScan;
 import dev.turnlog.records.Generation;
 import dev.turnlog.records.Keys;
-import dev.turnlog.records.Progress;
+import dev.turnlog.records.Receipt;
 import dev.turnlog.records.RolloutRange;
 import dev.turnlog.records.SnapshotVersion;
 import dev.turnlog.records.Topic;
@@ -34,21 +34,21 @@ final class Receipts implements Closeable {
 
     private final KafkaConsumer<String, byte[]> consumer;
     private final Predicate<String> isLocal;
-    private final Pace pace;
-    private final Map<String, List<Lineage>> lineages = new HashMap<>();
-    private final Map<String, Progress> others = new HashMap<>();
+    private final BacklogThrottle throttle;
+    private final Map<String, List<SendProgress>> sentByThread = new HashMap<>();
+    private final Map<String, Receipt> others = new HashMap<>();
     private final Set<String> rewound = new HashSet<>();
 
-    Receipts(Cluster cluster, Predicate<String> isLocal, Pace pace) {
-        this.pace = pace;
+    Receipts(Cluster cluster, Predicate<String> isLocal, BacklogThrottle throttle) {
+        this.throttle = throttle;
         this.isLocal = isLocal;
         this.consumer = cluster.consumer(
                 Map.of(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 500, ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 2000));
-        consumer.assign(cluster.partitions(Topic.FILES));
+        consumer.assign(cluster.partitions(Topic.RECEIPTS));
     }
 
     void catchUp() {
-        Scan.toEnd(consumer, this::read);
+        TopicScan.toEnd(consumer, this::read);
     }
 
     void poll(Duration wait) {
@@ -60,11 +60,11 @@ final class Receipts implements Closeable {
         if (record.value() == null || record.key().endsWith("/tally")) {
             return;
         }
-        Progress progress = Codec.decode(record.value(), Progress.class);
-        if (progress instanceof Progress.FileProgress file) {
-            pace.heard();
-            if (lineages.size() < FOREIGN_THREADS
-                    || lineages.containsKey(threadId)
+        Receipt receipt = Codec.decode(record.value(), Receipt.class);
+        if (receipt instanceof Receipt.FileProgress file) {
+            throttle.heard();
+            if (sentByThread.size() < FOREIGN_THREADS
+                    || sentByThread.containsKey(threadId)
                     || isLocal.test(file.generation().rolloutId())) {
                 accept(threadId, file);
             }
@@ -72,7 +72,7 @@ final class Receipts implements Closeable {
             // A receipt for an older save must not hide that a newer one is on its way.
             others.merge(
                     record.key(),
-                    progress,
+                    receipt,
                     (known, read) -> known instanceof SnapshotVersion a
                                     && read instanceof SnapshotVersion b
                                     && a.compareTo(b) > 0
@@ -81,23 +81,23 @@ final class Receipts implements Closeable {
         }
     }
 
-    private void accept(String threadId, Progress.FileProgress progress) {
-        Lineage lineage = of(threadId, progress.generation());
-        long before = lineage.inFlight();
-        boolean stalled = progress.stalls() > lineage.stalls;
-        boolean behind = progress.offset() >= lineage.offset;
-        if (stalled || (behind && progress.checksum() != lineage.checksum)) {
+    private void accept(String threadId, Receipt.FileProgress receipt) {
+        SendProgress progress = of(threadId, receipt.generation());
+        long before = progress.inFlight();
+        boolean stalled = receipt.stalls() > progress.stalls;
+        boolean behind = receipt.offset() >= progress.offset;
+        if (stalled || (behind && receipt.checksum() != progress.checksum)) {
             rewound.add(threadId);
         }
         if (stalled || behind) {
-            lineage.atEnd = progress.atEnd() || (lineage.atEnd && progress.offset() == lineage.offset && !stalled);
-            lineage.offset = progress.offset();
-            lineage.checksum = progress.checksum();
-            lineage.files = progress.files();
+            progress.atEnd = receipt.atEnd() || (progress.atEnd && receipt.offset() == progress.offset && !stalled);
+            progress.offset = receipt.offset();
+            progress.checksum = receipt.checksum();
+            progress.files = receipt.files();
         }
-        lineage.accepted = progress.offset();
-        lineage.stalls = progress.stalls();
-        pace.accepted(lineage, before - lineage.inFlight());
+        progress.accepted = receipt.offset();
+        progress.stalls = receipt.stalls();
+        throttle.accepted(progress, before - progress.inFlight());
     }
 
     /** The threads in which something else happened than this shipper expected, since the last call. */
@@ -107,46 +107,46 @@ final class Receipts implements Closeable {
         return threads;
     }
 
-    Lineage of(String threadId, Generation generation) {
-        List<Lineage> known = lineages.computeIfAbsent(threadId, id -> new ArrayList<>(1));
+    SendProgress of(String threadId, Generation generation) {
+        List<SendProgress> known = sentByThread.computeIfAbsent(threadId, id -> new ArrayList<>(1));
         return known.stream()
-                .filter(lineage -> sameReading(lineage, generation)
-                        && lineage.generation.owner().equals(generation.owner())
-                        && lineage.generation.copy().equals(generation.copy()))
+                .filter(progress -> sameReading(progress, generation)
+                        && progress.generation.owner().equals(generation.owner())
+                        && progress.generation.copy().equals(generation.copy()))
                 .findFirst()
                 .orElseGet(() -> {
-                    known.add(new Lineage(generation));
+                    known.add(new SendProgress(generation));
                     return known.get(known.size() - 1);
                 });
     }
 
     /** All copies of the plan's reading of its file. */
-    List<Lineage> copies(Plan plan) {
-        return lineages.getOrDefault(plan.threadId(), List.of()).stream()
-                .filter(lineage -> sameReading(lineage, plan.generation()))
+    List<SendProgress> copies(ReadPlan plan) {
+        return sentByThread.getOrDefault(plan.threadId(), List.of()).stream()
+                .filter(progress -> sameReading(progress, plan.generation()))
                 .toList();
     }
 
-    private static boolean sameReading(Lineage lineage, Generation generation) {
-        return Generation.ORDER.compare(lineage.generation, generation) == 0;
+    private static boolean sameReading(SendProgress progress, Generation generation) {
+        return Generation.ORDER.compare(progress.generation, generation) == 0;
     }
 
-    void sent(Lineage lineage, RolloutRange range, long checksum, boolean live) {
-        long before = lineage.inFlight();
-        lineage.offset = range.end();
-        lineage.checksum = checksum;
-        lineage.atEnd = range.atEnd();
-        lineage.files = List.of(range.file());
-        pace.sent(lineage, lineage.inFlight() - before, live);
+    void sent(SendProgress progress, RolloutRange range, long checksum, boolean live) {
+        long before = progress.inFlight();
+        progress.offset = range.end();
+        progress.checksum = checksum;
+        progress.atEnd = range.atEnd();
+        progress.files = List.of(range.file());
+        throttle.sent(progress, progress.inFlight() - before, live);
     }
 
     @Nullable
-    Progress get(String key) {
+    Receipt get(String key) {
         return others.get(key);
     }
 
-    void expect(String key, Progress progress) {
-        others.put(key, progress);
+    void expect(String key, Receipt receipt) {
+        others.put(key, receipt);
     }
 
     @Override

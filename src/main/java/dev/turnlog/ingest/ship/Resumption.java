@@ -1,7 +1,7 @@
 package dev.turnlog.ingest.ship;
 
-import dev.turnlog.ingest.files.Catalog;
-import dev.turnlog.ingest.files.Plan;
+import dev.turnlog.ingest.files.ReadPlan;
+import dev.turnlog.ingest.files.RolloutCatalog;
 import dev.turnlog.ingest.files.RolloutFile;
 import dev.turnlog.records.FileState;
 import dev.turnlog.support.Hashes;
@@ -21,10 +21,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class Resumption {
     private final String host;
-    private final Catalog catalog;
+    private final RolloutCatalog catalog;
     private final Receipts receipts;
 
-    Resumption(String host, Catalog catalog, Receipts receipts) {
+    Resumption(String host, RolloutCatalog catalog, Receipts receipts) {
         this.host = host;
         this.catalog = catalog;
         this.receipts = receipts;
@@ -33,15 +33,15 @@ final class Resumption {
     /**
      * Where a file stands.
      *
-     * @param lineage null if a longer copy on this host holds all of it
+     * @param progress null if a longer copy on this host holds all of it
      * @param send whether there are bytes to send, or a new place to report
      */
-    record Decision(@Nullable Lineage lineage, boolean send) {}
+    record Decision(@Nullable SendProgress progress, boolean send) {}
 
-    Decision decide(Plan plan) throws IOException {
-        List<Lineage> copies = receipts.copies(plan);
+    Decision decide(ReadPlan plan) throws IOException {
+        List<SendProgress> copies = receipts.copies(plan);
         FileState state = plan.file().state(host);
-        for (Lineage copy : copies) {
+        for (SendProgress copy : copies) {
             if (copy.atEnd
                     && copy.files.contains(state)
                     && (plan.file().isCompressed() || copy.offset == plan.length())) {
@@ -52,7 +52,7 @@ final class Resumption {
         var offsets = new TreeSet<Long>();
         copies.stream().filter(copy -> copy.offset <= length).forEach(copy -> offsets.add(copy.offset));
         Map<Long, Long> checksums = plan.checksums(offsets);
-        Lineage continued = copies.stream()
+        SendProgress continued = copies.stream()
                 .filter(copy -> Objects.equals(checksums.get(copy.offset), copy.checksum))
                 .filter(copy -> copy.offset == length || copy.generation.owner().equals(host))
                 .max(Comparator.comparingLong(copy -> copy.offset))
@@ -70,16 +70,16 @@ final class Resumption {
     }
 
     /** Of two equal copies on one host, the one that was reported first stays the reported one. */
-    private boolean isReported(Lineage lineage, FileState state) {
-        return lineage.files.stream()
+    private boolean isReported(SendProgress progress, FileState state) {
+        return progress.files.stream()
                 .map(FileState::sighting)
                 .anyMatch(seen -> seen.host().equals(host)
                         && !seen.path().equals(state.sighting().path())
                         && Files.exists(Path.of(seen.path())));
     }
 
-    private boolean isStartOfLongerCopy(Plan plan) {
-        for (RolloutFile other : catalog.copies(Catalog.idOf(plan.file().name()))) {
+    private boolean isStartOfLongerCopy(ReadPlan plan) {
+        for (RolloutFile other : catalog.copies(RolloutCatalog.idOf(plan.file().name()))) {
             try {
                 if (other.length() > plan.file().length()
                         && !catalog.hasPlainForm(other)

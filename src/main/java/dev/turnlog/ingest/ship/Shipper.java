@@ -2,14 +2,14 @@ package dev.turnlog.ingest.ship;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.turnlog.ingest.files.Catalog;
 import dev.turnlog.ingest.files.Folders;
-import dev.turnlog.ingest.files.Found;
 import dev.turnlog.ingest.files.JsonLines;
 import dev.turnlog.ingest.files.RefusedFile;
+import dev.turnlog.ingest.files.RolloutCatalog;
+import dev.turnlog.ingest.files.SourceFile;
 import dev.turnlog.kafka.Cluster;
-import dev.turnlog.kafka.Courier;
-import dev.turnlog.kafka.Scan;
+import dev.turnlog.kafka.RecordSender;
+import dev.turnlog.kafka.TopicScan;
 import dev.turnlog.records.HostRecord;
 import dev.turnlog.records.Topic;
 import dev.turnlog.records.avro.Codec;
@@ -39,7 +39,7 @@ public final class Shipper implements Closeable {
             Topic.SNAPSHOTS,
             Topic.PROMPTS,
             Topic.DEAD_LETTERS,
-            Topic.FILES,
+            Topic.RECEIPTS,
             Topic.HOSTS,
             Topic.SETTINGS));
 
@@ -67,38 +67,38 @@ public final class Shipper implements Closeable {
     public record Options(Folders folders, String host, boolean following, long windowBytes) {}
 
     private final Options options;
-    private final Courier courier;
-    private final Pace pace;
+    private final RecordSender sender;
+    private final BacklogThrottle throttle;
     private final Receipts receipts;
-    private final Dock dock;
-    private final Watcher watcher;
-    private final Rollouts rollouts;
-    private final Snapshots snapshots;
-    private final Prompts prompts;
-    private final Map<Path, Found> changedFiles = new LinkedHashMap<>();
-    private final Map<Path, Found> newFiles = new LinkedHashMap<>();
+    private final ShipContext context;
+    private final FolderWatcher watcher;
+    private final RolloutShipper rollouts;
+    private final SnapshotShipper snapshots;
+    private final PromptShipper prompts;
+    private final Map<Path, SourceFile> changedFiles = new LinkedHashMap<>();
+    private final Map<Path, SourceFile> newFiles = new LinkedHashMap<>();
     private boolean started;
     private Instant nextHeartbeat = Instant.MIN;
 
     public Shipper(Cluster cluster, Options options, Observer observer) {
         this.options = options;
-        var catalog = new Catalog();
-        this.courier = new Courier(cluster, options.following());
-        this.pace = new Pace(options.windowBytes(), System::nanoTime);
-        this.receipts = new Receipts(cluster, id -> !catalog.copies(id).isEmpty(), pace);
-        this.dock =
-                new Dock(options.host(), courier, receipts, cluster.settings().without(), observer);
-        this.rollouts = new Rollouts(dock, catalog);
-        this.snapshots = new Snapshots(dock, options.following());
-        this.prompts = new Prompts(
-                dock,
-                () -> Scan.table(
+        var catalog = new RolloutCatalog();
+        this.sender = new RecordSender(cluster, options.following());
+        this.throttle = new BacklogThrottle(options.windowBytes(), System::nanoTime);
+        this.receipts = new Receipts(cluster, id -> !catalog.copies(id).isEmpty(), throttle);
+        this.context = new ShipContext(
+                options.host(), sender, receipts, cluster.settings().without(), observer);
+        this.rollouts = new RolloutShipper(context, catalog);
+        this.snapshots = new SnapshotShipper(context, options.following());
+        this.prompts = new PromptShipper(
+                context,
+                () -> TopicScan.table(
                         cluster,
                         Topic.HOSTS,
                         (key, value) -> Codec.decode(value, HostRecord.class) instanceof HostRecord.PromptMark mark
                                 ? mark.promptId()
                                 : null));
-        this.watcher = new Watcher(options.folders(), new Listener(), options.following());
+        this.watcher = new FolderWatcher(options.folders(), new Listener(), options.following());
     }
 
     public static String machineName() {
@@ -111,7 +111,7 @@ public final class Shipper implements Closeable {
     }
 
     public ShipReport report() {
-        return dock.report;
+        return context.report;
     }
 
     /** Ships until it is told to stop or, unless it follows, until the broker has all that was found. */
@@ -122,11 +122,11 @@ public final class Shipper implements Closeable {
             receipts.takeRewound();
             started = true;
         }
-        while (!stop.getAsBoolean() && (options.following() || hasWork() || dock.hasRetries())) {
+        while (!stop.getAsBoolean() && (options.following() || hasWork() || context.hasRetries())) {
             step();
         }
         if (!options.following()) {
-            courier.flush();
+            sender.flush();
         }
     }
 
@@ -142,15 +142,15 @@ public final class Shipper implements Closeable {
     }
 
     private void step() throws InterruptedException {
-        boolean full = pace.holdsBacklog();
+        boolean full = throttle.holdsBacklog();
         boolean blocked = full && rollouts.hasBacklog();
         if (options.following()) {
             watcher.poll(blocked ? BUSY : hasWork() ? Duration.ZERO : IDLE);
         }
         receipts.poll(!options.following() && (blocked || !hasWork()) ? IDLE : Duration.ZERO);
-        courier.check();
+        sender.check();
         rollouts.rewind(receipts.takeRewound());
-        watcher.scanAndReport(dock.dueRetries());
+        watcher.scanAndReport(context.dueRetries());
         rollouts.sendLive();
         while (!changedFiles.isEmpty()) {
             shipFirst(changedFiles);
@@ -161,49 +161,50 @@ public final class Shipper implements Closeable {
             // After the rollouts, so that each thread is merged once.
             shipFirst(newFiles);
         }
-        dock.report.rollouts = rollouts.count();
-        dock.report.lastStepAt = System.currentTimeMillis();
+        context.report.rollouts = rollouts.count();
+        context.report.lastStepAt = System.currentTimeMillis();
         if (Instant.now().isAfter(nextHeartbeat)) {
             heartbeat(false);
         }
     }
 
-    private void shipFirst(Map<Path, Found> files) {
-        Found file = files.remove(files.keySet().iterator().next());
+    private void shipFirst(Map<Path, SourceFile> files) {
+        SourceFile file = files.remove(files.keySet().iterator().next());
         try {
             switch (requireNonNull(file).kind()) {
                 case SNAPSHOT -> snapshots.ship(file);
                 case PROMPTS -> prompts.ship(file);
                 default ->
-                    JsonLines.titles(file.path(), dock.host, dock::deadLetter).forEach(dock::sendTitle);
+                    JsonLines.titles(file.path(), context.host, context::deadLetter)
+                            .forEach(context::sendTitle);
             }
         } catch (NoSuchFileException | EOFException gone) {
             // A file that is gone changes nothing.
         } catch (IOException e) {
-            dock.refuse(file, null, RefusedFile.cause(e), null);
+            context.refuse(file, null, RefusedFile.cause(e), null);
         }
     }
 
     private void heartbeat(boolean stopped) {
         nextHeartbeat = Instant.now().plus(HEARTBEAT);
         List<String> homes = options.folders().homes().stream().limit(100).toList();
-        courier.post(
+        sender.post(
                 Topic.HOSTS,
-                "heartbeat/" + Hashes.uuid(dock.host, String.join("\0", homes)),
+                "heartbeat/" + Hashes.uuid(context.host, String.join("\0", homes)),
                 new HostRecord.Heartbeat(
-                        dock.host,
+                        context.host,
                         homes,
                         System.currentTimeMillis(),
                         HEARTBEAT.toMillis(),
                         stopped,
                         rollouts.count(),
-                        dock.report.bytesSent.sum(),
-                        dock.report.lastSentAt));
+                        context.report.bytesSent.sum(),
+                        context.report.lastSentAt));
     }
 
     @Override
     public void close() throws IOException {
-        try (courier;
+        try (sender;
                 receipts;
                 watcher;
                 rollouts) {
@@ -211,10 +212,10 @@ public final class Shipper implements Closeable {
         }
     }
 
-    private final class Listener implements Watcher.Listener {
+    private final class Listener implements FolderWatcher.Listener {
         @Override
-        public void changed(Found file) {
-            if (file.kind() == Found.Kind.ROLLOUT) {
+        public void changed(SourceFile file) {
+            if (file.kind() == SourceFile.Kind.ROLLOUT) {
                 rollouts.changed(file);
             } else {
                 newFiles.remove(file.path());
@@ -223,15 +224,16 @@ public final class Shipper implements Closeable {
         }
 
         @Override
-        public void removed(Found file) {
-            if (file.kind() == Found.Kind.ROLLOUT) {
+        public void removed(SourceFile file) {
+            if (file.kind() == SourceFile.Kind.ROLLOUT) {
                 rollouts.removed(file);
             }
         }
 
         @Override
         public void unreadable(Path path, IOException cause) {
-            dock.refuse(new Found(Found.Kind.ROLLOUT, path, path, 0, 0), null, RefusedFile.cause(cause), null);
+            context.refuse(
+                    new SourceFile(SourceFile.Kind.ROLLOUT, path, path, 0, 0), null, RefusedFile.cause(cause), null);
         }
     }
 }

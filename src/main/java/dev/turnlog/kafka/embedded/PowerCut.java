@@ -1,7 +1,7 @@
 package dev.turnlog.kafka.embedded;
 
 import dev.turnlog.kafka.Cluster;
-import dev.turnlog.kafka.Group;
+import dev.turnlog.kafka.ProcessorGroup;
 import dev.turnlog.model.Connection;
 import dev.turnlog.records.Topic;
 import java.io.IOException;
@@ -80,7 +80,7 @@ public final class PowerCut {
                     .listTopics(new org.apache.kafka.clients.admin.ListTopicsOptions().listInternal(true))
                     .names());
             before.keySet().removeIf(partition -> !topics.contains(partition.topic()));
-            if (Group.ends(cluster.admin(), before.keySet()).entrySet().stream()
+            if (ProcessorGroup.ends(cluster.admin(), before.keySet()).entrySet().stream()
                     .anyMatch(end -> end.getValue() < before.getOrDefault(end.getKey(), 0L))) {
                 DataFolder.writeDurably(damaged, "");
             }
@@ -107,7 +107,7 @@ public final class PowerCut {
         Admin admin = cluster.admin();
         String group = cluster.applicationId();
         try {
-            new Group(cluster).evict();
+            new ProcessorGroup(cluster).evict();
             Cluster.await(admin.deleteConsumerGroups(List.of(group)).all());
         } catch (GroupIdNotFoundException neverRan) {
             // There are no offsets to forget.

@@ -40,31 +40,31 @@ final class LogConversation implements Conversation {
 
     private final ThreadLog log;
     private final FileChannel in;
-    private final Resolver resolver;
+    private final ContentResolver resolver;
     private final HistoryThread thread;
 
     LogConversation(ThreadLog log, FileChannel in) {
         this.log = log;
         this.in = in;
-        this.resolver = new Resolver((sha256, chunk) -> value(Cell.contentKey(sha256, chunk)));
-        this.thread = resolver.thread(Codec.decode(value(Cell.HEAD), ThreadHead.class));
+        this.resolver = new ContentResolver((sha256, chunk) -> value(LogEntry.contentKey(sha256, chunk)));
+        this.thread = resolver.thread(Codec.decode(value(LogEntry.HEAD), ThreadHead.class));
     }
 
     private byte[] value(String key) {
-        Cell cell = log.settled.get(key);
-        if (cell == null) {
+        LogEntry record = log.settled.get(key);
+        if (record == null) {
             throw new Failure(
                     "the content topic lacks a record that the history refers to; `turnlog replay` rebuilds it");
         }
         try {
-            return ThreadLog.value(in, cell);
+            return ThreadLog.value(in, record);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
     }
 
-    private HistoryEntry entry(Cell cell, View view) {
-        return resolver.entry(Codec.decode(value(cell.key()), Entry.class), view);
+    private HistoryEntry entry(LogEntry record, View view) {
+        return resolver.entry(Codec.decode(value(record.key()), Entry.class), view);
     }
 
     @Override
@@ -79,41 +79,44 @@ final class LogConversation implements Conversation {
 
     @Override
     public List<String> ids(View view) {
-        return log.order(view).stream().filter(Cell::isMessage).map(Cell::id).toList();
+        return log.order(view).stream()
+                .filter(LogEntry::isMessage)
+                .map(LogEntry::id)
+                .toList();
     }
 
     @Override
     public Stream<HistoryMessage> messages(View view) {
-        return log.order(view).stream().filter(Cell::isMessage).map(cell -> (HistoryMessage) entry(cell, view));
+        return log.order(view).stream().filter(LogEntry::isMessage).map(record -> (HistoryMessage) entry(record, view));
     }
 
     @Override
     public Stream<HistoryEntry> entries(View view) {
-        return log.order(view).stream().map(cell -> entry(cell, view));
+        return log.order(view).stream().map(record -> entry(record, view));
     }
 
     @Override
     public Optional<HistoryMessage> message(View view, String id) {
-        return cell(view, id).map(cell -> (HistoryMessage) entry(cell, view));
+        return record(view, id).map(record -> (HistoryMessage) entry(record, view));
     }
 
     @Override
     public boolean contains(View view, String id) {
-        return cell(view, id).isPresent();
+        return record(view, id).isPresent();
     }
 
-    private Optional<Cell> cell(View view, String id) {
-        Cell cell = log.settled.get(Cell.key(Topic.HISTORY, Keys.suffix(id, false)));
-        if (view == View.NATIVE && (cell == null || cell.source() == Source.SNAPSHOT)) {
-            cell = log.settled.get(Cell.key(Topic.SET_ASIDE, Keys.suffix(id, false)));
+    private Optional<LogEntry> record(View view, String id) {
+        LogEntry record = log.settled.get(LogEntry.key(Topic.HISTORY, Keys.suffix(id, false)));
+        if (view == View.NATIVE && (record == null || record.source() == Source.SNAPSHOT)) {
+            record = log.settled.get(LogEntry.key(Topic.SET_ASIDE, Keys.suffix(id, false)));
         }
-        return Optional.ofNullable(cell);
+        return Optional.ofNullable(record);
     }
 
     @Override
     public Optional<HistoryNote> note(String id) {
-        return Optional.ofNullable(log.settled.get(Cell.key(Topic.SET_ASIDE, Keys.suffix(id, true))))
-                .map(cell -> (HistoryNote) entry(cell, View.NATIVE));
+        return Optional.ofNullable(log.settled.get(LogEntry.key(Topic.SET_ASIDE, Keys.suffix(id, true))))
+                .map(record -> (HistoryNote) entry(record, View.NATIVE));
     }
 
     @Override
@@ -121,16 +124,16 @@ final class LogConversation implements Conversation {
         if (size < 1) {
             throw new IllegalArgumentException("a page holds at least one message");
         }
-        List<Cell> order = log.order(view);
+        List<LogEntry> order = log.order(view);
         int end = before == null ? order.size() : indexOf(order, view, before);
         int start = end;
         for (int taken = 0; start > 0 && taken < size; ) {
             taken += order.get(--start).isMessage() ? 1 : 0;
         }
-        boolean first = order.subList(0, start).stream().noneMatch(Cell::isMessage);
+        boolean first = order.subList(0, start).stream().noneMatch(LogEntry::isMessage);
         List<HistoryEntry> entries = order.subList(first ? 0 : start, end).stream()
-                .filter(cell -> notes || cell.isMessage())
-                .map(cell -> entry(cell, view))
+                .filter(record -> notes || record.isMessage())
+                .map(record -> entry(record, view))
                 .toList();
         return new MessagePage(entries, first ? null : cursor(order.get(start), view));
     }
@@ -139,37 +142,37 @@ final class LogConversation implements Conversation {
     public String cursorAt(View view, int index) {
         return cursor(
                 log.order(view).stream()
-                        .filter(Cell::isMessage)
+                        .filter(LogEntry::isMessage)
                         .skip(index)
                         .findFirst()
                         .orElseThrow(IllegalArgumentException::new),
                 view);
     }
 
-    private static String cursor(Cell cell, View view) {
-        return section(cell, view) + "." + cell.position() + "."
+    private static String cursor(LogEntry record, View view) {
+        return section(record, view) + "." + record.position() + "."
                 + Base64.getUrlEncoder()
                         .withoutPadding()
-                        .encodeToString(cell.id().getBytes(UTF_8));
+                        .encodeToString(record.id().getBytes(UTF_8));
     }
 
     /** Finds the cursor's message, or the saved one that took its place, or else the place where it was. */
-    private int indexOf(List<Cell> order, View view, String cursor) {
+    private int indexOf(List<LogEntry> order, View view, String cursor) {
         Matcher parts = CURSOR.matcher(cursor);
         if (!parts.matches()) {
             throw new IllegalArgumentException("the cursor is not one that a page gave");
         }
         int section = Integer.parseInt(parts.group(1));
         long position = Long.parseLong(parts.group(2));
-        Optional<Cell> same = cell(view, new String(Base64.getUrlDecoder().decode(parts.group(3)), UTF_8));
-        Predicate<Cell> reached;
+        Optional<LogEntry> same = record(view, new String(Base64.getUrlDecoder().decode(parts.group(3)), UTF_8));
+        Predicate<LogEntry> reached;
         if (same.isPresent()) {
             reached = same.get()::equals;
         } else if (section == SNAPSHOT_SECTION) {
-            reached = cell ->
-                    section(cell, view) > section || (section(cell, view) == section && cell.position() >= position);
+            reached = record -> section(record, view) > section
+                    || (section(record, view) == section && record.position() >= position);
         } else {
-            reached = cell -> cell.nativePosition() >= position;
+            reached = record -> record.nativePosition() >= position;
         }
         return IntStream.range(0, order.size())
                 .filter(i -> order.get(i).isMessage() && reached.test(order.get(i)))
@@ -178,15 +181,15 @@ final class LogConversation implements Conversation {
     }
 
     @SuppressWarnings("EnumOrdinal") // The sources are declared in history order.
-    private static int section(Cell cell, View view) {
-        return view == View.NATIVE ? 0 : cell.source().ordinal();
+    private static int section(LogEntry record, View view) {
+        return view == View.NATIVE ? 0 : record.source().ordinal();
     }
 
     @Override
     public Optional<byte[]> image(String sha256) {
         var bytes = new ByteArrayOutputStream();
-        for (int chunk = 0; log.settled.containsKey(Cell.contentKey(sha256, chunk)); chunk++) {
-            ByteBuffer piece = Codec.decode(value(Cell.contentKey(sha256, chunk)), Chunk.class)
+        for (int chunk = 0; log.settled.containsKey(LogEntry.contentKey(sha256, chunk)); chunk++) {
+            ByteBuffer piece = Codec.decode(value(LogEntry.contentKey(sha256, chunk)), Chunk.class)
                     .bytes();
             bytes.write(piece.array(), piece.arrayOffset(), piece.remaining());
         }

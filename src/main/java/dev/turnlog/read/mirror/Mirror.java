@@ -67,7 +67,7 @@ public final class Mirror implements Closeable {
 
     public void append(Topic topic, String key, long offset, byte @Nullable [] value) {
         String threadId = Keys.threadOf(key);
-        Cell cell = Cell.of(topic, key.substring(threadId.length()), offset, value);
+        LogEntry record = LogEntry.of(topic, key.substring(threadId.length()), offset, value);
         locked(lock.writeLock(), () -> {
             ThreadLog log = log(threadId);
             if (topic != Topic.CONTENT) {
@@ -76,7 +76,7 @@ public final class Mirror implements Closeable {
                         .firstOffsets()
                         .putIfAbsent(topic, offset);
             }
-            log.append(channelOf(log), cell, value);
+            log.append(channelOf(log), record, value);
             return log;
         });
     }
@@ -116,7 +116,7 @@ public final class Mirror implements Closeable {
                 ? Optional.empty()
                 : locked(lock.writeLock(), () -> {
                     ThreadLog log = log(threadId);
-                    Optional<List<Cell>> changed = log.settle();
+                    Optional<List<LogEntry>> changed = log.settle();
                     if (changed.isPresent()) {
                         unsettled.remove(threadId);
                         if (log.isWasteful()) {
@@ -124,13 +124,13 @@ public final class Mirror implements Closeable {
                             log.compact();
                         }
                     }
-                    return changed.map(cells -> cells.stream()
-                            .map(cell -> new Touched(
-                                    cell.topic(),
-                                    cell.offset(),
-                                    cell.suffix().isEmpty() ? "" : cell.id(),
-                                    cell.isMessage(),
-                                    cell.isNote()))
+                    return changed.map(records -> records.stream()
+                            .map(record -> new Touched(
+                                    record.topic(),
+                                    record.offset(),
+                                    record.suffix().isEmpty() ? "" : record.id(),
+                                    record.isMessage(),
+                                    record.isNote()))
                             .toList());
                 });
     }
@@ -139,7 +139,7 @@ public final class Mirror implements Closeable {
     public <T> Optional<T> read(String threadId, Function<Conversation, T> reader) {
         return locked(lock.readLock(), () -> {
             ThreadLog log = log(threadId);
-            if (!log.settled.containsKey(Cell.HEAD)) {
+            if (!log.settled.containsKey(LogEntry.HEAD)) {
                 return Optional.empty();
             }
             try (FileChannel in = FileChannel.open(log.file)) {

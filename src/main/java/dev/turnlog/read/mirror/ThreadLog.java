@@ -31,9 +31,9 @@ final class ThreadLog {
     private static final long SLACK_BYTES = 1 << 20;
 
     final Path file;
-    final Map<String, Cell> settled = new HashMap<>();
-    private final Map<String, Cell> pending = new LinkedHashMap<>();
-    private final Map<View, List<Cell>> orders = new ConcurrentHashMap<>();
+    final Map<String, LogEntry> settled = new HashMap<>();
+    private final Map<String, LogEntry> pending = new LinkedHashMap<>();
+    private final Map<View, List<LogEntry>> orders = new ConcurrentHashMap<>();
     private long length;
     private long liveBytes;
     private long historySum;
@@ -47,9 +47,9 @@ final class ThreadLog {
         }
         try (var in = new DataInputStream(new BufferedInputStream(Files.newInputStream(file)))) {
             while (true) {
-                Cell cell = Cell.read(in, length);
-                in.skipNBytes(cell.end() - cell.at());
-                index(cell, length >= pendingFrom);
+                LogEntry record = LogEntry.read(in, length);
+                in.skipNBytes(record.end() - record.at());
+                index(record, length >= pendingFrom);
             }
         } catch (EOFException end) {
             // A crash may have cut the last record. The next one is written over it.
@@ -60,68 +60,70 @@ final class ThreadLog {
         return length;
     }
 
-    void append(FileChannel out, Cell cell, byte @Nullable [] value) throws IOException {
-        index(write(out, length, cell, value), true);
+    void append(FileChannel out, LogEntry record, byte @Nullable [] value) throws IOException {
+        index(write(out, length, record, value), true);
     }
 
-    private static Cell write(FileChannel out, long start, Cell cell, byte @Nullable [] value) throws IOException {
-        ByteBuffer[] record = {cell.header(), ByteBuffer.wrap(value == null ? new byte[0] : value)};
-        long valueStart = start + record[0].remaining();
+    private static LogEntry write(FileChannel out, long start, LogEntry record, byte @Nullable [] value)
+            throws IOException {
+        ByteBuffer[] buffers = {record.header(), ByteBuffer.wrap(value == null ? new byte[0] : value)};
+        long valueStart = start + buffers[0].remaining();
         out.position(start);
-        while (record[0].hasRemaining() || record[1].hasRemaining()) {
-            out.write(record);
+        while (buffers[0].hasRemaining() || buffers[1].hasRemaining()) {
+            out.write(buffers);
         }
-        return cell.at(valueStart);
+        return record.at(valueStart);
     }
 
-    private void index(Cell cell, boolean isPending) {
-        Cell before = latest(cell.key());
-        long change = cell.checksum() - (before == null ? 0 : before.checksum());
-        historySum += cell.topic() == Topic.HISTORY ? change : 0;
-        setAsideSum += cell.topic() == Topic.SET_ASIDE ? change : 0;
-        liveBytes += Math.max(0, cell.length()) - (before == null ? 0 : Math.max(0, before.length()));
-        length = cell.end();
-        if (isPending && cell.topic() != Topic.CONTENT) {
-            pending.put(cell.key(), cell);
+    private void index(LogEntry record, boolean isPending) {
+        LogEntry before = latest(record.key());
+        long change = record.checksum() - (before == null ? 0 : before.checksum());
+        historySum += record.topic() == Topic.HISTORY ? change : 0;
+        setAsideSum += record.topic() == Topic.SET_ASIDE ? change : 0;
+        liveBytes += Math.max(0, record.length()) - (before == null ? 0 : Math.max(0, before.length()));
+        length = record.end();
+        if (isPending && record.topic() != Topic.CONTENT) {
+            pending.put(record.key(), record);
         } else {
-            keep(cell);
+            keep(record);
         }
     }
 
-    private @Nullable Cell latest(String key) {
+    private @Nullable LogEntry latest(String key) {
         return pending.getOrDefault(key, settled.get(key));
     }
 
-    private void keep(Cell cell) {
-        if (cell.length() < 0) {
-            settled.remove(cell.key());
+    private void keep(LogEntry record) {
+        if (record.length() < 0) {
+            settled.remove(record.key());
         } else {
-            settled.put(cell.key(), cell);
+            settled.put(record.key(), record);
         }
     }
 
     boolean hasHead() {
-        return latest(Cell.HEAD) != null;
+        return latest(LogEntry.HEAD) != null;
     }
 
     /** If the pending records make a whole version, makes it the settled one and returns them. */
-    Optional<List<Cell>> settle() throws IOException {
-        Cell headCell = latest(Cell.HEAD);
-        if (headCell == null
-                || !pending.values().stream().allMatch(cell -> settled.keySet().containsAll(cell.needs()))) {
+    Optional<List<LogEntry>> settle() throws IOException {
+        LogEntry headRecord = latest(LogEntry.HEAD);
+        if (headRecord == null
+                || !pending.values().stream()
+                        .allMatch(record -> settled.keySet().containsAll(record.needs()))) {
             return Optional.empty();
         }
         ThreadHead head = null;
-        if (headCell.length() >= 0) {
+        if (headRecord.length() >= 0) {
             try (FileChannel in = FileChannel.open(file)) {
-                head = Codec.decode(value(in, headCell), ThreadHead.class);
+                head = Codec.decode(value(in, headRecord), ThreadHead.class);
             }
         }
         if (historySum != (head == null ? 0 : head.historySum())
                 || setAsideSum != (head == null ? 0 : head.setAsideSum())) {
             return Optional.empty();
         }
-        List<Cell> changed = List.copyOf(pending.values());
+        List<LogEntry> changed = List.copyOf(pending.values());
         changed.forEach(this::keep);
         pending.clear();
         orders.clear();
@@ -142,7 +144,7 @@ final class ThreadLog {
                         StandardOpenOption.CREATE,
                         StandardOpenOption.TRUNCATE_EXISTING,
                         StandardOpenOption.WRITE)) {
-            for (Map.Entry<String, Cell> entry : settled.entrySet()) {
+            for (Map.Entry<String, LogEntry> entry : settled.entrySet()) {
                 entry.setValue(write(out, end, entry.getValue(), value(in, entry.getValue())));
                 end = entry.getValue().end();
             }
@@ -153,10 +155,10 @@ final class ThreadLog {
         orders.clear();
     }
 
-    static byte[] value(FileChannel in, Cell cell) throws IOException {
-        ByteBuffer value = ByteBuffer.allocate(cell.length());
+    static byte[] value(FileChannel in, LogEntry record) throws IOException {
+        ByteBuffer value = ByteBuffer.allocate(record.length());
         while (value.hasRemaining()) {
-            if (in.read(value, cell.at() + value.position()) < 0) {
+            if (in.read(value, record.at() + value.position()) < 0) {
                 throw new EOFException("the local copy of the history is cut short");
             }
         }
@@ -164,25 +166,25 @@ final class ThreadLog {
     }
 
     /** The view's messages in history order, with the notes between them. */
-    List<Cell> order(View view) {
+    List<LogEntry> order(View view) {
         return orders.computeIfAbsent(view, unused -> {
-            Comparator<Cell> byPosition = Comparator.comparingLong(Cell::position);
-            List<Cell> messages = settled.values().stream()
-                    .filter(cell -> cell.isMessage()
+            Comparator<LogEntry> byPosition = Comparator.comparingLong(LogEntry::position);
+            List<LogEntry> messages = settled.values().stream()
+                    .filter(record -> record.isMessage()
                             && (view == View.CANONICAL
-                                    ? cell.topic() == Topic.HISTORY
-                                    : cell.source() != Source.SNAPSHOT))
+                                    ? record.topic() == Topic.HISTORY
+                                    : record.source() != Source.SNAPSHOT))
                     .sorted(
                             view == View.CANONICAL
-                                    ? Comparator.comparing(Cell::source).thenComparing(byPosition)
+                                    ? Comparator.comparing(LogEntry::source).thenComparing(byPosition)
                                     : byPosition)
                     .toList();
             var notes = new ArrayDeque<>(settled.values().stream()
-                    .filter(Cell::isNote)
+                    .filter(LogEntry::isNote)
                     .sorted(byPosition)
                     .toList());
-            var order = new ArrayList<Cell>();
-            for (Cell message : messages) {
+            var order = new ArrayList<LogEntry>();
+            for (LogEntry message : messages) {
                 while (!notes.isEmpty() && notes.getFirst().position() < message.nativePosition()) {
                     order.add(notes.removeFirst());
                 }

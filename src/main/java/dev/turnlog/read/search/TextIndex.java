@@ -37,7 +37,7 @@ public final class TextIndex implements Closeable {
     private static final int PIECE_OVERLAP = 256;
     private static final int REMEMBERED_MESSAGES = 2000;
 
-    private final Store store;
+    private final LuceneIndex store;
 
     /** The hashes of the parts of messages that are still growing. */
     private final Map<String, List<Long>> growing = new LinkedHashMap<>(16, 0.75f, true);
@@ -68,7 +68,7 @@ public final class TextIndex implements Closeable {
     public record Passage(String field, String text) {}
 
     public TextIndex(Path folder) throws IOException {
-        store = new Store(folder);
+        store = new LuceneIndex(folder);
     }
 
     public void put(View view, Searchable searchable) throws IOException {
@@ -79,7 +79,7 @@ public final class TextIndex implements Closeable {
                 .toList();
         List<Long> before = growing.remove(key);
         if (before == null || before.size() > hashes.size()) {
-            store.writer.deleteDocuments(new Term(Hits.MESSAGE, key));
+            store.writer.deleteDocuments(new Term(TextSearch.MESSAGE, key));
             before = List.of();
         }
         for (int i = 0; i < hashes.size(); i++) {
@@ -104,17 +104,17 @@ public final class TextIndex implements Closeable {
         Passage passage = searchable.passages().get(index);
         for (int from = 0; from < passage.text().length(); from += PIECE_CHARS) {
             var document = new Document();
-            document.add(new StringField(Hits.THREAD, message.threadId(), Field.Store.YES));
-            document.add(new StringField(Hits.MESSAGE, key, Field.Store.NO));
+            document.add(new StringField(TextSearch.THREAD, message.threadId(), Field.Store.YES));
+            document.add(new StringField(TextSearch.MESSAGE, key, Field.Store.NO));
             document.add(new StringField("passage", key + "/" + index, Field.Store.NO));
-            document.add(new StoredField(Hits.ID, message.id()));
-            document.add(new StoredField(Hits.KEY, requireNonNullElse(message.nativeId(), message.id())));
-            document.add(new StoredField(Hits.VIEW, view.name()));
-            document.add(new StoredField(Hits.FIELD, passage.field()));
-            document.add(new StoredField(Hits.TIME, requireNonNullElse(message.timestamp(), "")));
-            document.add(new StoredField(Hits.TITLE, Hits.title(searchable.title())));
+            document.add(new StoredField(TextSearch.ID, message.id()));
+            document.add(new StoredField(TextSearch.KEY, requireNonNullElse(message.nativeId(), message.id())));
+            document.add(new StoredField(TextSearch.VIEW, view.name()));
+            document.add(new StoredField(TextSearch.FIELD, passage.field()));
+            document.add(new StoredField(TextSearch.TIME, requireNonNullElse(message.timestamp(), "")));
+            document.add(new StoredField(TextSearch.TITLE, TextSearch.title(searchable.title())));
             document.add(new TextField(
-                    Hits.TEXT,
+                    TextSearch.TEXT,
                     passage.text()
                             .substring(from, Math.min(passage.text().length(), from + PIECE_CHARS + PIECE_OVERLAP)),
                     Field.Store.YES));
@@ -124,12 +124,12 @@ public final class TextIndex implements Closeable {
 
     public void remove(String threadId, View view, String id) throws IOException {
         growing.remove(key(threadId, view, id));
-        store.writer.deleteDocuments(new Term(Hits.MESSAGE, key(threadId, view, id)));
+        store.writer.deleteDocuments(new Term(TextSearch.MESSAGE, key(threadId, view, id)));
     }
 
     public void removeThread(String threadId) throws IOException {
         growing.keySet().removeIf(key -> key.startsWith(threadId + "/"));
-        store.writer.deleteDocuments(new Term(Hits.THREAD, threadId));
+        store.writer.deleteDocuments(new Term(TextSearch.THREAD, threadId));
     }
 
     static String key(String threadId, View view, String id) {
@@ -149,18 +149,18 @@ public final class TextIndex implements Closeable {
         store.writer.commit();
     }
 
-    public List<Hits.Hit> search(String text, int limit) throws IOException {
-        return store.search(searcher -> Hits.find(searcher, text, limit));
+    public List<TextSearch.Hit> search(String text, int limit) throws IOException {
+        return store.search(searcher -> TextSearch.find(searcher, text, limit));
     }
 
     /** Searches what another process last committed to an index. */
-    public static List<Hits.Hit> searchCommitted(Path folder, String text, int limit) throws IOException {
+    public static List<TextSearch.Hit> searchCommitted(Path folder, String text, int limit) throws IOException {
         try (Directory directory = FSDirectory.open(folder)) {
             if (!DirectoryReader.indexExists(directory)) {
                 throw new Failure("the server is still building its index; try again in a moment");
             }
             try (DirectoryReader reader = DirectoryReader.open(directory)) {
-                return Hits.find(new IndexSearcher(reader), text, limit);
+                return TextSearch.find(new IndexSearcher(reader), text, limit);
             }
         }
     }

@@ -44,14 +44,14 @@ public final class ThreadIndex implements Closeable {
     private static final Pattern CURSOR = Pattern.compile("(-?\\d{1,18})_(.+)");
     private static final int BATCH = 500;
 
-    private final Store store;
+    private final LuceneIndex store;
 
     /** {@code older} is the cursor of the next page, or null. */
-    public record ThreadPage(
+    public record ThreadListing(
             List<HistoryThread> threads, @Nullable String older) {}
 
     public ThreadIndex(Path folder) throws IOException {
-        store = new Store(folder);
+        store = new LuceneIndex(folder);
     }
 
     public void put(HistoryThread thread) throws IOException {
@@ -86,7 +86,7 @@ public final class ThreadIndex implements Closeable {
         store.writer.commit();
     }
 
-    public ThreadPage page(ThreadFilter filter, @Nullable String before, int size) throws IOException {
+    public ThreadListing page(ThreadFilter filter, @Nullable String before, int size) throws IOException {
         var query = new BooleanQuery.Builder()
                 .add(
                         LongPoint.newRangeQuery(
@@ -114,7 +114,7 @@ public final class ThreadIndex implements Closeable {
     public void forEach(ThreadFilter filter, Consumer<HistoryThread> visitor) throws IOException {
         String before = null;
         do {
-            ThreadPage page = page(filter, before, BATCH);
+            ThreadListing page = page(filter, before, BATCH);
             page.threads().forEach(visitor);
             before = page.older();
         } while (before != null);
@@ -127,7 +127,7 @@ public final class ThreadIndex implements Closeable {
                 .findFirst();
     }
 
-    private ThreadPage find(Query query, @Nullable String before, int size) throws IOException {
+    private ThreadListing find(Query query, @Nullable String before, int size) throws IOException {
         store.refresh();
         return store.search(searcher -> {
             ScoreDoc[] hits = searcher.searchAfter(after(before, searcher), query, size + 1, NEWEST_FIRST).scoreDocs;
@@ -138,7 +138,7 @@ public final class ThreadIndex implements Closeable {
                 threads.add(MAPPER.readValue(json.bytes, json.offset, json.length, HistoryThread.class));
             }
             HistoryThread last = hits.length > size ? threads.get(size - 1) : null;
-            return new ThreadPage(threads, last == null ? null : ThreadFilter.updated(last) + "_" + last.threadId());
+            return new ThreadListing(threads, last == null ? null : ThreadFilter.updated(last) + "_" + last.threadId());
         });
     }
 

@@ -2,7 +2,7 @@ package dev.turnlog.rules.merge;
 
 import dev.turnlog.model.MessageStatus;
 import dev.turnlog.model.Source;
-import dev.turnlog.records.Contents;
+import dev.turnlog.records.ContentStore;
 import dev.turnlog.records.Gist;
 import dev.turnlog.records.Message;
 import dev.turnlog.records.Outline;
@@ -22,7 +22,7 @@ import java.util.function.Consumer;
 public final class SavedMessages implements Consumer<SavedMessage> {
     private final String threadId;
     private final ReplyPattern replies;
-    private final Contents contents;
+    private final ContentStore contents;
     private final BiConsumer<Message, Outline> sink;
     private final Map<String, Held> held = new HashMap<>();
     private final Map<String, Integer> collisions = new HashMap<>();
@@ -31,7 +31,8 @@ public final class SavedMessages implements Consumer<SavedMessage> {
     private record Held(int position, boolean given, long textHash, long textLength, int calls) {}
 
     /** The sink gets a position again when a fuller copy of its message comes. */
-    public SavedMessages(String threadId, ReplyPattern replies, Contents contents, BiConsumer<Message, Outline> sink) {
+    public SavedMessages(
+            String threadId, ReplyPattern replies, ContentStore contents, BiConsumer<Message, Outline> sink) {
         this.threadId = threadId;
         this.replies = replies;
         this.contents = contents;

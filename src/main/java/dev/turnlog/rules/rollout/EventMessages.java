@@ -76,7 +76,7 @@ final class EventMessages {
                         turnId,
                         true,
                         Channel.EVENT,
-                        Content.of(event.path("text")).texts());
+                        ContentList.of(event.path("text")).texts());
             case "item_completed" -> item(turnId, event.path("item"));
             case "exec_command_end" -> inner(event, "exec_command", "command", "aggregated_output");
             case "patch_apply_end" -> inner(event, "apply_patch", "changes", "stdout");
@@ -90,7 +90,7 @@ final class EventMessages {
         String type = requireNonNullElse(Json.name(item, "type"), "(no type)");
         return switch (type) {
             case "UserMessage" -> {
-                Content content = Content.of(item.path("content"));
+                ContentList content = ContentList.of(item.path("content"));
                 boolean hasAudio =
                         item.path("content").findValuesAsText("type").stream().anyMatch(kind -> kind.endsWith("audio"));
                 yield new Event.UserEvent(
@@ -98,8 +98,9 @@ final class EventMessages {
             }
             case "AgentMessage" -> text(turnId, item, item.path("content"));
             case "Reasoning" -> {
-                List<String> fragments = Content.of(item.path("summary_text")).texts();
-                fragments.addAll(Content.of(item.path("raw_content")).texts());
+                List<String> fragments =
+                        ContentList.of(item.path("summary_text")).texts();
+                fragments.addAll(ContentList.of(item.path("raw_content")).texts());
                 yield new Event.Output(turnId, true, Channel.EVENT, fragments);
             }
             case "CommandExecution" -> inner(item, "exec_command", "command", "aggregated_output");
@@ -122,7 +123,7 @@ final class EventMessages {
 
     private static Event text(@Nullable String turnId, JsonNode event, JsonNode content) {
         Channel channel = event.path("delivery").asText().equals("async") ? Channel.ALONE : Channel.EVENT;
-        return new Event.Output(turnId, false, channel, Content.of(content).texts());
+        return new Event.Output(turnId, false, channel, ContentList.of(content).texts());
     }
 
     private static Event userMessage(@Nullable String turnId, JsonNode event) {

@@ -47,39 +47,39 @@ public final class LineParser {
 
     private LineParser() {}
 
-    public static Reading parse(byte[] bytes, int offset, int length) {
+    public static ParsedLine parse(byte[] bytes, int offset, int length) {
         try (JsonParser parser = Json.FACTORY.createParser(bytes, offset, length)) {
             return read(parser);
         } catch (IOException | Json.Refused e) {
-            return new Reading.Unreadable(Json.cause(e));
+            return new ParsedLine.Unreadable(Json.cause(e));
         }
     }
 
     /** For a line that is too long to hold. */
-    public static Reading parse(InputStream line) {
+    public static ParsedLine parse(InputStream line) {
         try (JsonParser parser = Json.FACTORY.createParser(line)) {
             return read(parser);
         } catch (IOException | Json.Refused e) {
-            return new Reading.Unreadable(Json.cause(e));
+            return new ParsedLine.Unreadable(Json.cause(e));
         }
     }
 
-    private static Reading read(JsonParser parser) throws IOException {
+    private static ParsedLine read(JsonParser parser) throws IOException {
         JsonToken first = parser.nextToken();
         if (first == null) {
-            return new Reading.Blank();
+            return new ParsedLine.Blank();
         }
         if (first != JsonToken.START_OBJECT) {
-            return new Reading.Unreadable("not a JSON object");
+            return new ParsedLine.Unreadable("not a JSON object");
         }
         JsonNode line = Json.read(parser, LINE);
         String type = Json.name(line, "type");
         JsonNode payload = line.path("payload");
         boolean bare = payload.isMissingNode();
         if (type != null && !bare && !payload.isObject() && isWrapper(type)) {
-            return new Reading.Unreadable("the payload is not an object");
+            return new ParsedLine.Unreadable("the payload is not an object");
         }
-        return new Reading.Line(
+        return new ParsedLine.Line(
                 type == null ? untyped(line) : bare ? ResponseItems.read(line, "") : wrapped(type, payload, line),
                 Json.name(line, "timestamp"),
                 line.path("ordinal").asLong(-1),

@@ -1,6 +1,6 @@
 package dev.turnlog.rules.rollout;
 
-import dev.turnlog.records.Contents;
+import dev.turnlog.records.ContentStore;
 import dev.turnlog.records.Part;
 import dev.turnlog.support.Limits;
 import java.nio.ByteBuffer;
@@ -32,7 +32,7 @@ public record Picture(
     }
 
     @SuppressWarnings("ByteBufferBackingArray") // The buffer wraps exactly the image.
-    public Part.Image store(@Nullable String callId, Contents contents) {
+    public Part.Image store(@Nullable String callId, ContentStore contents) {
         return new Part.Image(
                 mediaType, data == null ? null : contents.put(data.array()), contents.optionalText(path), callId);
     }

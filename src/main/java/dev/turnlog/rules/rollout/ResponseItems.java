@@ -17,8 +17,8 @@ final class ResponseItems {
         return switch (type) {
             case "message" -> message(item);
             case "reasoning" -> {
-                List<String> fragments = Content.of(item.path("summary")).texts();
-                fragments.addAll(Content.of(item.path("content")).texts());
+                List<String> fragments = ContentList.of(item.path("summary")).texts();
+                fragments.addAll(ContentList.of(item.path("content")).texts());
                 yield isInjected(item)
                         ? new Event.Aside(NoteKind.INJECTED, String.join("\n", fragments), List.of())
                         : new Event.Output(null, true, Event.Channel.ITEM, fragments);
@@ -33,7 +33,7 @@ final class ResponseItems {
                 result(item, item.path("output"));
             case "tool_search_output" -> result(item, TextNode.valueOf(Json.text(item.path("tools"))));
             case "agent_message" ->
-                AgentMail.read(item, Content.of(item.path("content")).joined(""));
+                AgentMail.read(item, ContentList.of(item.path("content")).joined(""));
             case "compaction", "compaction_summary", "context_compaction", "ghost_snapshot", "additional_tools" ->
                 LineParser.SKIPPED;
             default -> new Event.Unknown(typePrefix + type);
@@ -47,7 +47,7 @@ final class ResponseItems {
     }
 
     private static Event message(JsonNode item) {
-        Content content = Content.of(item.path("content"));
+        ContentList content = ContentList.of(item.path("content"));
         boolean injected = isInjected(item);
         String role = item.path("role").asText();
         if (role.equals("user")) {
@@ -67,7 +67,7 @@ final class ResponseItems {
         return new Event.Aside(NoteKind.INJECTED, content.joined("\n"), content.pictures());
     }
 
-    private static Event userItem(Content content, boolean injected) {
+    private static Event userItem(ContentList content, boolean injected) {
         if (!content.pictures().isEmpty()) {
             content.texts().removeIf(Markers::wrapsImage);
         }
@@ -100,7 +100,7 @@ final class ResponseItems {
     }
 
     private static Event result(JsonNode item, JsonNode output) {
-        Content content = Content.of(output);
+        ContentList content = ContentList.of(output);
         String text = output.isArray() ? content.joined("\n") : Json.text(output);
         String callId = Json.name(item, "call_id");
         return callId == null

@@ -6,7 +6,7 @@ import dev.turnlog.model.Usage;
 import dev.turnlog.rules.ReplyPattern;
 import dev.turnlog.rules.rollout.Event;
 import dev.turnlog.rules.rollout.Markers;
-import dev.turnlog.rules.rollout.Reading;
+import dev.turnlog.rules.rollout.ParsedLine;
 import java.util.List;
 
 /** Applies a thread's lines, in file order, to its native messages. The result depends on the lines alone. */
@@ -33,13 +33,13 @@ public final class Assembler {
                 || (!sawTurnEvents && (event instanceof Event.UserEvent || event instanceof Event.TokenCount));
     }
 
-    public void apply(Reading.Line line, Origin stated) {
+    public void apply(ParsedLine.Line line, LineOrigin stated) {
         Event event = line.event();
         if (event instanceof Event.Header header) {
             identify(header);
             return;
         }
-        Origin origin = resolve(line, stated);
+        LineOrigin origin = resolve(line, stated);
         if (!state.sawEvents && line.userFacing() && !(event instanceof Event.TokenCount)) {
             state.sawEvents = true;
             inputs.firstEvent(event);
@@ -50,7 +50,7 @@ public final class Assembler {
         if (event instanceof Event.Settings settings) {
             state.config = state.config.updatedBy(settings.config());
         }
-        if (origin == Origin.CONTEXT) {
+        if (origin == LineOrigin.CONTEXT) {
             return;
         }
         if (line.timestamp() != null) {
@@ -58,12 +58,12 @@ public final class Assembler {
         }
         if (spent == null) {
             dispatch(event, line.bare());
-            if (origin == Origin.INHERITED) {
+            if (origin == LineOrigin.INHERITED) {
                 state.inheritedBefore = state.nextPosition;
             }
-        } else if (origin != Origin.INHERITED) {
+        } else if (origin != LineOrigin.INHERITED) {
             answers.share(spent);
-            if (origin == Origin.OWN) {
+            if (origin == LineOrigin.OWN) {
                 state.meter.book(line.timestamp(), state.config.model(), spent);
             }
         }
@@ -85,13 +85,13 @@ public final class Assembler {
         state.firstOwnOrdinal = Math.max(state.firstOwnOrdinal, header.firstOwnOrdinal());
     }
 
-    private Origin resolve(Reading.Line line, Origin stated) {
-        state.inCopy = stated == Origin.COPIED || (state.inCopy && !canEndCopy(line.event(), state.sawTurnEvents));
+    private LineOrigin resolve(ParsedLine.Line line, LineOrigin stated) {
+        state.inCopy = stated == LineOrigin.COPIED || (state.inCopy && !canEndCopy(line.event(), state.sawTurnEvents));
         boolean beforeOwn = line.ordinal() >= 0 && line.ordinal() < state.firstOwnOrdinal;
         if (state.subagent && (state.inCopy || beforeOwn || line.inherited())) {
-            return Origin.CONTEXT;
+            return LineOrigin.CONTEXT;
         }
-        return state.inCopy ? Origin.INHERITED : stated;
+        return state.inCopy ? LineOrigin.INHERITED : stated;
     }
 
     private void dispatch(Event event, boolean bare) {

@@ -1,6 +1,6 @@
 package dev.turnlog.rules.turn;
 
-import dev.turnlog.records.Contents;
+import dev.turnlog.records.ContentStore;
 import dev.turnlog.records.Message;
 import dev.turnlog.records.Note;
 import dev.turnlog.records.Outline;
@@ -8,7 +8,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What the rules keep of one thread besides its {@link Assembly}. */
-public interface NativeStore extends Contents {
+public interface NativeStore extends ContentStore {
     @Nullable
     Message message(long position);
 

@@ -151,10 +151,10 @@ final class Turns {
     }
 
     private void setStatus(Event event) {
-        ThreadStatus status = Status.after(state.status, event);
+        ThreadStatus status = StatusRule.after(state.status, event);
         if (status != null) {
             state.status = status;
-            state.error = store.optionalText(Status.errorIn(event));
+            state.error = store.optionalText(StatusRule.errorIn(event));
             state.lastAgentMessage = status == ThreadStatus.COMPLETED && event instanceof Event.TurnComplete complete
                     ? store.optionalText(complete.lastAgentMessage())
                     : null;

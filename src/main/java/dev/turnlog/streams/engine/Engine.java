@@ -10,18 +10,18 @@ import dev.turnlog.rules.ReplyPattern;
 
 /** The whole job for one input record. */
 public final class Engine {
-    private final Rows rows;
-    private final Outlet outlet;
+    private final ByteStore rows;
+    private final EngineOutput output;
     private final ReplyPattern replies;
 
-    public Engine(Rows rows, Outlet outlet, ReplyPattern replies) {
+    public Engine(ByteStore rows, EngineOutput output, ReplyPattern replies) {
         this.rows = rows;
-        this.outlet = outlet;
+        this.output = output;
         this.replies = replies;
     }
 
     public void accept(Input input) {
-        var thread = new ThreadRows(input.threadId(), rows, outlet);
+        var thread = new ThreadUpdate(input.threadId(), rows, output);
         var publisher = new Publisher(thread);
         if (input instanceof RolloutRange range) {
             range(range, thread, publisher);
@@ -32,20 +32,20 @@ public final class Engine {
             }
         } else if (input instanceof Title title) {
             title.addTo(thread.state.titles);
-            outlet.send(Topic.FILES, title.receiptKey(), Codec.encode(title.receipt()));
+            output.send(Topic.RECEIPTS, title.receiptKey(), Codec.encode(title.receipt()));
             publisher.settle();
         }
         thread.save();
     }
 
-    private void range(RolloutRange range, ThreadRows thread, Publisher publisher) {
+    private void range(RolloutRange range, ThreadUpdate thread, Publisher publisher) {
         String id = range.generation().id();
         GenerationState generation = thread.generation(id, range.generation());
-        var table = new NativeTable(thread, id);
+        var table = new NativeEntries(thread, id);
         boolean atEnd = new RangeIntake(thread, generation, table, replies).accept(range);
         publisher.changed(id, table.flush());
         thread.save(id, generation);
-        thread.send(Topic.FILES, "/" + id, generation.progress(thread.id));
+        thread.send(Topic.RECEIPTS, "/" + id, generation.progress(thread.id));
         if (atEnd) {
             publisher.settle();
         }

@@ -3,7 +3,7 @@ package dev.turnlog.streams.engine;
 import dev.turnlog.records.Ancestry;
 import dev.turnlog.records.FileState;
 import dev.turnlog.records.Generation;
-import dev.turnlog.records.Progress;
+import dev.turnlog.records.Receipt;
 import dev.turnlog.rules.merge.Merge;
 import dev.turnlog.rules.turn.Assembly;
 import java.util.ArrayList;
@@ -55,8 +55,8 @@ final class GenerationState {
         files.add(file);
     }
 
-    Progress.FileProgress progress(String threadId) {
-        return new Progress.FileProgress(threadId, generation, offset, checksum, atEnd, stalls, files);
+    Receipt.FileProgress progress(String threadId) {
+        return new Receipt.FileProgress(threadId, generation, offset, checksum, atEnd, stalls, files);
     }
 
     Merge.Rollout forMerge() {

@@ -5,10 +5,10 @@ import dev.turnlog.records.Ancestry;
 import dev.turnlog.records.DeadLetter;
 import dev.turnlog.rules.ReplyPattern;
 import dev.turnlog.rules.rollout.Event;
-import dev.turnlog.rules.rollout.Reading;
+import dev.turnlog.rules.rollout.ParsedLine;
 import dev.turnlog.rules.turn.Assembler;
-import dev.turnlog.rules.turn.Origin;
-import dev.turnlog.streams.engine.Outlet.Fate;
+import dev.turnlog.rules.turn.LineOrigin;
+import dev.turnlog.streams.engine.EngineOutput.Fate;
 import java.nio.ByteBuffer;
 import java.util.function.Supplier;
 
@@ -17,12 +17,12 @@ final class LineApplier {
     /** How many unreadable lines and unknown types a thread names. The rest are counted. */
     private static final int NAMED = 20;
 
-    private final ThreadRows thread;
+    private final ThreadUpdate thread;
     private final GenerationState state;
     private final Assembler assembler;
     private final long ownStart;
 
-    LineApplier(ThreadRows thread, GenerationState state, NativeTable table, ReplyPattern replies) {
+    LineApplier(ThreadUpdate thread, GenerationState state, NativeEntries table, ReplyPattern replies) {
         this.thread = thread;
         this.state = state;
         this.assembler = new Assembler(thread.id, state.assembly, table, replies);
@@ -30,11 +30,11 @@ final class LineApplier {
     }
 
     /** {@code used} says that the line's value was used before its line feed came. */
-    void apply(Reading reading, boolean used, Supplier<ByteBuffer> bytes) {
+    void apply(ParsedLine reading, boolean used, Supplier<ByteBuffer> bytes) {
         Fate fate = Fate.SKIPPED;
-        if (reading instanceof Reading.Unreadable unreadable) {
+        if (reading instanceof ParsedLine.Unreadable unreadable) {
             fate = refuse(unreadable.cause(), bytes);
-        } else if (reading instanceof Reading.Line line) {
+        } else if (reading instanceof ParsedLine.Line line) {
             if (!used) {
                 use(line);
             }
@@ -46,10 +46,10 @@ final class LineApplier {
                 fate = Fate.USED;
             }
         }
-        thread.outlet.count(fate, state.offset - state.lineStart);
+        thread.output.count(fate, state.offset - state.lineStart);
     }
 
-    void use(Reading.Line line) {
+    void use(ParsedLine.Line line) {
         if (line.event() instanceof Event.Unknown unknown) {
             boolean named = state.unknownTypes.size() < NAMED || state.unknownTypes.containsKey(unknown.type());
             state.unknownTypes.merge(named ? unknown.type() : "(others)", 1L, Long::sum);
@@ -57,15 +57,15 @@ final class LineApplier {
         assembler.apply(line, origin());
     }
 
-    private Origin origin() {
+    private LineOrigin origin() {
         Ancestry ancestry = state.generation.ancestry();
         if (state.lineStart >= ownStart) {
-            return state.lineStart - ownStart < ancestry.copiedEnd() ? Origin.COPIED : Origin.OWN;
+            return state.lineStart - ownStart < ancestry.copiedEnd() ? LineOrigin.COPIED : LineOrigin.OWN;
         }
         if (place().segment().threadId().equals(thread.id)) {
-            return Origin.EARLIER;
+            return LineOrigin.EARLIER;
         }
-        return ancestry.context() ? Origin.CONTEXT : Origin.INHERITED;
+        return ancestry.context() ? LineOrigin.CONTEXT : LineOrigin.INHERITED;
     }
 
     /** The file that the line is in, and its offset there. */

@@ -3,7 +3,7 @@ package dev.turnlog.streams.engine;
 import dev.turnlog.records.Chunk;
 import dev.turnlog.rules.rollout.LineParser;
 import dev.turnlog.rules.rollout.Lines;
-import dev.turnlog.rules.rollout.Reading;
+import dev.turnlog.rules.rollout.ParsedLine;
 import dev.turnlog.support.Checksum;
 import dev.turnlog.support.Limits;
 import java.io.IOException;
@@ -13,12 +13,12 @@ import java.nio.ByteBuffer;
 
 /** Splits a generation's bytes at line feeds. A line that spans ranges waits in the store, and is read as a stream. */
 final class LineSplitter {
-    private final ThreadRows thread;
+    private final ThreadUpdate thread;
     private final GenerationState state;
     private final String id;
     private final LineApplier applier;
 
-    LineSplitter(ThreadRows thread, GenerationState state, LineApplier applier) {
+    LineSplitter(ThreadUpdate thread, GenerationState state, LineApplier applier) {
         this.thread = thread;
         this.state = state;
         this.id = state.generation.id();
@@ -57,7 +57,7 @@ final class LineSplitter {
     void endOfFile() {
         if (state.pieces > 0 && state.mayBeWhole && !state.applied) {
             state.mayBeWhole = false;
-            if (LineParser.parse(held()) instanceof Reading.Line line) {
+            if (LineParser.parse(held()) instanceof ParsedLine.Line line) {
                 applier.use(line);
                 state.applied = true;
             }
@@ -69,15 +69,15 @@ final class LineSplitter {
             release();
             return;
         }
-        thread.put(ThreadRows.key("piece", id, state.pieces++), new Chunk(ByteBuffer.wrap(bytes, from, to - from)));
+        thread.put(ThreadUpdate.key("piece", id, state.pieces++), new Chunk(ByteBuffer.wrap(bytes, from, to - from)));
         for (int i = to - 1; i >= from && !state.mayBeWhole; i--) {
             state.mayBeWhole = bytes[i] == '}';
         }
     }
 
     private void finishHeldLine() {
-        Reading reading = tooLong()
-                ? new Reading.Unreadable("the line is longer than " + Limits.LINE_BYTES + " bytes")
+        ParsedLine reading = tooLong()
+                ? new ParsedLine.Unreadable("the line is longer than " + Limits.LINE_BYTES + " bytes")
                 : LineParser.parse(held());
         applier.apply(reading, state.applied, () -> {
             try {
@@ -95,12 +95,12 @@ final class LineSplitter {
     }
 
     private InputStream held() {
-        return thread.stream(state.pieces, piece -> thread.chunk(ThreadRows.key("piece", id, piece)));
+        return thread.stream(state.pieces, piece -> thread.chunk(ThreadUpdate.key("piece", id, piece)));
     }
 
     private void release() {
         while (state.pieces > 0) {
-            thread.put(ThreadRows.key("piece", id, --state.pieces), null);
+            thread.put(ThreadUpdate.key("piece", id, --state.pieces), null);
         }
         state.mayBeWhole = false;
     }

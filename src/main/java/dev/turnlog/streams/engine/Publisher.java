@@ -8,7 +8,7 @@ import dev.turnlog.records.Outline;
 import dev.turnlog.records.Topic;
 import dev.turnlog.records.avro.Codec;
 import dev.turnlog.rules.merge.Merge;
-import dev.turnlog.streams.engine.NativeTable.Change;
+import dev.turnlog.streams.engine.NativeEntries.EntryEdit;
 import dev.turnlog.streams.engine.ThreadState.MergeState;
 import dev.turnlog.streams.engine.ThreadState.SavedState;
 import dev.turnlog.support.Hashes;
@@ -20,38 +20,38 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides where each message belongs. Most changes are sent as they come; the rest wait for the file's end. */
 final class Publisher {
-    private final ThreadRows thread;
+    private final ThreadUpdate thread;
     private final ThreadState state;
-    private final Ledger ledger;
-    private @Nullable Change open;
+    private final PublishedRecords published;
+    private @Nullable EntryEdit open;
 
-    Publisher(ThreadRows thread) {
+    Publisher(ThreadUpdate thread) {
         this.thread = thread;
         this.state = thread.state;
-        this.ledger = new Ledger(thread);
+        this.published = new PublishedRecords(thread);
     }
 
     /** Sends a range's changes, unless the merge has to be decided again. The open message waits for the file's end. */
-    void changed(String generation, List<Change> changes) {
+    void changed(String generation, List<EntryEdit> edits) {
         if (!generation.equals(state.current)) {
             return;
         }
-        state.stale |= state.snapshot() != null && changes.stream().anyMatch(Change::reshapes);
+        state.stale |= state.snapshot() != null && edits.stream().anyMatch(EntryEdit::reshapes);
         if (state.stale) {
             return;
         }
         var kept = new HashSet<String>();
-        changes.forEach(change -> kept.add(change.after == null ? "" : change.after.keySuffix()));
+        edits.forEach(edit -> kept.add(edit.after == null ? "" : edit.after.keySuffix()));
         long openPosition = thread.generation(generation).assembly.openPosition();
-        for (Change change : changes) {
-            if (change.before != null && !kept.contains(change.before.keySuffix())) {
-                Topic topic = change.before.outline() == null ? Topic.SET_ASIDE : Topic.HISTORY;
-                ledger.retract(topic, change.before.keySuffix(), ledger.published(topic, change.before.keySuffix()));
+        for (EntryEdit edit : edits) {
+            if (edit.before != null && !kept.contains(edit.before.keySuffix())) {
+                Topic topic = edit.before.outline() == null ? Topic.SET_ASIDE : Topic.HISTORY;
+                published.retract(topic, edit.before.keySuffix(), published.published(topic, edit.before.keySuffix()));
             }
-            if (change.after != null && change.after.position() == openPosition) {
-                open = change;
-            } else if (change.after != null) {
-                update(change.after, change.encoded);
+            if (edit.after != null && edit.after.position() == openPosition) {
+                open = edit;
+            } else if (edit.after != null) {
+                update(edit.after, edit.encoded);
             }
         }
     }
@@ -71,31 +71,36 @@ final class Publisher {
             update(open.after, open.encoded);
         } else if (current != null && current.assembly.openPosition() >= 0) {
             Slot slot = thread.get(
-                    ThreadRows.key("slot", requireNonNull(state.current), current.assembly.openPosition()), Slot.class);
+                    ThreadUpdate.key("slot", requireNonNull(state.current), current.assembly.openPosition()),
+                    Slot.class);
             if (slot != null) {
                 update(slot, null);
             }
         }
-        new Heads(thread, whole).publish();
+        new HeadPublisher(thread, whole).publish();
     }
 
     /** Sends an entry to where it already is, or would be without a snapshot. */
     private void update(Slot slot, byte @Nullable [] encoded) {
-        Published shown = slot.outline() == null ? null : ledger.published(Topic.HISTORY, slot.keySuffix());
+        Published shown = slot.outline() == null ? null : published.published(Topic.HISTORY, slot.keySuffix());
         if (slot.outline() != null && state.merge == null) {
             sendNative(Topic.HISTORY, slot, Source.NATIVE, shown, encoded);
         } else if (shown != null && shown.source() != Source.SNAPSHOT) {
             sendNative(Topic.HISTORY, slot, shown.source(), shown, encoded);
         } else {
             sendNative(
-                    Topic.SET_ASIDE, slot, Source.NATIVE, ledger.published(Topic.SET_ASIDE, slot.keySuffix()), encoded);
+                    Topic.SET_ASIDE,
+                    slot,
+                    Source.NATIVE,
+                    published.published(Topic.SET_ASIDE, slot.keySuffix()),
+                    encoded);
         }
     }
 
     private void reconcile(Merge.@Nullable Rollout rollout) {
         List<Slot> slots = state.current == null ? List.of() : thread.slots(state.current, 0, Long.MAX_VALUE);
-        Map<String, Published> history = ledger.published(Topic.HISTORY);
-        Map<String, Published> setAside = ledger.published(Topic.SET_ASIDE);
+        Map<String, Published> history = published.published(Topic.HISTORY);
+        Map<String, Published> setAside = published.published(Topic.SET_ASIDE);
         SavedState saved = state.snapshot();
         Merge merge = saved == null ? null : merge(saved, outlines(slots), rollout, history);
         int index = 0;
@@ -109,8 +114,8 @@ final class Publisher {
                 sendNative(Topic.HISTORY, slot, source, history.remove(slot.keySuffix()), null);
             }
         }
-        history.forEach((suffix, gone) -> ledger.retract(Topic.HISTORY, suffix, gone));
-        setAside.forEach((suffix, gone) -> ledger.retract(Topic.SET_ASIDE, suffix, gone));
+        history.forEach((suffix, gone) -> published.retract(Topic.HISTORY, suffix, gone));
+        setAside.forEach((suffix, gone) -> published.retract(Topic.SET_ASIDE, suffix, gone));
         state.merge =
                 merge == null ? null : new MergeState(merge.report(), merge.warnings(), merge.messageCount(), rollout);
         state.stale = false;
@@ -119,7 +124,7 @@ final class Publisher {
     /** Merges, and sends the snapshot's messages. */
     private Merge merge(
             SavedState saved, List<Outline> natives, Merge.@Nullable Rollout rollout, Map<String, Published> history) {
-        List<Slot> slots = thread.slots(ThreadRows.SAVED, 0, saved.messages());
+        List<Slot> slots = thread.slots(ThreadUpdate.SAVED, 0, saved.messages());
         Merge merge = Merge.of(
                 new Merge.Saved(outlines(slots), saved.baseIndex(), saved.incomplete(), saved.conflicts()),
                 natives,
@@ -129,21 +134,21 @@ final class Publisher {
             Outline standsFor = merge.standsFor().get(s);
             long version = slot.version()
                     + (standsFor == null ? 0 : Hashes.version(Codec.encode(new Slot(0, "", 0, standsFor))));
-            ledger.publish(
+            published.publish(
                     Topic.HISTORY,
                     slot.keySuffix(),
                     history.remove(slot.keySuffix()),
                     version,
                     Source.SNAPSHOT,
                     () -> Codec.encode(
-                            Merge.linked(Codec.decode(entry(ThreadRows.SAVED, slot), Message.class), standsFor)));
+                            Merge.linked(Codec.decode(entry(ThreadUpdate.SAVED, slot), Message.class), standsFor)));
         }
         return merge;
     }
 
     private void sendNative(
             Topic topic, Slot slot, Source source, @Nullable Published before, byte @Nullable [] encoded) {
-        ledger.publish(topic, slot.keySuffix(), before, slot.version(), source, () -> {
+        published.publish(topic, slot.keySuffix(), before, slot.version(), source, () -> {
             byte[] stored = encoded != null ? encoded : entry(requireNonNull(state.current), slot);
             if (source == Source.NATIVE) {
                 return stored;
@@ -155,7 +160,7 @@ final class Publisher {
     }
 
     private byte[] entry(String generation, Slot slot) {
-        return requireNonNull(thread.bytes(ThreadRows.key("entry", generation, slot.position())));
+        return requireNonNull(thread.bytes(ThreadUpdate.key("entry", generation, slot.position())));
     }
 
     private static List<Outline> outlines(List<Slot> slots) {

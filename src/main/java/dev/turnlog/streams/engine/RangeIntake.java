@@ -2,7 +2,7 @@ package dev.turnlog.streams.engine;
 
 import dev.turnlog.records.RolloutRange;
 import dev.turnlog.rules.ReplyPattern;
-import dev.turnlog.streams.engine.Outlet.Fate;
+import dev.turnlog.streams.engine.EngineOutput.Fate;
 import dev.turnlog.support.Checksum;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -10,12 +10,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Accepts exactly the next bytes of a generation, however the ranges were cut, repeated or ordered. */
 final class RangeIntake {
-    private final ThreadRows thread;
+    private final ThreadUpdate thread;
     private final GenerationState state;
     private final String id;
     private final LineSplitter lines;
 
-    RangeIntake(ThreadRows thread, GenerationState state, NativeTable table, ReplyPattern replies) {
+    RangeIntake(ThreadUpdate thread, GenerationState state, NativeEntries table, ReplyPattern replies) {
         this.thread = thread;
         this.state = state;
         this.id = state.generation.id();
@@ -25,7 +25,7 @@ final class RangeIntake {
     /** Returns whether the generation now stands at the end of its file. */
     boolean accept(RolloutRange range) {
         if (range.writerEpoch() < state.writerEpoch) {
-            thread.outlet.count(Fate.FENCED, range.bytes().remaining());
+            thread.output.count(Fate.FENCED, range.bytes().remaining());
             return false;
         }
         state.writerEpoch = range.writerEpoch();
@@ -47,19 +47,19 @@ final class RangeIntake {
     private void take(RolloutRange range) {
         ByteBuffer bytes = range.bytes();
         if (range.end() < state.offset) {
-            thread.outlet.count(Fate.DUPLICATE, bytes.remaining());
+            thread.output.count(Fate.DUPLICATE, bytes.remaining());
             return;
         }
         int start = bytes.arrayOffset() + bytes.position();
         int overlap = (int) (state.offset - range.offset());
         Checksum checksum = range.checksumAt(state.offset, state.checksum);
         if (checksum == null) {
-            thread.outlet.count(Fate.CONFLICT, bytes.remaining());
+            thread.output.count(Fate.CONFLICT, bytes.remaining());
             state.stalls++;
             return;
         }
         if (overlap > 0) {
-            thread.outlet.count(Fate.DUPLICATE, overlap);
+            thread.output.count(Fate.DUPLICATE, overlap);
         }
         state.seenAs(range.file());
         state.atEnd = range.atEnd() || (state.atEnd && overlap == bytes.remaining());
@@ -68,12 +68,12 @@ final class RangeIntake {
 
     /** Keeps a range that came early. The count of stalls tells its shipper to send the gap. */
     private void park(RolloutRange range) {
-        String key = ThreadRows.key("parked", id, range.offset()) + "/" + range.end() + (range.atEnd() ? "/end" : "");
+        String key = ThreadUpdate.key("parked", id, range.offset()) + "/" + range.end() + (range.atEnd() ? "/end" : "");
         if (thread.bytes(key) == null) {
             thread.put(key, range);
             state.parked++;
         } else {
-            thread.outlet.count(Fate.DUPLICATE, range.bytes().remaining());
+            thread.output.count(Fate.DUPLICATE, range.bytes().remaining());
         }
         state.stalls++;
     }
@@ -82,8 +82,8 @@ final class RangeIntake {
         var first = new ArrayList<String>();
         if (state.parked > 0) {
             thread.scan(
-                    ThreadRows.key("parked", id, 0),
-                    ThreadRows.key("parked", id, state.offset + 1),
+                    ThreadUpdate.key("parked", id, 0),
+                    ThreadUpdate.key("parked", id, state.offset + 1),
                     (key, value) -> !first.add(key));
         }
         if (first.isEmpty()) {

@@ -13,7 +13,7 @@ import dev.turnlog.rules.ReplyPattern;
 import dev.turnlog.rules.merge.SavedMessages;
 import dev.turnlog.rules.snapshot.Snapshot;
 import dev.turnlog.rules.snapshot.SnapshotParser;
-import dev.turnlog.streams.engine.Outlet.Fate;
+import dev.turnlog.streams.engine.EngineOutput.Fate;
 import dev.turnlog.streams.engine.ThreadState.Arriving;
 import dev.turnlog.streams.engine.ThreadState.SavedState;
 import dev.turnlog.support.Hashes;
@@ -30,10 +30,10 @@ import java.util.stream.IntStream;
 final class SnapshotIntake {
     private static final int NAMED_CONFLICTS = 6;
 
-    private final ThreadRows thread;
+    private final ThreadUpdate thread;
     private final ReplyPattern replies;
 
-    SnapshotIntake(ThreadRows thread, ReplyPattern replies) {
+    SnapshotIntake(ThreadUpdate thread, ReplyPattern replies) {
         this.thread = thread;
         this.replies = replies;
     }
@@ -44,7 +44,7 @@ final class SnapshotIntake {
         SavedState saved = thread.state.saved;
         boolean known = version.chunks() > 1 && thread.bytes(key(version, chunk.index())) != null;
         if (known || (saved != null && saved.version().compareTo(version) >= 0)) {
-            thread.outlet.count(Fate.DUPLICATE, chunk.bytes().remaining());
+            thread.output.count(Fate.DUPLICATE, chunk.bytes().remaining());
             return false;
         }
         if (version.size() > Limits.SNAPSHOT_BYTES || chunk.index() < 0 || chunk.index() >= version.chunks()) {
@@ -85,8 +85,8 @@ final class SnapshotIntake {
             Snapshot snapshot = SnapshotParser.read(file.get(), messages).orElseThrow();
             int before = thread.state.saved == null ? 0 : thread.state.saved.messages();
             for (int position = messages.count(); position < before; position++) {
-                thread.put(ThreadRows.key("slot", ThreadRows.SAVED, position), null);
-                thread.put(ThreadRows.key("entry", ThreadRows.SAVED, position), null);
+                thread.put(ThreadUpdate.key("slot", ThreadUpdate.SAVED, position), null);
+                thread.put(ThreadUpdate.key("entry", ThreadUpdate.SAVED, position), null);
             }
             thread.state.saved = new SavedState(
                     version,
@@ -99,8 +99,8 @@ final class SnapshotIntake {
         } catch (IOException | Json.Refused e) {
             return refuse(last, Json.cause(e));
         }
-        thread.outlet.count(Fate.USED, version.size());
-        thread.outlet.send(Topic.FILES, Keys.snapshotReceipt(thread.id), Codec.encode(version));
+        thread.output.count(Fate.USED, version.size());
+        thread.output.send(Topic.RECEIPTS, Keys.snapshotReceipt(thread.id), Codec.encode(version));
         return true;
     }
 
@@ -108,16 +108,16 @@ final class SnapshotIntake {
     private void put(Message message, Outline outline) {
         byte[] encoded = Codec.encode(message);
         byte[] slot = Codec.encode(new Slot(message.position(), message.id(), Hashes.version(encoded), outline));
-        String key = ThreadRows.key("slot", ThreadRows.SAVED, message.position());
+        String key = ThreadUpdate.key("slot", ThreadUpdate.SAVED, message.position());
         if (!Arrays.equals(slot, thread.bytes(key))) {
             thread.putBytes(key, slot);
-            thread.putBytes(ThreadRows.key("entry", ThreadRows.SAVED, message.position()), encoded);
+            thread.putBytes(ThreadUpdate.key("entry", ThreadUpdate.SAVED, message.position()), encoded);
         }
     }
 
     private boolean refuse(SnapshotChunk chunk, String cause) {
         SnapshotVersion version = chunk.version();
-        thread.outlet.count(Fate.UNREADABLE, version.size());
+        thread.output.count(Fate.UNREADABLE, version.size());
         thread.deadLetter(new DeadLetter(
                 thread.id,
                 null,

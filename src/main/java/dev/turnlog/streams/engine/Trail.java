@@ -24,20 +24,20 @@ record Trail(ByteBuffer points) {
             last.putLong(offset).putInt((int) checksum);
         }
 
-        void save(ThreadRows thread, String generation) {
+        void save(ThreadUpdate thread, String generation) {
             for (ByteBuffer row : rows) {
                 long lastOffset = row.getLong(row.position() - POINT_BYTES);
-                thread.put(ThreadRows.key("trail", generation, lastOffset), new Trail(row.flip()));
+                thread.put(ThreadUpdate.key("trail", generation, lastOffset), new Trail(row.flip()));
             }
         }
     }
 
     /** Whether a generation has a line that ends at this offset with this checksum. */
-    static boolean passes(ThreadRows thread, String generation, long offset, long checksum) {
+    static boolean passes(ThreadUpdate thread, String generation, long offset, long checksum) {
         var rows = new ArrayList<Trail>();
         thread.scan(
-                ThreadRows.key("trail", generation, offset),
-                ThreadRows.key("trail", generation, Long.MAX_VALUE),
+                ThreadUpdate.key("trail", generation, offset),
+                ThreadUpdate.key("trail", generation, Long.MAX_VALUE),
                 (key, value) -> !rows.add(Codec.decode(value, Trail.class)));
         ByteBuffer points =
                 rows.isEmpty() ? ByteBuffer.allocate(0) : rows.get(0).points();

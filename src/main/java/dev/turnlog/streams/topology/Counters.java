@@ -3,7 +3,7 @@ package dev.turnlog.streams.topology;
 import static java.util.Objects.requireNonNull;
 
 import dev.turnlog.records.Topic;
-import dev.turnlog.streams.engine.Outlet;
+import dev.turnlog.streams.engine.EngineOutput;
 import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.List;
@@ -14,7 +14,7 @@ import java.util.concurrent.atomic.LongAdder;
 public final class Counters {
     public final Counter storeReads = new Counter();
     public final Counter storeWrites = new Counter();
-    private final Map<Outlet.Fate, Counter> read = all(Outlet.Fate.class);
+    private final Map<EngineOutput.Fate, Counter> read = all(EngineOutput.Fate.class);
     private final Map<Topic, Counter> sent = all(Topic.class);
 
     /** Things, and their bytes. */
@@ -36,7 +36,7 @@ public final class Counters {
         }
     }
 
-    public Counter read(Outlet.Fate fate) {
+    public Counter read(EngineOutput.Fate fate) {
         return requireNonNull(read.get(fate));
     }
 

@@ -26,7 +26,7 @@ public final class HistoryTopology {
     public static final String STORE = "threads";
 
     static final List<Topic> OUTPUTS =
-            List.of(Topic.HISTORY, Topic.SET_ASIDE, Topic.CONTENT, Topic.FILES, Topic.DEAD_LETTERS);
+            List.of(Topic.HISTORY, Topic.SET_ASIDE, Topic.CONTENT, Topic.RECEIPTS, Topic.DEAD_LETTERS);
 
     private static final String SOURCE = "rollouts-and-snapshots";
     private static final String PROCESSOR = "assemble-and-merge";

@@ -1,7 +1,7 @@
 package dev.turnlog.streams.topology;
 
 import dev.turnlog.kafka.Cluster;
-import dev.turnlog.kafka.Group;
+import dev.turnlog.kafka.ProcessorGroup;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -18,24 +18,24 @@ public final class Processing implements AutoCloseable {
     private static final Duration MEMBER_CHECK = Duration.ofSeconds(2);
 
     private final Cluster cluster;
-    private final Processor.Options options;
-    private final Group group;
+    private final StreamsRunner.Options options;
+    private final ProcessorGroup group;
     private final Counters counters = new Counters();
     private final Watchdog watchdog;
-    private volatile @Nullable Processor processor;
+    private volatile @Nullable StreamsRunner processor;
     private Instant nextMemberCheck = Instant.MIN;
 
     /** The set's topics must be prepared. */
-    public Processing(Cluster cluster, Processor.Options options) {
+    public Processing(Cluster cluster, StreamsRunner.Options options) {
         this.cluster = cluster;
         this.options = options;
-        this.group = new Group(cluster);
+        this.group = new ProcessorGroup(cluster);
         this.watchdog = new Watchdog(this::offsets, Watchdog.STUCK_AFTER, Clock.systemUTC());
     }
 
     public void start() {
         if (processor == null) {
-            processor = new Processor(cluster, options, counters);
+            processor = new StreamsRunner(cluster, options, counters);
             watchdog.start();
         }
     }
@@ -51,7 +51,7 @@ public final class Processing implements AutoCloseable {
 
     /** Throws if this process's processor has failed or is stuck. */
     public void check() {
-        Processor own = processor;
+        StreamsRunner own = processor;
         if (own != null) {
             own.check();
             watchdog.check();
@@ -79,10 +79,10 @@ public final class Processing implements AutoCloseable {
     }
 
     private Watchdog.Offsets offsets() {
-        Processor own = processor;
+        StreamsRunner own = processor;
         // A processor that is restoring its stores has nothing to commit yet.
         Set<TopicPartition> assigned = own == null || own.isRestoring() ? Set.of() : own.assigned();
-        return new Watchdog.Offsets(Group.ends(cluster.admin(), assigned), group.committed());
+        return new Watchdog.Offsets(ProcessorGroup.ends(cluster.admin(), assigned), group.committed());
     }
 
     public Counters counters() {
@@ -96,7 +96,7 @@ public final class Processing implements AutoCloseable {
     @Override
     public void close() {
         watchdog.close();
-        Processor own = processor;
+        StreamsRunner own = processor;
         if (own != null) {
             own.close();
         }

@@ -8,9 +8,9 @@ import dev.turnlog.records.RolloutRange;
 import dev.turnlog.records.Topic;
 import dev.turnlog.records.avro.Codec;
 import dev.turnlog.rules.ReplyPattern;
+import dev.turnlog.streams.engine.ByteStore;
 import dev.turnlog.streams.engine.Engine;
-import dev.turnlog.streams.engine.Outlet;
-import dev.turnlog.streams.engine.Rows;
+import dev.turnlog.streams.engine.EngineOutput;
 import dev.turnlog.support.Limits;
 import java.nio.ByteBuffer;
 import org.apache.kafka.streams.KeyValue;
@@ -38,15 +38,15 @@ final class ThreadProcessor extends ContextualProcessor<String, byte[], String, 
             // A shipper has deleted a snapshot that a newer one replaced.
             return;
         }
-        var outlet = new Sinks(record.timestamp());
+        var output = new Sinks(record.timestamp());
         Input input;
         try {
             input = checked(Codec.decode(record.value(), Input.class));
         } catch (Failure foreign) {
-            refuse(record.value(), String.valueOf(foreign.getMessage()), outlet);
+            refuse(record.value(), String.valueOf(foreign.getMessage()), output);
             return;
         }
-        new Engine(new StoreRows(context().getStateStore(HistoryTopology.STORE), counters), outlet, replies)
+        new Engine(new CountedStore(context().getStateStore(HistoryTopology.STORE), counters), output, replies)
                 .accept(input);
     }
 
@@ -63,7 +63,7 @@ final class ThreadProcessor extends ContextualProcessor<String, byte[], String, 
         return input;
     }
 
-    private void refuse(byte[] value, String cause, Outlet outlet) {
+    private void refuse(byte[] value, String cause, EngineOutput output) {
         var source = context().recordMetadata().orElseThrow();
         var letter = new DeadLetter(
                 null,
@@ -74,11 +74,11 @@ final class ThreadProcessor extends ContextualProcessor<String, byte[], String, 
                 value.length,
                 cause,
                 value.length <= DeadLetter.KEPT_BYTES ? ByteBuffer.wrap(value) : null);
-        outlet.count(Outlet.Fate.UNREADABLE, value.length);
-        outlet.send(Topic.DEAD_LETTERS, letter.key(), Codec.encode(letter));
+        output.count(EngineOutput.Fate.UNREADABLE, value.length);
+        output.send(Topic.DEAD_LETTERS, letter.key(), Codec.encode(letter));
     }
 
-    private final class Sinks implements Outlet {
+    private final class Sinks implements EngineOutput {
         private final long timestamp;
 
         Sinks(long timestamp) {
@@ -97,7 +97,7 @@ final class ThreadProcessor extends ContextualProcessor<String, byte[], String, 
         }
     }
 
-    private record StoreRows(KeyValueStore<String, byte[]> store, Counters counters) implements Rows {
+    private record CountedStore(KeyValueStore<String, byte[]> store, Counters counters) implements ByteStore {
         @Override
         public byte @Nullable [] get(String key) {
             byte[] value = store.get(key);

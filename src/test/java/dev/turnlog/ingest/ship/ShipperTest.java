@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdOutputStream;
 import dev.turnlog.ingest.files.Folders;
-import dev.turnlog.kafka.Courier;
-import dev.turnlog.kafka.Scan;
+import dev.turnlog.kafka.RecordSender;
 import dev.turnlog.kafka.StoredInput;
+import dev.turnlog.kafka.TopicScan;
 import dev.turnlog.model.Sighting;
 import dev.turnlog.ops.PromptList;
 import dev.turnlog.records.DeadLetter;
@@ -54,9 +54,9 @@ class ShipperTest {
     }
 
     private List<DeadLetter> deadLetters() {
-        return List.copyOf(
-                Scan.table(pipeline.cluster, Topic.DEAD_LETTERS, (key, value) -> Codec.decode(value, DeadLetter.class))
-                        .values());
+        return List.copyOf(TopicScan.table(
+                        pipeline.cluster, Topic.DEAD_LETTERS, (key, value) -> Codec.decode(value, DeadLetter.class))
+                .values());
     }
 
     private Folders only(Path home) {
@@ -169,7 +169,7 @@ class ShipperTest {
         pipeline.follow(pipeline.folders());
         Files.move(Saved.of(rollout, "b", "B").write(folder), file);
         assertThat(pipeline.awaitFiles().sourced()).isEqualTo("native a, native A, snapshot b, snapshot B");
-        Wait.untilAsserted(() -> assertThat(Scan.table(pipeline.cluster, Topic.SNAPSHOTS, (key, value) -> true))
+        Wait.untilAsserted(() -> assertThat(TopicScan.table(pipeline.cluster, Topic.SNAPSHOTS, (key, value) -> true))
                 .hasSize(1));
     }
 
@@ -242,9 +242,9 @@ class ShipperTest {
         try (var stored = StoredInput.read(pipeline.cluster, rollout.id)) {
             generation = stored.copies().get(0).generation;
         }
-        try (var courier = new Courier(pipeline.cluster, false)) {
+        try (var sender = new RecordSender(pipeline.cluster, false)) {
             byte[] grown = rollout.turns("b").bytes();
-            courier.post(new Ranges(rollout.id, generation, grown).range(known + 50, grown.length, true));
+            sender.post(new Ranges(rollout.id, generation, grown).range(known + 50, grown.length, true));
         }
         pipeline.drain();
         assertThat(pipeline.export().texts()).containsExactly("a", "A");

@@ -96,7 +96,7 @@ class FuzzTest {
             assertThat(whole.deadLetters().stream()
                             .mapToLong(DeadLetter::length)
                             .sum())
-                    .isEqualTo(whole.fates.getOrDefault(Outlet.Fate.UNREADABLE, 0L));
+                    .isEqualTo(whole.fates.getOrDefault(EngineOutput.Fate.UNREADABLE, 0L));
             Output cut = Rules.run("", story.snapshot().chunks(1), ranges.cut(random));
             assertThat(cut.export(story.rollout.id, View.CANONICAL))
                     .as("seed %d", seed)
@@ -127,8 +127,9 @@ class FuzzTest {
             Output output = Rules.run("", List.of(chunk), List.of());
             assertThat(output.fates)
                     .as("seed %d", seed)
-                    .isEqualTo(Map.of(output.deadLetters().isEmpty() ? Outlet.Fate.USED : Outlet.Fate.UNREADABLE, (long)
-                            bytes.length));
+                    .isEqualTo(Map.of(
+                            output.deadLetters().isEmpty() ? EngineOutput.Fate.USED : EngineOutput.Fate.UNREADABLE,
+                            (long) bytes.length));
             assertThat(Rules.run("", List.of(chunk), Ranges.of(story.rollout).whole())
                             .export(story.rollout.id, View.CANONICAL)
                             .lines("thread"))

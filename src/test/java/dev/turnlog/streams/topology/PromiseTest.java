@@ -2,9 +2,9 @@ package dev.turnlog.streams.topology;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.turnlog.ingest.files.Found;
+import dev.turnlog.ingest.files.SourceFile;
 import dev.turnlog.model.View;
-import dev.turnlog.read.offline.Offline;
+import dev.turnlog.read.offline.OfflineHistory;
 import dev.turnlog.records.Input;
 import dev.turnlog.records.Topic;
 import dev.turnlog.rules.ReplyPattern;
@@ -32,10 +32,10 @@ class PromiseTest {
                 var story = new Story(seed, random);
                 first.send(shuffled(story, random));
                 second.send(shuffled(story, random));
-                var files = new Offline(ReplyPattern.NONE, notice -> {});
+                var files = new OfflineHistory(ReplyPattern.NONE, notice -> {});
                 files.addRollout(story.rollout.write(folder.resolve("home")));
                 Path snapshot = story.snapshot().write(folder);
-                files.addSnapshot(Found.of(Found.Kind.SNAPSHOT, folder, snapshot));
+                files.addSnapshot(SourceFile.of(SourceFile.Kind.SNAPSHOT, folder, snapshot));
                 for (View view : View.values()) {
                     Export inspected = files.read(story.rollout.id, conversation -> Export.of(conversation, view))
                             .orElseThrow();

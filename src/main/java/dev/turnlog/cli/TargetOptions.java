@@ -1,0 +1,101 @@
+package dev.turnlog.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.turnlog.kafka.embedded.DataFolder;
+import dev.turnlog.model.Connection;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+/** The options that say where the topics are. */
+final class TargetOptions {
+    @Spec(Spec.Target.MIXEE)
+    CommandSpec command;
+
+    @Option(
+            names = "--data-dir",
+            paramLabel = "DIR",
+            description =
+                    "The embedded broker's data, and any logs, stores and caches. Default: the per-user data folder.")
+    @Nullable
+    Path dataDir;
+
+    @Option(
+            names = "--bootstrap-servers",
+            paramLabel = "HOSTS",
+            description = "Use this cluster, and no embedded broker.")
+    @Nullable
+    String bootstrapServers;
+
+    @Option(
+            names = "--broker-port",
+            paramLabel = "N",
+            description = "The embedded broker's port, on loopback. Default: the last one used, else a free one.")
+    @Nullable
+    Integer brokerPort;
+
+    @Option(names = "--topic-prefix", paramLabel = "PREFIX", description = "The set of topics. Default: turnlog.")
+    String topicPrefix = Connection.DEFAULT_PREFIX;
+
+    @Option(
+            names = {"-X", "--kafka"},
+            paramLabel = "NAME=VALUE",
+            description = "Any Kafka client or Streams setting.")
+    Map<String, String> kafka = new HashMap<>();
+
+    @Option(
+            names = "--config",
+            paramLabel = "FILE",
+            description = "A properties file. Flags come before TURNLOG_* variables, and those before it.")
+    @Nullable
+    Path config;
+
+    Path root() {
+        return (dataDir != null ? dataDir : DataFolder.defaultRoot(System.getenv()))
+                .toAbsolutePath()
+                .normalize();
+    }
+
+    /** On a cluster the data folder holds only logs and caches. With the embedded broker a reader needs it to exist. */
+    Session open(DataFolder.Use use, boolean patient) throws IOException, InterruptedException {
+        Map<String, String> settings = CommandSettings.of(command).kafka(kafka);
+        Logs.hide(settings);
+        Connection connection =
+                valid(() -> new Connection(requireNonNullElse(bootstrapServers, ""), topicPrefix, settings));
+        require(brokerPort == null || (brokerPort > 0 && brokerPort < 65536), "--broker-port must be from 1 to 65535");
+        DataFolder.prepare(root(), use == DataFolder.Use.WRITE || bootstrapServers != null);
+        Logs.toFolder(root().resolve("logs"));
+        return bootstrapServers == null
+                ? Session.embedded(root(), use, brokerPort, connection)
+                : Session.remote(root(), connection, patient);
+    }
+
+    Session read() throws IOException, InterruptedException {
+        return open(DataFolder.Use.READ, false);
+    }
+
+    void require(boolean condition, String otherwise) {
+        if (!condition) {
+            throw new ParameterException(command.commandLine(), otherwise);
+        }
+    }
+
+    /** Makes a value from options. If it is refused, the call was wrong. */
+    <T> T valid(Supplier<T> value) {
+        try {
+            return value.get();
+        } catch (IllegalArgumentException e) {
+            throw new ParameterException(
+                    command.commandLine(),
+                    String.valueOf(e.getMessage()).lines().findFirst().orElse(""));
+        }
+    }
+}

@@ -1,0 +1,39 @@
+package dev.turnlog.ingest.files;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * A file that turnlog reads, as it was last seen.
+ *
+ * @param root the Codex home or snapshot folder that it is in
+ * @param modified in microseconds
+ */
+public record SourceFile(Kind kind, Path root, Path path, long size, long modified) {
+    public enum Kind {
+        ROLLOUT,
+        TITLES,
+        PROMPTS,
+        SNAPSHOT
+    }
+
+    public static SourceFile of(Kind kind, Path root, Path path, BasicFileAttributes attributes) {
+        return new SourceFile(
+                kind,
+                root,
+                path,
+                attributes.size(),
+                attributes.lastModifiedTime().to(TimeUnit.MICROSECONDS));
+    }
+
+    public static SourceFile of(Kind kind, Path root, Path path) throws IOException {
+        return of(kind, root, path, Files.readAttributes(path, BasicFileAttributes.class));
+    }
+
+    public String fileName() {
+        return String.valueOf(path.getFileName());
+    }
+}

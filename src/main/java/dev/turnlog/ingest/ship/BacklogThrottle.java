@@ -1,0 +1,71 @@
+package dev.turnlog.ingest.ship;
+
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.LongSupplier;
+
+/**
+ * Decides when the backlog may send. A window in bytes is not enough for live lines: Streams takes a record from each
+ * partition in turn, so small records pile up for as long as any partition has large ones.
+ */
+final class BacklogThrottle {
+    /** Processors that accept nothing for this long are taken to be away, and the shipper ships on. */
+    private static final long AWAY = Duration.ofSeconds(8).toNanos();
+
+    /** While a live line has waited longer than this, the backlog sends one range in this time. */
+    private static final long LATE = Duration.ofMillis(200).toNanos();
+
+    /** The window while agents are writing. */
+    private static final long NARROW_BYTES = 2 << 20;
+
+    private final long windowBytes;
+    private final LongSupplier clock;
+    private final Map<SendProgress, Long> liveSince = new LinkedHashMap<>();
+    private long inFlight;
+    private long lastAccepted;
+    private long lastLive;
+    private long lastBacklog;
+
+    BacklogThrottle(long windowBytes, LongSupplier nanoClock) {
+        this.windowBytes = windowBytes;
+        this.clock = nanoClock;
+        this.lastLive = nanoClock.getAsLong() - AWAY;
+        this.lastAccepted = lastLive;
+        this.lastBacklog = lastLive;
+    }
+
+    void sent(SendProgress progress, long bytes, boolean live) {
+        long now = clock.getAsLong();
+        if (inFlight == 0) {
+            lastAccepted = now;
+        }
+        inFlight += bytes;
+        if (live) {
+            lastLive = now;
+            liveSince.putIfAbsent(progress, now);
+        } else {
+            lastBacklog = now;
+        }
+    }
+
+    /** The processors have accepted something of any shipper's. */
+    void heard() {
+        lastAccepted = clock.getAsLong();
+    }
+
+    void accepted(SendProgress progress, long bytes) {
+        inFlight -= bytes;
+        liveSince.remove(progress);
+    }
+
+    boolean holdsBacklog() {
+        long now = clock.getAsLong();
+        if (now - lastAccepted >= AWAY) {
+            return false;
+        }
+        boolean writing = now - lastLive < AWAY;
+        boolean late = writing && liveSince.values().stream().limit(1).anyMatch(since -> now - since > LATE);
+        return inFlight >= (writing ? NARROW_BYTES : windowBytes) || (late && now - lastBacklog < LATE);
+    }
+}

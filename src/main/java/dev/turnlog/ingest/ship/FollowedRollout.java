@@ -1,0 +1,153 @@
+package dev.turnlog.ingest.ship;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.turnlog.ingest.files.RangeCutter;
+import dev.turnlog.ingest.files.ReadPlan;
+import dev.turnlog.ingest.files.ReadPlanner;
+import dev.turnlog.ingest.files.RolloutCatalog;
+import dev.turnlog.ingest.files.RolloutFile;
+import dev.turnlog.records.Input;
+import dev.turnlog.records.RolloutRange;
+import dev.turnlog.support.Hashes;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** One rollout file's way into the topic. */
+final class FollowedRollout implements Closeable {
+    private static final int TAIL_BYTES = 256;
+
+    RolloutFile file;
+
+    /** Whether the file is in the backlog, and how urgently. Neither may change while it is. */
+    boolean queued;
+
+    long urgency;
+
+    private @Nullable ReadPlan plan;
+    private @Nullable SendProgress progress;
+    private @Nullable RangeCutter cutter;
+    private long offset;
+    private long checksum;
+
+    /** A checksum of the bytes before the offset. If they change, the file was replaced and not appended to. */
+    private long tail;
+
+    /** The size of the file when it was last sent to its end. */
+    private long sentSize = -1;
+
+    FollowedRollout(RolloutFile file) {
+        this.file = file;
+    }
+
+    @Nullable
+    ReadPlan plan() {
+        return plan;
+    }
+
+    boolean isCutting() {
+        return cutter != null;
+    }
+
+    /** The bytes that the file has gained since it was sent whole, or -1 if it never was. */
+    long growth() {
+        return sentSize < 0 ? -1 : file.found().size() - sentSize;
+    }
+
+    long sentSize() {
+        return sentSize;
+    }
+
+    /** Forgets where the file stands, so that it is compared with the receipts again. */
+    void reset() throws IOException {
+        close();
+        plan = null;
+        progress = null;
+    }
+
+    /** Gets ready to cut, and returns whether there is anything to send. */
+    boolean open(String host, ReadPlanner planner, Resumption resumption, Predicate<String> skipped)
+            throws IOException {
+        if (cutter != null && isInStep()) {
+            return true;
+        }
+        close();
+        if (plan != null && isAppendedTo(plan, host)) {
+            plan = plan.grown(file);
+        } else {
+            plan = planner.plan(file).orElse(null);
+            boolean left = plan == null || skipped.test(plan.threadId());
+            Resumption.Decision decision =
+                    left ? new Resumption.Decision(null, false) : resumption.decide(requireNonNull(plan));
+            progress = decision.progress();
+            offset = progress == null ? 0 : progress.offset;
+            checksum = progress == null ? 0 : progress.checksum;
+            if (!decision.send()) {
+                finish();
+                return false;
+            }
+        }
+        cutter = new RangeCutter(requireNonNull(plan), requireNonNull(progress).generation, host, offset, checksum);
+        return true;
+    }
+
+    private boolean isInStep() {
+        return progress != null && progress.offset == offset && progress.checksum == checksum;
+    }
+
+    private boolean isAppendedTo(ReadPlan known, String host) throws IOException {
+        return isInStep()
+                && requireNonNull(progress).generation.owner().equals(host)
+                && !file.isCompressed()
+                && growth() > 0
+                && offset == known.generation().ancestry().length() + sentSize
+                && !known.awaited().contains(RolloutCatalog.idOf(file.name()))
+                && tail == tailAt(sentSize);
+    }
+
+    /** Sends the next range, and returns its size. */
+    int send(Receipts receipts, Consumer<Input> sink) throws IOException {
+        RangeCutter open = requireNonNull(cutter);
+        RolloutRange range = open.next();
+        sink.accept(range);
+        offset = range.end();
+        checksum = open.checksum();
+        receipts.sent(requireNonNull(progress), range, checksum, !queued);
+        if (!open.hasNext()) {
+            finish();
+        }
+        return range.bytes().remaining();
+    }
+
+    private void finish() throws IOException {
+        close();
+        sentSize = (plan == null ? file : plan.file()).found().size();
+        tail = file.isCompressed() ? 0 : tailAt(sentSize);
+    }
+
+    /** Whether the file changed again while it was being sent. */
+    boolean isBehind() {
+        return cutter != null || (plan != null && !plan.file().found().equals(file.found()));
+    }
+
+    private long tailAt(long size) throws IOException {
+        ByteBuffer bytes = ByteBuffer.allocate((int) Math.min(TAIL_BYTES, size));
+        try (FileChannel channel = FileChannel.open(file.found().path())) {
+            channel.read(bytes, size - bytes.capacity());
+        }
+        return Hashes.crc32c(bytes.array());
+    }
+
+    @Override
+    public void close() throws IOException {
+        if (cutter != null) {
+            cutter.close();
+            cutter = null;
+        }
+    }
+}

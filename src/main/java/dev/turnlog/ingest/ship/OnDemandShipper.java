@@ -1,0 +1,96 @@
+package dev.turnlog.ingest.ship;
+
+import dev.turnlog.ingest.files.Folders;
+import dev.turnlog.ingest.files.JsonLines;
+import dev.turnlog.ingest.files.RolloutCatalog;
+import dev.turnlog.ingest.files.SourceFile;
+import dev.turnlog.kafka.Cluster;
+import dev.turnlog.kafka.RecordSender;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Ships single rollouts when it is told to. Its ranges are a shipper's on the same host, so both may run. */
+public final class OnDemandShipper implements Closeable {
+    private final Cluster cluster;
+    private final Path home;
+    private final RecordSender sender;
+    private final RolloutCatalog catalog = new RolloutCatalog();
+    private final Map<Path, SourceFile> shipped = new HashMap<>();
+    private ShipContext context;
+    private RolloutShipper rollouts;
+
+    public OnDemandShipper(Cluster cluster, Path home) {
+        this.cluster = cluster;
+        this.home = home;
+        this.sender = new RecordSender(cluster, false);
+        this.context = newContext();
+        this.rollouts = new RolloutShipper(context, catalog);
+    }
+
+    private ShipContext newContext() {
+        var receipts = new Receipts(
+                cluster, id -> !catalog.copies(id).isEmpty(), new BacklogThrottle(Long.MAX_VALUE, System::nanoTime));
+        return new ShipContext(
+                Shipper.machineName(),
+                sender.withOwnFailures(),
+                receipts,
+                cluster.settings().without(),
+                line -> {});
+    }
+
+    /** After a failure nobody knows what was stored, so all goes on from the receipts. */
+    private void recover() {
+        if (context.sender.hasFailed()) {
+            rollouts.close();
+            context.receipts.close();
+            shipped.clear();
+            context = newContext();
+            rollouts = new RolloutShipper(context, catalog);
+        }
+    }
+
+    /** Returns once the broker has the file as it is now. A file that does not exist yet is left for later. */
+    public synchronized void ship(Path rollout) throws IOException {
+        recover();
+        SourceFile found = Files.exists(rollout) ? SourceFile.of(SourceFile.Kind.ROLLOUT, home, rollout) : null;
+        context.dueRetries().forEach(file -> shipped.remove(file.path()));
+        if (found == null || found.equals(shipped.get(rollout))) {
+            return;
+        }
+        if (!shipped.containsKey(rollout)) {
+            // What it inherits from, and what has been shipped of it before.
+            new Folders(List.of(home.toString()), List.of()).walk(catalog::add);
+            context.receipts.catchUp();
+        }
+        context.receipts.poll(Duration.ZERO);
+        rollouts.rewind(context.receipts.takeRewound());
+        rollouts.changed(found);
+        while (rollouts.hasBacklog()) {
+            rollouts.sendLive();
+            rollouts.sendBacklog();
+        }
+        context.sender.flush();
+        shipped.put(rollout, found);
+    }
+
+    public synchronized void shipTitle(String threadId) throws IOException {
+        recover();
+        JsonLines.titles(home.resolve("session_index.jsonl"), context.host, letter -> {}).stream()
+                .filter(title -> title.threadId().equals(threadId))
+                .forEach(context::sendTitle);
+        context.sender.flush();
+    }
+
+    @Override
+    public synchronized void close() {
+        rollouts.close();
+        context.receipts.close();
+        sender.close();
+    }
+}

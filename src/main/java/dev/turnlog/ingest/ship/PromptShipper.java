@@ -1,0 +1,129 @@
+package dev.turnlog.ingest.ship;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.turnlog.ingest.files.JsonLines;
+import dev.turnlog.ingest.files.SourceFile;
+import dev.turnlog.records.DeadLetter;
+import dev.turnlog.records.HostRecord;
+import dev.turnlog.records.Prompt;
+import dev.turnlog.records.Topic;
+import dev.turnlog.support.Hashes;
+import dev.turnlog.support.Json;
+import dev.turnlog.support.Limits;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Ships {@code history.jsonl}. Codex trims it from the front, so an entry is known by what it says and not where. */
+final class PromptShipper {
+    private final ShipContext context;
+    private final Supplier<Map<String, String>> storedMarks;
+    private final Map<Path, LastPrompt> marks = new HashMap<>();
+    private @Nullable Map<String, String> stored;
+
+    /** The last entry shipped, and where the entries of its second began. */
+    private record LastPrompt(String id, long from) {}
+
+    private record PromptEntry(LastPrompt mark, String threadId, long seconds, String text) {}
+
+    PromptShipper(ShipContext context, Supplier<Map<String, String>> storedMarks) {
+        this.context = context;
+        this.storedMarks = storedMarks;
+    }
+
+    void ship(SourceFile found) throws IOException {
+        Path file = found.path();
+        String key = "prompts/" + Hashes.uuid(context.host, file.toString());
+        stored = stored == null ? storedMarks.get() : stored;
+        LastPrompt before = marks.getOrDefault(file, new LastPrompt(stored.getOrDefault(key, ""), 0));
+        LastPrompt mark = before.from() < found.size() ? find(file, before) : null;
+        if (mark == null && before.from() > 0) {
+            mark = find(file, new LastPrompt(before.id(), 0));
+        }
+        String lastShipped = mark == null ? null : mark.id();
+        var isNew = new AtomicBoolean(mark == null);
+        read(file, mark == null ? 0 : mark.from(), context::deadLetter, entry -> {
+            if (isNew.get()) {
+                send(entry);
+            }
+            isNew.compareAndSet(false, entry.mark().id().equals(lastShipped));
+            marks.put(file, entry.mark());
+        });
+        LastPrompt after = marks.getOrDefault(file, before);
+        if (!after.id().equals(before.id())) {
+            context.sender.flush();
+            context.sender.post(Topic.HOSTS, key, new HostRecord.PromptMark(after.id()));
+        }
+    }
+
+    private @Nullable LastPrompt find(Path file, LastPrompt wanted) throws IOException {
+        var found = new AtomicReference<@Nullable LastPrompt>();
+        read(file, wanted.from(), letter -> {}, entry -> {
+            if (entry.mark().id().equals(wanted.id())) {
+                found.compareAndSet(null, entry.mark());
+            }
+        });
+        return found.get();
+    }
+
+    private void read(Path file, long from, Consumer<DeadLetter> refused, Consumer<PromptEntry> visitor)
+            throws IOException {
+        JsonLines.read(
+                file,
+                from,
+                context.host,
+                new JsonLines.Visitor() {
+                    private final Map<String, Integer> repeats = new HashMap<>();
+                    private long second = Long.MIN_VALUE;
+                    private long secondStart;
+
+                    @Override
+                    public void entry(JsonNode entry, long start) {
+                        String threadId = JsonLines.threadId(entry, "session_id");
+                        if (!entry.path("text").isTextual() || !entry.path("ts").isNumber()) {
+                            throw new Json.Refused("an entry needs a text and a ts");
+                        }
+                        if (entry.path("ts").asLong() != second) {
+                            second = entry.path("ts").asLong();
+                            secondStart = start;
+                            repeats.clear();
+                        }
+                        String text = entry.path("text").asText();
+                        String hash = Hashes.uuid(threadId, Long.toString(second), text);
+                        var mark = new LastPrompt(hash + "-" + repeats.merge(hash, 1, Integer::sum), secondStart);
+                        visitor.accept(new PromptEntry(mark, threadId, second, text));
+                    }
+                },
+                refused);
+    }
+
+    private void send(PromptEntry entry) {
+        if (context.skips(entry.threadId())) {
+            return;
+        }
+        byte[] text = entry.text().getBytes(UTF_8);
+        int count = text.length / Limits.CHUNK_BYTES + 1;
+        for (int index = 0; index < count; index++) {
+            int from = index * Limits.CHUNK_BYTES;
+            var prompt = new Prompt(
+                    entry.mark().id(),
+                    entry.threadId(),
+                    entry.seconds(),
+                    context.host,
+                    index,
+                    count,
+                    ByteBuffer.wrap(text, from, Math.min(Limits.CHUNK_BYTES, text.length - from)));
+            context.sender.post(Topic.PROMPTS, prompt.key(), prompt);
+        }
+        context.report.prompts.increment();
+    }
+}

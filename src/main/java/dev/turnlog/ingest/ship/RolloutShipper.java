@@ -1,0 +1,186 @@
+package dev.turnlog.ingest.ship;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.turnlog.ingest.files.ReadPlan;
+import dev.turnlog.ingest.files.ReadPlanner;
+import dev.turnlog.ingest.files.RefusedFile;
+import dev.turnlog.ingest.files.RolloutCatalog;
+import dev.turnlog.ingest.files.RolloutFile;
+import dev.turnlog.ingest.files.SourceFile;
+import dev.turnlog.support.Limits;
+import java.io.Closeable;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** Schedules the rollouts. Lines appended to a file that was up to date go first; the rest is a backlog, newest first. */
+final class RolloutShipper implements Closeable {
+    private static final Comparator<FollowedRollout> BACKLOG_ORDER = Comparator.comparingLong(
+                    (FollowedRollout rollout) -> rollout.urgency)
+            .thenComparing(rollout -> rollout.file.name().plainName())
+            .thenComparing(rollout -> rollout.file.found().path())
+            .reversed();
+
+    private final ShipContext context;
+    private final RolloutCatalog catalog;
+    private final ReadPlanner planner;
+    private final Resumption resumption;
+    private final Map<Path, FollowedRollout> followed = new HashMap<>();
+    private final Set<FollowedRollout> live = new LinkedHashSet<>();
+    private final TreeSet<FollowedRollout> backlog = new TreeSet<>(BACKLOG_ORDER);
+    private final Map<String, Set<FollowedRollout>> waitingFor = new HashMap<>();
+    private long changes;
+
+    RolloutShipper(ShipContext context, RolloutCatalog catalog) {
+        this.context = context;
+        this.catalog = catalog;
+        this.planner = new ReadPlanner(catalog);
+        this.resumption = new Resumption(context.host, catalog, context.receipts);
+    }
+
+    int count() {
+        return followed.size();
+    }
+
+    void changed(SourceFile found) {
+        RolloutFile file = catalog.add(found);
+        FollowedRollout rollout = followed.get(found.path());
+        if (rollout == null) {
+            rollout = new FollowedRollout(file);
+            followed.put(found.path(), rollout);
+            context.report.bytesFound.add(found.size());
+            queue(rollout, 0);
+        } else {
+            context.report.bytesFound.add(
+                    Math.max(0, found.size() - rollout.file.found().size()));
+            rollout.file = file;
+            if (!rollout.queued && rollout.growth() >= 0 && rollout.growth() <= Limits.CHUNK_BYTES) {
+                live.add(rollout);
+            } else {
+                queue(rollout, ++changes);
+            }
+        }
+        Set<FollowedRollout> waiting = waitingFor.remove(RolloutCatalog.idOf(file.name()));
+        for (FollowedRollout child : waiting == null ? Set.<FollowedRollout>of() : waiting) {
+            if (child != rollout) {
+                replan(child);
+            }
+        }
+    }
+
+    void removed(SourceFile found) {
+        catalog.remove(found);
+        FollowedRollout rollout = followed.remove(found.path());
+        if (rollout != null) {
+            live.remove(rollout);
+            backlog.remove(rollout);
+            reset(rollout);
+            // Another form or copy may have been waiting behind this one.
+            catalog.copies(RolloutCatalog.idOf(rollout.file.name()))
+                    .forEach(other -> replan(followed.get(other.found().path())));
+        }
+    }
+
+    /** Compares these threads' files with the receipts again. */
+    void rewind(Set<String> threadIds) {
+        if (!threadIds.isEmpty()) {
+            followed.values().stream()
+                    .filter(rollout -> rollout.plan() != null
+                            && threadIds.contains(requireNonNull(rollout.plan()).threadId()))
+                    .forEach(this::replan);
+        }
+    }
+
+    private void replan(@Nullable FollowedRollout rollout) {
+        if (rollout != null && followed.get(rollout.file.found().path()) == rollout) {
+            reset(rollout);
+            queue(rollout, ++changes);
+        }
+    }
+
+    private void queue(FollowedRollout rollout, long urgency) {
+        live.remove(rollout);
+        backlog.remove(rollout);
+        rollout.urgency = urgency;
+        rollout.queued = true;
+        backlog.add(rollout);
+    }
+
+    void sendLive() {
+        for (FollowedRollout rollout : List.copyOf(live)) {
+            live.remove(rollout);
+            if (step(rollout)) {
+                queue(rollout, ++changes);
+            }
+        }
+    }
+
+    boolean hasBacklog() {
+        return !backlog.isEmpty() || !live.isEmpty();
+    }
+
+    /** Sends one range of the backlog. */
+    void sendBacklog() {
+        FollowedRollout rollout = backlog.isEmpty() ? null : backlog.first();
+        if (rollout != null && !step(rollout)) {
+            backlog.remove(rollout);
+            rollout.queued = false;
+        }
+    }
+
+    /** Returns whether the file has more to send. */
+    private boolean step(FollowedRollout rollout) {
+        if (catalog.hasPlainForm(rollout.file)) {
+            return false;
+        }
+        try {
+            if (rollout.open(context.host, planner, resumption, context::skips)) {
+                context.report.bytesDone.add(rollout.send(context.receipts, context::send));
+            } else {
+                context.report.bytesDone.add(rollout.file.found().size());
+            }
+            ReadPlan plan = rollout.plan();
+            if (plan != null) {
+                plan.awaited()
+                        .forEach(id -> waitingFor
+                                .computeIfAbsent(id, key -> new HashSet<>())
+                                .add(rollout));
+                context.accepted(rollout.file.found().path());
+            }
+            return rollout.isBehind();
+        } catch (NoSuchFileException | EOFException moved) {
+            // This file, or one that it inherits from, has just been moved or replaced.
+            reset(rollout);
+            context.retry(rollout.file.found());
+        } catch (IOException e) {
+            reset(rollout);
+            context.refuse(rollout.file.found(), rollout.file.name().threadId(), RefusedFile.cause(e), null);
+        }
+        return false;
+    }
+
+    private static void reset(FollowedRollout rollout) {
+        try {
+            rollout.reset();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    @Override
+    public void close() {
+        backlog.forEach(RolloutShipper::reset);
+    }
+}

@@ -1,0 +1,24 @@
+package dev.turnlog.ingest.ship;
+
+import dev.turnlog.records.FileState;
+import dev.turnlog.records.Generation;
+import java.util.List;
+
+/** One generation: how far this shipper has sent it, and how far the topology has accepted it. */
+final class SendProgress {
+    final Generation generation;
+    long offset;
+    long checksum;
+    boolean atEnd;
+    long accepted;
+    long stalls;
+    List<FileState> files = List.of();
+
+    SendProgress(Generation generation) {
+        this.generation = generation;
+    }
+
+    long inFlight() {
+        return Math.max(0, offset - accepted);
+    }
+}

@@ -1,0 +1,113 @@
+package dev.turnlog.ingest.ship;
+
+import dev.turnlog.ingest.files.SourceFile;
+import dev.turnlog.kafka.RecordSender;
+import dev.turnlog.records.DeadLetter;
+import dev.turnlog.records.Input;
+import dev.turnlog.records.RolloutRange;
+import dev.turnlog.records.SnapshotChunk;
+import dev.turnlog.records.Title;
+import dev.turnlog.records.Topic;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** What the shippers of each kind of file share: the way out, the receipts, and the account of what happened. */
+final class ShipContext {
+    private static final long RETRY_NANOS = Duration.ofSeconds(2).toNanos();
+
+    final String host;
+    final RecordSender sender;
+    final Receipts receipts;
+    final ShipReport report = new ShipReport();
+    private final Set<String> without;
+    private final Shipper.Observer observer;
+    private final Map<Path, DeadLetter> refused = new HashMap<>();
+    private final Map<Path, Retry> retries = new LinkedHashMap<>();
+
+    private record Retry(SourceFile file, long due) {}
+
+    ShipContext(
+            String host,
+            RecordSender sender,
+            Receipts receipts,
+            Collection<String> without,
+            Shipper.Observer observer) {
+        this.host = host;
+        this.sender = sender;
+        this.receipts = receipts;
+        this.without = Set.copyOf(without);
+        this.observer = observer;
+    }
+
+    /** Whether a thread was erased from this set of topics. */
+    boolean skips(String threadId) {
+        return without.contains(threadId);
+    }
+
+    void send(Input input) {
+        observer.sending();
+        sender.post(input);
+        report.bytesSent.add(
+                input instanceof RolloutRange range
+                        ? range.bytes().remaining()
+                        : input instanceof SnapshotChunk chunk ? chunk.bytes().remaining() : 0);
+        report.lastSentAt = System.currentTimeMillis();
+    }
+
+    void sendTitle(Title title) {
+        if (!skips(title.threadId()) && !title.receipt().equals(receipts.get(title.receiptKey()))) {
+            send(title);
+            receipts.expect(title.receiptKey(), title.receipt());
+        }
+    }
+
+    void deadLetter(DeadLetter letter) {
+        sender.post(Topic.DEAD_LETTERS, letter.key(), letter);
+        report.refused.increment();
+        observer.notice(
+                letter.path() + (letter.offset() > 0 ? ", byte " + letter.offset() : "") + ": " + letter.cause());
+    }
+
+    /** Reports a whole file, once for each cause. */
+    void refuse(SourceFile file, @Nullable String threadId, String cause, @Nullable ByteBuffer bytes) {
+        var letter = new DeadLetter(threadId, null, host, file.path().toString(), 0, file.size(), cause, bytes);
+        DeadLetter before = refused.put(file.path(), letter.withoutBytes());
+        if ((before == null || !before.cause().equals(cause)) && (threadId == null || !skips(threadId))) {
+            deadLetter(letter);
+        }
+    }
+
+    /** Withdraws the dead letter of a file that has become readable. */
+    void accepted(Path path) {
+        DeadLetter before = refused.remove(path);
+        if (before != null) {
+            sender.post(Topic.DEAD_LETTERS, before.key(), null);
+        }
+    }
+
+    /** Has a file read again shortly, whether or not it changes. */
+    void retry(SourceFile file) {
+        retries.put(file.path(), new Retry(file, System.nanoTime() + RETRY_NANOS));
+    }
+
+    boolean hasRetries() {
+        return !retries.isEmpty();
+    }
+
+    List<SourceFile> dueRetries() {
+        List<SourceFile> due = retries.values().stream()
+                .filter(retry -> System.nanoTime() - retry.due() >= 0)
+                .map(Retry::file)
+                .toList();
+        due.forEach(file -> retries.remove(file.path()));
+        return due;
+    }
+}

@@ -1,0 +1,72 @@
+package dev.turnlog.ingest.ship;
+
+import dev.turnlog.ingest.files.RefusedFile;
+import dev.turnlog.ingest.files.SnapshotFile;
+import dev.turnlog.ingest.files.SourceFile;
+import dev.turnlog.records.DeadLetter;
+import dev.turnlog.records.Keys;
+import dev.turnlog.records.SnapshotVersion;
+import dev.turnlog.rules.snapshot.Snapshot;
+import java.io.IOException;
+
+/** Ships each save of a snapshot that is newer than its thread's. */
+final class SnapshotShipper {
+    private static final long SETTLED_MICROS = 2_000_000;
+
+    private final ShipContext context;
+    private final boolean following;
+
+    SnapshotShipper(ShipContext context, boolean following) {
+        this.context = context;
+        this.following = following;
+    }
+
+    void ship(SourceFile found) throws IOException {
+        try (SnapshotFile file = SnapshotFile.read(found)) {
+            Snapshot snapshot;
+            try {
+                snapshot = file.skim().orElse(null);
+            } catch (RefusedFile e) {
+                unreadable(found, file, e);
+                return;
+            }
+            context.accepted(found.path());
+            String threadId = snapshot == null ? null : snapshot.threadId();
+            if (snapshot == null) {
+                context.report.notSnapshots.increment();
+            } else if (!snapshot.isCodex()) {
+                context.report.otherAgents.increment();
+            } else if (threadId == null) {
+                context.report.withoutThread.increment();
+            } else if (!context.skips(threadId)) {
+                context.report.snapshots.increment();
+                send(threadId, file, file.version(snapshot));
+            }
+        }
+    }
+
+    private void unreadable(SourceFile found, SnapshotFile file, RefusedFile cause) throws IOException {
+        if (following && Math.abs(System.currentTimeMillis() * 1000 - found.modified()) < SETTLED_MICROS) {
+            context.retry(found);
+        } else {
+            context.refuse(
+                    found,
+                    null,
+                    RefusedFile.cause(cause),
+                    found.size() <= DeadLetter.KEPT_BYTES ? file.chunk(0) : null);
+        }
+    }
+
+    private void send(String threadId, SnapshotFile file, SnapshotVersion version) throws IOException {
+        SnapshotVersion before =
+                context.receipts.get(Keys.snapshotReceipt(threadId)) instanceof SnapshotVersion known ? known : null;
+        if (before != null && before.compareTo(version) >= 0) {
+            return;
+        }
+        file.chunks(threadId, version, context::send);
+        context.receipts.expect(Keys.snapshotReceipt(threadId), version);
+        if (before != null) {
+            context.sender.retire(threadId, before);
+        }
+    }
+}

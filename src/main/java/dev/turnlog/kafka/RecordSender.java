@@ -1,0 +1,105 @@
+package dev.turnlog.kafka;
+
+import dev.turnlog.model.Failure;
+import dev.turnlog.records.Input;
+import dev.turnlog.records.Keys;
+import dev.turnlog.records.SnapshotVersion;
+import dev.turnlog.records.Topic;
+import dev.turnlog.records.avro.Codec;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/** Sends records to their thread's partition. A record that fails makes every later call fail. */
+public final class RecordSender implements AutoCloseable {
+    private final Cluster cluster;
+    private final KafkaProducer<String, byte[]> producer;
+    private final AtomicReference<@Nullable Exception> failure = new AtomicReference<>();
+
+    /** A patient courier waits out an outage of any length. */
+    public RecordSender(Cluster cluster, boolean patient) {
+        this(
+                cluster,
+                cluster.producer(
+                        patient
+                                ? Map.of(
+                                        ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG,
+                                        Integer.MAX_VALUE,
+                                        ProducerConfig.MAX_BLOCK_MS_CONFIG,
+                                        Long.MAX_VALUE / 4_000_000)
+                                : Map.of()));
+    }
+
+    private RecordSender(Cluster cluster, KafkaProducer<String, byte[]> producer) {
+        this.cluster = cluster;
+        this.producer = producer;
+    }
+
+    /** A courier on the same connection whose failures are its own. It needs no closing. */
+    public RecordSender withOwnFailures() {
+        return new RecordSender(cluster, producer);
+    }
+
+    public void post(Input input) {
+        post(input.topic(), input.key(), input);
+    }
+
+    /** Sends without waiting. A null value is a tombstone. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The callback keeps the failure.
+    public void post(Topic topic, String key, @Nullable Object value) {
+        send(topic, key, value == null || value instanceof byte[] ? (byte[]) value : Codec.encode(value));
+    }
+
+    private Future<RecordMetadata> send(Topic topic, String key, byte @Nullable [] value) {
+        check();
+        TopicPartition partition = cluster.partition(topic, Keys.threadOf(key));
+        return producer.send(
+                new ProducerRecord<>(partition.topic(), partition.partition(), key, value), (sent, error) -> {
+                    if (error != null) {
+                        failure.compareAndSet(null, error);
+                    }
+                });
+    }
+
+    /** Deletes a version of a snapshot, once the broker has all of the newer one that was sent before. */
+    public void retire(String threadId, SnapshotVersion version) {
+        flush();
+        IntStream.range(0, version.chunks())
+                .forEach(chunk -> post(Topic.SNAPSHOTS, version.key(threadId, chunk), null));
+    }
+
+    /** Returns once the broker has acknowledged everything. */
+    public void flush() {
+        producer.flush();
+        check();
+    }
+
+    public boolean hasFailed() {
+        return failure.get() != null;
+    }
+
+    public void check() {
+        Exception error = failure.get();
+        if (error != null) {
+            throw new Failure(
+                    error instanceof TimeoutException
+                            ? "the broker at " + cluster.connection().bootstrapServers() + " stopped answering"
+                            : "the broker refused a record: " + error.getMessage(),
+                    error);
+        }
+    }
+
+    @Override
+    public void close() {
+        producer.close(Duration.ofSeconds(5));
+    }
+}

@@ -1,0 +1,67 @@
+package dev.turnlog.kafka;
+
+import dev.turnlog.model.Failure;
+import dev.turnlog.records.Topic;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/** Reads partitions from their start to where they end now. */
+public final class TopicScan {
+    private static final Duration POLL = Duration.ofMillis(20);
+    private static final Duration PATIENCE = Duration.ofSeconds(60);
+
+    private TopicScan() {}
+
+    public static void toEnd(
+            Cluster cluster, List<TopicPartition> partitions, Consumer<ConsumerRecord<String, byte[]>> visitor) {
+        try (KafkaConsumer<String, byte[]> consumer =
+                cluster.consumer(Map.of(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 5))) {
+            consumer.assign(partitions);
+            consumer.seekToBeginning(partitions);
+            toEnd(consumer, visitor);
+        }
+    }
+
+    /** Goes on from where the consumer stands. */
+    public static void toEnd(KafkaConsumer<String, byte[]> consumer, Consumer<ConsumerRecord<String, byte[]>> visitor) {
+        Map<TopicPartition, Long> ends = consumer.endOffsets(consumer.assignment());
+        Instant lastRead = Instant.now();
+        while (!reached(consumer, ends)) {
+            ConsumerRecords<String, byte[]> records = consumer.poll(POLL);
+            records.forEach(visitor);
+            if (!records.isEmpty()) {
+                lastRead = Instant.now();
+            } else if (lastRead.plus(PATIENCE).isBefore(Instant.now())) {
+                throw new Failure("the broker stopped answering");
+            }
+        }
+    }
+
+    public static boolean reached(KafkaConsumer<String, byte[]> consumer, Map<TopicPartition, Long> ends) {
+        return ends.entrySet().stream().allMatch(end -> consumer.position(end.getKey()) >= end.getValue());
+    }
+
+    /** What a compacted topic holds, by key. The mapper sees every value, and what it makes of the last one is kept. */
+    public static <T> SortedMap<String, T> table(
+            Cluster cluster, Topic topic, BiFunction<String, byte[], @Nullable T> mapper) {
+        var table = new TreeMap<String, T>();
+        toEnd(
+                cluster,
+                cluster.partitions(topic),
+                record -> table.compute(
+                        record.key(), (key, old) -> record.value() == null ? null : mapper.apply(key, record.value())));
+        return table;
+    }
+}

@@ -1,0 +1,137 @@
+package dev.turnlog.read.mirror;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.turnlog.model.HistoryEntry;
+import dev.turnlog.model.HistoryMessage;
+import dev.turnlog.model.HistoryNote;
+import dev.turnlog.model.HistoryThread;
+import dev.turnlog.model.Source;
+import dev.turnlog.model.View;
+import dev.turnlog.records.Chunk;
+import dev.turnlog.records.Entry;
+import dev.turnlog.records.Message;
+import dev.turnlog.records.Note;
+import dev.turnlog.records.Part;
+import dev.turnlog.records.Payload;
+import dev.turnlog.records.ThreadHead;
+import dev.turnlog.records.avro.Codec;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.function.BiFunction;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Follows a record's references into the content topic. */
+public final class ContentResolver {
+    private final BiFunction<String, Integer, byte[]> chunks;
+
+    /** The function gives the value of a content record, by hash and number. */
+    public ContentResolver(BiFunction<String, Integer, byte[]> chunks) {
+        this.chunks = chunks;
+    }
+
+    public static Stream<@Nullable Payload> payloads(ThreadHead head) {
+        return Stream.of(head.title(), head.lastAgentMessage(), head.error());
+    }
+
+    static Stream<@Nullable Payload> payloads(Entry entry) {
+        var payloads = new ArrayList<@Nullable Payload>();
+        payloads.add(entry.body().previous());
+        payloads.add(entry instanceof Message message ? message.origin() : null);
+        for (Part part : entry.body().parts()) {
+            if (part instanceof Part.Text text) {
+                payloads.add(text.text());
+            } else if (part instanceof Part.Reasoning reasoning) {
+                payloads.add(reasoning.text());
+            } else if (part instanceof Part.Image image) {
+                Collections.addAll(payloads, image.data(), image.path());
+            } else if (part instanceof Part.Tool tool) {
+                Collections.addAll(payloads, tool.input(), tool.output());
+            } else if (part instanceof Part.Result result) {
+                payloads.add(result.output());
+            }
+        }
+        return payloads.stream();
+    }
+
+    byte[] bytes(Payload.Blob blob) {
+        ByteBuffer all = ByteBuffer.allocate(Math.toIntExact(blob.size()));
+        for (int chunk = 0; chunk < blob.chunks(); chunk++) {
+            all.put(Codec.decode(chunks.apply(blob.sha256(), chunk), Chunk.class)
+                    .bytes());
+        }
+        return all.array();
+    }
+
+    String text(Payload payload) {
+        return payload instanceof Payload.Inline inline
+                ? inline.text()
+                : new String(bytes((Payload.Blob) payload), UTF_8);
+    }
+
+    @Nullable
+    String optionalText(@Nullable Payload payload) {
+        return payload == null ? null : text(payload);
+    }
+
+    public HistoryThread thread(ThreadHead head) {
+        return new HistoryThread(
+                head.threadId(),
+                optionalText(head.title()),
+                head.status(),
+                optionalText(head.lastAgentMessage()),
+                optionalText(head.error()),
+                head.forkedFrom(),
+                head.parentThreadId(),
+                head.inheritedBefore(),
+                head.codexVersion(),
+                head.sessionId(),
+                head.createdAt(),
+                head.updatedAt(),
+                head.messageCount(),
+                head.config(),
+                head.usage(),
+                head.spending(),
+                head.merge(),
+                head.warnings(),
+                head.unreadableLines(),
+                head.unknownTypes(),
+                head.provenance());
+    }
+
+    HistoryEntry entry(Entry entry, View view) {
+        var parts = new FoldedParts(entry.body(), this);
+        if (entry instanceof Note note) {
+            return new HistoryNote(
+                    note.threadId(),
+                    note.id(),
+                    note.position(),
+                    note.kind(),
+                    note.timestamp(),
+                    note.turnId(),
+                    parts.text(),
+                    parts);
+        }
+        Message message = (Message) entry;
+        return new HistoryMessage(
+                message.threadId(),
+                message.id(),
+                message.role(),
+                view == View.NATIVE ? Source.NATIVE : message.source(),
+                message.position(),
+                message.timestamp(),
+                message.turnId(),
+                message.nativeId(),
+                message.nativePosition(),
+                message.nativeTurnKey(),
+                message.codexAppTurnKey(),
+                message.replyToRequestId(),
+                optionalText(message.origin()),
+                message.status(),
+                message.usage(),
+                message.text() != null ? message.text() : parts.text(),
+                parts);
+    }
+}

@@ -1,0 +1,152 @@
+package dev.turnlog.read.mirror;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.turnlog.model.MessagePart;
+import dev.turnlog.records.Message;
+import dev.turnlog.records.Page;
+import dev.turnlog.records.Part;
+import dev.turnlog.records.Payload;
+import dev.turnlog.records.avro.Codec;
+import java.util.AbstractList;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** A message's parts, with results, images and inner calls folded into their calls. Each is read when it is asked for. */
+final class FoldedParts extends AbstractList<MessagePart> {
+    /** An ordinary message stays in memory whole. */
+    private static final int HELD_PAGES = 64;
+
+    private final ContentResolver resolver;
+    private final Page newest;
+
+    /** The full pages, newest first. */
+    private final List<Payload.Blob> full = new ArrayList<>();
+
+    private final Map<Integer, Page> held = new HashMap<>();
+    private @Nullable List<Folded> folded;
+
+    /** A part by its page, counted back from the newest, and its index there. */
+    private record Ref(int page, int index) {}
+
+    private record Folded(Ref ref, boolean text, List<Folded> attached) {}
+
+    FoldedParts(Page newest, ContentResolver resolver) {
+        this.newest = newest;
+        this.resolver = resolver;
+    }
+
+    private Page page(int number) {
+        if (number == 0) {
+            return newest;
+        }
+        if (held.size() >= HELD_PAGES && !held.containsKey(number)) {
+            held.clear();
+        }
+        return held.computeIfAbsent(number, n -> Codec.decode(resolver.bytes(full.get(n - 1)), Page.class));
+    }
+
+    private Part part(Ref ref) {
+        return page(ref.page()).parts().get(ref.index());
+    }
+
+    private List<Folded> folded() {
+        if (folded == null) {
+            for (Payload.Blob previous = newest.previous();
+                    previous != null;
+                    previous = page(full.size()).previous()) {
+                full.add(previous);
+            }
+            folded = fold();
+        }
+        return folded;
+    }
+
+    private List<Folded> fold() {
+        var top = new ArrayList<Folded>();
+        var calls = new HashMap<String, Folded>();
+        var unanswered = new HashMap<String, Deque<Folded>>();
+        for (int page = full.size(); page >= 0; page--) {
+            List<Part> parts = page(page).parts();
+            for (int index = 0; index < parts.size(); index++) {
+                Part part = parts.get(index);
+                var item = new Folded(new Ref(page, index), part instanceof Part.Text, new ArrayList<>(0));
+                Folded owner = null;
+                if (part instanceof Part.Tool tool) {
+                    owner = calls.get(tool.parentCallId());
+                    calls.put(tool.callId(), item);
+                    if (tool.output() == null) {
+                        unanswered
+                                .computeIfAbsent(tool.callId(), id -> new ArrayDeque<>())
+                                .push(item);
+                    }
+                } else if (part instanceof Part.Result result) {
+                    owner = requireNonNull(unanswered.get(result.callId())).pop();
+                    calls.put(result.callId(), owner);
+                } else if (part instanceof Part.Image image) {
+                    owner = calls.get(image.callId());
+                }
+                (owner == null ? top : owner.attached()).add(item);
+            }
+        }
+        return top;
+    }
+
+    String text() {
+        return folded().stream()
+                .filter(Folded::text)
+                .map(item -> resolver.text(((Part.Text) part(item.ref())).text()))
+                .collect(Collectors.joining(Message.JOINT));
+    }
+
+    @Override
+    public int size() {
+        return folded().size();
+    }
+
+    @Override
+    public MessagePart get(int index) {
+        return resolve(folded().get(index));
+    }
+
+    private MessagePart resolve(Folded item) {
+        Part part = part(item.ref());
+        if (part instanceof Part.Text text) {
+            return new MessagePart.TextPart(resolver.text(text.text()));
+        } else if (part instanceof Part.Reasoning reasoning) {
+            return new MessagePart.ReasoningPart(resolver.text(reasoning.text()));
+        } else if (part instanceof Part.Image image) {
+            return new MessagePart.ImagePart(
+                    image.mediaType(),
+                    image.data() == null ? null : image.data().sha256(),
+                    resolver.optionalText(image.path()));
+        }
+        Part.Tool tool = (Part.Tool) part;
+        Payload output = tool.output();
+        var images = new ArrayList<MessagePart.ImagePart>();
+        var children = new ArrayList<MessagePart.ToolPart>();
+        for (Folded attached : item.attached()) {
+            Part other = part(attached.ref());
+            if (other instanceof Part.Result result) {
+                output = result.output();
+            } else if (other instanceof Part.Image) {
+                images.add((MessagePart.ImagePart) resolve(attached));
+            } else {
+                children.add((MessagePart.ToolPart) resolve(attached));
+            }
+        }
+        return new MessagePart.ToolPart(
+                tool.callId(),
+                tool.name(),
+                resolver.text(tool.input()),
+                resolver.optionalText(output),
+                List.copyOf(images),
+                List.copyOf(children));
+    }
+}

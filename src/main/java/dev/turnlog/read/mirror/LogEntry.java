@@ -1,0 +1,155 @@
+package dev.turnlog.read.mirror;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.turnlog.model.Source;
+import dev.turnlog.records.Entry;
+import dev.turnlog.records.Keys;
+import dev.turnlog.records.Message;
+import dev.turnlog.records.Payload;
+import dev.turnlog.records.ThreadHead;
+import dev.turnlog.records.Topic;
+import dev.turnlog.records.avro.Codec;
+import dev.turnlog.support.Hashes;
+import java.io.ByteArrayOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a thread's log knows of one record without reading its value.
+ *
+ * @param suffix its key after the thread's id, which is empty for the head
+ * @param offset its offset in its topic
+ * @param length the value's length, or -1 for a tombstone
+ * @param needs the content that it refers to
+ * @param at where its value is in the log
+ */
+@SuppressWarnings("EnumOrdinal") // A log is a cache, and is never read by another version.
+record LogEntry(
+        Topic topic,
+        String suffix,
+        long offset,
+        int length,
+        long checksum,
+        Source source,
+        long position,
+        long nativePosition,
+        List<String> needs,
+        long at) {
+
+    static final String HEAD = key(Topic.HISTORY, "");
+
+    static LogEntry of(Topic topic, String suffix, long offset, byte @Nullable [] value) {
+        if (value == null || topic == Topic.CONTENT) {
+            return new LogEntry(
+                    topic, suffix, offset, value == null ? -1 : value.length, 0, Source.NATIVE, 0, 0, List.of(), 0);
+        }
+        if (suffix.isEmpty()) {
+            List<String> needs = lastChunks(ContentResolver.payloads(Codec.decode(value, ThreadHead.class)));
+            return new LogEntry(topic, suffix, offset, value.length, 0, Source.NATIVE, 0, 0, needs, 0);
+        }
+        Entry entry = Codec.decode(value, Entry.class);
+        Source source = entry instanceof Message message ? message.source() : Source.NATIVE;
+        long nativePosition = source == Source.SNAPSHOT
+                ? requireNonNullElse(((Message) entry).nativePosition(), -1L)
+                : entry.position();
+        return new LogEntry(
+                topic,
+                suffix,
+                offset,
+                value.length,
+                Hashes.crc32c(value),
+                source,
+                entry.position(),
+                nativePosition,
+                lastChunks(ContentResolver.payloads(entry)),
+                0);
+    }
+
+    /** Content is written in order, and before any page that refers to it, so the last chunks vouch for the rest. */
+    private static List<String> lastChunks(Stream<@Nullable Payload> payloads) {
+        return payloads.filter(Payload.Blob.class::isInstance)
+                .map(Payload.Blob.class::cast)
+                .filter(blob -> blob.size() > 0)
+                .map(blob -> contentKey(blob.sha256(), blob.chunks() - 1))
+                .toList();
+    }
+
+    static String key(Topic topic, String suffix) {
+        return topic.ordinal() + suffix;
+    }
+
+    static String contentKey(String sha256, int chunk) {
+        return key(Topic.CONTENT, Keys.content("", sha256, chunk));
+    }
+
+    String key() {
+        return key(topic, suffix);
+    }
+
+    boolean isNote() {
+        return suffix.startsWith("#");
+    }
+
+    boolean isMessage() {
+        return topic != Topic.CONTENT && suffix.startsWith("/");
+    }
+
+    String id() {
+        return suffix.substring(1);
+    }
+
+    LogEntry at(long valueStart) {
+        return new LogEntry(
+                topic, suffix, offset, length, checksum, source, position, nativePosition, needs, valueStart);
+    }
+
+    /** What stands before the value in the log, with its own length first. */
+    ByteBuffer header() throws IOException {
+        var bytes = new ByteArrayOutputStream();
+        var out = new DataOutputStream(bytes);
+        out.writeInt(0);
+        out.writeByte(topic.ordinal());
+        out.writeUTF(suffix);
+        out.writeLong(offset);
+        out.writeInt(length);
+        out.writeLong(checksum);
+        out.writeByte(source.ordinal());
+        out.writeLong(position);
+        out.writeLong(nativePosition);
+        out.writeInt(needs.size());
+        for (String key : needs) {
+            out.writeUTF(key);
+        }
+        return ByteBuffer.wrap(bytes.toByteArray()).putInt(0, bytes.size());
+    }
+
+    /** Reads the header that starts at this place in the log. */
+    static LogEntry read(DataInputStream in, long start) throws IOException {
+        int headerLength = in.readInt();
+        Topic topic = Topic.values()[in.readByte()];
+        String suffix = in.readUTF();
+        long offset = in.readLong();
+        int length = in.readInt();
+        long checksum = in.readLong();
+        Source source = Source.values()[in.readByte()];
+        long position = in.readLong();
+        long nativePosition = in.readLong();
+        var needs = new ArrayList<String>(0);
+        for (int count = in.readInt(); count > 0; count--) {
+            needs.add(in.readUTF());
+        }
+        return new LogEntry(
+                topic, suffix, offset, length, checksum, source, position, nativePosition, needs, start + headerLength);
+    }
+
+    long end() {
+        return at + Math.max(0, length);
+    }
+}

@@ -1,0 +1,199 @@
+package dev.turnlog.read.offline;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.turnlog.ingest.files.Folders;
+import dev.turnlog.ingest.files.JsonLines;
+import dev.turnlog.ingest.files.RangeCutter;
+import dev.turnlog.ingest.files.ReadPlan;
+import dev.turnlog.ingest.files.ReadPlanner;
+import dev.turnlog.ingest.files.RefusedFile;
+import dev.turnlog.ingest.files.RolloutCatalog;
+import dev.turnlog.ingest.files.RolloutFile;
+import dev.turnlog.ingest.files.SnapshotFile;
+import dev.turnlog.ingest.files.SourceFile;
+import dev.turnlog.model.Conversation;
+import dev.turnlog.read.mirror.Mirror;
+import dev.turnlog.records.Generation;
+import dev.turnlog.records.SnapshotVersion;
+import dev.turnlog.records.Title;
+import dev.turnlog.records.Topic;
+import dev.turnlog.rules.ReplyPattern;
+import dev.turnlog.rules.rollout.Event;
+import dev.turnlog.rules.snapshot.Snapshot;
+import dev.turnlog.streams.engine.Engine;
+import dev.turnlog.streams.engine.MemoryStore;
+import dev.turnlog.support.Hashes;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Sorts files by thread, and computes one thread at a time. */
+public final class OfflineHistory implements Folders.Visitor {
+    private static final String HOST = "localhost";
+
+    private final ReplyPattern replies;
+    private final Consumer<String> notices;
+    private final RolloutCatalog catalog = new RolloutCatalog();
+    private final ReadPlanner planner = new ReadPlanner(catalog);
+    private final List<RolloutFile> found = new ArrayList<>();
+    private final SortedMap<String, ThreadFiles> threads = new TreeMap<>();
+
+    /** What is known of one thread. */
+    public static final class ThreadFiles {
+        public final List<ReadPlan> plans = new ArrayList<>();
+        public final List<Title> titles = new ArrayList<>();
+        public @Nullable SnapshotVersion snapshotVersion;
+        private @Nullable SourceFile snapshot;
+    }
+
+    public OfflineHistory(ReplyPattern replies, Consumer<String> notices) {
+        this.replies = replies;
+        this.notices = notices;
+    }
+
+    /** Takes every thread in these folders. */
+    public void addAll(Folders folders) {
+        folders.walk(this);
+        for (RolloutFile file : found) {
+            try {
+                if (!catalog.hasPlainForm(file)) {
+                    add(file);
+                }
+            } catch (IOException e) {
+                unreadable(file.found().path(), e);
+            }
+        }
+    }
+
+    /** Takes one rollout, and returns its thread's id. If it lies in a Codex home, what it inherits is found there. */
+    public String addRollout(Path path) throws IOException {
+        Path file = path.toAbsolutePath().normalize();
+        Path home = Folders.homeOf(file).orElse(requireNonNull(file.getParent()));
+        RolloutFile rollout = catalog.add(SourceFile.of(SourceFile.Kind.ROLLOUT, home, file));
+        Event.Header header =
+                rollout.header().orElseThrow(() -> new RefusedFile("not a Codex rollout: it has no whole line"));
+        if (header.base() != null
+                || header.copiedFrom() != null
+                || rollout.name().revertId() != null) {
+            new Folders(List.of(home.toString()), List.of()).walk(this);
+        } else if (Files.exists(home.resolve("session_index.jsonl"))) {
+            file(SourceFile.of(SourceFile.Kind.TITLES, home, home.resolve("session_index.jsonl")));
+        }
+        add(rollout);
+        // The files that a revert has left hold part of the thread's usage.
+        ReadPlan plan = of(header.threadId()).plans.get(0);
+        for (RolloutFile other : found) {
+            if (header.threadId().equals(other.name().threadId())
+                    && planner.plan(other)
+                            .filter(left -> Generation.ORDER.compare(left.generation(), plan.generation()) < 0)
+                            .isPresent()) {
+                add(other);
+            }
+        }
+        return header.threadId();
+    }
+
+    private void add(RolloutFile file) throws IOException {
+        ReadPlan plan = planner.plan(file).orElse(null);
+        if (plan != null && plan.length() > 0) {
+            of(plan.threadId()).plans.add(plan);
+        }
+    }
+
+    /** Takes a snapshot, and returns its thread's id. It is empty for a file that belongs to no Codex thread. */
+    public Optional<String> addSnapshot(SourceFile found) throws IOException {
+        try (SnapshotFile file = SnapshotFile.read(found)) {
+            Snapshot snapshot = file.skim().orElse(null);
+            if (snapshot == null || snapshot.threadId() == null) {
+                return Optional.empty();
+            }
+            ThreadFiles thread = of(snapshot.threadId());
+            SnapshotVersion version = file.version(snapshot);
+            if (thread.snapshotVersion == null || version.compareTo(thread.snapshotVersion) > 0) {
+                thread.snapshotVersion = version;
+                thread.snapshot = found;
+            }
+            return Optional.of(snapshot.threadId());
+        }
+    }
+
+    @Override
+    public void file(SourceFile file) {
+        try {
+            switch (file.kind()) {
+                case ROLLOUT -> found.add(catalog.add(file));
+                case SNAPSHOT -> addSnapshot(file);
+                case TITLES ->
+                    JsonLines.titles(file.path(), HOST, letter -> {})
+                            .forEach(title -> of(title.threadId()).titles.add(title));
+                case PROMPTS -> {}
+            }
+        } catch (IOException e) {
+            unreadable(file.path(), e);
+        }
+    }
+
+    @Override
+    public void unreadable(Path path, IOException cause) {
+        notices.accept(path + ": " + RefusedFile.cause(cause));
+    }
+
+    public Set<String> threadIds() {
+        return threads.keySet();
+    }
+
+    public ThreadFiles of(String threadId) {
+        return threads.computeIfAbsent(threadId, id -> new ThreadFiles());
+    }
+
+    /** Computes one thread. The result is empty if its files make no thread. */
+    public <T> Optional<T> read(String threadId, Function<Conversation, T> reader) {
+        ThreadFiles thread = of(threadId);
+        try (Mirror mirror = Mirror.temporary()) {
+            var engine = new Engine(
+                    new MemoryStore(),
+                    (topic, key, value) -> {
+                        if (topic == Topic.HISTORY || topic == Topic.SET_ASIDE || topic == Topic.CONTENT) {
+                            mirror.append(topic, key, 0, value);
+                        }
+                    },
+                    replies);
+            for (ReadPlan plan : thread.plans) {
+                try (var ranges = new RangeCutter(
+                        plan,
+                        plan.generation()
+                                .asCopy(
+                                        HOST,
+                                        Hashes.uuid(plan.file().found().path().toString())),
+                        HOST,
+                        0,
+                        0)) {
+                    while (ranges.hasNext()) {
+                        engine.accept(ranges.next());
+                    }
+                }
+            }
+            thread.titles.forEach(engine::accept);
+            if (thread.snapshot != null) {
+                try (SnapshotFile file = SnapshotFile.read(thread.snapshot)) {
+                    file.chunks(threadId, file.version(file.skim().orElseThrow()), engine::accept);
+                }
+            }
+            mirror.settle(threadId);
+            return mirror.read(threadId, reader);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

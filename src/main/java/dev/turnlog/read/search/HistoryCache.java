@@ -1,0 +1,271 @@
+package dev.turnlog.read.search;
+
+import dev.turnlog.client.Change;
+import dev.turnlog.client.Follower;
+import dev.turnlog.client.From;
+import dev.turnlog.client.HistoryReader;
+import dev.turnlog.client.Position;
+import dev.turnlog.model.Connection;
+import dev.turnlog.model.Conversation;
+import dev.turnlog.model.Failure;
+import dev.turnlog.support.Limits;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.apache.kafka.common.utils.Utils;
+import org.apache.lucene.index.DirectoryReader;
+import org.apache.lucene.store.Directory;
+import org.apache.lucene.store.FSDirectory;
+import org.jspecify.annotations.Nullable;
+
+/** A local copy of the history with its indexes, kept current by following the topics. All of it is a cache. */
+public final class HistoryCache implements AutoCloseable {
+    private static final Duration SAVE_INTERVAL = Duration.ofSeconds(5);
+    private static final Duration REFRESH_INTERVAL = Duration.ofSeconds(1);
+    private static final Duration WAIT = Duration.ofMillis(200);
+
+    /** A cache of another layout is made afresh. */
+    private static final String LAYOUT = "v1";
+
+    private final FileChannel lock;
+    private final Path folder;
+    private final HistoryReader reader;
+    private final Follower follower;
+    private final ThreadIndex threads;
+    private final TextIndex text;
+    private final Indexer indexer;
+    private final List<Consumer<Change>> listeners = new CopyOnWriteArrayList<>();
+    private final List<Thread> workers = new ArrayList<>();
+    private volatile boolean stopped;
+    private volatile boolean ready;
+    private volatile @Nullable Exception failure;
+
+    /** When the copy last held all that the broker had. */
+    private volatile Instant currentAt = Instant.now();
+
+    private boolean unsaved;
+    private Instant nextSave = Instant.MIN;
+    private Instant nextRefresh = Instant.MIN;
+
+    /** Another process has this cache open. */
+    public static final class InUse extends Failure {
+        private static final long serialVersionUID = 1;
+
+        InUse(Path cacheFolder) {
+            super("another turnlog is serving from " + cacheFolder + "; give this one its own --data-dir");
+        }
+    }
+
+    private HistoryCache(FileChannel lock, Path folder, HistoryReader reader) throws IOException {
+        this.lock = lock;
+        this.folder = folder;
+        this.reader = reader;
+        this.follower = reader.follow(From.cache(folder));
+        this.threads = new ThreadIndex(folder.resolve("thread-index"));
+        this.text = new TextIndex(textFolder(folder));
+        this.indexer = new Indexer(follower, text);
+    }
+
+    public static HistoryCache open(Connection connection, Path cacheFolder) throws IOException {
+        FileChannel lock = FileChannel.open(
+                Files.createDirectories(cacheFolder).resolve("lock"),
+                StandardOpenOption.CREATE,
+                StandardOpenOption.WRITE);
+        HistoryReader reader = null;
+        try {
+            if (lock.tryLock() == null) {
+                throw new InUse(cacheFolder);
+            }
+            Path folder = cacheFolder.resolve(LAYOUT);
+            if (!isWhole(folder)) {
+                Utils.delete(folder.toFile());
+            }
+            reader = HistoryReader.connect(connection);
+            return new HistoryCache(lock, folder, reader);
+        } catch (IOException | RuntimeException e) {
+            Utils.closeQuietly(reader, "reader");
+            lock.close();
+            throw e;
+        }
+    }
+
+    private static boolean isWhole(Path folder) {
+        try {
+            Position.parse(Files.readString(folder.resolve("position.json")));
+            for (Path index : List.of(folder.resolve("thread-index"), textFolder(folder))) {
+                try (Directory directory = FSDirectory.open(index);
+                        DirectoryReader opened = DirectoryReader.open(directory)) {
+                    opened.getVersion();
+                }
+            }
+            return Files.isDirectory(folder.resolve("threads"));
+        } catch (IOException | IllegalArgumentException damaged) {
+            return false;
+        }
+    }
+
+    private static Path textFolder(Path folder) {
+        return folder.resolve("text-index");
+    }
+
+    /** Searches the cache of a server that is running, as it last saved it. */
+    public static List<TextSearch.Hit> searchBeside(Path cacheFolder, String query, int limit) throws IOException {
+        return TextIndex.searchCommitted(textFolder(cacheFolder.resolve(LAYOUT)), query, limit);
+    }
+
+    /** Follows and indexes in the background. */
+    public HistoryCache start() {
+        work("turnlog-follower", this::follow);
+        work("turnlog-indexer", () -> {
+            indexer.step(WAIT);
+            if (Instant.now().isAfter(nextRefresh)) {
+                text.refresh();
+                nextRefresh = Instant.now().plus(REFRESH_INTERVAL);
+            }
+        });
+        return this;
+    }
+
+    private interface Step {
+        void run() throws IOException, InterruptedException;
+    }
+
+    private void work(String name, Step step) {
+        var worker = new Thread(
+                () -> {
+                    try {
+                        while (!stopped) {
+                            step.run();
+                        }
+                    } catch (IOException | InterruptedException | RuntimeException e) {
+                        failure = e;
+                    }
+                },
+                name);
+        worker.setDaemon(true);
+        workers.add(worker);
+        worker.start();
+    }
+
+    private void follow() throws IOException {
+        follower.poll(WAIT, this::apply);
+        currentAt = follower.position().time();
+        ready = follower.isCaughtUp() && (ready || !follower.hasBacklog());
+        if (Instant.now().isAfter(nextSave)) {
+            save();
+        }
+    }
+
+    private void apply(Change change) {
+        try {
+            if (change instanceof Change.Updated updated) {
+                threads.put(updated.conversation().thread());
+            } else if (change instanceof Change.Removed removed) {
+                threads.remove(removed.threadId());
+            } else {
+                ready = false;
+                threads.clear();
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        unsaved = true;
+        indexer.accept(change);
+        listeners.forEach(listener -> listener.accept(change));
+    }
+
+    /** The position is saved only behind both indexes, so that a crash can only repeat work. */
+    private void save() throws IOException {
+        if (indexer.isIdle() && ready) {
+            if (unsaved || !Files.exists(folder.resolve("position.json"))) {
+                threads.commit();
+                text.commit();
+            }
+            follower.save();
+            nextSave = Instant.now().plus(unsaved ? SAVE_INTERVAL : SAVE_INTERVAL.multipliedBy(2));
+            unsaved = false;
+        }
+    }
+
+    /** The listener runs on the follower's thread, and must not block. */
+    public void listen(Consumer<Change> listener) {
+        listeners.add(listener);
+    }
+
+    /** Whether the copy has caught up since it was opened or made afresh. */
+    public boolean isReady() {
+        return ready;
+    }
+
+    public boolean isIndexed() {
+        return ready && indexer.isIdle();
+    }
+
+    public Optional<String> problem() {
+        if (failure != null || !ready) {
+            return Optional.of(failure != null ? "the cache has failed" : "the history is still being loaded");
+        }
+        return currentAt.plusSeconds(30).isBefore(Instant.now())
+                ? Optional.of("the broker does not answer, or the server is far behind it")
+                : Optional.empty();
+    }
+
+    public void check() {
+        Exception cause = failure;
+        if (cause != null) {
+            throw new Failure("the server's cache in " + folder + " failed: " + cause, cause);
+        }
+    }
+
+    public <T> Optional<T> read(String threadId, Function<Conversation, T> reading) {
+        return Limits.isThreadId(threadId) ? follower.read(threadId, reading) : Optional.empty();
+    }
+
+    public ThreadIndex threads() {
+        return threads;
+    }
+
+    public List<TextSearch.Hit> search(String query, int limit) throws IOException {
+        if (indexer.isIdle()) {
+            text.refresh();
+        }
+        // The index has the title of the time when a message came.
+        return text.search(query, limit).stream()
+                .map(hit -> read(
+                                hit.threadId(),
+                                conversation -> hit.titled(
+                                        TextSearch.title(conversation.thread().title())))
+                        .orElse(hit))
+                .toList();
+    }
+
+    @Override
+    public void close() throws IOException {
+        stopped = true;
+        try (lock;
+                reader;
+                follower;
+                threads;
+                text) {
+            for (Thread worker : workers) {
+                worker.join(5000);
+            }
+            if (failure == null && workers.stream().noneMatch(Thread::isAlive)) {
+                save();
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

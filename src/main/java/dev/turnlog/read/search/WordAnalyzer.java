@@ -1,0 +1,86 @@
+package dev.turnlog.read.search;
+
+import java.io.IOException;
+import java.io.StringWriter;
+import java.text.Normalizer;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import org.apache.lucene.analysis.Analyzer;
+import org.apache.lucene.analysis.Tokenizer;
+import org.apache.lucene.analysis.miscellaneous.ASCIIFoldingFilter;
+import org.apache.lucene.analysis.tokenattributes.CharTermAttribute;
+import org.apache.lucene.analysis.tokenattributes.OffsetAttribute;
+
+/**
+ * Splits text as code needs it: at everything but letters and digits, so that {@code invoice} is found in
+ * {@code src/invoice.js}. Each Chinese or Japanese character is a word, and a query finds them in sequence.
+ */
+final class WordAnalyzer extends Analyzer {
+    @Override
+    protected TokenStreamComponents createComponents(String field) {
+        var splitter = new Splitter();
+        return new TokenStreamComponents(splitter, new ASCIIFoldingFilter(splitter));
+    }
+
+    private static final class Splitter extends Tokenizer {
+        /** Longer runs are hashes and base64, of which the start is enough. */
+        private static final int WORD_CHARS = 64;
+
+        private static final Pattern MARKS = Pattern.compile("\\p{Mn}");
+
+        private final CharTermAttribute term = addAttribute(CharTermAttribute.class);
+        private final OffsetAttribute offsets = addAttribute(OffsetAttribute.class);
+        private String text = "";
+        private int at;
+
+        @Override
+        public void reset() throws IOException {
+            super.reset();
+            var all = new StringWriter();
+            input.transferTo(all);
+            text = all.toString();
+            at = 0;
+        }
+
+        @Override
+        public boolean incrementToken() {
+            clearAttributes();
+            while (at < text.length() && !isLetter(text.codePointAt(at))) {
+                at++;
+            }
+            if (at == text.length()) {
+                return false;
+            }
+            int start = at;
+            boolean ascii = true;
+            for (boolean more = true; more && at < text.length(); ) {
+                int c = text.codePointAt(at);
+                boolean alone = standsAlone(c);
+                more = at == start
+                        || (!alone && (isLetter(c) || (c > 127 && Character.getType(c) == Character.NON_SPACING_MARK)));
+                if (more) {
+                    ascii &= c < 128;
+                    at += Character.charCount(c);
+                    more = !alone;
+                }
+            }
+            String word = text.substring(start, Math.min(at, start + WORD_CHARS));
+            term.append((ascii
+                            ? word
+                            : MARKS.matcher(Normalizer.normalize(word, Normalizer.Form.NFKD))
+                                    .replaceAll("")
+                                    .toUpperCase(Locale.ROOT))
+                    .toLowerCase(Locale.ROOT));
+            offsets.setOffset(start, at);
+            return true;
+        }
+
+        private static boolean isLetter(int c) {
+            return Character.isLetterOrDigit(c);
+        }
+
+        private static boolean standsAlone(int c) {
+            return c >= 0x3040 && (c <= 0x30FF || Character.isIdeographic(c));
+        }
+    }
+}

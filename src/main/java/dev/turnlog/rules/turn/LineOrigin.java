@@ -1,0 +1,15 @@
+package dev.turnlog.rules.turn;
+
+/** Whose line this is. */
+public enum LineOrigin {
+    /** In the thread's current file. */
+    OWN,
+    /** In the current file, up to the last turn that was copied from a parent. */
+    COPIED,
+    /** In a file that this thread has left by a revert. That file accounts for its own usage. */
+    EARLIER,
+    /** In the file of the thread that this one was forked from. */
+    INHERITED,
+    /** Context that a sub-agent got from its parent. */
+    CONTEXT
+}

@@ -1,0 +1,159 @@
+package dev.turnlog.streams.engine;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.turnlog.model.MergeReport;
+import dev.turnlog.model.Sighting;
+import dev.turnlog.model.Spending;
+import dev.turnlog.model.ThreadStatus;
+import dev.turnlog.model.Usage;
+import dev.turnlog.model.Warning;
+import dev.turnlog.records.Generation;
+import dev.turnlog.records.Payload;
+import dev.turnlog.records.Receipt;
+import dev.turnlog.records.ThreadHead;
+import dev.turnlog.records.Title;
+import dev.turnlog.records.Topic;
+import dev.turnlog.records.avro.Codec;
+import dev.turnlog.rules.turn.Assembly;
+import dev.turnlog.streams.engine.ThreadState.MergeState;
+import dev.turnlog.streams.engine.ThreadState.SavedState;
+import dev.turnlog.support.Hashes;
+import dev.turnlog.support.Times;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Builds a thread's head, and sends it if it has changed. */
+final class HeadPublisher {
+
+    private final ThreadUpdate thread;
+    private final ThreadState state;
+    private final List<GenerationState> whole;
+
+    /** The generations come greatest first. */
+    HeadPublisher(ThreadUpdate thread, List<GenerationState> whole) {
+        this.thread = thread;
+        this.state = thread.state;
+        this.whole = whole;
+    }
+
+    void publish() {
+        GenerationState current = thread.current();
+        ThreadHead head = current == null && state.snapshot() == null
+                ? null
+                : head(requireNonNullElse(current, new GenerationState()));
+        state.headVersion = send(Topic.HISTORY, "", head, state.headVersion);
+        Receipt.Tally tally = head == null
+                ? null
+                : new Receipt.Tally(
+                        head.messageCount(),
+                        head.merge().mode(),
+                        head.warnings().stream().map(Warning::code).distinct().toList(),
+                        head.unreadableLines(),
+                        head.unknownTypes());
+        state.tallyVersion = send(Topic.RECEIPTS, "/tally", tally, state.tallyVersion);
+    }
+
+    private long send(Topic topic, String suffix, @Nullable Object value, long sentVersion) {
+        byte[] encoded = value == null ? null : Codec.encode(value);
+        long version = encoded == null ? 0 : Hashes.version(encoded);
+        if (version != sentVersion) {
+            thread.output.send(topic, thread.id + suffix, encoded);
+        }
+        return version;
+    }
+
+    private ThreadHead head(GenerationState current) {
+        Assembly assembly = current.assembly;
+        SavedState saved = state.snapshot();
+        MergeState merge = state.merge;
+        List<Spending> spending = spending();
+        String savedAt = saved == null ? null : saved.version().updated();
+        return new ThreadHead(
+                thread.id,
+                title(assembly, saved),
+                assembly.status,
+                assembly.status == ThreadStatus.COMPLETED ? assembly.lastAgentMessage : null,
+                assembly.error,
+                assembly.forkedFrom,
+                assembly.parentThreadId,
+                assembly.inheritedBefore,
+                assembly.codexVersion,
+                saved == null ? null : saved.sessionId(),
+                assembly.createdAt,
+                savedAt != null && Times.compare(savedAt, assembly.updatedAt) > 0 ? savedAt : assembly.updatedAt,
+                merge == null ? assembly.messageCount : merge.messageCount(),
+                assembly.config,
+                spending.stream().map(Spending::usage).reduce(Usage.NONE, Usage::plus),
+                spending,
+                merge == null ? MergeReport.NATIVE_ONLY : merge.report(),
+                warnings(current),
+                current.unreadableLines,
+                current.unknownTypes,
+                provenance(),
+                state.historySum,
+                state.setAsideSum);
+    }
+
+    private @Nullable Payload title(Assembly assembly, @Nullable SavedState saved) {
+        if (saved != null && saved.title() != null) {
+            return saved.title();
+        }
+        return thread.optionalText(state.titles.stream()
+                .max(Title.LATEST)
+                .map(Title::name)
+                .filter(name -> !name.isBlank())
+                .orElse(assembly.firstPrompt));
+    }
+
+    /** A revert leaves spent tokens in the file before it, so each of the thread's files counts once. */
+    private List<Spending> spending() {
+        var rows = new ArrayList<Spending>();
+        var counted = new HashSet<String>();
+        for (GenerationState generation : whole) {
+            if (counted.add(generation.generation.rolloutId())) {
+                generation.assembly.meter.spending.forEach(row -> row.addTo(rows));
+            }
+        }
+        return rows;
+    }
+
+    private List<Warning> warnings(GenerationState current) {
+        var warnings = new ArrayList<Warning>();
+        String missing = current.generation.ancestry().missing();
+        if (missing != null) {
+            warnings.add(new Warning("missing_lines", missing));
+        }
+        current.firstUnreadable.forEach(place -> warnings.add(new Warning("unreadable_line", place)));
+        if (current.unreadableLines > current.firstUnreadable.size()) {
+            warnings.add(new Warning(
+                    "unreadable_line", "and " + (current.unreadableLines - current.firstUnreadable.size()) + " more"));
+        }
+        if (whole.stream().anyMatch(other -> diverges(other, current))) {
+            warnings.add(new Warning(
+                    "diverged_copy",
+                    "copies of rollout " + current.generation.rolloutId() + " differ, and the longest counts"));
+        }
+        if (state.merge != null) {
+            warnings.addAll(state.merge.warnings());
+        }
+        return warnings;
+    }
+
+    private boolean diverges(GenerationState other, GenerationState current) {
+        return other != current
+                && Generation.ORDER.compare(other.generation, current.generation) == 0
+                && !Trail.passes(thread, current.generation.id(), other.lineStart, other.lineStartChecksum);
+    }
+
+    private List<Sighting> provenance() {
+        var byHost = new TreeMap<String, Sighting>();
+        for (GenerationState generation : whole) {
+            generation.files.forEach(file -> byHost.putIfAbsent(file.sighting().host(), file.sighting()));
+        }
+        return byHost.values().stream().limit(16).toList();
+    }
+}

@@ -1,0 +1,178 @@
+package dev.turnlog.streams.engine;
+
+import dev.turnlog.records.Entry;
+import dev.turnlog.records.Message;
+import dev.turnlog.records.Note;
+import dev.turnlog.records.Outline;
+import dev.turnlog.records.Page;
+import dev.turnlog.records.Payload;
+import dev.turnlog.records.avro.Codec;
+import dev.turnlog.rules.turn.NativeStore;
+import dev.turnlog.support.Hashes;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** One generation's messages and notes. Changes wait in memory, so a range writes each entry once. */
+final class NativeEntries implements NativeStore {
+    private final ThreadUpdate thread;
+    private final String generation;
+    private final NavigableMap<Long, Pending> pending = new TreeMap<>();
+
+    /** Positions from here on were made by this range, and the store need not be asked for them. */
+    private final long firstNew;
+
+    /** An entry as it is now, or null if it is removed, and its slot as it is stored. */
+    private static final class Pending {
+        @Nullable
+        Entry entry;
+
+        @Nullable
+        Outline outline;
+
+        @Nullable
+        Slot stored;
+    }
+
+    /** A changed entry: its slot before and after, and its encoding if it is shown. */
+    static final class EntryEdit {
+        final @Nullable Slot before;
+        final @Nullable Slot after;
+        final byte @Nullable [] encoded;
+
+        EntryEdit(@Nullable Slot before, @Nullable Slot after, byte @Nullable [] encoded) {
+            this.before = before;
+            this.after = after;
+            this.encoded = encoded;
+        }
+
+        /** Whether the merge could come out differently. */
+        boolean reshapes() {
+            return !Objects.equals(before == null ? null : before.outline(), after == null ? null : after.outline());
+        }
+    }
+
+    NativeEntries(ThreadUpdate thread, String generation) {
+        this.thread = thread;
+        this.generation = generation;
+        this.firstNew = thread.generation(generation).assembly.nextPosition;
+    }
+
+    private Pending at(long position) {
+        Pending found = pending.get(position);
+        if (found == null) {
+            found = new Pending();
+            if (position < firstNew) {
+                found.entry = thread.get(ThreadUpdate.key("entry", generation, position), Entry.class);
+                found.stored = thread.get(ThreadUpdate.key("slot", generation, position), Slot.class);
+                found.outline = found.stored == null ? null : found.stored.outline();
+            }
+            pending.put(position, found);
+        }
+        return found;
+    }
+
+    @Override
+    public @Nullable Message message(long position) {
+        return at(position).entry instanceof Message message ? message : null;
+    }
+
+    @Override
+    public void add(Note note) {
+        set(note, null);
+    }
+
+    @Override
+    public void put(Message message, @Nullable Outline outline) {
+        set(message, outline);
+    }
+
+    private void set(Entry entry, @Nullable Outline outline) {
+        Pending place = at(entry.position());
+        place.entry = entry;
+        place.outline = outline;
+    }
+
+    @Override
+    public void amend(Message message) {
+        Pending place = at(message.position());
+        place.entry = message;
+        place.outline = place.outline == null ? null : place.outline.inTurn(message.turnId());
+    }
+
+    @Override
+    public List<Outline> remove(long from, long to) {
+        for (Slot slot : thread.slots(generation, from, Math.min(to, firstNew))) {
+            pending.computeIfAbsent(slot.position(), position -> {
+                var place = new Pending();
+                place.stored = slot;
+                place.outline = slot.outline();
+                return place;
+            });
+        }
+        var removed = new ArrayList<Outline>();
+        for (Pending place : pending.subMap(from, to).values()) {
+            if (place.outline != null) {
+                removed.add(place.outline);
+            }
+            place.entry = null;
+            place.outline = null;
+        }
+        return removed;
+    }
+
+    List<EntryEdit> flush() {
+        var edits = new ArrayList<EntryEdit>();
+        pending.forEach((position, place) -> {
+            Entry entry = place.entry;
+            byte[] encoded = entry == null ? null : Codec.encode(entry);
+            boolean shown = entry instanceof Note || place.outline != null;
+            Slot slot = entry != null && encoded != null && shown
+                    ? new Slot(position, entry.id(), Hashes.version(encoded), place.outline)
+                    : null;
+            boolean changed = !Objects.equals(slot, place.stored);
+            if (changed) {
+                thread.put(ThreadUpdate.key("slot", generation, position), slot);
+                edits.add(new EntryEdit(place.stored, slot, encoded));
+            }
+            if (changed || (slot == null && (entry != null || position < firstNew))) {
+                thread.putBytes(ThreadUpdate.key("entry", generation, position), encoded);
+            }
+        });
+        return edits;
+    }
+
+    @Override
+    public @Nullable Long mark(Index index, String name) {
+        Mark mark = thread.get(key(index, name), Mark.class);
+        return mark == null ? null : mark.value();
+    }
+
+    @Override
+    public void mark(Index index, String name, @Nullable Long position) {
+        thread.put(key(index, name), position == null ? null : new Mark(position));
+    }
+
+    private String key(Index index, String name) {
+        String table = switch (index) {
+            case MESSAGE_ID -> "id/";
+            case TURN -> "turn/";
+            case UNANSWERED_TURN -> "unanswered/";
+            case OPEN_CALL -> "call/";
+        };
+        return table + generation + "/" + name;
+    }
+
+    @Override
+    public Payload.Blob put(byte[] bytes) {
+        return thread.put(bytes);
+    }
+
+    @Override
+    public Payload.Blob put(Page page) {
+        return thread.put(page);
+    }
+}

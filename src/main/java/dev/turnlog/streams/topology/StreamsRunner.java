@@ -1,0 +1,161 @@
+package dev.turnlog.streams.topology;
+
+import dev.turnlog.kafka.Cluster;
+import dev.turnlog.kafka.ProcessorGroup;
+import dev.turnlog.model.Failure;
+import dev.turnlog.records.Topic;
+import dev.turnlog.rules.ReplyPattern;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Collectors;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.streams.CloseOptions;
+import org.apache.kafka.streams.KafkaStreams;
+import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.Topology;
+import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse;
+import org.jspecify.annotations.Nullable;
+
+/** One running instance of the topology. */
+public final class StreamsRunner implements AutoCloseable {
+    /** The longest single record, a 256 MiB line or snapshot, takes some ten seconds. */
+    static final Duration TRANSACTION_TIMEOUT = Duration.ofSeconds(60);
+
+    /** Each may hold a huge line, and two of those fit in the default heap. */
+    private static final int MAX_THREADS = 2;
+
+    private final KafkaStreams streams;
+    private volatile Instant restoredAt = Instant.now();
+    private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
+
+    /**
+     * How to run.
+     *
+     * @param alone whether this is the only instance there can be, as on the embedded broker
+     * @param live whether latency matters more than throughput
+     */
+    public record Options(
+            Path stateDir,
+            boolean alone,
+            boolean live,
+            int standbyReplicas,
+            @Nullable Short replication) {}
+
+    /** The set's topics must be prepared. */
+    public StreamsRunner(Cluster cluster, Options options, Counters counters) {
+        if (options.alone()) {
+            new ProcessorGroup(cluster).evict();
+        }
+        StoreTuning.unpackInto(options.stateDir().resolve(cluster.applicationId() + ".native"));
+        Topology topology = HistoryTopology.build(
+                cluster::name,
+                cluster.partitionCount(Topic.ROLLOUT_EVENTS),
+                ReplyPattern.of(cluster.settings().replyPattern()),
+                counters);
+        this.streams = new KafkaStreams(topology, new StreamsConfig(settings(cluster, options)));
+        streams.setUncaughtExceptionHandler(error -> {
+            failure.compareAndSet(null, error);
+            return StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
+        });
+        streams.setGlobalStateRestoreListener(new org.apache.kafka.streams.processor.StateRestoreListener() {
+            @Override
+            public void onRestoreStart(TopicPartition partition, String store, long from, long to) {}
+
+            @Override
+            public void onBatchRestored(TopicPartition partition, String store, long offset, long count) {
+                restoredAt = Instant.now();
+            }
+
+            @Override
+            public void onRestoreEnd(TopicPartition partition, String store, long count) {}
+        });
+        streams.start();
+    }
+
+    private static Map<String, Object> settings(Cluster cluster, Options options) {
+        var settings = new HashMap<String, Object>();
+        Cluster.producerDefaults().forEach((name, value) -> settings.put("producer." + name, value));
+        settings.put("producer.transaction.timeout.ms", (int) TRANSACTION_TIMEOUT.toMillis());
+        settings.put("producer.linger.ms", options.live() ? 10 : 1000);
+        settings.put("consumer.max.poll.records", options.live() ? 100 : 32);
+        settings.put("consumer.fetch.max.bytes", 4 << 20);
+        settings.put("consumer.session.timeout.ms", 10_000);
+        settings.put("consumer.heartbeat.interval.ms", options.live() ? 1_000 : 250);
+        settings.put("receive.buffer.bytes", -1);
+        settings.put("retry.backoff.ms", 20);
+        // The heartbeat thread wakes this often, also when all is idle.
+        settings.put("consumer.retry.backoff.ms", 100);
+        settings.put("enable.metrics.push", false);
+        settings.put("metric.reporters", "");
+        settings.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, options.live() ? 20 : 1000);
+
+        // The result does not depend on the order of the two inputs, so a task never waits for the other one.
+        settings.put(StreamsConfig.MAX_TASK_IDLE_MS_CONFIG, StreamsConfig.MAX_TASK_IDLE_MS_DISABLED);
+        settings.put("buffered.records.per.partition", 16);
+        settings.put(StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG, 0);
+        // Without this, each crash wipes the stores and reads their whole changelog.
+        settings.put("enable.transactional.statestores", true);
+        settings.put("statestore.uncommitted.max.bytes", 16 << 20);
+        settings.put(StreamsConfig.ROCKSDB_CONFIG_SETTER_CLASS_CONFIG, StoreTuning.class);
+        settings.put(StreamsConfig.NUM_STANDBY_REPLICAS_CONFIG, options.standbyReplicas());
+        settings.put(
+                StreamsConfig.REPLICATION_FACTOR_CONFIG,
+                options.replication() == null ? -1 : (int) options.replication());
+        // Each thread commits on its own, so where latency counts, half the cores are left to the broker and the
+        // shipper.
+        int cores = Runtime.getRuntime().availableProcessors();
+        int threads = Math.max(1, Math.min(MAX_THREADS, options.live() ? cores / 2 : cores));
+        settings.put(
+                StreamsConfig.NUM_STREAM_THREADS_CONFIG,
+                Math.min(threads, cluster.partitionCount(Topic.ROLLOUT_EVENTS)));
+        settings.put("processing.exception.handler.global.enabled", true);
+        cluster.connection().kafkaSettings().forEach((name, value) -> {
+            // A setting for all clients must not lose to a default for one of them.
+            settings.remove("producer." + name);
+            settings.remove("consumer." + name);
+        });
+        settings.putAll(cluster.connection().kafkaSettings());
+        settings.put(
+                StreamsConfig.BOOTSTRAP_SERVERS_CONFIG, cluster.connection().bootstrapServers());
+        settings.put(StreamsConfig.APPLICATION_ID_CONFIG, cluster.applicationId());
+        settings.put(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2);
+        settings.put(StreamsConfig.STATE_DIR_CONFIG, options.stateDir().toString());
+        return settings;
+    }
+
+    /** Throws if the processor has stopped for good. */
+    public void check() {
+        Throwable error = failure.get();
+        if (error != null || streams.state() == KafkaStreams.State.ERROR) {
+            Throwable cause = error;
+            while (cause != null && cause.getCause() != null) {
+                cause = cause.getCause();
+            }
+            throw new Failure("the processor cannot go on: " + cause, error);
+        }
+    }
+
+    public boolean isRestoring() {
+        return streams.state() == KafkaStreams.State.REBALANCING
+                && restoredAt.plusSeconds(30).isAfter(Instant.now());
+    }
+
+    /** The input partitions that this instance works on. */
+    public Set<TopicPartition> assigned() {
+        return streams.metadataForLocalThreads().stream()
+                .flatMap(thread -> thread.activeTasks().stream())
+                .flatMap(task -> task.topicPartitions().stream())
+                .collect(Collectors.toSet());
+    }
+
+    @Override
+    public void close() {
+        streams.close(CloseOptions.groupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP)
+                .withTimeout(Duration.ofSeconds(20)));
+    }
+}
