@@ -14,6 +14,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Holds the package table of docs/architecture.md. */
@@ -101,5 +102,25 @@ class ArchitectureTest {
     @Test
     void packagesHaveNoCycles() {
         slices().matching("dev.turnlog.(**)").should().beFreeOfCycles().check(CLASSES);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "Description,",
+        "Inheritance,",
+        "Outcome,",
+        "Dialect,",
+        "TimelineState, Timeline",
+        "TurnState, Turns",
+        "AnswerState, Answers",
+        "InputState, Inputs"
+    })
+    void aGroupOfTheAssemblyIsWrittenOnlyByItsOwner(String group, String owner) {
+        assertThat(CLASSES.get("dev.turnlog.rules.turn." + group).getFieldAccessesToSelf())
+                .filteredOn(access ->
+                        access.getAccessType() == com.tngtech.archunit.core.domain.JavaFieldAccess.AccessType.SET)
+                .extracting(access -> access.getOriginOwner().getSimpleName())
+                .isNotEmpty()
+                .isSubsetOf(group, owner);
     }
 }

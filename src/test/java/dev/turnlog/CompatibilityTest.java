@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turnlog.records.Topic;
 import dev.turnlog.streams.topology.HistoryTopology;
+import dev.turnlog.support.Inlined;
 import java.io.File;
 import java.io.IOException;
-import java.lang.reflect.Member;
 import java.lang.reflect.Modifier;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -60,18 +60,27 @@ class CompatibilityTest {
         }
     }
 
+    private static Stream<String> fieldsOf(Class<?> type) {
+        return Arrays.stream(type.getDeclaredFields())
+                .filter(field -> !Modifier.isStatic(field.getModifiers()))
+                .flatMap(field -> field.isAnnotationPresent(Inlined.class)
+                        ? fieldsOf(field.getType())
+                        : Stream.of(field.getName()));
+    }
+
     private static void check(Schema schema) {
         switch (schema.getType()) {
             case RECORD -> {
-                assertThat(named(schema))
-                        .as(schema.getName())
-                        .extracting(type -> Arrays.stream(type.getDeclaredFields())
-                                .filter(field -> !Modifier.isStatic(field.getModifiers()))
-                                .map(Member::getName)
-                                .toList())
-                        .contains(schema.getFields().stream()
-                                .map(Schema.Field::name)
-                                .toList());
+                assertThat(named(schema)).as(schema.getName()).anySatisfy(type -> {
+                    List<String> names =
+                            schema.getFields().stream().map(Schema.Field::name).toList();
+                    // A record is built from its values in order, and any other class by their names.
+                    if (type.isRecord()) {
+                        assertThat(fieldsOf(type)).containsExactlyElementsOf(names);
+                    } else {
+                        assertThat(fieldsOf(type)).containsExactlyInAnyOrderElementsOf(names);
+                    }
+                });
                 assertThat(schema.getDoc()).isNotBlank();
                 assertThat(schema.getFields())
                         .allSatisfy(field -> assertThat(field.doc()).isNotBlank())

@@ -2,6 +2,7 @@ package dev.turnlog.records.avro;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.turnlog.support.Inlined;
 import java.io.IOException;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
@@ -20,6 +21,7 @@ import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.io.DatumReader;
 import org.apache.avro.io.Decoder;
 import org.apache.avro.io.ResolvingDecoder;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Lets Avro read plain records and state classes, by the names of their fields. So the rules need no generated
@@ -31,7 +33,19 @@ final class RecordModel extends GenericData {
     private final Map<String, Class<?>> classes = new HashMap<>();
     private final Map<Class<?>, Layout> layouts = new HashMap<>();
 
-    private record Layout(Constructor<?> constructor, Map<String, Field> fields) {}
+    private record Layout(Constructor<?> constructor, Map<String, StoredField> fields) {}
+
+    /** A field of a class, or of one of the class's {@link Inlined} groups. */
+    record StoredField(@Nullable Field group, Field field) {
+        @Nullable
+        Object get(@Nullable Object instance) throws IllegalAccessException {
+            return field.get(group == null ? instance : group.get(instance));
+        }
+
+        void set(Object instance, @Nullable Object value) throws IllegalAccessException {
+            field.set(group == null ? instance : group.get(instance), value);
+        }
+    }
 
     RecordModel(Class<?> root) {
         setFastReaderEnabled(false);
@@ -58,14 +72,8 @@ final class RecordModel extends GenericData {
                 learn(permitted);
             }
         } else if (!c.isEnum()) {
-            var fields = new HashMap<String, Field>();
-            for (Field field : c.getDeclaredFields()) {
-                if (!Modifier.isStatic(field.getModifiers())) {
-                    field.setAccessible(true);
-                    fields.put(field.getName(), field);
-                    learn(field.getGenericType());
-                }
-            }
+            var fields = new HashMap<String, StoredField>();
+            learnFields(c, null, fields);
             Constructor<?> constructor = c.isRecord()
                     ? c.getDeclaredConstructor(Arrays.stream(c.getRecordComponents())
                             .map(RecordComponent::getType)
@@ -76,12 +84,28 @@ final class RecordModel extends GenericData {
         }
     }
 
+    private void learnFields(Class<?> type, @Nullable Field group, Map<String, StoredField> fields)
+            throws ReflectiveOperationException {
+        for (Field field : type.getDeclaredFields()) {
+            if (Modifier.isStatic(field.getModifiers())) {
+                continue;
+            }
+            field.setAccessible(true);
+            if (field.isAnnotationPresent(Inlined.class)) {
+                learnFields(field.getType(), field, fields);
+            } else {
+                fields.put(field.getName(), new StoredField(group, field));
+                learn(field.getGenericType());
+            }
+        }
+    }
+
     /** The class that a named schema stands for. */
     Class<?> classOf(Schema named) {
         return requireNonNull(classes.get(named.getName()), named.getName());
     }
 
-    Field field(Class<?> type, String name) {
+    StoredField field(Class<?> type, String name) {
         return requireNonNull(requireNonNull(layouts.get(type)).fields().get(name), name);
     }
 

@@ -3,7 +3,6 @@ package dev.turnlog.records.avro;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
-import java.lang.reflect.Field;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
@@ -81,9 +80,9 @@ interface ValueWriter {
     }
 
     private static ValueWriter record(Schema schema, RecordModel model) {
-        Field[] fields = schema.getFields().stream()
+        RecordModel.StoredField[] fields = schema.getFields().stream()
                 .map(field -> model.field(model.classOf(schema), field.name()))
-                .toArray(Field[]::new);
+                .toArray(RecordModel.StoredField[]::new);
         ValueWriter[] writers = schema.getFields().stream()
                 .map(field -> of(field.schema(), model))
                 .toArray(ValueWriter[]::new);

@@ -13,20 +13,22 @@ import dev.turnlog.records.Page;
 import dev.turnlog.records.Part;
 import dev.turnlog.rules.rollout.Event;
 import dev.turnlog.rules.rollout.Markers;
-import dev.turnlog.rules.turn.Assembly.Draft;
-import dev.turnlog.rules.turn.Assembly.LastText;
-import dev.turnlog.rules.turn.Assembly.Turn;
+import dev.turnlog.rules.turn.AnswerState.Draft;
+import dev.turnlog.rules.turn.AnswerState.LastText;
+import dev.turnlog.rules.turn.TurnState.Turn;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Joins text, reasoning, calls and results into one assistant message, until something closes it. */
 final class Answers {
     private final Assembly state;
+    private final AnswerState own;
     private final NativeStore store;
     private final Timeline timeline;
 
     Answers(Assembly state, NativeStore store, Timeline timeline) {
         this.state = state;
+        this.own = state.answers;
         this.store = store;
         this.timeline = timeline;
     }
@@ -34,15 +36,17 @@ final class Answers {
     /** The fragments whose twin has not been seen. A plan's item takes the place of its event, which lacks the plan. */
     List<String> withoutRepeats(Event.Output output) {
         List<String> fragments = output.fragments();
-        state.sawTextEvents |= !output.reasoning() && output.channel() == Event.Channel.EVENT;
-        if (fragments.size() > 1 && state.twins.take(output, Gist.hashOf(String.join("", fragments)))) {
+        if (!output.reasoning() && output.channel() == Event.Channel.EVENT) {
+            state.dialect.textEventSeen();
+        }
+        if (fragments.size() > 1 && own.twins.take(output, Gist.hashOf(String.join("", fragments)))) {
             return List.of();
         }
         var fresh = new ArrayList<String>();
         for (String fragment : fragments) {
             long hash = Gist.hashOf(Markers.asShown(fragment));
-            if (!state.twins.take(output, hash)) {
-                state.twins.expect(output, hash);
+            if (!own.twins.take(output, hash)) {
+                own.twins.expect(output, hash);
                 fresh.add(fragment);
             } else if (!output.reasoning()) {
                 twinArrived(fragment, hash);
@@ -52,7 +56,7 @@ final class Answers {
     }
 
     private void twinArrived(String fragment, long hash) {
-        Draft draft = state.draft;
+        Draft draft = own.draft;
         LastText last = draft == null ? null : draft.lastText;
         if (draft == null || last == null || last.hash() != hash) {
             return;
@@ -78,8 +82,8 @@ final class Answers {
         draft.gist = before.plus(fragment);
         draft.viewedImages = 0;
         addSubstance(message, draft, turn, before.length() == 0);
-        if (!turn.explicit && !(twinless && state.sawTextEvents)) {
-            state.lastAgentMessage = store.text(fragment);
+        if (!turn.explicit && !(twinless && state.dialect.sawTextEvents)) {
+            state.outcome.answered(store.text(fragment));
         }
     }
 
@@ -105,12 +109,12 @@ final class Answers {
             draft.scriptCallId = callId;
         }
         if (call.output() == null) {
-            state.calls.open(callId, draft.position, store);
+            own.calls.open(callId, draft.position, store);
         }
     }
 
     void innerCall(Event.InnerCall call) {
-        Draft draft = state.draft;
+        Draft draft = own.draft;
         if (draft == null || draft.scriptCallId == null) {
             // A script's command can outlast its turn.
             timeline.note(NoteKind.STRAY_RESULT, call.name() + " " + call.input() + "\n" + call.output(), List.of());
@@ -130,7 +134,7 @@ final class Answers {
     }
 
     void result(Event.ToolResult result) {
-        Long position = state.calls.close(result.callId(), store);
+        Long position = own.calls.close(result.callId(), store);
         Message caller = position == null ? null : store.message(position);
         if (caller == null) {
             timeline.note(NoteKind.STRAY_RESULT, result.output(), timeline.images(result.pictures(), null));
@@ -140,35 +144,43 @@ final class Answers {
         message.body = message.body.answer(result.callId(), store.text(result.output()), store);
         timeline.images(result.pictures(), result.callId()).forEach(image -> message.add(image, store));
         store.amend(message.build());
-        if (state.draft != null && state.draft.position == caller.position()) {
-            state.draft.lastText = null;
-            state.draft.viewedImages = result.pictures().isEmpty() ? state.draft.viewedImages : 0;
+        if (own.draft != null && own.draft.position == caller.position()) {
+            own.draft.lastText = null;
+            own.draft.viewedImages = result.pictures().isEmpty() ? own.draft.viewedImages : 0;
         }
     }
 
     /** Whether an image without text is one that the model asked for, and no human's. Newer versions return it. */
     boolean takeViewedImage() {
-        if (state.draft == null || state.draft.viewedImages == 0) {
+        if (own.draft == null || own.draft.viewedImages == 0) {
             return false;
         }
-        state.draft.viewedImages--;
+        own.draft.viewedImages--;
         return true;
     }
 
     /** Gives the open message its share of the usage, or keeps it for the turn's next message. */
     void share(Usage spent) {
-        if (state.draft != null) {
-            Message.Builder message = edit(state.draft);
+        if (own.draft != null) {
+            Message.Builder message = edit(own.draft);
             message.usage = requireNonNullElse(message.usage, Usage.NONE).plus(spent);
             store.amend(message.build());
-        } else if (state.turn != null) {
-            state.turn.unshared = state.turn.unshared.plus(spent);
+        } else if (state.turns.turn != null) {
+            state.turns.turn.unshared = state.turns.turn.unshared.plus(spent);
         }
     }
 
-    /** Takes back the last text if it is a compaction's summary: the summary ends in it, or no event showed it. */
-    void retractSummary(String summary) {
-        Draft draft = state.draft;
+    void beginTurn() {
+        own.twins = new Twins();
+    }
+
+    /**
+     * Codex stores a compaction's summary as if the assistant had said it, just before the compaction. So the last text is
+     * taken back if the summary ends in it, or if no event showed it to the user.
+     */
+    void compacted(String summary) {
+        own.justCompacted = true;
+        Draft draft = own.draft;
         LastText last = draft == null ? null : draft.lastText;
         if (draft == null || last == null) {
             return;
@@ -176,7 +188,9 @@ final class Answers {
         String end = summary.substring(Math.max(0, summary.length() - last.length()));
         boolean quoted = !end.isEmpty() && Gist.hashOf(Markers.asShown(end)) == last.hash();
         // Compaction by the provider leaves no summary, so a text before it may be real in a file without twins.
-        if (!quoted && !(last.twinless() && (state.sawTextEvents || (state.sawEvents && !summary.isEmpty())))) {
+        if (!quoted
+                && !(last.twinless()
+                        && (state.dialect.sawTextEvents || (state.dialect.sawEvents && !summary.isEmpty())))) {
             return;
         }
         Message.Builder message = edit(draft);
@@ -188,19 +202,19 @@ final class Answers {
             return;
         }
         timeline.dismiss(message.id);
-        requireNonNull(state.turn).answers--;
+        requireNonNull(state.turns.turn).answers--;
         store.put(message.build(), null);
     }
 
     void close(MessageStatus status) {
-        Draft draft = state.draft;
+        Draft draft = own.draft;
         if (draft == null) {
             return;
         }
         Message.Builder message = edit(draft);
         message.status = status;
         Message closed = message.build();
-        state.draft = null;
+        own.draft = null;
         if (draft.substance > 0) {
             store.put(closed, Outline.of(closed, 0, draft.gist, false));
         } else if (closed.body().equals(Page.EMPTY)) {
@@ -211,10 +225,9 @@ final class Answers {
     }
 
     private Draft open(Turn turn) {
-        state.lastInput = null;
-        state.justCompacted = false;
-        state.candidates.clear();
-        Draft draft = state.draft;
+        state.inputs.clear();
+        own.justCompacted = false;
+        Draft draft = own.draft;
         if (draft == null) {
             Message.Builder message = timeline.start(Message.ASSISTANT);
             message.status = turn.explicit && turn.open ? MessageStatus.RUNNING : MessageStatus.COMPLETED;
@@ -224,7 +237,7 @@ final class Answers {
             store.put(empty, null);
             draft = new Draft();
             draft.position = empty.position();
-            state.draft = draft;
+            own.draft = draft;
         }
         draft.lastText = null;
         return draft;

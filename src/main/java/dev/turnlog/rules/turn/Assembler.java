@@ -1,6 +1,5 @@
 package dev.turnlog.rules.turn;
 
-import dev.turnlog.model.Config;
 import dev.turnlog.model.NoteKind;
 import dev.turnlog.model.Usage;
 import dev.turnlog.rules.ReplyPattern;
@@ -39,59 +38,41 @@ public final class Assembler {
             identify(header);
             return;
         }
-        LineOrigin origin = resolve(line, stated);
-        if (!state.sawEvents && line.userFacing() && !(event instanceof Event.TokenCount)) {
-            state.sawEvents = true;
+        LineOrigin origin = state.inheritance.originOf(line, stated, state.dialect.sawTurnEvents);
+        if (state.dialect.isFirstEvent(line)) {
             inputs.firstEvent(event);
         }
-        state.sawTurnEvents |= event instanceof Event.TurnStarted;
+        if (event instanceof Event.TurnStarted) {
+            state.dialect.turnEventSeen();
+        }
         timeline.at(line.timestamp());
         Usage spent = state.meter.read(event);
         if (event instanceof Event.Settings settings) {
-            state.config = state.config.updatedBy(settings.config());
+            state.description.configure(settings.config());
         }
         if (origin == LineOrigin.CONTEXT) {
             return;
         }
-        if (line.timestamp() != null) {
-            state.updatedAt = line.timestamp();
-        }
+        state.description.lineWrittenAt(line.timestamp());
         if (spent == null) {
             dispatch(event, line.bare());
             if (origin == LineOrigin.INHERITED) {
-                state.inheritedBefore = state.nextPosition;
+                state.inheritance.inheritedUpTo(state.timeline.nextPosition);
             }
         } else if (origin != LineOrigin.INHERITED) {
             answers.share(spent);
             if (origin == LineOrigin.OWN) {
-                state.meter.book(line.timestamp(), state.config.model(), spent);
+                state.meter.book(line.timestamp(), state.description.config.model(), spent);
             }
         }
     }
 
+    /** A fork's file also holds its parent's header, which says nothing about the fork. */
     private void identify(Event.Header header) {
-        if (!header.threadId().equals(threadId)) {
-            return;
+        if (header.threadId().equals(threadId)) {
+            state.description.read(header);
+            state.inheritance.read(header);
         }
-        if (state.createdAt == null) {
-            state.codexVersion = header.codexVersion();
-            state.createdAt = header.timestamp();
-            state.updatedAt = header.timestamp();
-            state.config = state.config.updatedBy(new Config(null, header.cwd(), null, null, null));
-        }
-        state.forkedFrom = state.forkedFrom != null ? state.forkedFrom : header.forkedFrom();
-        state.parentThreadId = state.parentThreadId != null ? state.parentThreadId : header.parentThreadId();
-        state.subagent |= header.subagent();
-        state.firstOwnOrdinal = Math.max(state.firstOwnOrdinal, header.firstOwnOrdinal());
-    }
-
-    private LineOrigin resolve(ParsedLine.Line line, LineOrigin stated) {
-        state.inCopy = stated == LineOrigin.COPIED || (state.inCopy && !canEndCopy(line.event(), state.sawTurnEvents));
-        boolean beforeOwn = line.ordinal() >= 0 && line.ordinal() < state.firstOwnOrdinal;
-        if (state.subagent && (state.inCopy || beforeOwn || line.inherited())) {
-            return LineOrigin.CONTEXT;
-        }
-        return state.inCopy ? LineOrigin.INHERITED : stated;
     }
 
     private void dispatch(Event event, boolean bare) {
@@ -117,13 +98,13 @@ public final class Assembler {
     }
 
     private void output(Event.Output output) {
-        boolean announcement = state.justCompacted && Markers.announcesCompaction(output.fragments());
+        boolean announcement = state.answers.justCompacted && Markers.announcesCompaction(output.fragments());
         if (announcement) {
             return;
         }
         for (String fragment : answers.withoutRepeats(output)) {
             boolean twinless = output.channel() == Event.Channel.ITEM;
-            if (twinless && !output.reasoning() && state.sawTurnEvents && !turns.isOpen()) {
+            if (twinless && !output.reasoning() && state.dialect.sawTurnEvents && !state.turns.isOpen()) {
                 timeline.note(NoteKind.INJECTED, fragment, List.of());
             } else if (output.reasoning()) {
                 answers.reasoning(fragment, turns.forOutput(output.turnId()));
@@ -134,9 +115,8 @@ public final class Assembler {
     }
 
     private void compacted(String summary) {
-        answers.retractSummary(summary);
+        answers.compacted(summary);
         turns.forOutput(null);
         timeline.note(NoteKind.COMPACTION, summary, List.of());
-        state.justCompacted = true;
     }
 }

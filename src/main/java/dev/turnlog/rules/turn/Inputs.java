@@ -11,9 +11,9 @@ import dev.turnlog.records.Outline;
 import dev.turnlog.records.Part;
 import dev.turnlog.rules.ReplyPattern;
 import dev.turnlog.rules.rollout.Event;
-import dev.turnlog.rules.turn.Assembly.Candidate;
-import dev.turnlog.rules.turn.Assembly.LastInput;
-import dev.turnlog.rules.turn.Assembly.Turn;
+import dev.turnlog.rules.turn.InputState.Candidate;
+import dev.turnlog.rules.turn.InputState.LastInput;
+import dev.turnlog.rules.turn.TurnState.Turn;
 import dev.turnlog.support.Hashes;
 import dev.turnlog.support.Json;
 import java.util.List;
@@ -27,6 +27,7 @@ final class Inputs {
     private static final int CANDIDATE_IMAGES = 64;
 
     private final Assembly state;
+    private final InputState own;
     private final NativeStore store;
     private final Timeline timeline;
     private final Turns turns;
@@ -35,6 +36,7 @@ final class Inputs {
 
     Inputs(Assembly state, NativeStore store, Timeline timeline, Turns turns, Answers answers, ReplyPattern replies) {
         this.state = state;
+        this.own = state.inputs;
         this.store = store;
         this.timeline = timeline;
         this.turns = turns;
@@ -45,14 +47,14 @@ final class Inputs {
     void item(Event.UserItem item, boolean bare) {
         long hash = Gist.hashOf(item.text());
         List<Part.Image> images = timeline.images(item.pictures(), null);
-        LastInput last = state.lastInput;
-        if ((bare || !state.sawEvents) && !item.marked()) {
+        LastInput last = own.lastInput;
+        if ((bare || !state.dialect.sawEvents) && !item.marked()) {
             long position = add(null, item.text(), images, true);
             if (!bare) {
                 hold(hash, position, images);
             }
         } else if (last != null && last.hash() == hash && !last.hasItem()) {
-            state.lastInput =
+            own.lastInput =
                     new LastInput(hash, last.eventHash(), last.imagesHash(), last.clientId(), last.position(), true);
         } else {
             hold(hash, unsent(item.otherwise()), images);
@@ -60,36 +62,36 @@ final class Inputs {
     }
 
     private void hold(long hash, long position, List<Part.Image> images) {
-        if (state.candidates.size() == CANDIDATES) {
-            state.candidates.remove(0);
+        if (own.candidates.size() == CANDIDATES) {
+            own.candidates.remove(0);
         }
         List<Part.Image> held = images.stream()
                 .filter(image -> image.data() != null)
                 .limit(CANDIDATE_IMAGES)
                 .toList();
-        state.candidates.add(new Candidate(hash, position, held));
+        own.candidates.add(new Candidate(hash, position, held));
     }
 
     /** The file turns out to have events. Items that were taken for prompts need one too, unless this answers them. */
     void firstEvent(Event event) {
         if (event instanceof Event.Output || event instanceof Event.TurnAborted) {
-            state.candidates.clear();
+            own.candidates.clear();
         }
-        LastInput last = state.lastInput;
+        LastInput last = own.lastInput;
         String text = event instanceof Event.UserEvent input ? input.text() : null;
-        for (Candidate candidate : List.copyOf(state.candidates)) {
+        for (Candidate candidate : List.copyOf(own.candidates)) {
             long position = candidate.position();
             Message message = store.message(position);
             if (message == null || !message.role().equals(Message.USER)) {
                 continue;
             }
             if (text != null && last != null && last.position() == position && last.hash() == Gist.hashOf(text)) {
-                state.candidates.remove(candidate);
+                own.candidates.remove(candidate);
                 timeline.offerTitle(text, position);
             } else {
                 timeline.remove(position, position + 1);
                 timeline.noteAt(position, NoteKind.INJECTED, message.timestamp(), message.body());
-                state.lastInput = last != null && last.position() == position ? null : state.lastInput;
+                own.lastInput = last != null && last.position() == position ? null : own.lastInput;
             }
         }
     }
@@ -104,12 +106,12 @@ final class Inputs {
                 item != null && item.images().size() >= event.pictures().size()
                         ? item.images()
                         : timeline.images(event.pictures(), null);
-        LastInput last = state.lastInput;
+        LastInput last = own.lastInput;
         if (last == null || !repeats(last, event, hash, images, item != null)) {
             add(event, event.text(), images, item != null);
         } else if (last.clientId() == null && event.clientId() != null) {
             timeline.remove(last.position(), last.position() + 1);
-            requireNonNull(state.turn).inputs--;
+            requireNonNull(state.turns.turn).inputs--;
             add(event, event.text(), images, true);
         }
     }
@@ -122,7 +124,7 @@ final class Inputs {
                 && event.clientId() != null
                 && !last.clientId().equals(event.clientId());
         // Where no event begins turns, a second item is a second turn: the user tried again.
-        boolean otherTurn = hasItem && !requireNonNull(state.turn).explicit;
+        boolean otherTurn = hasItem && !requireNonNull(state.turns.turn).explicit;
         // An item may differ from its event in whitespace. Two events that do are two inputs.
         boolean otherText = last.hash() != hash
                 || (last.eventHash() != 0 && last.eventHash() != Outline.hashOfTrimmed(event.text()));
@@ -130,9 +132,9 @@ final class Inputs {
     }
 
     private @Nullable Candidate takeCandidate(long hash) {
-        for (int i = state.candidates.size() - 1; i >= 0; i--) {
-            if (state.candidates.get(i).hash() == hash) {
-                Candidate found = state.candidates.remove(i);
+        for (int i = own.candidates.size() - 1; i >= 0; i--) {
+            if (own.candidates.get(i).hash() == hash) {
+                Candidate found = own.candidates.remove(i);
                 timeline.remove(found.position(), found.position() + 1);
                 return found;
             }
@@ -154,13 +156,13 @@ final class Inputs {
             String id = clientId != null
                     ? clientId
                     : "client:" + Hashes.uuid(timeline.threadId, turn.key, Integer.toString(turn.inputs));
-            position = state.nextPosition;
+            position = state.timeline.nextPosition;
             Message.Builder message = timeline.start(Message.USER);
             message.id = timeline.admit(id, 1, position);
             put(message, text, images);
             timeline.offerTitle(text, position);
         }
-        state.lastInput = new LastInput(
+        own.lastInput = new LastInput(
                 Gist.hashOf(text),
                 event == null ? 0 : Outline.hashOfTrimmed(text),
                 hashOf(images),
@@ -186,7 +188,7 @@ final class Inputs {
     }
 
     private long reply(String requestId, ObjectNode origin, String text, List<Part.Image> images) {
-        long position = state.nextPosition;
+        long position = state.timeline.nextPosition;
         Message.Builder message = timeline.start(Message.ASSISTANT);
         message.id = timeline.admit(ReplyPattern.ID_PREFIX + requestId, 1, position);
         message.replyToRequestId = requestId;

@@ -2,7 +2,6 @@ package dev.turnlog.rules.turn;
 
 import dev.turnlog.model.NoteKind;
 import dev.turnlog.model.Source;
-import dev.turnlog.model.ThreadStatus;
 import dev.turnlog.records.Message;
 import dev.turnlog.records.Note;
 import dev.turnlog.records.Page;
@@ -17,12 +16,14 @@ final class Timeline {
 
     final String threadId;
     private final Assembly state;
+    private final TimelineState own;
     private final NativeStore store;
     private @Nullable String timestamp;
 
     Timeline(String threadId, Assembly state, NativeStore store) {
         this.threadId = threadId;
         this.state = state;
+        this.own = state.timeline;
         this.store = store;
     }
 
@@ -32,7 +33,7 @@ final class Timeline {
 
     /** Starts a message at the next position. It has no id until it is admitted. */
     Message.Builder start(String role) {
-        var message = new Message.Builder(threadId, "", role, Source.NATIVE, state.nextPosition++);
+        var message = new Message.Builder(threadId, "", role, Source.NATIVE, own.nextPosition++);
         message.timestamp = timestamp;
         message.turnId = turnKey();
         return message;
@@ -46,26 +47,24 @@ final class Timeline {
             id = wanted + ":" + (n <= nth + 100L ? n : position + n);
         }
         store.mark(NativeStore.Index.MESSAGE_ID, id, position);
-        state.messageCount++;
-        if (state.turn != null && !state.turn.explicit && state.turn.open) {
-            // No event will report on this turn.
-            state.status = ThreadStatus.COMPLETED;
-            state.error = null;
+        own.messageCount++;
+        if (state.turns.turn != null && !state.turns.turn.explicit && state.turns.turn.open) {
+            state.outcome.assumeCompleted();
         }
         return id;
     }
 
     void dismiss(String id) {
         store.mark(NativeStore.Index.MESSAGE_ID, id, null);
-        state.messageCount--;
+        own.messageCount--;
     }
 
     void offerTitle(String prompt, long position) {
-        if (state.firstPrompt == null && !prompt.isBlank()) {
+        if (own.firstPrompt == null && !prompt.isBlank()) {
             var start = new StringBuilder();
             prompt.strip().codePoints().limit(TITLE_CODE_POINTS).forEach(start::appendCodePoint);
-            state.firstPrompt = start.toString();
-            state.firstPromptPosition = position;
+            own.firstPrompt = start.toString();
+            own.firstPromptPosition = position;
         }
     }
 
@@ -74,13 +73,13 @@ final class Timeline {
         for (Part.Image image : images) {
             body = body.plus(image, store);
         }
-        long position = state.nextPosition++;
+        long position = own.nextPosition++;
         noteAt(position, kind, timestamp, body);
         return position;
     }
 
     void noteAt(long position, NoteKind kind, @Nullable String time, Page body) {
-        boolean inTurn = state.turn != null && state.turn.open;
+        boolean inTurn = state.turns.turn != null && state.turns.turn.open;
         store.add(new Note(threadId, "note:" + position, position, kind, time, inTurn ? turnKey() : null, body));
     }
 
@@ -92,14 +91,14 @@ final class Timeline {
 
     void remove(long from, long to) {
         store.remove(from, to).forEach(message -> dismiss(message.id()));
-        if (state.firstPromptPosition >= from && state.firstPromptPosition < to) {
-            state.firstPrompt = null;
+        if (own.firstPromptPosition >= from && own.firstPromptPosition < to) {
+            own.firstPrompt = null;
         }
     }
 
     @Nullable
     String turnKey() {
-        return state.turn == null ? null : state.turn.key;
+        return state.turns.turn == null ? null : state.turns.turn.key;
     }
 
     String nativeTurnKey(String turnKey) {

@@ -61,6 +61,6 @@ final class GenerationState {
 
     Merge.Rollout forMerge() {
         Long damage = generation.ancestry().missing() != null ? Long.valueOf(0) : firstDamage;
-        return new Merge.Rollout(assembly.newestTurnStart, assembly.isRunning(), damage);
+        return new Merge.Rollout(assembly.turns.newestTurnStart, assembly.isRunning(), damage);
     }
 }

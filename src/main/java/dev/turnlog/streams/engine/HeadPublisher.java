@@ -75,18 +75,20 @@ final class HeadPublisher {
         return new ThreadHead(
                 thread.id,
                 title(assembly, saved),
-                assembly.status,
-                assembly.status == ThreadStatus.COMPLETED ? assembly.lastAgentMessage : null,
-                assembly.error,
-                assembly.forkedFrom,
-                assembly.parentThreadId,
-                assembly.inheritedBefore,
-                assembly.codexVersion,
+                assembly.outcome.status,
+                assembly.outcome.status == ThreadStatus.COMPLETED ? assembly.outcome.lastAgentMessage : null,
+                assembly.outcome.error,
+                assembly.description.forkedFrom,
+                assembly.description.parentThreadId,
+                assembly.inheritance.inheritedBefore,
+                assembly.description.codexVersion,
                 saved == null ? null : saved.sessionId(),
-                assembly.createdAt,
-                savedAt != null && Times.compare(savedAt, assembly.updatedAt) > 0 ? savedAt : assembly.updatedAt,
-                merge == null ? assembly.messageCount : merge.messageCount(),
-                assembly.config,
+                assembly.description.createdAt,
+                savedAt != null && Times.compare(savedAt, assembly.description.updatedAt) > 0
+                        ? savedAt
+                        : assembly.description.updatedAt,
+                merge == null ? assembly.timeline.messageCount : merge.messageCount(),
+                assembly.description.config,
                 spending.stream().map(Spending::usage).reduce(Usage.NONE, Usage::plus),
                 spending,
                 merge == null ? MergeReport.NATIVE_ONLY : merge.report(),
@@ -106,7 +108,7 @@ final class HeadPublisher {
                 .max(Title.LATEST)
                 .map(Title::name)
                 .filter(name -> !name.isBlank())
-                .orElse(assembly.firstPrompt));
+                .orElse(assembly.timeline.firstPrompt));
     }
 
     /** A revert leaves spent tokens in the file before it, so each of the thread's files counts once. */

@@ -104,7 +104,7 @@ final class LineApplier {
                     "rollout " + rolloutId + ", bytes " + place.offset() + " to " + (place.offset() + length));
         }
         if (state.firstDamage == null) {
-            state.firstDamage = state.assembly.nextPosition;
+            state.firstDamage = state.assembly.timeline.nextPosition;
         }
         return Fate.UNREADABLE;
     }

@@ -58,7 +58,7 @@ final class NativeEntries implements NativeStore {
     NativeEntries(ThreadUpdate thread, String generation) {
         this.thread = thread;
         this.generation = generation;
-        this.firstNew = thread.generation(generation).assembly.nextPosition;
+        this.firstNew = thread.generation(generation).assembly.timeline.nextPosition;
     }
 
     private Pending at(long position) {
