@@ -51,6 +51,7 @@ class ArchitectureTest {
             rules.merge      | records rules rules.snapshot Jackson
             streams.engine   | records records.avro rules rules.rollout rules.snapshot rules.turn rules.merge
             ingest.files     | records rules.rollout rules.snapshot rules.turn Jackson Zstd
+            read.input       | records records.avro streams.engine kafka Kafka
             read.mirror      | records records.avro
             read.offline     | records rules rules.rollout rules.snapshot streams.engine ingest.files read.mirror
             read.format      | records Jackson Commonmark
@@ -59,13 +60,13 @@ class ArchitectureTest {
             streams.topology | records records.avro rules streams.engine kafka Kafka Streams
             ingest.ship      | records records.avro rules.rollout rules.snapshot ingest.files kafka Jackson Kafka
             client           | records records.avro rules rules.rollout rules.snapshot rules.turn rules.merge streams.engine \
-                               ingest.files ingest.ship read.mirror kafka Jackson Kafka Jna
+                               ingest.files ingest.ship read.input read.mirror kafka Jackson Kafka Jna
             read.search      | records client read.format Jackson Kafka Lucene
             ops              | records records.avro rules rules.rollout streams.engine streams.topology ingest.files \
-                               ingest.ship read.offline read.format client kafka Jackson Kafka Micrometer
+                               ingest.ship read.input read.offline read.format client kafka Jackson Kafka Micrometer
             server           | client read.format read.search ops Jackson Javalin Slf4j
             cli              | records records.avro rules streams.topology ingest.files ingest.ship read.offline read.format \
-                               read.search client kafka kafka.embedded ops server Jackson Kafka Picocli Slf4j
+                               read.input read.search client kafka kafka.embedded ops server Jackson Kafka Picocli Slf4j
             """.lines()
             .map(row -> row.split("\\|", -1))
             .collect(Collectors.toMap(row -> row[0].strip(), row -> row[1]));

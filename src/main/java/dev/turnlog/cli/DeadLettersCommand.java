@@ -3,11 +3,11 @@ package dev.turnlog.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.turnlog.kafka.Cluster;
-import dev.turnlog.kafka.StoredInput;
 import dev.turnlog.kafka.TopicScan;
 import dev.turnlog.model.Failure;
 import dev.turnlog.read.format.JsonFormat;
 import dev.turnlog.read.format.Terminal;
+import dev.turnlog.read.input.StoredInput;
 import dev.turnlog.records.DeadLetter;
 import dev.turnlog.records.Topic;
 import dev.turnlog.records.avro.Codec;

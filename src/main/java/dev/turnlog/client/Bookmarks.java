@@ -131,11 +131,11 @@ final class Bookmarks implements AutoCloseable {
 
     /** Empty while a topic is missing. */
     Optional<String> topicId() {
-        List<String> ids = HistoryReader.TOPICS.stream()
+        List<String> ids = Topic.CONVERSATIONS.stream()
                 .flatMap(topic -> cluster.describe(topic).stream())
                 .map(description -> description.topicId().toString())
                 .toList();
-        return ids.size() < HistoryReader.TOPICS.size() ? Optional.empty() : Optional.of(String.join(".", ids));
+        return ids.size() < Topic.CONVERSATIONS.size() ? Optional.empty() : Optional.of(String.join(".", ids));
     }
 
     /** How long a tombstone is sure to stay. */

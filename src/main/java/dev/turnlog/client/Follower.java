@@ -69,8 +69,8 @@ public final class Follower implements AutoCloseable {
     Follower(Cluster cluster, From from) {
         this.cluster = cluster;
         this.from = from;
-        HistoryReader.TOPICS.forEach(cluster::partitionCount);
-        HistoryReader.TOPICS.forEach(topic -> topics.put(cluster.name(topic), topic));
+        Topic.CONVERSATIONS.forEach(cluster::partitionCount);
+        Topic.CONVERSATIONS.forEach(topic -> topics.put(cluster.name(topic), topic));
         this.bookmarks = new Bookmarks(cluster, from);
         this.consumer = cluster.consumer(
                 Map.of(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none", ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 500));
@@ -227,7 +227,7 @@ public final class Follower implements AutoCloseable {
         }
         // Assigning afresh drops what was fetched from the old topics.
         consumer.assign(List.of());
-        HistoryReader.TOPICS.forEach(cluster::recount);
+        Topic.CONVERSATIONS.forEach(cluster::recount);
         assign(bookmarks.share());
         seek(new Position(bookmarks.topicId().orElse(""), Instant.now(), Map.of()), false);
         noteEnds();

@@ -18,7 +18,6 @@ import dev.turnlog.records.Keys;
 import dev.turnlog.records.Payload;
 import dev.turnlog.records.ThreadHead;
 import dev.turnlog.records.Topic;
-import dev.turnlog.records.avro.Codec;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -41,7 +40,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the history. It hands over whole versions of threads only, with nothing cut. It is safe to share. */
 public final class HistoryReader implements AutoCloseable {
-    static final List<Topic> TOPICS = List.of(Topic.HISTORY, Topic.SET_ASIDE, Topic.CONTENT);
 
     /** How long a thread may be in the middle of a change before a read gives up on it. */
     private static final Duration PATIENCE = Duration.ofSeconds(20);
@@ -63,10 +61,7 @@ public final class HistoryReader implements AutoCloseable {
 
     /** All threads, in id order. */
     public List<HistoryThread> threads() {
-        SortedMap<String, ThreadHead> heads = TopicScan.table(
-                cluster,
-                Topic.HISTORY,
-                (key, value) -> Keys.threadOf(key).equals(key) ? Codec.decode(value, ThreadHead.class) : null);
+        SortedMap<String, ThreadHead> heads = TopicScan.heads(cluster);
         var wanted = new HashSet<String>();
         heads.forEach((id, head) -> ContentResolver.payloads(head).forEach(payload -> {
             if (payload instanceof Payload.Blob blob) {
@@ -142,7 +137,7 @@ public final class HistoryReader implements AutoCloseable {
     private Set<String> fill(Mirror mirror, @Nullable String only, Set<String> ids) {
         var topics = new HashMap<String, Topic>();
         var partitions = new ArrayList<TopicPartition>();
-        for (Topic topic : TOPICS) {
+        for (Topic topic : Topic.CONVERSATIONS) {
             topics.put(cluster.name(topic), topic);
             partitions.addAll(only == null ? cluster.partitions(topic) : List.of(cluster.partition(topic, only)));
         }

@@ -3,12 +3,13 @@ package dev.turnlog.client;
 import dev.turnlog.ingest.ship.Shipper;
 import dev.turnlog.kafka.Cluster;
 import dev.turnlog.kafka.RecordSender;
-import dev.turnlog.kafka.StoredInput;
 import dev.turnlog.kafka.TopicScan;
 import dev.turnlog.kafka.TopicSetup;
 import dev.turnlog.model.Connection;
 import dev.turnlog.model.Failure;
 import dev.turnlog.model.Sighting;
+import dev.turnlog.read.input.StoredCopy;
+import dev.turnlog.read.input.StoredInput;
 import dev.turnlog.records.Ancestry;
 import dev.turnlog.records.FileState;
 import dev.turnlog.records.Generation;
@@ -121,7 +122,7 @@ final class KafkaBackend implements Backend {
         // Only a reading after the mark shows all that a former writer added to the marked generation.
         for (int reading = 0; reading < RESUME_READINGS; reading++) {
             try (var stored = StoredInput.read(cluster, threadId)) {
-                StoredInput.Copy best = best(stored, threadId);
+                StoredCopy best = best(stored, threadId);
                 // A shipper owns its generation, so a thread from a file goes on in a copy of exactly these bytes.
                 Generation own = best.generation.owner().equals(OWNER)
                         ? best.generation
@@ -137,9 +138,9 @@ final class KafkaBackend implements Backend {
         throw new Failure("thread " + threadId + " keeps growing from its file; stop Codex before resuming it");
     }
 
-    private static StoredInput.Copy best(StoredInput stored, String threadId) {
+    private static StoredCopy best(StoredInput stored, String threadId) {
         return stored.copies().stream()
-                .filter(StoredInput.Copy::reachedEnd)
+                .filter(StoredCopy::reachedEnd)
                 .findFirst()
                 .orElseThrow(() -> Backend.unknown(threadId));
     }
@@ -158,7 +159,7 @@ final class KafkaBackend implements Backend {
             this.epoch = epoch;
         }
 
-        void goOnFrom(StoredInput.Copy stored) throws IOException {
+        void goOnFrom(StoredCopy stored) throws IOException {
             if (stored.generation.equals(generation)) {
                 offset = stored.length();
                 checksum = stored.checksum();

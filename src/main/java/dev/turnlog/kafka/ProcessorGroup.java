@@ -95,8 +95,7 @@ public final class ProcessorGroup {
     /** Waits until every transaction that has committed its offsets is visible in the output topics too. */
     public void awaitVisible() {
         var partitions = new ArrayList<TopicPartition>();
-        List.of(Topic.HISTORY, Topic.SET_ASIDE, Topic.CONTENT, Topic.RECEIPTS, Topic.DEAD_LETTERS)
-                .forEach(topic -> partitions.addAll(cluster.partitions(topic)));
+        Topic.OUTPUTS.forEach(topic -> partitions.addAll(cluster.partitions(topic)));
         Map<TopicPartition, Long> written = ends(cluster.admin(), partitions);
         try (KafkaConsumer<String, byte[]> consumer = cluster.consumer(Map.of())) {
             while (consumer.endOffsets(partitions).entrySet().stream()

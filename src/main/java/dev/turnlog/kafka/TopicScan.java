@@ -1,7 +1,10 @@
 package dev.turnlog.kafka;
 
 import dev.turnlog.model.Failure;
+import dev.turnlog.records.Keys;
+import dev.turnlog.records.ThreadHead;
 import dev.turnlog.records.Topic;
+import dev.turnlog.records.avro.Codec;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -63,5 +66,13 @@ public final class TopicScan {
                 record -> table.compute(
                         record.key(), (key, old) -> record.value() == null ? null : mapper.apply(key, record.value())));
         return table;
+    }
+
+    /** The head of every thread in the history, by the thread's id. */
+    public static SortedMap<String, ThreadHead> heads(Cluster cluster) {
+        return table(
+                cluster,
+                Topic.HISTORY,
+                (key, value) -> Keys.threadOf(key).equals(key) ? Codec.decode(value, ThreadHead.class) : null);
     }
 }

@@ -54,7 +54,7 @@ public final class Metrics {
                     counters.read(fate),
                     Counters.Counter::bytes);
         }
-        for (Topic topic : Counters.outputs()) {
+        for (Topic topic : Topic.OUTPUTS) {
             Tags tags = Tags.of("topic", topic.suffix());
             counter("turnlog.output.records", "Records sent", tags, counters.sent(topic), Counters.Counter::count);
             counter(

@@ -12,7 +12,6 @@ import dev.turnlog.records.Keys;
 import dev.turnlog.records.SetSettings;
 import dev.turnlog.records.ThreadHead;
 import dev.turnlog.records.Topic;
-import dev.turnlog.records.avro.Codec;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Collection;
@@ -127,8 +126,8 @@ public final class Replay {
 
     /** A head holds sums over all of its thread's records, so comparing heads compares everything. */
     public Comparison compare() {
-        SortedMap<String, ThreadHead> before = heads(old);
-        SortedMap<String, ThreadHead> after = heads(fresh);
+        SortedMap<String, ThreadHead> before = TopicScan.heads(old);
+        SortedMap<String, ThreadHead> after = TopicScan.heads(fresh);
         var differing = new TreeMap<String, String>();
         before.keySet().forEach(id -> differing.put(id, erased.contains(id) ? "erased" : "only in the old set"));
         after.forEach((id, head) -> differing.compute(
@@ -184,13 +183,6 @@ public final class Replay {
                 head.merge(),
                 head.warnings());
         return promised.apply(a).equals(promised.apply(b)) ? null : "its title, status, usage or warnings differ";
-    }
-
-    private static SortedMap<String, ThreadHead> heads(Cluster cluster) {
-        return TopicScan.table(
-                cluster,
-                Topic.HISTORY,
-                (key, value) -> Keys.threadOf(key).equals(key) ? Codec.decode(value, ThreadHead.class) : null);
     }
 
     static String copyGroup(Cluster set) {

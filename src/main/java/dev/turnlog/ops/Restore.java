@@ -6,8 +6,9 @@ import dev.turnlog.ingest.files.Folders;
 import dev.turnlog.ingest.files.RolloutCatalog;
 import dev.turnlog.ingest.files.RolloutFile;
 import dev.turnlog.kafka.Cluster;
-import dev.turnlog.kafka.StoredInput;
 import dev.turnlog.model.Failure;
+import dev.turnlog.read.input.StoredCopy;
+import dev.turnlog.read.input.StoredInput;
 import dev.turnlog.records.Ancestry;
 import dev.turnlog.rules.rollout.RolloutName;
 import dev.turnlog.support.Limits;
@@ -37,7 +38,7 @@ public final class Restore implements Closeable {
     private final Map<String, StoredInput> inputs = new HashMap<>();
     private final Map<String, Wanted> files = new LinkedHashMap<>();
 
-    private record Wanted(String name, StoredInput.Copy copy, long from, long length) {}
+    private record Wanted(String name, StoredCopy copy, long from, long length) {}
 
     private Restore(Cluster cluster, Path home) {
         this.cluster = cluster;
@@ -53,14 +54,13 @@ public final class Restore implements Closeable {
     }
 
     private void collect(String threadId) throws IOException {
-        List<StoredInput.Copy> own = input(threadId).copies().stream()
-                .filter(StoredInput.Copy::reachedEnd)
-                .toList();
+        List<StoredCopy> own =
+                input(threadId).copies().stream().filter(StoredCopy::reachedEnd).toList();
         if (own.isEmpty()) {
             throw new Failure("no rollout of thread " + threadId + " has been shipped whole");
         }
         own.forEach(copy -> files.putIfAbsent(copy.generation.rolloutId(), whole(copy)));
-        for (StoredInput.Copy copy : own) {
+        for (StoredCopy copy : own) {
             Ancestry ancestry = copy.generation.ancestry();
             for (Ancestry.Segment base : ancestry.segments()) {
                 // If the base was never shipped for itself, its inherited start is all that there is, and all that is
@@ -79,7 +79,7 @@ public final class Restore implements Closeable {
         }
     }
 
-    private static Wanted whole(StoredInput.Copy copy) {
+    private static Wanted whole(StoredCopy copy) {
         long inherited = copy.generation.ancestry().length();
         return new Wanted(copy.generation.fileName(), copy, inherited, copy.length() - inherited);
     }

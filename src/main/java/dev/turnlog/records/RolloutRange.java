@@ -32,7 +32,7 @@ public record RolloutRange(
     }
 
     /** The running checksum at a place in this range, or null if the range does not continue from there. */
-    public @Nullable Checksum checksumAt(long place, long checksumThere) {
+    private @Nullable Checksum checksumAt(long place, long checksumThere) {
         if (place < offset || place > end()) {
             return null;
         }

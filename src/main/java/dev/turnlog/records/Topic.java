@@ -1,5 +1,6 @@
 package dev.turnlog.records;
 
+import java.util.List;
 import java.util.Locale;
 
 /** The topics of one set. Their settings are in {@code topology/topics.json}. */
@@ -15,6 +16,12 @@ public enum Topic {
     DEAD_LETTERS,
     HOSTS,
     SETTINGS;
+
+    /** What the topology writes. */
+    public static final List<Topic> OUTPUTS = List.of(HISTORY, SET_ASIDE, CONTENT, RECEIPTS, DEAD_LETTERS);
+
+    /** The outputs that together hold the conversations. */
+    public static final List<Topic> CONVERSATIONS = List.of(HISTORY, SET_ASIDE, CONTENT);
 
     public String suffix() {
         return this == RECEIPTS ? "files" : name().toLowerCase(Locale.ROOT).replace('_', '-');

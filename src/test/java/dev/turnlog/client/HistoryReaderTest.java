@@ -230,7 +230,7 @@ class HistoryReaderTest {
     @Test
     void topicsThatAreMadeAfreshWithMorePartitionsAreReadWhole() throws IOException {
         try (Cluster set = Cluster.connect(Pipeline.newSet())) {
-            List<Topic> topics = HistoryReader.TOPICS;
+            List<Topic> topics = Topic.CONVERSATIONS;
             Cluster.await(set.admin()
                     .createTopics(topics.stream()
                             .map(topic -> new NewTopic(set.name(topic), 1, (short) 1))

@@ -44,7 +44,7 @@ public final class Driver implements AutoCloseable {
     public void send(Topic topic, String key, byte[] value) {
         driver.createInputTopic("turnlog." + topic.suffix(), new StringSerializer(), new ByteArraySerializer())
                 .pipeInput(key, value);
-        for (Topic out : Counters.outputs()) {
+        for (Topic out : Topic.OUTPUTS) {
             driver.createOutputTopic("turnlog." + out.suffix(), new StringDeserializer(), new ByteArrayDeserializer())
                     .readKeyValuesToList()
                     .forEach(record -> output.send(out, record.key, record.value));

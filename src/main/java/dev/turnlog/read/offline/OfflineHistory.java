@@ -164,7 +164,7 @@ public final class OfflineHistory implements Folders.Visitor {
             var engine = new Engine(
                     new MemoryStore(),
                     (topic, key, value) -> {
-                        if (topic == Topic.HISTORY || topic == Topic.SET_ASIDE || topic == Topic.CONTENT) {
+                        if (Topic.CONVERSATIONS.contains(topic)) {
                             mirror.append(topic, key, 0, value);
                         }
                     },

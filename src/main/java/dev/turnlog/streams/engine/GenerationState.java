@@ -1,11 +1,11 @@
 package dev.turnlog.streams.engine;
 
 import dev.turnlog.records.Ancestry;
-import dev.turnlog.records.FileState;
 import dev.turnlog.records.Generation;
 import dev.turnlog.records.Receipt;
 import dev.turnlog.rules.merge.Merge;
 import dev.turnlog.rules.turn.Assembly;
+import dev.turnlog.support.Inlined;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -15,52 +15,62 @@ import org.jspecify.annotations.Nullable;
 
 /** How far one generation has been read, and what its lines have made so far. */
 final class GenerationState {
-    private static final int HOSTS = 16;
-
-    /** Of two copies of one file the longer counts. The rest only makes the order total. */
-    static final Comparator<GenerationState> ORDER = Comparator.comparing(
-                    (GenerationState state) -> state.generation, Generation.ORDER)
-            .thenComparingLong(state -> state.offset)
-            .thenComparingLong(state -> state.checksum)
-            .thenComparing(state -> state.generation.id());
+    static final Comparator<GenerationState> ORDER =
+            AcceptedBytes.order(state -> state.generation, state -> state.accepted);
 
     Generation generation = new Generation("", "", false, false, Ancestry.NONE, "", "");
-    long offset;
-    long checksum;
-    long lineStart;
-    long lineStartChecksum;
-    int pieces;
-    boolean mayBeWhole;
-    boolean applied;
-    boolean atEnd;
-    boolean reachedEnd;
-    int parked;
-    long stalls;
-    long writerEpoch;
-    List<FileState> files = new ArrayList<>();
-    long unreadableLines;
-    List<String> firstUnreadable = new ArrayList<>();
 
-    @Nullable
-    Long firstDamage;
+    @Inlined
+    final AcceptedBytes accepted = new AcceptedBytes();
 
-    Map<String, Long> unknownTypes = new TreeMap<>();
+    @Inlined
+    final OpenLine line = new OpenLine();
+
+    @Inlined
+    final UnusedLines unused = new UnusedLines();
+
     Assembly assembly = new Assembly();
 
-    void seenAs(FileState file) {
-        files.removeIf(old -> old.sighting().host().equals(file.sighting().host()));
-        if (files.size() == HOSTS) {
-            files.remove(0);
-        }
-        files.add(file);
+    /** The line whose line feed has not arrived. {@link LineSplitter} owns it. */
+    static final class OpenLine {
+        long lineStart;
+        long lineStartChecksum;
+
+        /** How many pieces of it wait in the store. */
+        int pieces;
+
+        /** Whether it has gained a closing brace since it was last tried as a whole JSON value. */
+        boolean mayBeWhole;
+
+        /** Whether it was a whole value at the end of the file, and so has been handed to the rules already. */
+        boolean applied;
     }
 
-    Receipt.FileProgress progress(String threadId) {
-        return new Receipt.FileProgress(threadId, generation, offset, checksum, atEnd, stalls, files);
+    /** The account of the lines that no rule could use. {@link LineApplier} owns it. */
+    static final class UnusedLines {
+        long unreadableLines;
+        List<String> firstUnreadable = new ArrayList<>();
+
+        /** The position that a message in the first unreadable line would have had. */
+        @Nullable
+        Long firstDamage;
+
+        Map<String, Long> unknownTypes = new TreeMap<>();
+    }
+
+    Receipt.FileProgress receipt(String threadId) {
+        return new Receipt.FileProgress(
+                threadId,
+                generation,
+                accepted.offset,
+                accepted.checksum,
+                accepted.atEnd,
+                accepted.stalls,
+                accepted.files);
     }
 
     Merge.Rollout forMerge() {
-        Long damage = generation.ancestry().missing() != null ? Long.valueOf(0) : firstDamage;
+        Long damage = generation.ancestry().missing() != null ? Long.valueOf(0) : unused.firstDamage;
         return new Merge.Rollout(assembly.turns.newestTurnStart, assembly.isRunning(), damage);
     }
 }

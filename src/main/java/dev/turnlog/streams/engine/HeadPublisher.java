@@ -93,8 +93,8 @@ final class HeadPublisher {
                 spending,
                 merge == null ? MergeReport.NATIVE_ONLY : merge.report(),
                 warnings(current),
-                current.unreadableLines,
-                current.unknownTypes,
+                current.unused.unreadableLines,
+                current.unused.unknownTypes,
                 provenance(),
                 state.historySum,
                 state.setAsideSum);
@@ -129,10 +129,11 @@ final class HeadPublisher {
         if (missing != null) {
             warnings.add(new Warning("missing_lines", missing));
         }
-        current.firstUnreadable.forEach(place -> warnings.add(new Warning("unreadable_line", place)));
-        if (current.unreadableLines > current.firstUnreadable.size()) {
+        current.unused.firstUnreadable.forEach(place -> warnings.add(new Warning("unreadable_line", place)));
+        if (current.unused.unreadableLines > current.unused.firstUnreadable.size()) {
             warnings.add(new Warning(
-                    "unreadable_line", "and " + (current.unreadableLines - current.firstUnreadable.size()) + " more"));
+                    "unreadable_line",
+                    "and " + (current.unused.unreadableLines - current.unused.firstUnreadable.size()) + " more"));
         }
         if (whole.stream().anyMatch(other -> diverges(other, current))) {
             warnings.add(new Warning(
@@ -148,13 +149,14 @@ final class HeadPublisher {
     private boolean diverges(GenerationState other, GenerationState current) {
         return other != current
                 && Generation.ORDER.compare(other.generation, current.generation) == 0
-                && !Trail.passes(thread, current.generation.id(), other.lineStart, other.lineStartChecksum);
+                && !Trail.passes(thread, current.generation.id(), other.line.lineStart, other.line.lineStartChecksum);
     }
 
     private List<Sighting> provenance() {
         var byHost = new TreeMap<String, Sighting>();
         for (GenerationState generation : whole) {
-            generation.files.forEach(file -> byHost.putIfAbsent(file.sighting().host(), file.sighting()));
+            generation.accepted.files.forEach(
+                    file -> byHost.putIfAbsent(file.sighting().host(), file.sighting()));
         }
         return byHost.values().stream().limit(16).toList();
     }

@@ -22,45 +22,46 @@ final class LineApplier {
     private final Assembler assembler;
     private final long ownStart;
 
-    LineApplier(ThreadUpdate thread, GenerationState state, NativeEntries table, ReplyPattern replies) {
+    LineApplier(ThreadUpdate thread, GenerationState state, NativeEntries entries, ReplyPattern replies) {
         this.thread = thread;
         this.state = state;
-        this.assembler = new Assembler(thread.id, state.assembly, table, replies);
+        this.assembler = new Assembler(thread.id, state.assembly, entries, replies);
         this.ownStart = state.generation.ancestry().length();
     }
 
-    /** {@code used} says that the line's value was used before its line feed came. */
-    void apply(ParsedLine reading, boolean used, Supplier<ByteBuffer> bytes) {
+    /** Accounts for a whole line, and hands it to the rules unless it was {@code used} before its line feed came. */
+    void apply(ParsedLine reading, long length, boolean used, Supplier<ByteBuffer> bytes) {
         Fate fate = Fate.SKIPPED;
         if (reading instanceof ParsedLine.Unreadable unreadable) {
-            fate = refuse(unreadable.cause(), bytes);
+            fate = refuse(unreadable.cause(), length, bytes);
         } else if (reading instanceof ParsedLine.Line line) {
             if (!used) {
                 use(line);
             }
             if (line.trailing()) {
-                fate = refuse("more follows the line's JSON value", bytes);
+                fate = refuse("more follows the line's JSON value", length, bytes);
             } else if (line.event() instanceof Event.Unknown) {
                 fate = Fate.UNKNOWN_TYPE;
             } else if (!(line.event() instanceof Event.Skipped)) {
                 fate = Fate.USED;
             }
         }
-        thread.output.count(fate, state.offset - state.lineStart);
+        thread.output.count(fate, length);
     }
 
     void use(ParsedLine.Line line) {
         if (line.event() instanceof Event.Unknown unknown) {
-            boolean named = state.unknownTypes.size() < NAMED || state.unknownTypes.containsKey(unknown.type());
-            state.unknownTypes.merge(named ? unknown.type() : "(others)", 1L, Long::sum);
+            boolean named =
+                    state.unused.unknownTypes.size() < NAMED || state.unused.unknownTypes.containsKey(unknown.type());
+            state.unused.unknownTypes.merge(named ? unknown.type() : "(others)", 1L, Long::sum);
         }
         assembler.apply(line, origin());
     }
 
     private LineOrigin origin() {
         Ancestry ancestry = state.generation.ancestry();
-        if (state.lineStart >= ownStart) {
-            return state.lineStart - ownStart < ancestry.copiedEnd() ? LineOrigin.COPIED : LineOrigin.OWN;
+        if (state.line.lineStart >= ownStart) {
+            return state.line.lineStart - ownStart < ancestry.copiedEnd() ? LineOrigin.COPIED : LineOrigin.OWN;
         }
         if (place().segment().threadId().equals(thread.id)) {
             return LineOrigin.EARLIER;
@@ -72,7 +73,7 @@ final class LineApplier {
     private record Place(Ancestry.Segment segment, long offset) {}
 
     private Place place() {
-        long offset = state.lineStart;
+        long offset = state.line.lineStart;
         for (Ancestry.Segment segment : state.generation.ancestry().segments()) {
             if (offset < segment.length()) {
                 return new Place(segment, offset);
@@ -83,13 +84,14 @@ final class LineApplier {
                 new Ancestry.Segment(thread.id, state.generation.rolloutId(), state.generation.fileName(), 0), offset);
     }
 
-    private Fate refuse(String cause, Supplier<ByteBuffer> bytes) {
+    private Fate refuse(String cause, long length, Supplier<ByteBuffer> bytes) {
         Place place = place();
-        long length = state.offset - state.lineStart;
+
         String rolloutId = place.segment().rolloutId();
-        Sighting seen = state.files.get(state.files.size() - 1).sighting();
+        Sighting seen =
+                state.accepted.files.get(state.accepted.files.size() - 1).sighting();
         String path =
-                state.lineStart >= ownStart ? seen.path() : place.segment().fileName();
+                state.line.lineStart >= ownStart ? seen.path() : place.segment().fileName();
         thread.deadLetter(new DeadLetter(
                 thread.id,
                 rolloutId,
@@ -99,12 +101,12 @@ final class LineApplier {
                 length,
                 cause,
                 length <= DeadLetter.KEPT_BYTES ? bytes.get() : null));
-        if (++state.unreadableLines <= NAMED) {
-            state.firstUnreadable.add(
+        if (++state.unused.unreadableLines <= NAMED) {
+            state.unused.firstUnreadable.add(
                     "rollout " + rolloutId + ", bytes " + place.offset() + " to " + (place.offset() + length));
         }
-        if (state.firstDamage == null) {
-            state.firstDamage = state.assembly.timeline.nextPosition;
+        if (state.unused.firstDamage == null) {
+            state.unused.firstDamage = state.assembly.timeline.nextPosition;
         }
         return Fate.UNREADABLE;
     }

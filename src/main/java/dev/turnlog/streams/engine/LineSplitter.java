@@ -1,9 +1,12 @@
 package dev.turnlog.streams.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.turnlog.records.Chunk;
 import dev.turnlog.rules.rollout.LineParser;
 import dev.turnlog.rules.rollout.Lines;
 import dev.turnlog.rules.rollout.ParsedLine;
+import dev.turnlog.streams.engine.StoreTables.At;
 import dev.turnlog.support.Checksum;
 import dev.turnlog.support.Limits;
 import java.io.IOException;
@@ -12,74 +15,76 @@ import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 
 /** Splits a generation's bytes at line feeds. A line that spans ranges waits in the store, and is read as a stream. */
-final class LineSplitter {
+final class LineSplitter implements RangeIntake.Receiver {
     private final ThreadUpdate thread;
-    private final GenerationState state;
-    private final String id;
+    private final String generation;
+    private final GenerationState.OpenLine line;
     private final LineApplier applier;
 
-    LineSplitter(ThreadUpdate thread, GenerationState state, LineApplier applier) {
+    LineSplitter(ThreadUpdate thread, String generation, GenerationState.OpenLine line, LineApplier applier) {
         this.thread = thread;
-        this.state = state;
-        this.id = state.generation.id();
+        this.generation = generation;
+        this.line = line;
         this.applier = applier;
     }
 
-    void add(byte[] bytes, int from, int to, Checksum checksum) {
+    @Override
+    public void append(byte[] bytes, int from, int to, long offset, long checksumBefore) {
         var trail = new Trail.Writer();
-        int start = from;
-        while (start < to) {
+        var checksum = new Checksum(checksumBefore);
+        for (int start = from, end; start < to; start = end) {
             int feed = Lines.nextFeed(bytes, start, to);
-            int end = feed < 0 ? to : feed + 1;
-            boolean continued = state.offset > state.lineStart;
-            state.checksum = checksum.add(bytes, start, end - start);
-            state.offset += end - start;
+            end = feed < 0 ? to : feed + 1;
+            long length = offset + (end - from) - line.lineStart;
+            boolean continued = length > end - start;
             if (feed < 0 || continued) {
-                hold(bytes, start, end);
+                hold(bytes, start, end, length);
             }
             if (feed >= 0) {
                 if (continued) {
-                    finishHeldLine();
+                    finishHeldLine(length);
                 } else {
-                    ByteBuffer line = ByteBuffer.wrap(bytes, start, end - start);
-                    applier.apply(LineParser.parse(bytes, start, end - start), false, () -> line);
+                    ByteBuffer whole = ByteBuffer.wrap(bytes, start, end - start);
+                    applier.apply(LineParser.parse(bytes, start, end - start), length, false, () -> whole);
                 }
-                state.lineStart = state.offset;
-                state.lineStartChecksum = state.checksum;
-                trail.add(state.offset, state.checksum);
+                line.lineStart += length;
+                line.lineStartChecksum = checksum.add(bytes, start, end - start);
+                trail.add(line.lineStart, line.lineStartChecksum);
             }
-            start = end;
         }
-        trail.save(thread, id);
+        trail.save(thread, generation);
     }
 
     /** A last line with no line feed counts once it is a whole JSON value. */
     void endOfFile() {
-        if (state.pieces > 0 && state.mayBeWhole && !state.applied) {
-            state.mayBeWhole = false;
-            if (LineParser.parse(held()) instanceof ParsedLine.Line line) {
-                applier.use(line);
-                state.applied = true;
+        if (line.pieces > 0 && line.mayBeWhole && !line.applied) {
+            line.mayBeWhole = false;
+            if (LineParser.parse(held()) instanceof ParsedLine.Line parsed) {
+                applier.use(parsed);
+                line.applied = true;
             }
         }
     }
 
-    private void hold(byte[] bytes, int from, int to) {
-        if (tooLong()) {
+    private void hold(byte[] bytes, int from, int to, long length) {
+        if (length > Limits.LINE_BYTES) {
             release();
             return;
         }
-        thread.put(ThreadUpdate.key("piece", id, state.pieces++), new Chunk(ByteBuffer.wrap(bytes, from, to - from)));
-        for (int i = to - 1; i >= from && !state.mayBeWhole; i--) {
-            state.mayBeWhole = bytes[i] == '}';
+        thread.put(
+                StoreTables.LINE_PIECES,
+                new At(generation, line.pieces++),
+                new Chunk(ByteBuffer.wrap(bytes, from, to - from)));
+        for (int i = to - 1; i >= from && !line.mayBeWhole; i--) {
+            line.mayBeWhole = bytes[i] == '}';
         }
     }
 
-    private void finishHeldLine() {
-        ParsedLine reading = tooLong()
+    private void finishHeldLine(long length) {
+        ParsedLine parsed = length > Limits.LINE_BYTES
                 ? new ParsedLine.Unreadable("the line is longer than " + Limits.LINE_BYTES + " bytes")
                 : LineParser.parse(held());
-        applier.apply(reading, state.applied, () -> {
+        applier.apply(parsed, length, line.applied, () -> {
             try {
                 return ByteBuffer.wrap(held().readAllBytes());
             } catch (IOException e) {
@@ -87,21 +92,20 @@ final class LineSplitter {
             }
         });
         release();
-        state.applied = false;
-    }
-
-    private boolean tooLong() {
-        return state.offset - state.lineStart > Limits.LINE_BYTES;
+        line.applied = false;
     }
 
     private InputStream held() {
-        return thread.stream(state.pieces, piece -> thread.chunk(ThreadUpdate.key("piece", id, piece)));
+        return new ChunkStream(
+                line.pieces,
+                piece -> requireNonNull(thread.get(StoreTables.LINE_PIECES, new At(generation, piece)))
+                        .bytes());
     }
 
     private void release() {
-        while (state.pieces > 0) {
-            thread.put(ThreadUpdate.key("piece", id, --state.pieces), null);
+        while (line.pieces > 0) {
+            thread.delete(StoreTables.LINE_PIECES, new At(generation, --line.pieces));
         }
-        state.mayBeWhole = false;
+        line.mayBeWhole = false;
     }
 }

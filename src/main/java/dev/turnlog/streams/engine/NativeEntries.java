@@ -8,6 +8,8 @@ import dev.turnlog.records.Page;
 import dev.turnlog.records.Payload;
 import dev.turnlog.records.avro.Codec;
 import dev.turnlog.rules.turn.NativeStore;
+import dev.turnlog.streams.engine.StoreTables.At;
+import dev.turnlog.streams.engine.StoreTables.Named;
 import dev.turnlog.support.Hashes;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,24 +39,6 @@ final class NativeEntries implements NativeStore {
         Slot stored;
     }
 
-    /** A changed entry: its slot before and after, and its encoding if it is shown. */
-    static final class EntryEdit {
-        final @Nullable Slot before;
-        final @Nullable Slot after;
-        final byte @Nullable [] encoded;
-
-        EntryEdit(@Nullable Slot before, @Nullable Slot after, byte @Nullable [] encoded) {
-            this.before = before;
-            this.after = after;
-            this.encoded = encoded;
-        }
-
-        /** Whether the merge could come out differently. */
-        boolean reshapes() {
-            return !Objects.equals(before == null ? null : before.outline(), after == null ? null : after.outline());
-        }
-    }
-
     NativeEntries(ThreadUpdate thread, String generation) {
         this.thread = thread;
         this.generation = generation;
@@ -66,8 +50,8 @@ final class NativeEntries implements NativeStore {
         if (found == null) {
             found = new Pending();
             if (position < firstNew) {
-                found.entry = thread.get(ThreadUpdate.key("entry", generation, position), Entry.class);
-                found.stored = thread.get(ThreadUpdate.key("slot", generation, position), Slot.class);
+                found.entry = thread.get(StoreTables.ENTRIES, new At(generation, position));
+                found.stored = thread.get(StoreTables.SLOTS, new At(generation, position));
                 found.outline = found.stored == null ? null : found.stored.outline();
             }
             pending.put(position, found);
@@ -124,6 +108,7 @@ final class NativeEntries implements NativeStore {
         return removed;
     }
 
+    /** Writes the changed entries to the store, and returns them. */
     List<EntryEdit> flush() {
         var edits = new ArrayList<EntryEdit>();
         pending.forEach((position, place) -> {
@@ -135,11 +120,11 @@ final class NativeEntries implements NativeStore {
                     : null;
             boolean changed = !Objects.equals(slot, place.stored);
             if (changed) {
-                thread.put(ThreadUpdate.key("slot", generation, position), slot);
+                thread.put(StoreTables.SLOTS, new At(generation, position), slot);
                 edits.add(new EntryEdit(place.stored, slot, encoded));
             }
             if (changed || (slot == null && (entry != null || position < firstNew))) {
-                thread.putBytes(ThreadUpdate.key("entry", generation, position), encoded);
+                thread.putEncoded(StoreTables.ENTRIES, new At(generation, position), encoded);
             }
         });
         return edits;
@@ -147,23 +132,22 @@ final class NativeEntries implements NativeStore {
 
     @Override
     public @Nullable Long mark(Index index, String name) {
-        Mark mark = thread.get(key(index, name), Mark.class);
+        Mark mark = thread.get(table(index), new Named(generation, name));
         return mark == null ? null : mark.value();
     }
 
     @Override
     public void mark(Index index, String name, @Nullable Long position) {
-        thread.put(key(index, name), position == null ? null : new Mark(position));
+        thread.put(table(index), new Named(generation, name), position == null ? null : new Mark(position));
     }
 
-    private String key(Index index, String name) {
-        String table = switch (index) {
-            case MESSAGE_ID -> "id/";
-            case TURN -> "turn/";
-            case UNANSWERED_TURN -> "unanswered/";
-            case OPEN_CALL -> "call/";
+    private static StoreTable<Named, Mark> table(Index index) {
+        return switch (index) {
+            case MESSAGE_ID -> StoreTables.MESSAGE_IDS;
+            case TURN -> StoreTables.TURN_STARTS;
+            case UNANSWERED_TURN -> StoreTables.UNANSWERED_TURNS;
+            case OPEN_CALL -> StoreTables.OPEN_CALLS;
         };
-        return table + generation + "/" + name;
     }
 
     @Override

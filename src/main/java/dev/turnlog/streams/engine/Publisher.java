@@ -5,10 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.turnlog.model.Source;
 import dev.turnlog.records.Message;
 import dev.turnlog.records.Outline;
-import dev.turnlog.records.Topic;
 import dev.turnlog.records.avro.Codec;
 import dev.turnlog.rules.merge.Merge;
-import dev.turnlog.streams.engine.NativeEntries.EntryEdit;
+import dev.turnlog.streams.engine.StoreTables.At;
 import dev.turnlog.streams.engine.ThreadState.MergeState;
 import dev.turnlog.streams.engine.ThreadState.SavedState;
 import dev.turnlog.support.Hashes;
@@ -18,35 +17,42 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Decides where each message belongs. Most changes are sent as they come; the rest wait for the file's end. */
+/**
+ * The last stage: decides where each message belongs, and sends what differs from the topics. Most edits are sent as they
+ * come. The open message, the merge and the head wait for the end of the file, so a backfill writes each once.
+ */
 final class Publisher {
     private final ThreadUpdate thread;
     private final ThreadState state;
-    private final PublishedRecords published;
+    private final PublishedRecords history;
+    private final PublishedRecords setAside;
     private @Nullable EntryEdit open;
 
     Publisher(ThreadUpdate thread) {
         this.thread = thread;
         this.state = thread.state;
-        this.published = new PublishedRecords(thread);
+        this.history = PublishedRecords.history(thread);
+        this.setAside = PublishedRecords.setAside(thread);
     }
 
-    /** Sends a range's changes, unless the merge has to be decided again. The open message waits for the file's end. */
-    void changed(String generation, List<EntryEdit> edits) {
-        if (!generation.equals(state.current)) {
-            return;
+    void publish() {
+        state.stale |= state.snapshot() != null && thread.edits.stream().anyMatch(EntryEdit::reshapes);
+        if (!state.stale && !thread.edits.isEmpty()) {
+            sendEdits();
         }
-        state.stale |= state.snapshot() != null && edits.stream().anyMatch(EntryEdit::reshapes);
-        if (state.stale) {
-            return;
+        if (thread.endsChange) {
+            settle();
         }
+    }
+
+    private void sendEdits() {
         var kept = new HashSet<String>();
-        edits.forEach(edit -> kept.add(edit.after == null ? "" : edit.after.keySuffix()));
-        long openPosition = thread.generation(generation).assembly.openPosition();
-        for (EntryEdit edit : edits) {
+        thread.edits.forEach(edit -> kept.add(edit.after == null ? "" : edit.after.keySuffix()));
+        long openPosition = requireNonNull(thread.current()).assembly.openPosition();
+        for (EntryEdit edit : thread.edits) {
             if (edit.before != null && !kept.contains(edit.before.keySuffix())) {
-                Topic topic = edit.before.outline() == null ? Topic.SET_ASIDE : Topic.HISTORY;
-                published.retract(topic, edit.before.keySuffix(), published.published(topic, edit.before.keySuffix()));
+                PublishedRecords topic = edit.before.outline() == null ? setAside : history;
+                topic.retract(edit.before.keySuffix(), topic.get(edit.before.keySuffix()));
             }
             if (edit.after != null && edit.after.position() == openPosition) {
                 open = edit;
@@ -56,8 +62,8 @@ final class Publisher {
         }
     }
 
-    /** Makes the output whole: the greatest generation, merged, and the head last. */
-    void settle() {
+    /** Makes the output whole: the greatest generation, merged with the snapshot, and the head last. */
+    private void settle() {
         List<GenerationState> whole = thread.whole();
         if (!whole.isEmpty() && whole.get(0) != thread.current()) {
             state.current = whole.get(0).generation.id();
@@ -71,8 +77,7 @@ final class Publisher {
             update(open.after, open.encoded);
         } else if (current != null && current.assembly.openPosition() >= 0) {
             Slot slot = thread.get(
-                    ThreadUpdate.key("slot", requireNonNull(state.current), current.assembly.openPosition()),
-                    Slot.class);
+                    StoreTables.SLOTS, new At(requireNonNull(state.current), current.assembly.openPosition()));
             if (slot != null) {
                 update(slot, null);
             }
@@ -82,40 +87,36 @@ final class Publisher {
 
     /** Sends an entry to where it already is, or would be without a snapshot. */
     private void update(Slot slot, byte @Nullable [] encoded) {
-        Published shown = slot.outline() == null ? null : published.published(Topic.HISTORY, slot.keySuffix());
+        Published shown = slot.outline() == null ? null : history.get(slot.keySuffix());
         if (slot.outline() != null && state.merge == null) {
-            sendNative(Topic.HISTORY, slot, Source.NATIVE, shown, encoded);
+            sendNative(history, slot, Source.NATIVE, shown, encoded);
         } else if (shown != null && shown.source() != Source.SNAPSHOT) {
-            sendNative(Topic.HISTORY, slot, shown.source(), shown, encoded);
+            sendNative(history, slot, shown.source(), shown, encoded);
         } else {
-            sendNative(
-                    Topic.SET_ASIDE,
-                    slot,
-                    Source.NATIVE,
-                    published.published(Topic.SET_ASIDE, slot.keySuffix()),
-                    encoded);
+            sendNative(setAside, slot, Source.NATIVE, setAside.get(slot.keySuffix()), encoded);
         }
     }
 
+    /** Compares the whole thread with what the topics hold, and sends the difference. */
     private void reconcile(Merge.@Nullable Rollout rollout) {
         List<Slot> slots = state.current == null ? List.of() : thread.slots(state.current, 0, Long.MAX_VALUE);
-        Map<String, Published> history = published.published(Topic.HISTORY);
-        Map<String, Published> setAside = published.published(Topic.SET_ASIDE);
+        Map<String, Published> inHistory = history.all();
+        Map<String, Published> inSetAside = setAside.all();
         SavedState saved = state.snapshot();
-        Merge merge = saved == null ? null : merge(saved, outlines(slots), rollout, history);
+        Merge merge = saved == null ? null : merge(saved, outlines(slots), rollout, inHistory);
         int index = 0;
         for (Slot slot : slots) {
             Source source = slot.outline() == null
                     ? null
                     : merge == null ? Source.NATIVE : merge.sources().get(index++);
             if (source == null) {
-                sendNative(Topic.SET_ASIDE, slot, Source.NATIVE, setAside.remove(slot.keySuffix()), null);
+                sendNative(setAside, slot, Source.NATIVE, inSetAside.remove(slot.keySuffix()), null);
             } else {
-                sendNative(Topic.HISTORY, slot, source, history.remove(slot.keySuffix()), null);
+                sendNative(history, slot, source, inHistory.remove(slot.keySuffix()), null);
             }
         }
-        history.forEach((suffix, gone) -> published.retract(Topic.HISTORY, suffix, gone));
-        setAside.forEach((suffix, gone) -> published.retract(Topic.SET_ASIDE, suffix, gone));
+        inHistory.forEach(history::retract);
+        inSetAside.forEach(setAside::retract);
         state.merge =
                 merge == null ? null : new MergeState(merge.report(), merge.warnings(), merge.messageCount(), rollout);
         state.stale = false;
@@ -123,8 +124,11 @@ final class Publisher {
 
     /** Merges, and sends the snapshot's messages. */
     private Merge merge(
-            SavedState saved, List<Outline> natives, Merge.@Nullable Rollout rollout, Map<String, Published> history) {
-        List<Slot> slots = thread.slots(ThreadUpdate.SAVED, 0, saved.messages());
+            SavedState saved,
+            List<Outline> natives,
+            Merge.@Nullable Rollout rollout,
+            Map<String, Published> inHistory) {
+        List<Slot> slots = thread.slots(StoreTables.SAVED, 0, saved.messages());
         Merge merge = Merge.of(
                 new Merge.Saved(outlines(slots), saved.baseIndex(), saved.incomplete(), saved.conflicts()),
                 natives,
@@ -134,21 +138,20 @@ final class Publisher {
             Outline standsFor = merge.standsFor().get(s);
             long version = slot.version()
                     + (standsFor == null ? 0 : Hashes.version(Codec.encode(new Slot(0, "", 0, standsFor))));
-            published.publish(
-                    Topic.HISTORY,
+            history.publish(
                     slot.keySuffix(),
-                    history.remove(slot.keySuffix()),
+                    inHistory.remove(slot.keySuffix()),
                     version,
                     Source.SNAPSHOT,
                     () -> Codec.encode(
-                            Merge.linked(Codec.decode(entry(ThreadUpdate.SAVED, slot), Message.class), standsFor)));
+                            Merge.linked(Codec.decode(entry(StoreTables.SAVED, slot), Message.class), standsFor)));
         }
         return merge;
     }
 
     private void sendNative(
-            Topic topic, Slot slot, Source source, @Nullable Published before, byte @Nullable [] encoded) {
-        published.publish(topic, slot.keySuffix(), before, slot.version(), source, () -> {
+            PublishedRecords topic, Slot slot, Source source, @Nullable Published before, byte @Nullable [] encoded) {
+        topic.publish(slot.keySuffix(), before, slot.version(), source, () -> {
             byte[] stored = encoded != null ? encoded : entry(requireNonNull(state.current), slot);
             if (source == Source.NATIVE) {
                 return stored;
@@ -160,7 +163,7 @@ final class Publisher {
     }
 
     private byte[] entry(String generation, Slot slot) {
-        return requireNonNull(thread.bytes(ThreadUpdate.key("entry", generation, slot.position())));
+        return requireNonNull(thread.getEncoded(StoreTables.ENTRIES, new At(generation, slot.position())));
     }
 
     private static List<Outline> outlines(List<Slot> slots) {

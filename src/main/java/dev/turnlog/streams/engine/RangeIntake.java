@@ -1,31 +1,46 @@
 package dev.turnlog.streams.engine;
 
 import dev.turnlog.records.RolloutRange;
-import dev.turnlog.rules.ReplyPattern;
 import dev.turnlog.streams.engine.EngineOutput.Fate;
-import dev.turnlog.support.Checksum;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** Accepts exactly the next bytes of a generation, however the ranges were cut, repeated or ordered. */
-final class RangeIntake {
-    private final ThreadUpdate thread;
-    private final GenerationState state;
-    private final String id;
-    private final LineSplitter lines;
+/** Accepts exactly the next bytes of a generation, however its ranges were cut, repeated or ordered. */
+public final class RangeIntake {
+    private final AcceptedBytes state;
+    private final Receiver receiver;
+    private final Parking parking;
+    private final ObjLongConsumer<Fate> dropped;
 
-    RangeIntake(ThreadUpdate thread, GenerationState state, NativeEntries table, ReplyPattern replies) {
-        this.thread = thread;
+    /** Gets each byte of the generation once, in order. */
+    public interface Receiver {
+        /** Takes the bytes between two indexes. The generation's offset and checksum are those before them. */
+        void append(byte[] bytes, int from, int to, long offset, long checksum);
+    }
+
+    /** Keeps the ranges that arrived before the bytes that precede them. */
+    public interface Parking {
+        /** Returns false if it holds the same range already. */
+        boolean park(RolloutRange range);
+
+        /** Takes out the range that starts first, if it starts at or before this offset. */
+        Optional<RolloutRange> unpark(long offset);
+    }
+
+    public RangeIntake(AcceptedBytes state, Receiver receiver, Parking parking, ObjLongConsumer<Fate> dropped) {
         this.state = state;
-        this.id = state.generation.id();
-        this.lines = new LineSplitter(thread, state, new LineApplier(thread, state, table, replies));
+        this.receiver = receiver;
+        this.parking = parking;
+        this.dropped = dropped;
     }
 
     /** Returns whether the generation now stands at the end of its file. */
-    boolean accept(RolloutRange range) {
+    public boolean accept(RolloutRange range) {
         if (range.writerEpoch() < state.writerEpoch) {
-            thread.output.count(Fate.FENCED, range.bytes().remaining());
+            dropped.accept(Fate.FENCED, range.bytes().remaining());
             return false;
         }
         state.writerEpoch = range.writerEpoch();
@@ -37,61 +52,48 @@ final class RangeIntake {
         for (RolloutRange next = unpark(); next != null; next = unpark()) {
             take(next);
         }
-        if (state.atEnd) {
-            state.reachedEnd = true;
-            lines.endOfFile();
-        }
+        state.reachedEnd |= state.atEnd;
         return state.atEnd;
     }
 
     private void take(RolloutRange range) {
         ByteBuffer bytes = range.bytes();
         if (range.end() < state.offset) {
-            thread.output.count(Fate.DUPLICATE, bytes.remaining());
+            dropped.accept(Fate.DUPLICATE, bytes.remaining());
+            return;
+        }
+        OptionalLong checksum = range.checksumIfContinues(state.offset, state.checksum);
+        if (checksum.isEmpty()) {
+            dropped.accept(Fate.CONFLICT, bytes.remaining());
+            state.stalls++;
             return;
         }
         int start = bytes.arrayOffset() + bytes.position();
         int overlap = (int) (state.offset - range.offset());
-        Checksum checksum = range.checksumAt(state.offset, state.checksum);
-        if (checksum == null) {
-            thread.output.count(Fate.CONFLICT, bytes.remaining());
-            state.stalls++;
-            return;
-        }
         if (overlap > 0) {
-            thread.output.count(Fate.DUPLICATE, overlap);
+            dropped.accept(Fate.DUPLICATE, overlap);
         }
         state.seenAs(range.file());
         state.atEnd = range.atEnd() || (state.atEnd && overlap == bytes.remaining());
-        lines.add(bytes.array(), start + overlap, start + bytes.remaining(), checksum);
+        receiver.append(bytes.array(), start + overlap, start + bytes.remaining(), state.offset, state.checksum);
+        state.offset = range.end();
+        state.checksum = checksum.getAsLong();
     }
 
     /** Keeps a range that came early. The count of stalls tells its shipper to send the gap. */
     private void park(RolloutRange range) {
-        String key = ThreadUpdate.key("parked", id, range.offset()) + "/" + range.end() + (range.atEnd() ? "/end" : "");
-        if (thread.bytes(key) == null) {
-            thread.put(key, range);
+        if (parking.park(range)) {
             state.parked++;
         } else {
-            thread.output.count(Fate.DUPLICATE, range.bytes().remaining());
+            dropped.accept(Fate.DUPLICATE, range.bytes().remaining());
         }
         state.stalls++;
     }
 
     private @Nullable RolloutRange unpark() {
-        var first = new ArrayList<String>();
-        if (state.parked > 0) {
-            thread.scan(
-                    ThreadUpdate.key("parked", id, 0),
-                    ThreadUpdate.key("parked", id, state.offset + 1),
-                    (key, value) -> !first.add(key));
-        }
-        if (first.isEmpty()) {
-            return null;
-        }
-        RolloutRange range = thread.get(first.get(0), RolloutRange.class);
-        thread.put(first.get(0), null);
-        state.parked--;
+        RolloutRange range =
+                state.parked == 0 ? null : parking.unpark(state.offset).orElse(null);
+        state.parked -= range == null ? 0 : 1;
         return range;
     }
 }

@@ -1,5 +1,7 @@
 package dev.turnlog.streams.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.turnlog.records.Chunk;
 import dev.turnlog.records.DeadLetter;
 import dev.turnlog.records.Keys;
@@ -14,6 +16,8 @@ import dev.turnlog.rules.merge.SavedMessages;
 import dev.turnlog.rules.snapshot.Snapshot;
 import dev.turnlog.rules.snapshot.SnapshotParser;
 import dev.turnlog.streams.engine.EngineOutput.Fate;
+import dev.turnlog.streams.engine.StoreTables.At;
+import dev.turnlog.streams.engine.StoreTables.ChunkOf;
 import dev.turnlog.streams.engine.ThreadState.Arriving;
 import dev.turnlog.streams.engine.ThreadState.SavedState;
 import dev.turnlog.support.Hashes;
@@ -42,7 +46,8 @@ final class SnapshotIntake {
     boolean accept(SnapshotChunk chunk) {
         SnapshotVersion version = chunk.version();
         SavedState saved = thread.state.saved;
-        boolean known = version.chunks() > 1 && thread.bytes(key(version, chunk.index())) != null;
+        boolean known = version.chunks() > 1
+                && thread.getEncoded(StoreTables.SNAPSHOT_CHUNKS, new ChunkOf(version, chunk.index())) != null;
         if (known || (saved != null && saved.version().compareTo(version) >= 0)) {
             thread.output.count(Fate.DUPLICATE, chunk.bytes().remaining());
             return false;
@@ -58,7 +63,7 @@ final class SnapshotIntake {
         if (held + 1 < version.chunks()) {
             arriving.removeIf(a -> a.version().equals(version));
             arriving.add(new Arriving(version, held + 1));
-            thread.put(key(version, chunk.index()), new Chunk(chunk.bytes()));
+            thread.put(StoreTables.SNAPSHOT_CHUNKS, new ChunkOf(version, chunk.index()), new Chunk(chunk.bytes()));
             return false;
         }
         boolean stored = store(chunk);
@@ -66,7 +71,8 @@ final class SnapshotIntake {
             if (old.version().equals(version) || (stored && old.version().compareTo(version) < 0)) {
                 arriving.remove(old);
                 IntStream.range(0, old.version().chunks())
-                        .forEach(index -> thread.put(key(old.version(), index), null));
+                        .forEach(
+                                index -> thread.delete(StoreTables.SNAPSHOT_CHUNKS, new ChunkOf(old.version(), index)));
             }
         }
         return stored;
@@ -74,8 +80,12 @@ final class SnapshotIntake {
 
     private boolean store(SnapshotChunk last) {
         SnapshotVersion version = last.version();
-        Supplier<InputStream> file = () -> thread.stream(
-                version.chunks(), index -> index == last.index() ? last.bytes() : thread.chunk(key(version, index)));
+        Supplier<InputStream> file = () -> new ChunkStream(
+                version.chunks(),
+                index -> index == last.index()
+                        ? last.bytes()
+                        : requireNonNull(thread.get(StoreTables.SNAPSHOT_CHUNKS, new ChunkOf(version, index)))
+                                .bytes());
         try {
             // A first reading, so that a refusal leaves the former snapshot whole.
             if (SnapshotParser.read(file.get(), message -> {}).isEmpty()) {
@@ -85,8 +95,8 @@ final class SnapshotIntake {
             Snapshot snapshot = SnapshotParser.read(file.get(), messages).orElseThrow();
             int before = thread.state.saved == null ? 0 : thread.state.saved.messages();
             for (int position = messages.count(); position < before; position++) {
-                thread.put(ThreadUpdate.key("slot", ThreadUpdate.SAVED, position), null);
-                thread.put(ThreadUpdate.key("entry", ThreadUpdate.SAVED, position), null);
+                thread.delete(StoreTables.SLOTS, new At(StoreTables.SAVED, position));
+                thread.delete(StoreTables.ENTRIES, new At(StoreTables.SAVED, position));
             }
             thread.state.saved = new SavedState(
                     version,
@@ -100,7 +110,7 @@ final class SnapshotIntake {
             return refuse(last, Json.cause(e));
         }
         thread.output.count(Fate.USED, version.size());
-        thread.output.send(Topic.RECEIPTS, Keys.snapshotReceipt(thread.id), Codec.encode(version));
+        thread.send(Topic.RECEIPTS, Keys.snapshotReceipt(thread.id), version);
         return true;
     }
 
@@ -108,10 +118,10 @@ final class SnapshotIntake {
     private void put(Message message, Outline outline) {
         byte[] encoded = Codec.encode(message);
         byte[] slot = Codec.encode(new Slot(message.position(), message.id(), Hashes.version(encoded), outline));
-        String key = ThreadUpdate.key("slot", ThreadUpdate.SAVED, message.position());
-        if (!Arrays.equals(slot, thread.bytes(key))) {
-            thread.putBytes(key, slot);
-            thread.putBytes(ThreadUpdate.key("entry", ThreadUpdate.SAVED, message.position()), encoded);
+        var key = new At(StoreTables.SAVED, message.position());
+        if (!Arrays.equals(slot, thread.getEncoded(StoreTables.SLOTS, key))) {
+            thread.putEncoded(StoreTables.SLOTS, key, slot);
+            thread.putEncoded(StoreTables.ENTRIES, key, encoded);
         }
     }
 
@@ -128,9 +138,5 @@ final class SnapshotIntake {
                 cause,
                 version.chunks() == 1 ? chunk.bytes() : null));
         return false;
-    }
-
-    private static String key(SnapshotVersion version, int index) {
-        return version.key("chunk", index);
     }
 }

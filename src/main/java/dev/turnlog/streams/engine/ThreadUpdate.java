@@ -11,110 +11,104 @@ import dev.turnlog.records.Page;
 import dev.turnlog.records.Payload;
 import dev.turnlog.records.Topic;
 import dev.turnlog.records.avro.Codec;
+import dev.turnlog.streams.engine.StoreTables.At;
 import dev.turnlog.support.Hashes;
 import dev.turnlog.support.Limits;
-import java.io.ByteArrayInputStream;
-import java.io.InputStream;
-import java.io.SequenceInputStream;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Enumeration;
 import java.util.HashMap;
-import java.util.HexFormat;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
+import java.util.Optional;
+import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
-/** One thread's rows and output, while one input record is applied. The keys are listed in docs/topics.md. */
-final class ThreadUpdate implements ContentStore {
-    /** Stands where a generation's id does, in the keys of the snapshot's messages. */
-    static final String SAVED = "saved";
-
+/**
+ * One thread's rows and output, while one input record passes through the stages. An earlier stage leaves here what the
+ * last one needs in order to publish.
+ */
+public final class ThreadUpdate implements ContentStore {
     final String id;
     final EngineOutput output;
     final ThreadState state;
-    private final ByteStore rows;
+
+    /** What the record changed in the generation that is published. */
+    List<EntryEdit> edits = List.of();
+
+    /** Whether the record ended a change, as the end of a file does. Only then is the thread's head sent. */
+    boolean endsChange;
+
+    private final ByteStore store;
     private final byte @Nullable [] storedState;
     private final Map<String, GenerationState> generations = new HashMap<>();
 
-    ThreadUpdate(String id, ByteStore rows, EngineOutput output) {
+    ThreadUpdate(String id, ByteStore store, EngineOutput output) {
         this.id = id;
-        this.rows = rows;
+        this.store = store;
         this.output = output;
-        this.storedState = rows.get(id);
+        this.storedState = store.get(id);
         this.state = storedState == null ? new ThreadState() : Codec.decode(storedState, ThreadState.class);
     }
 
-    /** A key that sorts by its number. */
-    static String key(String table, String generation, long number) {
-        return table + "/" + generation + "/" + HexFormat.of().toHexDigits(number);
+    <K, V> @Nullable V get(StoreTable<K, V> table, K key) {
+        byte[] encoded = getEncoded(table, key);
+        return encoded == null ? null : Codec.decode(encoded, table.type());
     }
 
-    byte @Nullable [] bytes(String key) {
-        return rows.get(id + "/" + key);
+    <K, V> void put(StoreTable<K, V> table, K key, @Nullable V value) {
+        putEncoded(table, key, value == null ? null : Codec.encode(value));
     }
 
-    <T> @Nullable T get(String key, Class<T> type) {
-        byte[] bytes = bytes(key);
-        return bytes == null ? null : Codec.decode(bytes, type);
+    <K> void delete(StoreTable<K, ?> table, K key) {
+        putEncoded(table, key, null);
     }
 
-    void putBytes(String key, byte @Nullable [] value) {
-        rows.put(id + "/" + key, value);
+    /** For a value that is sent on or compared as it is, which saves decoding it. */
+    <K> byte @Nullable [] getEncoded(StoreTable<K, ?> table, K key) {
+        return store.get(storeKey(table, key));
     }
 
-    void put(String key, @Nullable Object value) {
-        putBytes(key, value == null ? null : Codec.encode(value));
+    <K> void putEncoded(StoreTable<K, ?> table, K key, byte @Nullable [] encoded) {
+        store.put(storeKey(table, key), encoded);
     }
 
-    /** The visitor gets keys without the thread's id. */
-    void scan(String from, String to, ByteStore.Visitor visitor) {
-        rows.scan(id + "/" + from, id + "/" + to, (key, value) -> visitor.visit(key.substring(id.length() + 1), value));
+    /** Visits the rows from one key to another, both included, while the visitor returns true. It gets each key's text. */
+    <K, V> void scan(StoreTable<K, V> table, K from, K to, BiPredicate<String, V> visitor) {
+        String first = storeKey(table, from);
+        int prefix = first.length() - table.keys().apply(from).length();
+        store.scan(
+                first,
+                storeKey(table, to),
+                (key, value) -> visitor.test(key.substring(prefix), Codec.decode(value, table.type())));
     }
 
+    /** The first row from one key to another, both included. */
+    <K, V> Optional<V> first(StoreTable<K, V> table, K from, K to) {
+        var found = new ArrayList<V>(1);
+        scan(table, from, to, (key, value) -> !found.add(value));
+        return found.stream().findFirst();
+    }
+
+    private <K> String storeKey(StoreTable<K, ?> table, K key) {
+        return id + "/" + table.key(key);
+    }
+
+    /** The slots from one position up to, and without, another. */
     List<Slot> slots(String generation, long from, long to) {
         var slots = new ArrayList<Slot>();
         if (from < to) {
             scan(
-                    key("slot", generation, from),
-                    key("slot", generation, to - 1),
-                    (key, value) -> slots.add(Codec.decode(value, Slot.class)));
+                    StoreTables.SLOTS,
+                    new At(generation, from),
+                    new At(generation, to - 1),
+                    (key, slot) -> slots.add(slot));
         }
         return slots;
     }
 
-    /** Chunks in turn, each read only when the one before it is used up. */
-    @SuppressWarnings("JdkObsolete") // SequenceInputStream takes nothing else.
-    InputStream stream(int count, IntFunction<ByteBuffer> chunk) {
-        Iterator<ByteArrayInputStream> chunks = IntStream.range(0, count)
-                .mapToObj(chunk)
-                .map(bytes -> new ByteArrayInputStream(
-                        bytes.array(), bytes.arrayOffset() + bytes.position(), bytes.remaining()))
-                .iterator();
-        return new SequenceInputStream(new Enumeration<InputStream>() {
-            @Override
-            public boolean hasMoreElements() {
-                return chunks.hasNext();
-            }
-
-            @Override
-            public InputStream nextElement() {
-                return chunks.next();
-            }
-        });
-    }
-
-    ByteBuffer chunk(String key) {
-        return requireNonNull(get(key, Chunk.class), key).bytes();
-    }
-
     GenerationState generation(String generationId) {
-        return generations.computeIfAbsent(
-                generationId, key -> requireNonNull(get("generation/" + key, GenerationState.class)));
+        return generations.computeIfAbsent(generationId, key -> requireNonNull(get(StoreTables.GENERATIONS, key)));
     }
 
     /** The generation's state, which is new if this is its first range. */
@@ -131,6 +125,7 @@ final class ThreadUpdate implements ContentStore {
         return generation(generationId);
     }
 
+    /** The generation that is published. */
     @Nullable
     GenerationState current() {
         return state.current == null ? null : generation(state.current);
@@ -140,40 +135,36 @@ final class ThreadUpdate implements ContentStore {
     List<GenerationState> whole() {
         return state.generations.stream()
                 .map(this::generation)
-                .filter(generation -> generation.reachedEnd)
+                .filter(generation -> generation.accepted.reachedEnd)
                 .sorted(GenerationState.ORDER.reversed())
                 .toList();
     }
 
-    void save(String generationId, GenerationState generation) {
-        put("generation/" + generationId, generation);
-    }
-
+    /** Writes the thread's state, unless it is as it was. */
     void save() {
         byte[] encoded = Codec.encode(state);
         if (!Arrays.equals(encoded, storedState)) {
-            rows.put(id, encoded);
+            store.put(id, encoded);
         }
     }
 
-    void send(Topic topic, String keySuffix, @Nullable Object value) {
-        output.send(topic, id + keySuffix, value == null ? null : Codec.encode(value));
+    void send(Topic topic, String key, @Nullable Object value) {
+        output.send(topic, key, value == null ? null : Codec.encode(value));
     }
 
     void deadLetter(DeadLetter letter) {
-        output.send(Topic.DEAD_LETTERS, letter.key(), Codec.encode(letter));
+        send(Topic.DEAD_LETTERS, letter.key(), letter);
     }
 
     @Override
     public Payload.Blob put(byte[] bytes) {
         var blob = new Payload.Blob(Hashes.sha256(bytes), bytes.length);
-        String key = "content/" + blob.sha256();
-        if (bytes(key) == null) {
-            put(key, new Mark(bytes.length));
+        if (getEncoded(StoreTables.IN_CONTENT, blob.sha256()) == null) {
+            put(StoreTables.IN_CONTENT, blob.sha256(), new Mark(bytes.length));
             for (int chunk = 0; chunk < blob.chunks(); chunk++) {
                 int from = chunk * Limits.CHUNK_BYTES;
                 var piece = ByteBuffer.wrap(bytes, from, Math.min(Limits.CHUNK_BYTES, bytes.length - from));
-                output.send(Topic.CONTENT, Keys.content(id, blob.sha256(), chunk), Codec.encode(new Chunk(piece)));
+                send(Topic.CONTENT, Keys.content(id, blob.sha256(), chunk), new Chunk(piece));
             }
         }
         return blob;

@@ -1,6 +1,6 @@
 package dev.turnlog.streams.engine;
 
-import dev.turnlog.records.avro.Codec;
+import dev.turnlog.streams.engine.StoreTables.At;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,20 +27,17 @@ record Trail(ByteBuffer points) {
         void save(ThreadUpdate thread, String generation) {
             for (ByteBuffer row : rows) {
                 long lastOffset = row.getLong(row.position() - POINT_BYTES);
-                thread.put(ThreadUpdate.key("trail", generation, lastOffset), new Trail(row.flip()));
+                thread.put(StoreTables.TRAILS, new At(generation, lastOffset), new Trail(row.flip()));
             }
         }
     }
 
     /** Whether a generation has a line that ends at this offset with this checksum. */
     static boolean passes(ThreadUpdate thread, String generation, long offset, long checksum) {
-        var rows = new ArrayList<Trail>();
-        thread.scan(
-                ThreadUpdate.key("trail", generation, offset),
-                ThreadUpdate.key("trail", generation, Long.MAX_VALUE),
-                (key, value) -> !rows.add(Codec.decode(value, Trail.class)));
-        ByteBuffer points =
-                rows.isEmpty() ? ByteBuffer.allocate(0) : rows.get(0).points();
+        ByteBuffer points = thread.first(
+                        StoreTables.TRAILS, new At(generation, offset), new At(generation, Long.MAX_VALUE))
+                .map(Trail::points)
+                .orElse(ByteBuffer.allocate(0));
         for (int at = 0; at < points.limit(); at += POINT_BYTES) {
             if (points.getLong(at) == offset) {
                 return points.getInt(at + Long.BYTES) == (int) checksum;

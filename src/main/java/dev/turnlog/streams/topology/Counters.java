@@ -6,7 +6,6 @@ import dev.turnlog.records.Topic;
 import dev.turnlog.streams.engine.EngineOutput;
 import java.util.EnumMap;
 import java.util.EnumSet;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.LongAdder;
 
@@ -42,10 +41,6 @@ public final class Counters {
 
     public Counter sent(Topic topic) {
         return requireNonNull(sent.get(topic));
-    }
-
-    public static List<Topic> outputs() {
-        return HistoryTopology.OUTPUTS;
     }
 
     private static <E extends Enum<E>> Map<E, Counter> all(Class<E> type) {

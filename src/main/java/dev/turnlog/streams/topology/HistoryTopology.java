@@ -2,8 +2,10 @@ package dev.turnlog.streams.topology;
 
 import dev.turnlog.kafka.Cluster;
 import dev.turnlog.records.Keys;
+import dev.turnlog.records.SnapshotChunk;
 import dev.turnlog.records.Topic;
 import dev.turnlog.rules.ReplyPattern;
+import dev.turnlog.streams.engine.Engine;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -20,45 +22,64 @@ import org.apache.kafka.streams.state.Stores;
 
 /**
  * Both inputs are partitioned by thread at the source, so one task sees all of a thread in order and nothing is
- * repartitioned. The store's keys hold the thread and the turn's position.
+ * repartitioned. The stages share one store, and passing a thread from one to the next is a plain call.
  */
 public final class HistoryTopology {
     public static final String STORE = "threads";
 
-    static final List<Topic> OUTPUTS =
-            List.of(Topic.HISTORY, Topic.SET_ASIDE, Topic.CONTENT, Topic.RECEIPTS, Topic.DEAD_LETTERS);
-
-    private static final String SOURCE = "rollouts-and-snapshots";
-    private static final String PROCESSOR = "assemble-and-merge";
+    static final String PUBLISH = "merge-and-publish";
+    private static final String ASSEMBLE = "assemble-turns";
+    private static final String COLLECT = "collect-snapshot";
 
     private HistoryTopology() {}
 
+    /** What the stages need to know besides their records. */
+    record Setup(int partitions, ReplyPattern replies, Counters counters) {}
+
     public static Topology build(
             Function<Topic, String> names, int partitions, ReplyPattern replies, Counters counters) {
+        var setup = new Setup(partitions, replies, counters);
         var topology = new Topology();
-        topology.addSource(
-                SOURCE,
-                new StringDeserializer(),
-                new ByteArrayDeserializer(),
-                names.apply(Topic.ROLLOUT_EVENTS),
-                names.apply(Topic.SNAPSHOTS));
-        topology.addProcessor(PROCESSOR, () -> new ThreadProcessor(partitions, replies, counters), SOURCE);
+        for (Topic input : List.of(Topic.ROLLOUT_EVENTS, Topic.SNAPSHOTS)) {
+            topology.addSource(
+                    input.suffix(), new StringDeserializer(), new ByteArrayDeserializer(), names.apply(input));
+        }
+        topology.addProcessor(
+                ASSEMBLE,
+                () -> new IntakeStage(Topic.ROLLOUT_EVENTS, Engine::assemble, setup),
+                Topic.ROLLOUT_EVENTS.suffix());
+        topology.addProcessor(
+                COLLECT,
+                () -> new IntakeStage(Topic.SNAPSHOTS, (engine, chunk) -> engine.collect((SnapshotChunk) chunk), setup),
+                Topic.SNAPSHOTS.suffix());
+        topology.addProcessor(PUBLISH, PublishStage::new, ASSEMBLE, COLLECT);
         topology.addStateStore(
                 Stores.keyValueStoreBuilder(Stores.persistentKeyValueStore(STORE), Serdes.String(), Serdes.ByteArray())
                         .withLoggingEnabled(Map.of("segment.bytes", "134217728", "max.message.bytes", "1048588")),
-                PROCESSOR);
+                ASSEMBLE,
+                COLLECT,
+                PUBLISH);
         @SuppressWarnings("removal") // Its successor is a default method that calls this one.
         StreamPartitioner<String, byte[]> byThread =
                 (topic, key, value, count) -> Optional.of(Set.of(Cluster.partitionOf(Keys.threadOf(key), count)));
-        for (Topic output : OUTPUTS) {
+        for (Topic output : Topic.OUTPUTS) {
             topology.addSink(
                     output.suffix(),
                     names.apply(output),
                     new StringSerializer(),
                     new ByteArraySerializer(),
                     byThread,
-                    PROCESSOR);
+                    writersOf(output));
         }
         return topology;
+    }
+
+    /** Long texts leave as soon as they are read, so that a stage never holds many of them. */
+    private static String[] writersOf(Topic output) {
+        return switch (output) {
+            case CONTENT, RECEIPTS -> new String[] {ASSEMBLE, COLLECT, PUBLISH};
+            case DEAD_LETTERS -> new String[] {ASSEMBLE, COLLECT};
+            default -> new String[] {PUBLISH};
+        };
     }
 }

@@ -3,6 +3,7 @@ package dev.turnlog.streams.topology;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turnlog.records.Input;
+import dev.turnlog.records.Topic;
 import dev.turnlog.testing.Driver;
 import dev.turnlog.testing.Ranges;
 import dev.turnlog.testing.Saved;
@@ -91,8 +92,7 @@ class CostTest {
 
     private static Cost total(Counters counters) {
         List<Counters.Counter> writes = Stream.concat(
-                        Stream.of(counters.storeWrites),
-                        Counters.outputs().stream().map(counters::sent))
+                        Stream.of(counters.storeWrites), Topic.OUTPUTS.stream().map(counters::sent))
                 .toList();
         return new Cost(
                 writes.stream().mapToLong(Counters.Counter::count).sum(),

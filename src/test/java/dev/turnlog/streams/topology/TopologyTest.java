@@ -218,7 +218,9 @@ class TopologyTest {
 
     @Test
     void theDescriptionInTheRepositoryIsThisTopologys() throws IOException {
-        assertThat(Files.readString(Path.of("topology/description.txt")).strip())
-                .isEqualTo(Driver.topology(new Counters()).describe().toString().strip());
+        Path described = Files.writeString(
+                Path.of("target/description.txt"),
+                Driver.topology(new Counters()).describe().toString().strip() + "\n");
+        assertThat(Path.of("topology/description.txt")).hasSameTextualContentAs(described);
     }
 }

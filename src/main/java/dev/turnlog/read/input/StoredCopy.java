@@ -1,0 +1,106 @@
+package dev.turnlog.read.input;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.turnlog.records.Generation;
+import dev.turnlog.records.RolloutRange;
+import dev.turnlog.records.avro.Codec;
+import dev.turnlog.streams.engine.AcceptedBytes;
+import dev.turnlog.streams.engine.RangeIntake;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Comparator;
+import java.util.NavigableSet;
+import java.util.Optional;
+import java.util.TreeSet;
+
+/** One generation's bytes in a temporary file, as far as they fit together by the topology's own rules. */
+public final class StoredCopy implements RangeIntake.Receiver, RangeIntake.Parking {
+    /** The copy that counts comes last. */
+    static final Comparator<StoredCopy> ORDER = Comparator.comparing(StoredCopy::reachedEnd)
+            .thenComparing(AcceptedBytes.order(copy -> copy.generation, copy -> copy.accepted));
+
+    public final Generation generation;
+    final Path file;
+    private final AcceptedBytes accepted = new AcceptedBytes();
+    private final NavigableSet<Parked> parked =
+            new TreeSet<>(Comparator.comparingLong(Parked::offset).thenComparing(Parked::file));
+
+    private record Parked(long offset, Path file) {}
+
+    StoredCopy(Generation generation, Path file) {
+        this.generation = generation;
+        this.file = file;
+    }
+
+    void add(RolloutRange range) {
+        // The topology has counted what is dropped.
+        new RangeIntake(accepted, this, this, (fate, bytes) -> {}).accept(range);
+    }
+
+    @Override
+    public void append(byte[] bytes, int from, int to, long offset, long checksum) {
+        try (OutputStream out = Files.newOutputStream(file, StandardOpenOption.CREATE, StandardOpenOption.APPEND)) {
+            out.write(bytes, from, to - from);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    @Override
+    public boolean park(RolloutRange range) {
+        var place = new Parked(
+                range.offset(), Path.of(file + "-" + range.offset() + "-" + range.end() + "-" + range.atEnd()));
+        if (!parked.add(place)) {
+            return false;
+        }
+        try {
+            Files.write(place.file(), Codec.encode(range));
+            return true;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    @Override
+    public Optional<RolloutRange> unpark(long offset) {
+        if (parked.isEmpty() || parked.first().offset() > offset) {
+            return Optional.empty();
+        }
+        try {
+            return Optional.of(Codec.decode(
+                    Files.readAllBytes(requireNonNull(parked.pollFirst()).file()), RolloutRange.class));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** The number of its bytes: first those that it inherits, and then the file's own. */
+    public long length() {
+        return accepted.offset;
+    }
+
+    public long checksum() {
+        return accepted.checksum;
+    }
+
+    public long writerEpoch() {
+        return accepted.writerEpoch;
+    }
+
+    /** Whether it has been shipped up to its file's end. Until then it is no version of the file. */
+    public boolean reachedEnd() {
+        return accepted.reachedEnd;
+    }
+
+    public InputStream open(long from) throws IOException {
+        return Channels.newInputStream(FileChannel.open(file).position(from));
+    }
+}

@@ -1,0 +1,95 @@
+package dev.turnlog.read.input;
+
+import dev.turnlog.kafka.Cluster;
+import dev.turnlog.kafka.TopicScan;
+import dev.turnlog.model.Failure;
+import dev.turnlog.records.Input;
+import dev.turnlog.records.RolloutRange;
+import dev.turnlog.records.Title;
+import dev.turnlog.records.Topic;
+import dev.turnlog.records.avro.Codec;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.utils.Utils;
+
+/** A thread's rollout files as the input topic has them, put together in a temporary folder. */
+public final class StoredInput implements Closeable {
+    private final Path folder;
+    private final List<Title> titles = new ArrayList<>();
+    private final Map<String, StoredCopy> copies = new HashMap<>();
+
+    private StoredInput(Path folder) {
+        this.folder = folder;
+    }
+
+    /** Reads the thread's partition of the input. */
+    public static StoredInput read(Cluster cluster, String threadId) throws IOException {
+        var input = new StoredInput(Files.createTempDirectory("turnlog"));
+        try {
+            TopicScan.toEnd(cluster, List.of(cluster.partition(Topic.ROLLOUT_EVENTS, threadId)), record -> {
+                if (threadId.equals(record.key())) {
+                    input.add(Codec.decode(record.value(), Input.class));
+                }
+            });
+            return input;
+        } catch (RuntimeException e) {
+            input.close();
+            throw e;
+        }
+    }
+
+    private void add(Input input) {
+        if (input instanceof RolloutRange range) {
+            copies.computeIfAbsent(
+                            range.generation().id(), id -> new StoredCopy(range.generation(), folder.resolve(id)))
+                    .add(range);
+        } else if (input instanceof Title title) {
+            title.addTo(titles);
+        }
+    }
+
+    /** The thread's last name in each {@code session_index.jsonl}. */
+    public List<Title> titles() {
+        return titles;
+    }
+
+    /** All copies, the one that counts first. */
+    public List<StoredCopy> copies() {
+        return copies.values().stream()
+                .filter(copy -> Files.exists(copy.file))
+                .sorted(StoredCopy.ORDER.reversed())
+                .toList();
+    }
+
+    /** Writes a stretch of one of the thread's files, or of a file that it inherits from. */
+    public void copyLine(String rolloutId, long offset, long length, OutputStream out) throws IOException {
+        for (StoredCopy copy : copies()) {
+            long start = copy.generation.ancestry().startOf(rolloutId);
+            boolean holds = start < copy.generation.ancestry().length()
+                    || copy.generation.rolloutId().equals(rolloutId);
+            if (holds && start + offset + length <= copy.length()) {
+                try (FileChannel in = FileChannel.open(copy.file)) {
+                    for (long done = 0; done < length; ) {
+                        done += in.transferTo(start + offset + done, length - done, Channels.newChannel(out));
+                    }
+                }
+                return;
+            }
+        }
+        throw new Failure("the input topic does not hold those bytes of rollout " + rolloutId);
+    }
+
+    @Override
+    public void close() throws IOException {
+        Utils.delete(folder.toFile());
+    }
+}
