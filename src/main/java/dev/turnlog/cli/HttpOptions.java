@@ -75,8 +75,4 @@ final class HttpOptions {
     static @Nullable WebServer serve(@Nullable Access access, @Nullable HistoryCache cache, Supplier<Metrics> metrics) {
         return access == null ? null : new WebServer(access, cache, metrics.get());
     }
-
-    static String where(@Nullable WebServer server, String what) {
-        return server == null ? "" : " " + what + " at " + server.url() + " .";
-    }
 }

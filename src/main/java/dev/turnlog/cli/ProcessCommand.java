@@ -6,8 +6,6 @@ import dev.turnlog.server.Access;
 import dev.turnlog.server.WebServer;
 import dev.turnlog.streams.topology.Processing;
 import java.io.IOException;
-import java.time.Duration;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -15,7 +13,7 @@ import picocli.CommandLine.Mixin;
         name = "process",
         description = "Run one instance of the topology, until stopped. Start as many as there are partitions.",
         footer = "  turnlog process --bootstrap-servers kafka:9092 --replication 3 --standby-replicas 1")
-final class ProcessCommand implements Callable<Integer> {
+final class ProcessCommand extends LongRunningCommand {
     @Mixin
     TargetOptions target = new TargetOptions();
 
@@ -26,22 +24,19 @@ final class ProcessCommand implements Callable<Integer> {
     HttpOptions http = new HttpOptions();
 
     @Override
-    public Integer call() throws IOException, InterruptedException {
-        StopSignal.expect();
+    void run() throws IOException, InterruptedException {
+
         process.check(target);
         Access access = http.access(target, null);
         try (Session session = target.open(DataFolder.Use.WRITE, false);
                 Processing processing = process.open(target, session, true);
                 WebServer server = HttpOptions.serve(
                         access, null, () -> new Metrics().processor(processing).totals(session.cluster))) {
+            watch(session::checkSpace);
+            watch(processing::check);
             processing.start();
-            Screen.say("Processing " + session.cluster.connection() + "."
-                    + HttpOptions.where(server, "Health and metrics") + " Stop with Ctrl-C.");
-            while (!StopSignal.requestedWithin(Duration.ofMillis(500))) {
-                session.checkSpace();
-                processing.check();
-            }
+            announce("Processing " + session.cluster.connection(), server);
+            awaitStop();
         }
-        return 0;
     }
 }

@@ -9,8 +9,6 @@ import dev.turnlog.server.Access;
 import dev.turnlog.server.WebServer;
 import dev.turnlog.streams.topology.Processing;
 import java.io.IOException;
-import java.util.concurrent.Callable;
-import java.util.function.BooleanSupplier;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -18,7 +16,7 @@ import picocli.CommandLine.Mixin;
         name = "run",
         description = "Follow the files and keep the history current, until stopped.",
         footer = "  turnlog run --codex-home ~/.codex --port 8080")
-final class RunCommand implements Callable<Integer> {
+final class RunCommand extends LongRunningCommand {
     @Mixin
     SourceOptions sources = new SourceOptions();
 
@@ -32,8 +30,8 @@ final class RunCommand implements Callable<Integer> {
     HttpOptions http = new HttpOptions();
 
     @Override
-    public Integer call() throws IOException, InterruptedException {
-        StopSignal.expect();
+    void run() throws IOException, InterruptedException {
+
         process.check(target);
         Access access = http.access(target, null);
         Shipper.Options options = sources.options(true, Shipper.LIVE_WINDOW_BYTES);
@@ -48,21 +46,17 @@ final class RunCommand implements Callable<Integer> {
                                 .processor(processing)
                                 .shipper(shipper.report())
                                 .totals(session.cluster))) {
-            BooleanSupplier stop = () -> {
-                session.checkSpace();
-                processing.check();
-                if (cache != null) {
-                    cache.check();
-                }
-                return StopSignal.requested();
-            };
+            watch(session::checkSpace);
+            watch(processing::check);
+            if (cache != null) {
+                watch(cache::check);
+            }
             processing.start();
             if (session.isEmbedded()) {
-                processing.drain(stop, Screen.countdown("Catching up"));
+                processing.drain(this::mustStop, Screen.countdown("Catching up"));
             }
             SourceOptions.warn(options);
-            Screen.say("Following. Topics " + session.cluster.connection() + "." + HttpOptions.where(server, "Viewer")
-                    + " Stop with Ctrl-C.");
+            announce("Following. Topics " + session.cluster.connection(), server);
             shipper.run(() -> {
                 ShipReport report = shipper.report();
                 if (report.bytesFound.sum() - report.bytesDone.sum() > Shipper.LIVE_WINDOW_BYTES) {
@@ -70,10 +64,9 @@ final class RunCommand implements Callable<Integer> {
                 } else {
                     Screen.endProgress();
                 }
-                return stop.getAsBoolean();
+                return mustStop();
             });
             Screen.say(Notices.summary(shipper.report()));
         }
-        return 0;
     }
 }

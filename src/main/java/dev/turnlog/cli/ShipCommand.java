@@ -8,7 +8,6 @@ import dev.turnlog.ops.Metrics;
 import dev.turnlog.server.Access;
 import dev.turnlog.server.WebServer;
 import java.io.IOException;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -17,7 +16,7 @@ import picocli.CommandLine.Option;
         name = "ship",
         description = "Send this host's files to a cluster. It starts no processor.",
         footer = "  turnlog ship --bootstrap-servers kafka:9092 --codex-home '/srv/agents/*/.codex'")
-final class ShipCommand implements Callable<Integer> {
+final class ShipCommand extends LongRunningCommand {
     @Option(names = "--once", description = "Exit when the broker has acknowledged all that is there now.")
     boolean once;
 
@@ -34,8 +33,8 @@ final class ShipCommand implements Callable<Integer> {
     HttpOptions http = new HttpOptions();
 
     @Override
-    public Integer call() throws IOException, InterruptedException {
-        StopSignal.expect();
+    void run() throws IOException, InterruptedException {
+
         target.require(
                 target.bootstrapServers != null, "ship needs --bootstrap-servers; on one machine, use `turnlog run`");
         Access access = http.access(target, null);
@@ -46,8 +45,7 @@ final class ShipCommand implements Callable<Integer> {
             try (var shipper = new Shipper(session.cluster, options, new Notices(() -> {}));
                     WebServer server = HttpOptions.serve(access, null, () -> new Metrics().shipper(shipper.report()))) {
                 if (!once) {
-                    Screen.say("Shipping to " + session.cluster.connection() + "."
-                            + HttpOptions.where(server, "Health and metrics") + " Stop with Ctrl-C.");
+                    announce("Shipping to " + session.cluster.connection(), server);
                 }
                 SourceOptions.warn(options);
                 shipper.run(() -> {
@@ -57,14 +55,13 @@ final class ShipCommand implements Callable<Integer> {
                                 shipper.report().bytesDone.sum(),
                                 shipper.report().bytesFound.sum());
                     }
-                    return StopSignal.requested();
+                    return mustStop();
                 });
-                if (once && StopSignal.requested()) {
+                if (once && mustStop()) {
                     throw new Failure("stopped before the end; run it again to go on");
                 }
                 Screen.say(Notices.summary(shipper.report()));
             }
         }
-        return 0;
     }
 }

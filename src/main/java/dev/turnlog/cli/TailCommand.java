@@ -16,7 +16,6 @@ import dev.turnlog.records.Message;
 import dev.turnlog.support.Json;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.concurrent.Callable;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -27,7 +26,7 @@ import picocli.CommandLine.Option;
         name = "tail",
         description = "Print changes to the history as they commit, until stopped.",
         footer = "  turnlog tail --json | jq .text")
-final class TailCommand implements Callable<Integer> {
+final class TailCommand extends LongRunningCommand {
     @Option(names = "--thread", paramLabel = "ID", description = "Only this thread, which need not exist yet.")
     @Nullable
     String thread;
@@ -46,19 +45,18 @@ final class TailCommand implements Callable<Integer> {
     private final JsonFormat format = new JsonFormat(Screen.OUT);
 
     @Override
-    public Integer call() throws IOException, InterruptedException {
-        StopSignal.expect();
+    void run() throws IOException, InterruptedException {
+
         From from = fromStart ? From.start() : From.now();
         try (Session session = target.open(DataFolder.Use.FOLLOW, false);
                 HistoryReader reader = session.reader();
                 Follower follower =
                         reader.follow(thread == null ? from : from.onlyThread(ThreadLookup.resolve(reader, thread)))) {
-            Screen.say("Following. Stop with Ctrl-C.");
-            while (!StopSignal.requested()) {
+            announce("Following", null);
+            while (!mustStop()) {
                 follower.poll(Duration.ofMillis(200), this::print);
             }
         }
-        return 0;
     }
 
     private void print(Change change) {

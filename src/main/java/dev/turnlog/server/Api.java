@@ -58,8 +58,8 @@ final class Api {
     private void threads(Context context) throws IOException {
         ThreadIndex.ThreadListing page =
                 cache.threads().page(filter(context), context.queryParam("before"), limit(context, 50));
-        var format = new ApiJson(View.CANONICAL);
-        sendBytes(context, format.object(json -> {
+
+        sendBytes(context, JsonObjects.of(JsonFormat.Variant.EXPORT, (format, json) -> {
             json.writeArrayFieldStart("threads");
             for (HistoryThread thread : page.threads()) {
                 format.thread(thread, thread.messageCount(), true);
@@ -82,12 +82,12 @@ final class Api {
     private void messages(Context context) {
         View view = view(context);
         int limit = limit(context, 24);
-        var format = new ApiJson(view);
+
         sendBytes(
                 context,
                 read(
                         context,
-                        conversation -> format.object(json -> {
+                        conversation -> JsonObjects.of(new CutPayloads(view), (format, json) -> {
                             MessagePage page = conversation.page(
                                     view,
                                     context.queryParam("before"),

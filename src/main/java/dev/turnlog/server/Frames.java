@@ -1,15 +1,15 @@
 package dev.turnlog.server;
 
+import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.turnlog.model.Conversation;
 import dev.turnlog.model.HistoryEntry;
 import dev.turnlog.model.HistoryMessage;
 import dev.turnlog.model.HistoryThread;
 import dev.turnlog.model.MessagePage;
-import dev.turnlog.model.MessagePart;
 import dev.turnlog.model.ThreadStatus;
 import dev.turnlog.model.View;
-import dev.turnlog.read.format.Markdown;
+import dev.turnlog.read.format.JsonFormat;
 import dev.turnlog.support.Json;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -19,7 +19,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The frames of one subscription. Each is a slice of the same resolved history that the HTTP routes serve. */
-final class Frames extends ApiJson {
+final class Frames {
     /** cc-web's page sizes. */
     static final int FIRST_PAGE = 12;
 
@@ -45,7 +45,7 @@ final class Frames extends ApiJson {
     }
 
     Frames(String sessionId, String threadId, View view, boolean notes, boolean html) {
-        super(view);
+
         this.sessionId = sessionId;
         this.threadId = threadId;
         this.view = view;
@@ -65,14 +65,14 @@ final class Frames extends ApiJson {
         int before = Math.max(0, total - FIRST_PAGE);
         int remaining = Math.min(chunks, chunksFor(before));
         return new Slice(
-                object(out -> {
-                    start(type, page, before, total, remaining, requestId);
-                    fields(
+                object((format, json) -> {
+                    start(format, json, type, page, before, total, remaining, requestId);
+                    format.fields(
                             "title",
                             thread.title(),
                             "mode",
                             "plan".equals(thread.config().collaborationMode()) ? "plan" : "default");
-                    fields(
+                    format.fields(
                             "model",
                             thread.config().model(),
                             "agent",
@@ -81,11 +81,11 @@ final class Frames extends ApiJson {
                             thread.config().cwd(),
                             "updated",
                             thread.updatedAt());
-                    out.writeBooleanField("hasUnread", false);
-                    out.writeBooleanField("isRunning", thread.status() == ThreadStatus.RUNNING);
-                    out.writeNumberField("totalCost", 0);
-                    usage("totalUsage", thread.usage());
-                    head(conversation);
+                    json.writeBooleanField("hasUnread", false);
+                    json.writeBooleanField("isRunning", thread.status() == ThreadStatus.RUNNING);
+                    json.writeNumberField("totalCost", 0);
+                    format.usage("totalUsage", thread.usage());
+                    head(format, json, conversation);
                 }),
                 page.older(),
                 remaining);
@@ -104,19 +104,28 @@ final class Frames extends ApiJson {
                         .orElse(0);
         int remaining = Math.min(chunks, chunksFor(before));
         return new Slice(
-                object(out -> start("session_history_chunk", page, before, ids.size(), remaining, requestId)),
+                object((format, json) ->
+                        start(format, json, "session_history_chunk", page, before, ids.size(), remaining, requestId)),
                 page.older(),
                 remaining);
     }
 
-    private void start(String type, MessagePage page, int before, int total, int remaining, JsonNode requestId)
+    private void start(
+            JsonFormat format,
+            JsonGenerator json,
+            String type,
+            MessagePage page,
+            int before,
+            int total,
+            int remaining,
+            JsonNode requestId)
             throws IOException {
-        fields("type", type, "sessionId", sessionId, "older", page.older());
+        format.fields("type", type, "sessionId", sessionId, "older", page.older());
         if (requestId.isValueNode()) {
             json.writeFieldName("requestId");
             Json.write(requestId, json);
         }
-        entries("messages", page.entries());
+        format.entries("messages", page.entries());
         json.writeNumberField("remaining", remaining);
         json.writeNumberField("historyTotal", total);
         json.writeNumberField("historyBuffered", total - before);
@@ -135,60 +144,27 @@ final class Frames extends ApiJson {
                 HistoryMessage.class::cast,
                 Comparator.comparing(HistoryMessage::source).thenComparingLong(HistoryMessage::position)));
         noteIds.forEach(id -> conversation.note(id).ifPresentOrElse(changed::add, () -> removedNotes.add(id)));
-        return object(out -> {
-            fields("type", "history_update", "sessionId", sessionId);
-            entries("messages", changed);
-            out.writeFieldName("removed");
-            out.writeArray(removed.toArray(String[]::new), 0, removed.size());
-            out.writeFieldName("removedNotes");
-            out.writeArray(removedNotes.toArray(String[]::new), 0, removedNotes.size());
-            head(conversation);
+        return object((format, json) -> {
+            format.fields("type", "history_update", "sessionId", sessionId);
+            format.entries("messages", changed);
+            json.writeFieldName("removed");
+            json.writeArray(removed.toArray(String[]::new), 0, removed.size());
+            json.writeFieldName("removedNotes");
+            json.writeArray(removedNotes.toArray(String[]::new), 0, removedNotes.size());
+            head(format, json, conversation);
         });
     }
 
-    private void head(Conversation conversation) throws IOException {
+    private void head(JsonFormat format, JsonGenerator json, Conversation conversation) throws IOException {
         json.writeFieldName("thread");
-        thread(conversation.thread(), conversation.count(view), true);
+        format.thread(conversation.thread(), conversation.count(view), true);
+    }
+
+    private byte[] object(JsonObjects.Fields fields) {
+        return JsonObjects.of(new SocketMessages(new CutPayloads(view), html), fields);
     }
 
     static int chunksFor(int messages) {
         return (int) (((long) messages + CHUNK - 1) / CHUNK);
-    }
-
-    /** cc-web's names for the same content. The viewer has no use for them. */
-    @Override
-    protected void extras(HistoryEntry entry) throws IOException {
-        if (entry instanceof HistoryMessage message && message.nativePosition() != null) {
-            json.writeNumberField("nativePosition", message.nativePosition());
-        }
-        if (html) {
-            return;
-        }
-        fields("content", entry.text());
-        json.writeArrayFieldStart("toolCalls");
-        for (MessagePart part : entry.parts()) {
-            if (part instanceof MessagePart.ToolPart tool) {
-                json.writeStartObject();
-                fields(
-                        "name",
-                        tool.name(),
-                        "id",
-                        tool.callId(),
-                        "input",
-                        cut(tool.input()),
-                        "result",
-                        cut(tool.output()));
-                json.writeBooleanField("done", tool.output() != null);
-                json.writeEndObject();
-            }
-        }
-        json.writeEndArray();
-    }
-
-    @Override
-    protected void extras(MessagePart.TextPart part) throws IOException {
-        if (html && part.text().length() <= Markdown.RENDERED_CHARS) {
-            fields("html", Markdown.toHtml(part.text()));
-        }
     }
 }

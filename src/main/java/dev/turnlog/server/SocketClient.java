@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.turnlog.model.Conversation;
 import dev.turnlog.model.HistoryThread;
 import dev.turnlog.model.View;
+import dev.turnlog.read.format.JsonFormat;
 import dev.turnlog.read.search.HistoryCache;
 import dev.turnlog.support.Json;
 import java.io.IOException;
@@ -201,10 +202,10 @@ final class SocketClient implements Runnable {
             send(Json.object().put("type", "threads_changed"));
             return;
         }
-        var format = new ApiJson(View.CANONICAL);
+
         for (String threadId : mail.threads) {
             Optional<HistoryThread> thread = cache.read(threadId, Conversation::thread);
-            send(format.object(json -> {
+            send(JsonObjects.of(JsonFormat.Variant.EXPORT, (format, json) -> {
                 format.fields("type", thread.isPresent() ? "thread_update" : "thread_removed", "threadId", threadId);
                 if (thread.isPresent()) {
                     json.writeFieldName("thread");

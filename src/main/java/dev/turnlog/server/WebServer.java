@@ -35,10 +35,12 @@ public final class WebServer implements AutoCloseable {
     private static final int REQUEST_BYTES = 16 << 10;
 
     private final Access access;
+    private final boolean hasViewer;
     private final Javalin javalin;
 
     public WebServer(Access access, @Nullable HistoryCache cache, Metrics metrics) {
         this.access = access;
+        this.hasViewer = cache != null;
         this.javalin = Javalin.create(config -> {
             config.startup.showJavalinBanner = false;
             config.startup.showOldJavalinVersionWarning = false;
@@ -161,6 +163,10 @@ public final class WebServer implements AutoCloseable {
             response.write(true, UTF_8.encode(body), done);
             return true;
         }
+    }
+
+    public boolean hasViewer() {
+        return hasViewer;
     }
 
     public String url() {

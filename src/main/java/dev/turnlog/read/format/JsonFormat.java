@@ -27,10 +27,33 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The JSON shapes of {@code export}, which {@code tail} and the server share. */
-public class JsonFormat {
-    protected final JsonGenerator json;
+public final class JsonFormat {
+    private final JsonGenerator json;
+    private final Variant variant;
+
+    /** How a caller's messages differ from those of {@code export}. */
+    public interface Variant {
+        Variant EXPORT = new Variant() {};
+
+        /** Adds fields to a message or a note. */
+        default void extend(HistoryEntry entry, JsonGenerator json) throws IOException {}
+
+        default void extend(MessagePart.TextPart part, JsonGenerator json) throws IOException {}
+
+        /** Writes a tool's input or output. The address is the part's index, and its children's after dots. */
+        default void payload(
+                HistoryEntry entry, String address, String field, @Nullable String text, JsonGenerator json)
+                throws IOException {
+            json.writeStringField(field, text);
+        }
+    }
 
     public JsonFormat(OutputStream out) {
+        this(out, Variant.EXPORT);
+    }
+
+    public JsonFormat(OutputStream out, Variant variant) {
+        this.variant = variant;
         try {
             json = Json.FACTORY.createGenerator(out);
         } catch (IOException e) {
@@ -46,7 +69,7 @@ public class JsonFormat {
     }
 
     /** Writes one value and a line feed. */
-    public final void line(Writing value) {
+    public void line(Writing value) {
         try {
             value.to(json);
             json.writeRaw('\n');
@@ -56,12 +79,29 @@ public class JsonFormat {
         }
     }
 
-    public final void line(JsonNode value) {
+    public void line(JsonNode value) {
         line(out -> Json.write(value, out));
     }
 
+    /** Writes one object, whose fields the caller writes, and a line feed. */
+    public void object(Writing fields) {
+        line(out -> {
+            out.writeStartObject();
+            fields.to(out);
+            out.writeEndObject();
+        });
+    }
+
+    public void entries(String field, List<? extends HistoryEntry> entries) throws IOException {
+        json.writeArrayFieldStart(field);
+        for (HistoryEntry entry : entries) {
+            entry(entry);
+        }
+        json.writeEndArray();
+    }
+
     /** A thread's line, then a line for each message. */
-    public final void conversation(Conversation conversation, View view, boolean notes, boolean provenance) {
+    public void conversation(Conversation conversation, View view, boolean notes, boolean provenance) {
         line(unused -> thread(conversation.thread(), conversation.count(view), provenance));
         (notes ? conversation.entries(view) : conversation.messages(view))
                 .forEach(entry -> line(unused -> entry(entry)));
@@ -71,7 +111,7 @@ public class JsonFormat {
         return constant.name().toLowerCase(Locale.ROOT);
     }
 
-    public final void thread(HistoryThread thread, int messageCount, boolean provenance) throws IOException {
+    public void thread(HistoryThread thread, int messageCount, boolean provenance) throws IOException {
         json.writeStartObject();
         fields(
                 "kind",
@@ -133,7 +173,7 @@ public class JsonFormat {
         json.writeEndArray();
     }
 
-    public final void entry(HistoryEntry entry) throws IOException {
+    public void entry(HistoryEntry entry) throws IOException {
         json.writeStartObject();
         if (entry instanceof HistoryMessage message) {
             fields("kind", "message", "threadId", message.threadId(), "id", message.id(), "role", message.role());
@@ -151,7 +191,7 @@ public class JsonFormat {
             json.writeNumberField("position", note.position());
         }
         fields("text", entry.text());
-        extras(entry);
+        variant.extend(entry, json);
         json.writeArrayFieldStart("parts");
         for (int i = 0; i < entry.parts().size(); i++) {
             part(entry, entry.parts().get(i), Integer.toString(i));
@@ -160,29 +200,19 @@ public class JsonFormat {
         json.writeEndObject();
     }
 
-    /** Further fields of a message or note. */
-    protected void extras(HistoryEntry entry) throws IOException {}
-
-    protected void extras(MessagePart.TextPart part) throws IOException {}
-
-    /** Writes a tool's input or output. The address is the part's index, and its children's after dots. */
-    protected void payload(HistoryEntry entry, String address, String field, @Nullable String text) throws IOException {
-        json.writeStringField(field, text);
-    }
-
     private void part(HistoryEntry entry, MessagePart part, String address) throws IOException {
         json.writeStartObject();
         if (part instanceof MessagePart.TextPart text) {
             fields("type", "text", "text", text.text());
-            extras(text);
+            variant.extend(text, json);
         } else if (part instanceof MessagePart.ReasoningPart reasoning) {
             fields("type", "reasoning", "text", reasoning.text());
         } else if (part instanceof MessagePart.ImagePart image) {
             fields("type", "image", "mediaType", image.mediaType(), "sha256", image.sha256(), "path", image.path());
         } else if (part instanceof MessagePart.ToolPart tool) {
             fields("type", "tool", "callId", tool.callId(), "name", tool.name());
-            payload(entry, address, "input", tool.input());
-            payload(entry, address, "output", tool.output());
+            variant.payload(entry, address, "input", tool.input(), json);
+            variant.payload(entry, address, "output", tool.output(), json);
             nested(entry, "images", tool.images(), address);
             nested(entry, "children", tool.children(), address);
         }
@@ -200,7 +230,7 @@ public class JsonFormat {
         }
     }
 
-    protected final void usage(String field, @Nullable Usage usage) throws IOException {
+    public void usage(String field, @Nullable Usage usage) throws IOException {
         if (usage == null) {
             json.writeNullField(field);
             return;
@@ -213,7 +243,7 @@ public class JsonFormat {
     }
 
     /** Names and their values, in turn. */
-    public final void fields(@Nullable String... pairs) throws IOException {
+    public void fields(@Nullable String... pairs) throws IOException {
         for (int i = 0; i < pairs.length; i += 2) {
             json.writeStringField(pairs[i], pairs[i + 1]);
         }

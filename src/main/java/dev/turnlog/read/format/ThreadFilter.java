@@ -10,6 +10,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -53,7 +54,7 @@ public record ThreadFilter(
     }
 
     /** A folder and those above it. */
-    public static List<String> foldersOf(@Nullable String cwd) {
+    private static List<String> foldersOf(@Nullable String cwd) {
         var folders = new ArrayList<String>();
         for (int end = cwd == null ? -1 : cwd.length();
                 cwd != null && end >= 0;
@@ -67,15 +68,50 @@ public record ThreadFilter(
         folder = folder == null ? null : folder.replaceAll("[/\\\\]$", "");
     }
 
+    /** A value that a thread can be chosen by. An index stores these, and {@link #test} compares them. */
+    public record Facet(String name, String value) {}
+
+    public static List<Facet> facetsOf(HistoryThread thread) {
+        var facets = new ArrayList<>(
+                facets(thread.status(), null, null, thread.config().model()));
+        thread.provenance().forEach(seen -> facets.addAll(facets(null, seen.host(), null, null)));
+        foldersOf(thread.config().cwd()).forEach(above -> facets.addAll(facets(null, null, above, null)));
+        return facets;
+    }
+
+    /** The facets that a thread must have. */
+    public List<Facet> wanted() {
+        return facets(status, host, folder, model);
+    }
+
+    private static List<Facet> facets(
+            @Nullable ThreadStatus status, @Nullable String host, @Nullable String folder, @Nullable String model) {
+        var facets = new ArrayList<Facet>();
+        BiConsumer<String, @Nullable String> add = (name, value) -> {
+            if (value != null) {
+                facets.add(new Facet(name, value));
+            }
+        };
+        add.accept("status", status == null ? null : status.name());
+        add.accept("host", host);
+        add.accept("folder", folder);
+        add.accept("model", model);
+        return facets;
+    }
+
+    /** The earliest time of a last update that passes, in milliseconds. */
+    public long earliest() {
+        return since == null ? Long.MIN_VALUE : since.toEpochMilli();
+    }
+
+    /** The latest such time. */
+    public long latest() {
+        return until == null ? Long.MAX_VALUE : until.toEpochMilli() - 1;
+    }
+
     @Override
     public boolean test(HistoryThread thread) {
-        return (status == null || status == thread.status())
-                && (host == null
-                        || thread.provenance().stream()
-                                .anyMatch(seen -> seen.host().equals(host)))
-                && (folder == null || foldersOf(thread.config().cwd()).contains(folder))
-                && (model == null || model.equals(thread.config().model()))
-                && (since == null || updated(thread) >= since.toEpochMilli())
-                && (until == null || updated(thread) < until.toEpochMilli());
+        long updated = updated(thread);
+        return updated >= earliest() && updated <= latest() && facetsOf(thread).containsAll(wanted());
     }
 }

@@ -10,7 +10,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -56,17 +55,12 @@ public final class ThreadIndex implements Closeable {
 
     public void put(HistoryThread thread) throws IOException {
         var document = new Document();
-        BiConsumer<String, @Nullable String> term = (field, value) -> {
-            if (value != null) {
-                document.add(new StringField(field, value, Field.Store.NO));
-            }
-        };
-        term.accept(ID, thread.threadId());
-        term.accept("session", thread.sessionId());
-        term.accept("status", thread.status().name());
-        term.accept("model", thread.config().model());
-        thread.provenance().forEach(seen -> term.accept("host", seen.host()));
-        ThreadFilter.foldersOf(thread.config().cwd()).forEach(folder -> term.accept("folder", folder));
+        document.add(new StringField(ID, thread.threadId(), Field.Store.NO));
+        if (thread.sessionId() != null) {
+            document.add(new StringField("session", thread.sessionId(), Field.Store.NO));
+        }
+        ThreadFilter.facetsOf(thread)
+                .forEach(facet -> document.add(new StringField(facet.name(), facet.value(), Field.Store.NO)));
         document.add(new SortedDocValuesField(ID, new BytesRef(thread.threadId())));
         document.add(new LongPoint(UPDATED, ThreadFilter.updated(thread)));
         document.add(new NumericDocValuesField(UPDATED, ThreadFilter.updated(thread)));
@@ -88,25 +82,10 @@ public final class ThreadIndex implements Closeable {
 
     public ThreadListing page(ThreadFilter filter, @Nullable String before, int size) throws IOException {
         var query = new BooleanQuery.Builder()
-                .add(
-                        LongPoint.newRangeQuery(
-                                UPDATED,
-                                filter.since() == null
-                                        ? Long.MIN_VALUE
-                                        : filter.since().toEpochMilli(),
-                                filter.until() == null
-                                        ? Long.MAX_VALUE
-                                        : filter.until().toEpochMilli() - 1),
-                        BooleanClause.Occur.FILTER);
-        BiConsumer<String, @Nullable String> term = (field, value) -> {
-            if (value != null) {
-                query.add(new TermQuery(new Term(field, value)), BooleanClause.Occur.FILTER);
-            }
-        };
-        term.accept("status", filter.status() == null ? null : filter.status().name());
-        term.accept("model", filter.model());
-        term.accept("host", filter.host());
-        term.accept("folder", filter.folder());
+                .add(LongPoint.newRangeQuery(UPDATED, filter.earliest(), filter.latest()), BooleanClause.Occur.FILTER);
+        filter.wanted()
+                .forEach(facet ->
+                        query.add(new TermQuery(new Term(facet.name(), facet.value())), BooleanClause.Occur.FILTER));
         return find(query.build(), before, size);
     }
 

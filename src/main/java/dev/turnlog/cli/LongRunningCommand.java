@@ -1,0 +1,52 @@
+package dev.turnlog.cli;
+
+import dev.turnlog.server.WebServer;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+
+/** The one start of the commands that run until they are stopped, and end in good order on SIGTERM or Ctrl-C. */
+abstract class LongRunningCommand implements Callable<Integer> {
+    private static final Duration CHECK_INTERVAL = Duration.ofMillis(500);
+
+    private final List<Runnable> checks = new ArrayList<>();
+
+    /** Opens what the command needs, announces it, and works until {@link #mustStop}. */
+    abstract void run() throws IOException, InterruptedException;
+
+    @Override
+    public final Integer call() throws IOException, InterruptedException {
+        StopSignal.expect();
+        run();
+        return 0;
+    }
+
+    /** Adds a check that ends the command by throwing, once a part of it has failed. */
+    final void watch(Runnable check) {
+        checks.add(check);
+    }
+
+    /** Says that the command has started, and where its server is if it has one. */
+    static void announce(String what, @Nullable WebServer server) {
+        String address = server == null
+                ? ""
+                : (server.hasViewer() ? " Viewer" : " Health and metrics") + " at " + server.url() + " .";
+        Screen.say(what + "." + address + " Stop with Ctrl-C.");
+    }
+
+    /** Runs the checks, and returns whether a stop has been asked for. */
+    final boolean mustStop() {
+        checks.forEach(Runnable::run);
+        return StopSignal.requested();
+    }
+
+    /** For a command whose work is all on other threads. */
+    final void awaitStop() throws InterruptedException {
+        while (!StopSignal.requestedWithin(CHECK_INTERVAL)) {
+            checks.forEach(Runnable::run);
+        }
+    }
+}
