@@ -3,22 +3,29 @@ package dev.turnlog.records;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What a rollout takes from other files, as the shipper found it beside them. */
+/**
+ * What a rollout inherits from other files, as the shipper worked it out on the host that has them. A rollout inherits
+ * either by linking to the start of another file ({@code segments}), or by beginning with a copy of its parent's lines
+ * ({@code copiedEnd}).
+ */
 public record Ancestry(
         List<Segment> segments, boolean context, @Nullable String missing, Basis basis, long copiedEnd) {
     public static final Ancestry NONE = new Ancestry(List.of(), false, null, Basis.NONE, 0);
 
-    /** The start of another file. */
+    /** The first {@code length} bytes of another rollout file. */
     public record Segment(String threadId, String rolloutId, String fileName, long length) {}
 
-    /** How the end of the copied lines was found, worst first. */
+    /**
+     * How the end of the copied lines was found, least reliable first: not at all, from timestamps alone, or by
+     * comparison with the parent's file.
+     */
     public enum Basis {
         NONE,
         TIMES,
         PARENT
     }
 
-    /** The bytes before the generation's own file. */
+    /** Returns the number of inherited bytes that come before the rollout's own file. */
     public long length() {
         long length = 0;
         for (Segment segment : segments) {
@@ -27,7 +34,9 @@ public record Ancestry(
         return length;
     }
 
-    /** Where an inherited file's bytes begin. For any other id, that is where the generation's own file does. */
+    /**
+     * Returns the offset at which an inherited file's bytes begin, or for any other id, that of the rollout's own file.
+     */
     public long startOf(String rolloutId) {
         return segments.stream()
                 .takeWhile(segment -> !segment.rolloutId().equals(rolloutId))

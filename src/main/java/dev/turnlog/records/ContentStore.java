@@ -4,7 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import org.jspecify.annotations.Nullable;
 
-/** Where one thread's long texts, images and full pages go. Content is named by its hash and never changes. */
+/**
+ * Stores what is too large for a message's record: one thread's long texts, images and full pages. Each value is named
+ * by its hash and never changes.
+ */
 public interface ContentStore {
     int INLINE_CHARS = 8 << 10;
 

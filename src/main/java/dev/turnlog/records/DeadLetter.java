@@ -7,7 +7,7 @@ import dev.turnlog.support.Limits;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** Input that could not be used. Past {@link #KEPT_BYTES} it is kept by reference. */
+/** A line or file that could not be used. Past {@link #KEPT_BYTES}, only its location is kept and not its bytes. */
 public record DeadLetter(
         @Nullable String threadId,
         @Nullable String rolloutId,

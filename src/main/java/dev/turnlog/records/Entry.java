@@ -1,6 +1,6 @@
 package dev.turnlog.records;
 
-/** What stands at one position of a thread. */
+/** A message or a note. Each has a position, which orders it within its thread. */
 public sealed interface Entry permits Message, Note {
     String id();
 

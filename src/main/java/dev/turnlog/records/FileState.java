@@ -2,5 +2,8 @@ package dev.turnlog.records;
 
 import dev.turnlog.model.Sighting;
 
-/** A file as a shipper found it. It saves reading the file again, and never decides what the file is. */
+/**
+ * A file's location, size and modification time, as a shipper found them. They let a shipper skip an unchanged file
+ * without reading it. The topology identifies a file's content by checksum, never by these.
+ */
 public record FileState(Sighting sighting, long size, long modified) {}

@@ -6,8 +6,12 @@ import dev.turnlog.support.Hashes;
 import java.util.Comparator;
 
 /**
- * One copy of one reading of a rollout: the bytes that it inherits, then its own file. The greatest generation of a
- * thread is its history.
+ * One version of a thread's rollout as a stream of bytes: the bytes that it inherits, then its own file.
+ *
+ * <p>A thread gets a new generation whenever its bytes change other than by appending: when Codex reverts the thread
+ * into a new file, when it migrates the file to its newer format, or when a missing inherited file turns up. Copies of
+ * a file that diverge, or that grow on different hosts, are separate generations too. Each generation is assembled on
+ * its own, and the greatest by {@link #ORDER} gives the thread's history.
  */
 public record Generation(
         String rolloutId,
@@ -18,7 +22,9 @@ public record Generation(
         String owner,
         String copy) {
 
-    /** By what is in the files. Copies of one reading are equal here, and their lengths decide. */
+    /**
+     * Orders generations by what their files contain. Copies of the same file compare equal, and then the longer wins.
+     */
     public static final Comparator<Generation> ORDER = Comparator.comparing(Generation::revert)
             .thenComparing(Generation::rolloutId)
             .thenComparing(Generation::migrated)
@@ -27,7 +33,7 @@ public record Generation(
             .thenComparing(generation -> generation.ancestry.basis())
             .thenComparingLong(generation -> generation.ancestry.copiedEnd());
 
-    /** A short name for keys. */
+    /** Returns a short hash that identifies this generation in record keys and store keys. */
     public String id() {
         String identity = String.join(
                 "\0",

@@ -1,8 +1,8 @@
 package dev.turnlog.records;
 
 /**
- * A text of any length in bounded space, for comparisons that ignore whitespace: a hash of all of it, and its start and
- * end.
+ * A bounded summary of a text of any length, for comparisons that ignore whitespace. With the whitespace removed, it
+ * keeps the text's hash, its length, and a sample of its start and end.
  */
 public record Gist(long hash, int length, String sample) {
     public static final Gist EMPTY = new Gist(0, 0, "");
@@ -14,7 +14,7 @@ public record Gist(long hash, int length, String sample) {
         return EMPTY.plus(text);
     }
 
-    /** The hash alone, where no sample is needed. */
+    /** Returns only the hash of a text's gist, for callers that need no sample. */
     public static long hashOf(String text) {
         long hash = 0;
         for (int i = 0; i < text.length(); i++) {
@@ -24,7 +24,7 @@ public record Gist(long hash, int length, String sample) {
         return hash;
     }
 
-    /** The gist of this text followed by another. */
+    /** Returns the gist of this text with another text appended. */
     public Gist plus(String text) {
         var kept = new StringBuilder(sample);
         long sum = hash;
@@ -34,7 +34,8 @@ public record Gist(long hash, int length, String sample) {
             if (!isSpace(c)) {
                 sum = mix(sum, c);
                 count++;
-                // A cut could split a surrogate pair, which would not survive a store.
+                // Shift surrogates to ordinary characters. Sampling could split a pair, and half a pair does not
+                // survive being stored as UTF-8.
                 kept.append(Character.isSurrogate(c) ? (char) (c + 0x800) : c);
                 if (kept.length() == 4 * END_CHARS) {
                     kept.delete(END_CHARS, 3 * END_CHARS);
@@ -47,7 +48,7 @@ public record Gist(long hash, int length, String sample) {
         return new Gist(sum, count, kept.toString());
     }
 
-    /** Whether the middle of the text is left out. */
+    /** Whether the text is so long that the sample leaves out its middle. */
     public boolean isSampled() {
         return length > 2 * END_CHARS;
     }
@@ -56,7 +57,10 @@ public record Gist(long hash, int length, String sample) {
         return hash == other.hash && length == other.length;
     }
 
-    /** Whether one text holds the other. An empty text is evidence of nothing. */
+    /**
+     * Whether the longer text contains the shorter, as far as the samples show. If both are sampled, an equal start or
+     * an equal end is enough. An empty text overlaps nothing, since it is no evidence of a match.
+     */
     public boolean overlaps(Gist other) {
         if (other.length < length) {
             return other.overlaps(this);

@@ -3,7 +3,7 @@ package dev.turnlog.records;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What shippers write about themselves. */
+/** A record of the hosts topic, in which shippers and thread stores keep facts about themselves. */
 public sealed interface HostRecord {
     record Heartbeat(
             String host,
@@ -19,6 +19,6 @@ public sealed interface HostRecord {
     /** The last entry that was shipped from one {@code history.jsonl}. */
     record PromptMark(String promptId) implements HostRecord {}
 
-    /** A thread store has taken over a thread from all writers with a lower epoch. */
+    /** A {@code ThreadStore} has taken over writing a thread, which fences all writers with a lower epoch. */
     record WriterClaim(String threadId, long epoch) implements HostRecord {}
 }

@@ -1,6 +1,6 @@
 package dev.turnlog.records;
 
-/** What the topology reads. */
+/** A record that the topology consumes: bytes of a rollout, a piece of a snapshot, or a thread's title. */
 public sealed interface Input permits RolloutRange, SnapshotChunk, Title {
     String threadId();
 

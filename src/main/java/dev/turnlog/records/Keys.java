@@ -1,10 +1,13 @@
 package dev.turnlog.records;
 
-/** Record keys. Each opens with its thread's id, which alone decides the partition. */
+/** Builds and splits record keys. Each key begins with a thread id, and that id alone decides the partition. */
 public final class Keys {
     private Keys() {}
 
-    /** What follows the thread id in an entry's key. Notes have their own separator, as a message can have any id. */
+    /**
+     * Returns the part of a message's or note's key that follows the thread id. Notes have their own separator, because
+     * a message may have any id and could otherwise collide with a note.
+     */
     public static String suffix(String id, boolean note) {
         return (note ? "#" : "/") + id;
     }

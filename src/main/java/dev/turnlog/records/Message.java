@@ -5,7 +5,10 @@ import dev.turnlog.model.Source;
 import dev.turnlog.model.Usage;
 import org.jspecify.annotations.Nullable;
 
-/** A record of the history or set-aside topic. */
+/**
+ * A message as it is stored in Kafka. The history topic holds those of the canonical history, and the set-aside topic
+ * holds the rollout's messages that the merge with a snapshot left out.
+ */
 public record Message(
         String threadId,
         String id,
@@ -29,7 +32,7 @@ public record Message(
     public static final String USER = "user";
     public static final String ASSISTANT = "assistant";
 
-    /** What stands between the text parts in {@link #text}. */
+    /** The separator between the text parts in {@link #text}. */
     public static final String JOINT = "\n\n";
 
     private static final int TEXT_CHARS = 16 << 10;
@@ -51,7 +54,7 @@ public record Message(
         return copy;
     }
 
-    /** A message in the making. */
+    /** A mutable message, to which parts are added as its lines are read. */
     public static final class Builder {
         private final String threadId;
         private final String role;
@@ -95,7 +98,7 @@ public record Message(
             }
         }
 
-        /** Takes back the last part, which is a text of that many characters. */
+        /** Removes the last part, which must be a text of the given length. */
         public void removeText(int length) {
             body = body.withoutLast();
             if (text != null) {

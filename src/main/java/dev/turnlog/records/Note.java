@@ -3,7 +3,7 @@ package dev.turnlog.records;
 import dev.turnlog.model.NoteKind;
 import org.jspecify.annotations.Nullable;
 
-/** Something that happened between messages and is not one. */
+/** Something that happened between messages, such as a rollback or injected context. It is not counted as a message. */
 public record Note(
         String threadId,
         String id,

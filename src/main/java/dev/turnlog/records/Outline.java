@@ -7,7 +7,7 @@ import dev.turnlog.model.Usage;
 import dev.turnlog.support.Hashes;
 import org.jspecify.annotations.Nullable;
 
-/** All that the merge needs to know of a message. */
+/** A small summary of a message, with all that the merge needs, so that merging never has to load whole messages. */
 public record Outline(
         long position,
         String id,
@@ -21,6 +21,10 @@ public record Outline(
         @Nullable Usage usage,
         boolean growing) {
 
+    /**
+     * Who speaks: the user ({@code PROMPT}), this thread's agent ({@code ANSWER}), another agent or conversation
+     * ({@code REPLY}), or any other role that a snapshot holds.
+     */
     public enum Voice {
         PROMPT,
         ANSWER,
@@ -28,17 +32,20 @@ public record Outline(
         OTHER
     }
 
-    /** The outline of a message that is whole when it arrives. */
+    /** Outlines a message that is complete when it arrives. */
     public static Outline of(Message message, String text) {
         return of(message, hashOfTrimmed(text), Gist.of(text), false);
     }
 
-    /** Unlike a gist's hash, it changes with whitespace inside the text. */
+    /** Hashes a text without its leading and trailing whitespace. Unlike in a {@link Gist}, inner whitespace counts. */
     public static long hashOfTrimmed(String text) {
         return Hashes.version(text.strip().getBytes(UTF_8));
     }
 
-    /** Status and usage are left out while a message grows, so that one more line leaves its outline as it is. */
+    /**
+     * Outlines a message that may still be growing. Status and usage are left out while it grows, so that a further
+     * line does not change the outline and make the merge run again.
+     */
     public static Outline of(Message message, long trimmedHash, Gist gist, boolean growing) {
         Voice voice = switch (message.role()) {
             case Message.USER -> Voice.PROMPT;
@@ -64,7 +71,7 @@ public record Outline(
                 position, id, nativeTurnKey, voice, key, timestamp, trimmedHash, gist, status, usage, growing);
     }
 
-    /** Prompts and replies are both input to a turn, and align by their text. */
+    /** Whether this is input to a turn, which means a prompt or a reply. The merge aligns inputs by their text. */
     public boolean isInput() {
         return voice == Voice.PROMPT || voice == Voice.REPLY;
     }

@@ -32,7 +32,10 @@ public record Page(Payload.@Nullable Blob previous, List<Part> parts) {
         return new Page(previous, parts.subList(0, parts.size() - 1));
     }
 
-    /** Gives a call its output: in place if it is the last part, as it mostly is, else as a part of its own. */
+    /**
+     * Adds a tool call's output. Usually the call is the last part and is updated in place. Otherwise the output is
+     * appended as a {@link Part.Result}.
+     */
     public Page answer(String callId, Payload output, ContentStore contents) {
         if (!parts.isEmpty()
                 && parts.get(parts.size() - 1) instanceof Part.Tool call

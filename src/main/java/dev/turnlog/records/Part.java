@@ -2,7 +2,10 @@ package dev.turnlog.records;
 
 import org.jspecify.annotations.Nullable;
 
-/** A piece of a message. Parts are only ever appended, so a late result is a part that names its call. */
+/**
+ * A piece of a message: text, reasoning, an image, a tool call or a result. Earlier parts are never rewritten, so a
+ * result that comes late is a part of its own, which names its call.
+ */
 public sealed interface Part {
     record Text(Payload text) implements Part {}
 
@@ -23,7 +26,7 @@ public sealed interface Part {
 
     record Result(String callId, Payload output) implements Part {}
 
-    /** About the characters that this adds to its record. */
+    /** Estimates how many characters this part adds to its record, to decide when a page is full. */
     default int weight() {
         if (this instanceof Text text) {
             return 8 + text.text().weight();

@@ -2,7 +2,7 @@ package dev.turnlog.records;
 
 import dev.turnlog.support.Limits;
 
-/** Text of any length: in the record when it is short, else in the content topic. */
+/** Text of any length. A short one is inline in its record, and a long one is a reference into the content topic. */
 public sealed interface Payload {
     record Inline(String text) implements Payload {}
 
@@ -12,7 +12,7 @@ public sealed interface Payload {
         }
     }
 
-    /** Characters that this adds to its record. */
+    /** Estimates how many characters this payload adds to its record. */
     default int weight() {
         return this instanceof Inline inline ? inline.text().length() : 80;
     }

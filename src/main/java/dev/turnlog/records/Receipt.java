@@ -4,7 +4,10 @@ import dev.turnlog.model.MergeReport;
 import java.util.List;
 import java.util.Map;
 
-/** What the topology tells shippers and operators through the files topic. It holds no text of any thread. */
+/**
+ * A record of the {@code files} topic, in which the topology tells shippers what it has accepted and gives operators
+ * each thread's counts. A receipt holds no text of any conversation.
+ */
 public sealed interface Receipt permits SnapshotVersion, Receipt.FileProgress, Receipt.TitleReceipt, Receipt.Tally {
     record FileProgress(
             String threadId,

@@ -5,7 +5,7 @@ import java.nio.ByteBuffer;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
-/** Bytes of a generation, as they are in the files. */
+/** A run of raw bytes from one {@link Generation} of a rollout, with the checksum of all the bytes before it. */
 public record RolloutRange(
         String threadId,
         Generation generation,
@@ -21,7 +21,10 @@ public record RolloutRange(
         return offset + bytes.remaining();
     }
 
-    /** The checksum after this range, if it reaches a place in its generation and agrees with the bytes before that. */
+    /**
+     * Returns the checksum at the end of this range, provided that the range continues a stream that has been read up
+     * to the offset {@code place} and has {@code checksumThere} at that offset.
+     */
     public OptionalLong checksumIfContinues(long place, long checksumThere) {
         Checksum checksum = checksumAt(place, checksumThere);
         int overlap = (int) (place - offset);
@@ -31,7 +34,10 @@ public record RolloutRange(
                         bytes.array(), bytes.arrayOffset() + bytes.position() + overlap, bytes.remaining() - overlap));
     }
 
-    /** The running checksum at a place in this range, or null if the range does not continue from there. */
+    /**
+     * Returns the running checksum at the offset {@code place}, or null if this range does not reach that offset or its
+     * checksum there is not {@code checksumThere}.
+     */
     private @Nullable Checksum checksumAt(long place, long checksumThere) {
         if (place < offset || place > end()) {
             return null;

@@ -3,7 +3,10 @@ package dev.turnlog.records;
 import dev.turnlog.support.Times;
 import org.jspecify.annotations.Nullable;
 
-/** One save of a snapshot. The later {@code updated} wins, then the later save, then the greater hash. */
+/**
+ * Identifies one saved version of a snapshot. Versions are ordered by the snapshot's {@code updated} field, then by the
+ * time of saving, then by hash, and the greatest wins.
+ */
 public record SnapshotVersion(@Nullable String updated, long savedAt, String sha256, long size)
         implements Comparable<SnapshotVersion>, Receipt {
 
@@ -18,7 +21,9 @@ public record SnapshotVersion(@Nullable String updated, long savedAt, String sha
         return new Payload.Blob(sha256, size).chunks();
     }
 
-    /** The key holds the version, since compaction keeps the last record to arrive and not the newest. */
+    /**
+     * The key includes the version, because log compaction keeps the last record to arrive, which may be an older one.
+     */
     public String key(String threadId, int chunk) {
         return threadId + "/" + sha256 + "-" + savedAt + "/" + chunk;
     }

@@ -11,7 +11,10 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The last record of each change to a thread. Its sums tell a reader when it holds the whole change. */
+/**
+ * A thread's own record in the history topic, with everything but its messages and notes. It is written last in each
+ * change, and its sums of checksums let a reader tell when it has received the whole change.
+ */
 public record ThreadHead(
         String threadId,
         @Nullable Payload title,

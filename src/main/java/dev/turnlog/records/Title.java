@@ -6,18 +6,20 @@ import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A thread's last name in one {@code session_index.jsonl}. */
+/** The last name that one {@code session_index.jsonl}, Codex's list of thread names, gives to a thread. */
 public record Title(
         String threadId,
         String source,
         int ordinal,
         @Nullable String updatedAt,
         String name) implements Input {
-    /** Between indexes, the latest name counts. */
+    /** Orders the names from different index files. The one that was updated last wins. */
     public static final Comparator<Title> LATEST =
             Comparator.comparing(Title::updatedAt, Times::compare).thenComparing(Title::name);
 
-    /** In one index the last name counts, whatever its time. */
+    /**
+     * Adds this to a list that keeps one title per index file. Within a file the last entry wins, whatever its time.
+     */
     public void addTo(List<Title> titles) {
         Comparator<Title> inOneFile = Comparator.comparingInt(Title::ordinal).thenComparing(LATEST);
         titles.removeIf(old -> old.source.equals(source) && inOneFile.compare(old, this) <= 0);

@@ -3,7 +3,7 @@ package dev.turnlog.records;
 import java.util.List;
 import java.util.Locale;
 
-/** The topics of one set. Their settings are in {@code topology/topics.json}. */
+/** The topics of one set, which share a name prefix. Their Kafka settings are in {@code topology/topics.json}. */
 public enum Topic {
     ROLLOUT_EVENTS,
     SNAPSHOTS,
@@ -11,7 +11,7 @@ public enum Topic {
     HISTORY,
     SET_ASIDE,
     CONTENT,
-    /** It holds {@link Receipt}s, and was released under the name {@code files}. */
+    /** Holds the {@link Receipt}s. In Kafka this topic is named {@code files}. */
     RECEIPTS,
     DEAD_LETTERS,
     HOSTS,
@@ -27,7 +27,7 @@ public enum Topic {
         return this == RECEIPTS ? "files" : name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
 
-    /** A replayed set shares its input with the set that it came from. */
+    /** Whether this topic holds shipped input. A set made by a replay shares these topics with the original set. */
     public boolean isInput() {
         return this == ROLLOUT_EVENTS || this == SNAPSHOTS || this == PROMPTS;
     }

@@ -1,2 +1,5 @@
-/** Every record that stands in a topic, with the topics' names and keys. Each field is documented in {@code schemas/}. */
+/**
+ * The records that turnlog stores in its topics, with the topics' names and keys. The Avro schemas in {@code schemas/}
+ * document each field.
+ */
 package dev.turnlog.records;

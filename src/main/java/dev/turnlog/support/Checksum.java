@@ -4,13 +4,18 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.zip.CRC32C;
 
-/** The CRC-32C of a generation's bytes so far, which can be taken up again from its value. */
+/**
+ * A running CRC-32C that can be resumed from a stored value, so that a growing file is never read again from its start.
+ */
 public final class Checksum {
     private static final int POLYNOMIAL = 0x82F63B78;
 
     private final CRC32C crc = new CRC32C();
 
-    /** Goes on from a value, which is 0 for no bytes. The JDK cannot, so this feeds the four bytes that lead there. */
+    /**
+     * Resumes from a checksum, which is 0 for no bytes. The JDK's class cannot be given a starting value, so this
+     * computes the four bytes whose checksum is that value, and feeds them in.
+     */
     public Checksum(long value) {
         int register = ~(int) value;
         for (int bit = 0; bit < Integer.SIZE; bit++) {

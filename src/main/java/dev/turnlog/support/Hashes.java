@@ -9,7 +9,7 @@ import java.util.UUID;
 import java.util.zip.CRC32;
 import java.util.zip.CRC32C;
 
-/** The digests that name things. */
+/** The hashes from which turnlog derives ids, content keys and versions. */
 public final class Hashes {
     private Hashes() {}
 
@@ -25,7 +25,7 @@ public final class Hashes {
         return HexFormat.of().formatHex(sha256().digest(bytes));
     }
 
-    /** 64 bits that change when the bytes do: two checksums with different polynomials, both done in hardware. */
+    /** Returns a fast 64-bit hash for detecting change. It joins CRC-32 and CRC-32C, which both run in hardware. */
     public static long version(byte[] bytes) {
         var crc = new CRC32();
         crc.update(bytes);

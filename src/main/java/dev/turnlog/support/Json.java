@@ -21,7 +21,10 @@ import java.util.Map;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** JSON input under turnlog's limits. It builds trees from a parser, since a mapper is slow to start. */
+/**
+ * Reads and writes JSON within the {@link Limits}. It builds trees straight from a Jackson parser, since an
+ * {@code ObjectMapper} is slow to start.
+ */
 public final class Json {
     public static final JsonFactory FACTORY = JsonFactory.builder()
             .streamReadConstraints(StreamReadConstraints.builder()
@@ -31,12 +34,14 @@ public final class Json {
             .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
             .build();
 
-    /** What a node costs besides its text, so that millions of empty values meet the limit too. */
+    /**
+     * Each node counts as this many characters besides its text, so that millions of empty values hit the limit too.
+     */
     private static final int NODE_CHARS = 32;
 
     private Json() {}
 
-    /** Input that is JSON, but of the wrong shape or past a limit. */
+    /** Thrown for input that is valid JSON, but has the wrong shape or exceeds a limit. */
     public static final class Refused extends RuntimeException {
         private static final long serialVersionUID = 1;
 
@@ -49,7 +54,7 @@ public final class Json {
     public record Shape(Map<String, Shape> fields) {
         public static final Shape WHOLE = new Shape(Map.of());
 
-        /** Keeps the fields that the text names, between spaces. */
+        /** Makes a shape that keeps the given fields, whose names are separated by whitespace. */
         public static Shape of(String names) {
             var fields = new HashMap<String, Shape>();
             Pattern.compile("\\s+").splitAsStream(names.strip()).forEach(name -> fields.put(name, WHOLE));
@@ -73,7 +78,7 @@ public final class Json {
         return new TreeReader(parser).value(shape);
     }
 
-    /** The JSON object in a text, or a missing node if the text is anything else. */
+    /** Parses a text as one JSON object. Returns a missing node if the text is anything else. */
     public static JsonNode objectIn(String text) {
         try (JsonParser parser = FACTORY.createParser(text)) {
             JsonNode node = parser.nextToken() == JsonToken.START_OBJECT ? read(parser, Shape.WHOLE) : null;
@@ -87,7 +92,7 @@ public final class Json {
         return JsonNodeFactory.instance.objectNode();
     }
 
-    /** A string as it is, and any other value as compact JSON. */
+    /** Returns a string's own text, an empty text for a null or missing value, and any other value as compact JSON. */
     public static String text(JsonNode node) {
         if (node.isTextual() || node.isNull() || node.isMissingNode()) {
             return node.asText("");
@@ -108,7 +113,10 @@ public final class Json {
         }
     }
 
-    /** The first of the fields that holds an id or a name. */
+    /**
+     * Returns the first of these fields that holds a non-empty string or a number, or null. It is meant for ids and
+     * names, and refuses a value longer than {@link Limits#NAME_CHARS}.
+     */
     public static @Nullable String name(JsonNode node, String... fields) {
         for (String field : fields) {
             String found = bounded(node.path(field), field, Limits.NAME_CHARS);
@@ -128,11 +136,11 @@ public final class Json {
         if (text.length() > limit) {
             throw new Refused(field + " is longer than " + limit + " characters");
         }
-        // Through UTF-8, as a store takes it, so that a lone surrogate compares the same before and after.
+        // Storing a text as UTF-8 replaces any lone surrogate. Do that now, so that it equals its stored copy.
         return text.isEmpty() ? null : new String(text.getBytes(UTF_8), UTF_8);
     }
 
-    /** Why a text could not be read, in words that quote none of it. */
+    /** Says why a text could not be read, without quoting any of it, since it may be private. */
     public static String cause(Exception e) {
         if (e instanceof Refused) {
             return String.valueOf(e.getMessage());

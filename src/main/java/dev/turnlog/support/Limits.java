@@ -2,7 +2,9 @@ package dev.turnlog.support;
 
 import java.util.regex.Pattern;
 
-/** What turnlog refuses. Each limit is above the largest input on public record. */
+/**
+ * The size limits past which turnlog refuses input. Each is above the largest input that has been publicly reported.
+ */
 public final class Limits {
     /** Bytes in one rollout line. */
     public static final int LINE_BYTES = 256 << 20;
@@ -12,7 +14,7 @@ public final class Limits {
 
     public static final int SNAPSHOT_BYTES = 256 << 20;
 
-    /** Levels of JSON. */
+    /** Levels of nesting in a JSON value. */
     public static final int NESTING = 500;
 
     /** Characters in an id, a tool's or model's name, or a timestamp. */
@@ -20,17 +22,19 @@ public final class Limits {
 
     public static final int PATH_CHARS = 4096;
 
-    /** Files in one chain of {@code history_base} links. */
+    /** Files in one chain of {@code history_base} links, by which a rollout continues another file. */
     public static final int CHAIN_FILES = 1000;
 
-    /** Raw bytes in one record: half of a default broker's limit, which leaves room for any envelope. */
+    /**
+     * Raw bytes in one Kafka record. This is half of a default broker's limit, which leaves room for the other fields.
+     */
     public static final int CHUNK_BYTES = 512 << 10;
 
     private static final Pattern THREAD_ID = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._:-]{0,127}");
 
     private Limits() {}
 
-    /** Thread ids open record keys, so they must not hold the separator. */
+    /** Whether an id is safe to use. Record keys begin with a thread id, so it must not contain a key separator. */
     public static boolean isThreadId(String id) {
         return THREAD_ID.matcher(id).matches();
     }

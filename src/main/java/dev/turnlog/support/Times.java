@@ -7,7 +7,7 @@ import java.time.Instant;
 import java.time.OffsetDateTime;
 import org.jspecify.annotations.Nullable;
 
-/** Timestamps stay as their source wrote them, and are compared through this class. */
+/** Parses and compares timestamps, which are always stored as the text that their source wrote. */
 public final class Times {
     private Times() {}
 
@@ -26,7 +26,7 @@ public final class Times {
         return instant == null || Math.abs(instant.getEpochSecond()) > 1L << 40 ? null : instant.toEpochMilli();
     }
 
-    /** Oldest first, with unknown times before all others. */
+    /** Orders timestamps oldest first, with missing or malformed ones before all others. */
     public static int compare(@Nullable String a, @Nullable String b) {
         return requireNonNullElse(parse(a), Instant.MIN).compareTo(requireNonNullElse(parse(b), Instant.MIN));
     }

@@ -1,2 +1,2 @@
-/** Small tools that every layer uses: JSON within limits, hashes and times. */
+/** Small utilities that every layer uses: JSON parsing within limits, hashes and timestamps. */
 package dev.turnlog.support;

@@ -20,26 +20,29 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds where a fork's copy of its parent ends. Nothing marks the place: the copy ends at the first turn that the parent
- * lacks. Files without turn ids are compared by their prompts and token counts.
+ * Finds where a fork's own lines begin. A fork is a thread branched from a parent thread, and its file may start with a
+ * copy of the parent's lines. Nothing marks the end of the copy, so it is taken to end at the first turn that the
+ * parent lacks. Files without turn ids are compared by their prompts and token counts.
  */
 final class CopyFinder {
-    /** The lines that open turns are short, and a shipper's heap is small. */
+    /** Longer lines are skipped: the lines that open turns are short, and a shipper's heap is small. */
     private static final int LINE_BYTES = 1 << 20;
 
     private static final int CACHED_PARENTS = 32;
     private static final Pattern UUID_V7 = Pattern.compile("[0-9a-f]{8}-[0-9a-f]{4}-7[0-9a-f-]{21}");
     private static final int UUID_TIME_CHARS = 13;
 
-    /** A parent may have a hundred children. */
+    /** Caches the parents that were read last, since one parent may have a hundred forks. */
     private final Map<SourceFile, Parent> parents = new LinkedHashMap<>(CACHED_PARENTS, 1, true);
 
     /**
-     * The copied part of a file.
+     * The part of a fork's file that was copied from its parent.
      *
      * @param end an offset inside the line that opens the last copied turn
-     * @param ownTurnSeen whether a turn of the fork's own follows, so that its growth changes nothing
-     * @param parentPastFork whether the parent's file reaches the time of the fork, so that its growth changes nothing
+     * @param ownTurnSeen whether the fork already has a turn of its own, so that more lines in it cannot change the
+     *     result
+     * @param parentPastFork whether the parent's file reaches past the time of the fork, so that more lines in it
+     *     cannot change the result
      */
     record CopiedPart(Ancestry.Basis basis, long end, boolean ownTurnSeen, boolean parentPastFork) {}
 
@@ -54,7 +57,8 @@ final class CopyFinder {
     CopiedPart find(RolloutFile child, @Nullable RolloutFile parentFile) throws IOException {
         Event.Header header = child.header().orElseThrow();
         Parent parent = parentFile == null ? new Parent() : read(parentFile);
-        // Migration deletes a parent's undone turns, which a child may have copied.
+        // When Codex migrates a parent's file it deletes the undone turns, which the fork may have copied earlier.
+        // Then, as when the parent is missing, a turn that began before the fork was created also counts as copied.
         boolean byTime =
                 parentFile == null || (parentFile.header().orElseThrow().paginated() && !header.paginated());
         var walk = new Walk(parent, header, byTime ? Times.millis(header.timestamp()) : null);
@@ -94,9 +98,9 @@ final class CopyFinder {
             if (Assembler.canEndCopy(line.event(), sawTurnEvents)) {
                 sawTurnEvents |= line.event() instanceof Event.TurnStarted;
                 ownTurnSeen = !isCopied(line.event());
-                // A parent may hand its own prompt on, so that alone proves no copy.
+                // A parent may pass its own prompt to a sub-agent as a task, so an equal prompt alone proves no copy.
                 boolean proven = !ownTurnSeen && (declared || end > 0 || !(line.event() instanceof Event.UserEvent));
-                // Not the line's end, which moves when its line feed comes.
+                // Point just inside the line. Its end would move if its line feed has not been written yet.
                 end = proven ? start + 1 : end;
             }
             return !ownTurnSeen;
@@ -112,7 +116,10 @@ final class CopyFinder {
             return found >= 0;
         }
 
-        /** Within one second the ids decide: a UUIDv7 opens with its time in milliseconds. */
+        /**
+         * Whether a turn began before the fork. Start times are whole seconds, so a tie is broken by the ids: a UUIDv7
+         * begins with its creation time in milliseconds.
+         */
         private boolean beganBefore(Event.TurnStarted turn, long second) {
             Long started = turn.startedAtSeconds();
             String id = String.valueOf(turn.turnId());

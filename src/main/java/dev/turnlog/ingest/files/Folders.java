@@ -23,9 +23,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The folders to read.
+ * The Codex homes and snapshot folders to read, and the walk that finds the relevant files in them.
  *
- * @param homes Codex homes, or glob patterns of them
+ * @param homes Codex homes, or glob patterns that match them
  */
 public record Folders(List<String> homes, List<String> snapshots) {
     static final String ARCHIVE = "archived_sessions";
@@ -37,13 +37,13 @@ public record Folders(List<String> homes, List<String> snapshots) {
     public interface Visitor {
         void file(SourceFile file);
 
-        /** A folder whose entries matter. */
+        /** Called for each folder in which a relevant file could appear, so that it can be watched. */
         default void folder(SourceFile.Kind kind, Path root, Path folder) {}
 
         default void unreadable(Path path, IOException cause) {}
     }
 
-    /** A pattern may match nothing yet, but a folder that is named must be there. */
+    /** Fails if a folder that was named literally is missing. A glob pattern is allowed to match nothing yet. */
     public void requirePresent() {
         for (String folder : Stream.concat(homes.stream(), snapshots.stream()).toList()) {
             if (!isPattern(folder) && !Files.isDirectory(Path.of(folder))) {
@@ -52,7 +52,7 @@ public record Folders(List<String> homes, List<String> snapshots) {
         }
     }
 
-    /** The likely mistakes among folders that are there, a line each. */
+    /** Returns a warning for each likely mistake: a pattern that matches nothing, or a home without rollout folders. */
     public List<String> doubts() {
         return Stream.concat(
                         Stream.concat(homes.stream(), snapshots.stream())
@@ -78,7 +78,7 @@ public record Folders(List<String> homes, List<String> snapshots) {
         expand(snapshots).forEach(folder -> walk(SourceFile.Kind.SNAPSHOT, folder, folder, visitor));
     }
 
-    /** Looks at one entry of a folder that a walk has reported with this kind and root. */
+    /** Visits a single entry of a folder, given the kind and root with which {@link #walk} reported that folder. */
     public static void look(SourceFile.Kind kind, Path root, Path entry, Visitor visitor) {
         String name = String.valueOf(entry.getFileName());
         if (kind == SourceFile.Kind.TITLES && ROLLOUT_FOLDERS.contains(name)) {
@@ -133,7 +133,7 @@ public record Folders(List<String> homes, List<String> snapshots) {
         }
     }
 
-    /** The Codex home that a rollout lies in, if it lies in one. */
+    /** Returns the Codex home that contains this rollout, if there is one. */
     public static Optional<Path> homeOf(Path rollout) {
         for (Path folder = rollout.getParent(); folder != null; folder = folder.getParent()) {
             if (ROLLOUT_FOLDERS.contains(String.valueOf(folder.getFileName()))) {

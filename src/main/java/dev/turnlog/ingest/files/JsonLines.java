@@ -21,7 +21,10 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Reads Codex's small line files: {@code session_index.jsonl} and {@code history.jsonl}. */
+/**
+ * Reads the two small JSON Lines files in a Codex home: {@code session_index.jsonl}, which holds thread names, and
+ * {@code history.jsonl}, which holds the prompts that the user typed.
+ */
 public final class JsonLines {
     private static final int LINE_BYTES = 16 << 20;
 
@@ -32,7 +35,10 @@ public final class JsonLines {
         void entry(JsonNode entry, long start);
     }
 
-    /** Reads from an offset. A last line that is not whole waits, and any other bad line is a dead letter. */
+    /**
+     * Reads the entries from a byte offset on. A bad line becomes a dead letter, unless it has no line feed yet and so
+     * may still be being written.
+     */
     public static void read(Path file, long from, String host, Visitor visitor, Consumer<DeadLetter> refused)
             throws IOException {
         try (InputStream in = Files.newInputStream(file)) {
@@ -70,7 +76,7 @@ public final class JsonLines {
         return id;
     }
 
-    /** Each thread's last name in an index. */
+    /** Returns the last name that a {@code session_index.jsonl} gives to each thread. */
     public static Collection<Title> titles(Path index, String host, Consumer<DeadLetter> refused) throws IOException {
         String source = Hashes.uuid(host, index.toString());
         var titles = new LinkedHashMap<String, Title>();

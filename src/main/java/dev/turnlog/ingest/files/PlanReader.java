@@ -7,7 +7,7 @@ import java.io.InputStream;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a plan's files as one run of bytes. */
+/** Reads the files of a {@link ReadPlan} as one stream: the inherited parts first, then the rollout's own file. */
 final class PlanReader extends InputStream {
     private final ReadPlan plan;
     private long offset;

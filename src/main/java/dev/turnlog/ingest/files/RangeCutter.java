@@ -9,7 +9,10 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 
-/** Cuts a plan's bytes into ranges, from an offset to the end that the file had when it was seen. */
+/**
+ * Cuts the bytes of a {@link ReadPlan} into ranges that each fit one Kafka record. It starts at a given offset, and
+ * stops at the length that the file had when it was last seen.
+ */
 public final class RangeCutter implements Closeable {
     private final ReadPlan plan;
     private final Generation generation;
@@ -40,7 +43,10 @@ public final class RangeCutter implements Closeable {
         return checksum;
     }
 
-    /** The next whole lines, or a piece of a long one. With nothing left to read, an empty range says where the end is. */
+    /**
+     * Returns the next range, which holds whole lines or a piece of a very long line. If there was nothing to read, the
+     * range is empty and only reports where the file ends.
+     */
     public RolloutRange next() throws IOException {
         byte[] bytes = new byte[(int) Math.min(Limits.CHUNK_BYTES, length - offset)];
         int held = carried.remaining();

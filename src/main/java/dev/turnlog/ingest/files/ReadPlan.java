@@ -14,9 +14,9 @@ import java.util.SortedSet;
 import java.util.TreeSet;
 
 /**
- * How a rollout is read: the files that it inherits from, then itself.
+ * Says which bytes make up a rollout: the parts of other files that it inherits, followed by its own file.
  *
- * @param awaited the rollout ids whose arrival or growth could change this plan
+ * @param awaited the ids of the rollouts whose arrival or growth could change this plan
  */
 public record ReadPlan(
         String threadId, Generation generation, List<RolloutFile> inherited, RolloutFile file, List<String> awaited) {
@@ -24,17 +24,17 @@ public record ReadPlan(
         return generation.ancestry().length() + file.length();
     }
 
-    /** The same plan for the file after it has grown. */
+    /** Returns the same plan for the file after it has grown. */
     public ReadPlan grown(RolloutFile longer) {
         return new ReadPlan(threadId, generation, inherited, longer, awaited);
     }
 
-    /** All of its bytes. */
+    /** Opens a stream of all the plan's bytes, including the inherited ones. */
     public InputStream open() {
         return new PlanReader(this, 0);
     }
 
-    /** The checksum of the first bytes, at each of the lengths. */
+    /** For each given length, computes the checksum of that many leading bytes, all in one pass. */
     public Map<Long, Long> checksums(SortedSet<Long> lengths) throws IOException {
         var checksums = new HashMap<Long, Long>();
         try (var bytes = new PlanReader(this, 0)) {

@@ -11,7 +11,11 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** Settles what needs another file, here where the files are. The topology then needs no lookup across threads. */
+/**
+ * Makes the {@link ReadPlan} for a rollout. It follows the links to the files that the rollout continues, and finds
+ * where a fork's copied lines end. Doing this on the host that has the files spares the topology any lookup across
+ * partitions.
+ */
 public final class ReadPlanner {
     private final RolloutCatalog catalog;
     private final CopyFinder copies = new CopyFinder();
@@ -20,7 +24,7 @@ public final class ReadPlanner {
         this.catalog = catalog;
     }
 
-    /** Empty while the file has no whole header. */
+    /** Returns the file's plan, or nothing while its header line is still being written. */
     public Optional<ReadPlan> plan(RolloutFile file) throws IOException {
         Event.Header header = file.header().orElse(null);
         if (header == null) {

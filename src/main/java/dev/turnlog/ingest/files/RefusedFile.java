@@ -7,7 +7,7 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
 
-/** A file that cannot be used at all. The message is the cause. */
+/** Thrown for a file that cannot be used at all. The message says why. */
 public final class RefusedFile extends IOException {
     private static final long serialVersionUID = 1;
 
@@ -15,7 +15,7 @@ public final class RefusedFile extends IOException {
         super(cause);
     }
 
-    /** Why a file could not be read or written, without its path. */
+    /** Says why a file could not be read or written, without repeating its path. */
     public static String cause(IOException e) {
         if (e instanceof NoSuchFileException) {
             return "no such file";

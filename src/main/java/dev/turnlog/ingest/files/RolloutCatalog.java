@@ -12,11 +12,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** The rollouts at hand, by the id in their names. */
+/** The rollout files on this host, indexed by the rollout id in their names. One id may have several copies. */
 public final class RolloutCatalog {
     private final Map<String, List<RolloutFile>> byRolloutId = new HashMap<>();
 
-    /** Adds a file, in the place of what was known under its path. */
+    /** Adds a file, replacing any earlier entry for the same path. */
     public RolloutFile add(SourceFile found) {
         remove(found);
         var file = new RolloutFile(found);
@@ -35,7 +35,10 @@ public final class RolloutCatalog {
         return byRolloutId.getOrDefault(rolloutId, List.of());
     }
 
-    /** While Codex compresses or restores a file both forms exist, and the compressed one may be half written. */
+    /**
+     * Whether this is a compressed file with its uncompressed form beside it. Both exist while Codex compresses or
+     * restores a file, and the compressed one may then be half written.
+     */
     public boolean hasPlainForm(RolloutFile file) {
         Path plain = file.found().path().resolveSibling(file.name().plainName());
         return file.isCompressed()
@@ -43,7 +46,7 @@ public final class RolloutCatalog {
                         .anyMatch(other -> other.found().path().equals(plain));
     }
 
-    /** The copy that counts: a migrated one before its original, then the longer. */
+    /** Picks the copy to use: a migrated (paginated) file beats its legacy original, and otherwise the longer wins. */
     Optional<RolloutFile> best(String rolloutId) {
         RolloutFile best = null;
         long bestRank = -1;
@@ -57,7 +60,7 @@ public final class RolloutCatalog {
                     bestRank = rank;
                 }
             } catch (IOException unusable) {
-                // It is reported when its own turn comes.
+                // Skip this copy. The error is reported when the file itself is shipped.
             }
         }
         return Optional.ofNullable(best);

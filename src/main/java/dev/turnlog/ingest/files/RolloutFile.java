@@ -18,12 +18,14 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A rollout at the size it was seen with, plain or compressed. */
+/** A plain or zstd-compressed rollout file, with the size that it had when it was last seen. */
 public final class RolloutFile {
-    /** A header is mostly within the first size, and must be within the second. */
+    /**
+     * How many bytes to read in each attempt to find the header. Most fit the first size, and all must fit the last.
+     */
     private static final List<Integer> HEADER_BYTES = List.of(8 << 10, 128 << 10, 16 << 20);
 
-    /** A compressed file may expand to the greater of this size and this many times its own. */
+    /** A compressed file may expand to this many bytes or to {@link #EXPANSION} times its size, whichever is more. */
     private static final long EXPANDED_BYTES = 1L << 30;
 
     private static final long EXPANSION = 1000;
@@ -50,7 +52,7 @@ public final class RolloutFile {
         return RolloutName.isCompressed(found.fileName());
     }
 
-    /** The id by which a {@code history_base} names this file. */
+    /** Returns the id that another file's {@code history_base} link uses to refer to this file. */
     public String rolloutId() throws IOException {
         return name.revertId() != null
                 ? name.revertId()
@@ -69,7 +71,7 @@ public final class RolloutFile {
         return isCompressed() ? new ZstdInputStreamNoFinalizer(file) : file;
     }
 
-    /** The uncompressed length. A compressed file is checked whole, so none of a corrupt one is ever sent. */
+    /** Returns the uncompressed length. This decompresses the whole file, so no part of a corrupt one is ever sent. */
     public long length() throws IOException {
         if (length < 0) {
             length = isCompressed() ? expandedLength() : found.size();
@@ -98,7 +100,7 @@ public final class RolloutFile {
         return new RefusedFile("corrupt or cut short as zstd: " + e.getMessage());
     }
 
-    /** The first header. It is empty while the first line is still being written. */
+    /** Returns the header that identifies the file's thread, or nothing while the first line is still being written. */
     public Optional<Event.Header> header() throws IOException {
         for (int i = 0; header == null && i < HEADER_BYTES.size(); i++) {
             byte[] start;
@@ -123,7 +125,7 @@ public final class RolloutFile {
         return text.isEmpty() || (text.startsWith("{") && text.indexOf('\n') < 0);
     }
 
-    /** If the header is damaged, the file's name says whose lines follow. */
+    /** Finds the header in a file's first bytes. If it is damaged, the thread id is taken from the file's name. */
     private Event.@Nullable Header headerIn(byte[] start) {
         boolean first = true;
         for (int from = 0, to; from < start.length; from = to) {

@@ -23,7 +23,10 @@ import java.util.HexFormat;
 import java.util.Optional;
 import java.util.function.Consumer;
 
-/** One save of a snapshot, copied aside: cc-web overwrites its files in place, and they can outgrow a small heap. */
+/**
+ * A temporary copy of a snapshot, the JSON file in which the cc-web front end saves a conversation. It is copied
+ * because cc-web overwrites its files in place, and copied to disk because a snapshot can outgrow a small heap.
+ */
 public final class SnapshotFile implements Closeable {
     private final SeekableByteChannel copy;
     private final String sha256;
@@ -44,7 +47,7 @@ public final class SnapshotFile implements Closeable {
         }
     }
 
-    /** The time is in microseconds. */
+    /** Copies a snapshot from a stream. {@code savedAt} is in microseconds since 1970. */
     public static SnapshotFile of(InputStream snapshot, long savedAt) throws IOException {
         SeekableByteChannel copy = Files.newByteChannel(
                 Files.createTempFile("turnlog", null),
@@ -62,7 +65,7 @@ public final class SnapshotFile implements Closeable {
         }
     }
 
-    /** Empty for JSON that is no snapshot. */
+    /** Validates the file and returns its top-level fields, or nothing if it is JSON but not a snapshot. */
     public Optional<Snapshot> skim() throws IOException {
         try {
             return SnapshotParser.skim(new FilterInputStream(Channels.newInputStream(copy.position(0))) {

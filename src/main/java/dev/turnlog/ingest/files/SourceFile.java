@@ -7,10 +7,10 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.util.concurrent.TimeUnit;
 
 /**
- * A file that turnlog reads, as it was last seen.
+ * A file that turnlog reads, with the size and modification time that it had when it was last seen.
  *
- * @param root the Codex home or snapshot folder that it is in
- * @param modified in microseconds
+ * @param root the Codex home or snapshot folder that contains it
+ * @param modified the modification time, in microseconds since 1970
  */
 public record SourceFile(Kind kind, Path root, Path path, long size, long modified) {
     public enum Kind {

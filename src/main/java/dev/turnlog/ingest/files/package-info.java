@@ -1,2 +1,6 @@
-/** Reads Codex homes and snapshot folders into input records. It only reads, and only the files that it needs. */
+/**
+ * Turns the files in Codex homes and snapshot folders into input records. A <em>Codex home</em> is the folder in which
+ * Codex keeps its data, usually {@code ~/.codex}. This package never changes those files, and opens only the ones that
+ * it needs.
+ */
 package dev.turnlog.ingest.files;

@@ -6,17 +6,21 @@ import java.util.Map;
 import java.util.function.LongSupplier;
 
 /**
- * Decides when the backlog may send. A window in bytes is not enough for live lines: Streams takes a record from each
- * partition in turn, so small records pile up for as long as any partition has large ones.
+ * Holds the backlog back so that live lines reach the history quickly. It limits the bytes in flight, those sent but
+ * not yet confirmed by a receipt, and it also watches how long live lines wait. The byte limit alone is not enough:
+ * Streams takes a record from each partition in turn, so small records pile up for as long as any partition has large
+ * ones.
  */
 final class BacklogThrottle {
-    /** Processors that accept nothing for this long are taken to be away, and the shipper ships on. */
+    /** If no receipt comes for this long, the processors are assumed to be down, and the backlog is not held back. */
     private static final long AWAY = Duration.ofSeconds(8).toNanos();
 
-    /** While a live line has waited longer than this, the backlog sends one range in this time. */
+    /**
+     * While a live line has waited longer than this for its receipt, the backlog sends only one range per this time.
+     */
     private static final long LATE = Duration.ofMillis(200).toNanos();
 
-    /** The window while agents are writing. */
+    /** The limit on bytes in flight while live lines are being sent. */
     private static final long NARROW_BYTES = 2 << 20;
 
     private final long windowBytes;
@@ -49,7 +53,7 @@ final class BacklogThrottle {
         }
     }
 
-    /** The processors have accepted something of any shipper's. */
+    /** Notes that a receipt has arrived, for any shipper, which shows that the processors are running. */
     void heard() {
         lastAccepted = clock.getAsLong();
     }

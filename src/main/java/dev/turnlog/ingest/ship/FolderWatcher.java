@@ -22,15 +22,15 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Notices files that appear, change or go. Notifications make it quick, but they get lost, so it also looks at recently
- * changed files often and at everything now and then.
+ * Notices files that appear, change or disappear. File system notifications are quick but can get lost, so it also
+ * polls recently changed ("hot") files often, and rescans everything now and then.
  */
 final class FolderWatcher implements Folders.Visitor, Closeable {
     private static final long HOT_NANOS = Duration.ofMinutes(5).toNanos();
     private static final long HOT_INTERVAL = Duration.ofMillis(250).toNanos();
     private static final int HOT_FILES = 1000;
 
-    /** A full scan waits this many times as long as the last one took, within these bounds. */
+    /** The pause between full scans is this many times the last scan's duration, within the two bounds below. */
     private static final int SCAN_RATIO = 150;
 
     private static final long MIN_SCAN_INTERVAL = Duration.ofSeconds(1).toNanos();
@@ -80,7 +80,7 @@ final class FolderWatcher implements Folders.Visitor, Closeable {
         nextScan = now + Math.max(MIN_SCAN_INTERVAL, Math.min(MAX_SCAN_INTERVAL, (now - start) * SCAN_RATIO));
     }
 
-    /** Reports what has changed, waiting that long if nothing has. */
+    /** Reports changes to the listener, after waiting up to the given time for a notification. */
     void poll(Duration wait) throws InterruptedException {
         if (notifications == null) {
             Thread.sleep(wait.toMillis());
@@ -179,7 +179,7 @@ final class FolderWatcher implements Folders.Visitor, Closeable {
                                 StandardWatchEventKinds.ENTRY_DELETE),
                         new Watched(kind, root, folder));
             } catch (IOException noWatchesLeft) {
-                // The scans still cover it.
+                // The periodic scans still cover this folder.
             }
         }
     }

@@ -18,13 +18,16 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** One rollout file's way into the topic. */
+/** The shipping state of one rollout file: how it is read, how far it has been sent, and whether it is queued. */
 final class FollowedRollout implements Closeable {
     private static final int TAIL_BYTES = 256;
 
     RolloutFile file;
 
-    /** Whether the file is in the backlog, and how urgently. Neither may change while it is. */
+    /**
+     * Whether the file is in the backlog. The backlog is sorted by {@link #urgency}, so that must not change while the
+     * file is in it.
+     */
     boolean queued;
 
     long urgency;
@@ -35,7 +38,7 @@ final class FollowedRollout implements Closeable {
     private long offset;
     private long checksum;
 
-    /** A checksum of the bytes before the offset. If they change, the file was replaced and not appended to. */
+    /** A checksum of the last bytes that were sent. If they change, the file was replaced and not appended to. */
     private long tail;
 
     /** The size of the file when it was last sent to its end. */
@@ -54,7 +57,7 @@ final class FollowedRollout implements Closeable {
         return cutter != null;
     }
 
-    /** The bytes that the file has gained since it was sent whole, or -1 if it never was. */
+    /** Returns how many bytes the file has gained since it was last sent to its end, or -1 if it never was. */
     long growth() {
         return sentSize < 0 ? -1 : file.found().size() - sentSize;
     }
@@ -63,14 +66,14 @@ final class FollowedRollout implements Closeable {
         return sentSize;
     }
 
-    /** Forgets where the file stands, so that it is compared with the receipts again. */
+    /** Forgets how far the file was sent, so that the next {@link #open} works that out again from the receipts. */
     void reset() throws IOException {
         close();
         plan = null;
         progress = null;
     }
 
-    /** Gets ready to cut, and returns whether there is anything to send. */
+    /** Prepares to cut the file's unsent bytes into ranges, and returns whether there is anything to send. */
     boolean open(String host, ReadPlanner planner, Resumption resumption, Predicate<String> skipped)
             throws IOException {
         if (cutter != null && isInStep()) {
@@ -130,7 +133,7 @@ final class FollowedRollout implements Closeable {
         tail = file.isCompressed() ? 0 : tailAt(sentSize);
     }
 
-    /** Whether the file changed again while it was being sent. */
+    /** Whether more remains to be sent, either because ranges are left or because the file has changed meanwhile. */
     boolean isBehind() {
         return cutter != null || (plan != null && !plan.file().found().equals(file.found()));
     }

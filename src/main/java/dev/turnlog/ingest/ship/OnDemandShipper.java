@@ -15,7 +15,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Ships single rollouts when it is told to. Its ranges are a shipper's on the same host, so both may run. */
+/**
+ * Ships one rollout at a time when asked, for threads that the library runs through Codex. It produces the same ranges
+ * as a {@link Shipper} on this host would, so both may run at once.
+ */
 public final class OnDemandShipper implements Closeable {
     private final Cluster cluster;
     private final Path home;
@@ -44,7 +47,7 @@ public final class OnDemandShipper implements Closeable {
                 line -> {});
     }
 
-    /** After a failure nobody knows what was stored, so all goes on from the receipts. */
+    /** After a failed send it is unknown what the broker stored, so this drops all state and resumes from receipts. */
     private void recover() {
         if (context.sender.hasFailed()) {
             rollouts.close();
@@ -55,7 +58,7 @@ public final class OnDemandShipper implements Closeable {
         }
     }
 
-    /** Returns once the broker has the file as it is now. A file that does not exist yet is left for later. */
+    /** Returns once the broker has the file's current content. Does nothing if the file does not exist yet. */
     public synchronized void ship(Path rollout) throws IOException {
         recover();
         SourceFile found = Files.exists(rollout) ? SourceFile.of(SourceFile.Kind.ROLLOUT, home, rollout) : null;
@@ -64,7 +67,7 @@ public final class OnDemandShipper implements Closeable {
             return;
         }
         if (!shipped.containsKey(rollout)) {
-            // What it inherits from, and what has been shipped of it before.
+            // For a new file, find the files that it may inherit from, and learn how much of it was shipped before.
             new Folders(List.of(home.toString()), List.of()).walk(catalog::add);
             context.receipts.catchUp();
         }

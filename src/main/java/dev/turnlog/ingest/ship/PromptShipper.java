@@ -23,14 +23,20 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Ships {@code history.jsonl}. Codex trims it from the front, so an entry is known by what it says and not where. */
+/**
+ * Ships {@code history.jsonl}, Codex's list of the prompts that the user typed. Codex trims that file from the front,
+ * which shifts every offset, so an entry is identified by a hash of its content.
+ */
 final class PromptShipper {
     private final ShipContext context;
     private final Supplier<Map<String, String>> storedMarks;
     private final Map<Path, LastPrompt> marks = new HashMap<>();
     private @Nullable Map<String, String> stored;
 
-    /** The last entry shipped, and where the entries of its second began. */
+    /**
+     * The id of the last entry shipped, and the offset of the first entry with the same timestamp. Identical entries
+     * within one second are numbered, so reading must resume from that offset to get the same ids.
+     */
     private record LastPrompt(String id, long from) {}
 
     private record PromptEntry(LastPrompt mark, String threadId, long seconds, String text) {}

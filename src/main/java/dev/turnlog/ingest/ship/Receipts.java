@@ -25,11 +25,15 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the topology has accepted, from the files topic. Shippers resume from here and keep no checkpoint of their own,
- * which could outlive what a broker has lost.
+ * Reads the receipts in the {@code files} topic, which say what the topology has accepted, and compares them with what
+ * this shipper has sent. A shipper resumes from the receipts and keeps no checkpoint of its own, since a checkpoint
+ * could claim data that a broker has since lost.
  */
 final class Receipts implements Closeable {
-    /** Receipts for threads that are not on this host only save a resend if one is copied here. */
+    /**
+     * Past this many, receipts for threads with no file on this host are ignored. They would only save a resend if such
+     * a file were copied here.
+     */
     private static final int FOREIGN_THREADS = 20_000;
 
     private final KafkaConsumer<String, byte[]> consumer;
@@ -100,7 +104,10 @@ final class Receipts implements Closeable {
         throttle.accepted(progress, before - progress.inFlight());
     }
 
-    /** The threads in which something else happened than this shipper expected, since the last call. */
+    /**
+     * Returns the threads whose receipts have disagreed with what this shipper sent, since the last call. Their files
+     * must be compared with the receipts again.
+     */
     Set<String> takeRewound() {
         Set<String> threads = Set.copyOf(rewound);
         rewound.clear();
@@ -120,7 +127,7 @@ final class Receipts implements Closeable {
                 });
     }
 
-    /** All copies of the plan's reading of its file. */
+    /** Returns the progress of every generation that reads the rollout as this plan does, whichever host owns it. */
     List<SendProgress> copies(ReadPlan plan) {
         return sentByThread.getOrDefault(plan.threadId(), List.of()).stream()
                 .filter(progress -> sameReading(progress, plan.generation()))

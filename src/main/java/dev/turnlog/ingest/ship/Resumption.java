@@ -16,8 +16,9 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides which generation a file continues, by its bytes alone. A host adds only to its own generations, so that two
- * hosts whose copies diverge never write into one.
+ * Decides where to resume a file, by comparing its checksums with those of each known
+ * {@link dev.turnlog.records.Generation}. If the file continues none of them, it starts a new one. A host appends only
+ * to generations that it owns, so two hosts whose copies diverge never write into the same one.
  */
 final class Resumption {
     private final String host;
@@ -31,10 +32,10 @@ final class Resumption {
     }
 
     /**
-     * Where a file stands.
+     * What to do with a file.
      *
-     * @param progress null if a longer copy on this host holds all of it
-     * @param send whether there are bytes to send, or a new place to report
+     * @param progress the generation to continue, or null if the file is only the start of a longer copy on this host
+     * @param send whether there are bytes to send, or a new path or file state to report
      */
     record Decision(@Nullable SendProgress progress, boolean send) {}
 
@@ -69,7 +70,10 @@ final class Resumption {
         return new Decision(receipts.of(plan.threadId(), plan.generation().asCopy(host, copy)), true);
     }
 
-    /** Of two equal copies on one host, the one that was reported first stays the reported one. */
+    /**
+     * Whether this host has already reported an equal copy that still exists at another path. If so that path stays, so
+     * that the two copies do not keep replacing each other.
+     */
     private boolean isReported(SendProgress progress, FileState state) {
         return progress.files.stream()
                 .map(FileState::sighting)
@@ -87,7 +91,7 @@ final class Resumption {
                     return true;
                 }
             } catch (IOException unusable) {
-                // Then it holds nothing of this one.
+                // An unreadable copy cannot stand in for this file.
             }
         }
         return false;

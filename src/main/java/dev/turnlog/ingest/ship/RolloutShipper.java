@@ -25,7 +25,10 @@ import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** Schedules the rollouts. Lines appended to a file that was up to date go first; the rest is a backlog, newest first. */
+/**
+ * Decides which rollout to send next. Live lines, those appended to a file that was up to date, go first. Everything
+ * else waits in a backlog, which is sent newest file first.
+ */
 final class RolloutShipper implements Closeable {
     private static final Comparator<FollowedRollout> BACKLOG_ORDER = Comparator.comparingLong(
                     (FollowedRollout rollout) -> rollout.urgency)
@@ -87,13 +90,13 @@ final class RolloutShipper implements Closeable {
             live.remove(rollout);
             backlog.remove(rollout);
             reset(rollout);
-            // Another form or copy may have been waiting behind this one.
+            // Another copy of this rollout, such as its compressed form, may have been skipped in favor of this one.
             catalog.copies(RolloutCatalog.idOf(rollout.file.name()))
                     .forEach(other -> replan(followed.get(other.found().path())));
         }
     }
 
-    /** Compares these threads' files with the receipts again. */
+    /** Queues these threads' files to be compared with the receipts again, so that anything missing is resent. */
     void rewind(Set<String> threadIds) {
         if (!threadIds.isEmpty()) {
             followed.values().stream()
@@ -140,7 +143,7 @@ final class RolloutShipper implements Closeable {
         }
     }
 
-    /** Returns whether the file has more to send. */
+    /** Sends at most one range of a file, and returns whether the file has more to send. */
     private boolean step(FollowedRollout rollout) {
         if (catalog.hasPlainForm(rollout.file)) {
             return false;

@@ -4,7 +4,7 @@ import dev.turnlog.records.FileState;
 import dev.turnlog.records.Generation;
 import java.util.List;
 
-/** One generation: how far this shipper has sent it, and how far the topology has accepted it. */
+/** How far one generation of a rollout has been sent, and how far its receipts say the topology has accepted it. */
 final class SendProgress {
     final Generation generation;
     long offset;

@@ -19,7 +19,10 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** What the shippers of each kind of file share: the way out, the receipts, and the account of what happened. */
+/**
+ * What the shippers of rollouts, snapshots and prompts share: the sender that produces to Kafka, the receipts, the
+ * counters, and the handling of files that cannot be read.
+ */
 final class ShipContext {
     private static final long RETRY_NANOS = Duration.ofSeconds(2).toNanos();
 
@@ -47,7 +50,7 @@ final class ShipContext {
         this.observer = observer;
     }
 
-    /** Whether a thread was erased from this set of topics. */
+    /** Whether a thread was erased from this set of topics, and so must not be shipped again. */
     boolean skips(String threadId) {
         return without.contains(threadId);
     }
@@ -76,7 +79,7 @@ final class ShipContext {
                 letter.path() + (letter.offset() > 0 ? ", byte " + letter.offset() : "") + ": " + letter.cause());
     }
 
-    /** Reports a whole file, once for each cause. */
+    /** Sends a dead letter for a whole file, unless the file was last refused for the same cause. */
     void refuse(SourceFile file, @Nullable String threadId, String cause, @Nullable ByteBuffer bytes) {
         var letter = new DeadLetter(threadId, null, host, file.path().toString(), 0, file.size(), cause, bytes);
         DeadLetter before = refused.put(file.path(), letter.withoutBytes());
@@ -93,7 +96,7 @@ final class ShipContext {
         }
     }
 
-    /** Has a file read again shortly, whether or not it changes. */
+    /** Schedules a file to be read again shortly, whether or not it changes. */
     void retry(SourceFile file) {
         retries.put(file.path(), new Retry(file, System.nanoTime() + RETRY_NANOS));
     }

@@ -3,7 +3,7 @@ package dev.turnlog.ingest.ship;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
-/** What a shipper has done so far. Only the shipper writes here. */
+/** Counters of what a shipper has done so far. Only the shipper writes them, and any thread may read them. */
 public final class ShipReport {
     public volatile long rollouts;
     public final LongAdder snapshots = new LongAdder();

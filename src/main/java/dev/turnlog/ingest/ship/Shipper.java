@@ -31,9 +31,12 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 
-/** One host's shipper. All of it runs on the caller's thread. */
+/**
+ * Watches one host's Codex homes and snapshot folders, and sends what is new in them to the input topics. Its loop runs
+ * on the caller's thread.
+ */
 public final class Shipper implements Closeable {
-    /** The topics that a shipper touches. It reads only the last three, which hold no text of any thread. */
+    /** The topics that a shipper uses. It consumes only the last three, which hold no text of any conversation. */
     public static final Set<Topic> TOPICS = Collections.unmodifiableSet(EnumSet.of(
             Topic.ROLLOUT_EVENTS,
             Topic.SNAPSHOTS,
@@ -43,7 +46,7 @@ public final class Shipper implements Closeable {
             Topic.HOSTS,
             Topic.SETTINGS));
 
-    /** How far a backlog may run ahead of the processors, so that a live line does not queue behind it. */
+    /** How many bytes the backlog may run ahead of the processors, so that a live line does not queue behind much. */
     public static final long LIVE_WINDOW_BYTES = 16 << 20;
 
     private static final Duration HEARTBEAT = Duration.ofSeconds(15);
@@ -51,18 +54,18 @@ public final class Shipper implements Closeable {
     private static final Duration BUSY = Duration.ofMillis(5);
 
     public interface Observer {
-        /** One line about input that was refused. */
+        /** Receives a one-line notice about input that was refused. */
         void notice(String line);
 
-        /** Called before each record for the processors. */
+        /** Called before each record that is sent for the topology to process. */
         default void sending() {}
     }
 
     /**
-     * How to ship.
+     * What to ship, and how.
      *
-     * @param following whether to go on after what is there now, and to wait out an outage
-     * @param windowBytes how far a backlog may run ahead of a running processor
+     * @param following whether to keep following the files after their present content, and to wait out broker outages
+     * @param windowBytes how many bytes the backlog may run ahead of a running processor
      */
     public record Options(Folders folders, String host, boolean following, long windowBytes) {}
 
@@ -105,7 +108,7 @@ public final class Shipper implements Closeable {
         try {
             return InetAddress.getLocalHost().getHostName();
         } catch (UnknownHostException unresolved) {
-            // The name is known even where it has no address, and the message opens with it.
+            // The host's name does not resolve to an address, but the exception's message begins with that name.
             return String.valueOf(unresolved.getMessage()).replaceFirst(":.*", "");
         }
     }
@@ -114,7 +117,9 @@ public final class Shipper implements Closeable {
         return context.report;
     }
 
-    /** Ships until it is told to stop or, unless it follows, until the broker has all that was found. */
+    /**
+     * Ships until {@code stop} is true. If it is not following, it also returns once the broker has all that it found.
+     */
     public void run(BooleanSupplier stop) throws InterruptedException {
         if (!started) {
             watcher.scan();
@@ -130,7 +135,7 @@ public final class Shipper implements Closeable {
         }
     }
 
-    /** Reads what the processors made of all that was sent, and returns whether any of it must be sent again. */
+    /** Reads the receipts to their end, and returns whether they show that anything must be sent again. */
     public boolean mustResend() {
         receipts.catchUp();
         rollouts.rewind(receipts.takeRewound());
@@ -158,7 +163,7 @@ public final class Shipper implements Closeable {
         if (!full && rollouts.hasBacklog()) {
             rollouts.sendBacklog();
         } else if (!rollouts.hasBacklog() && !newFiles.isEmpty()) {
-            // After the rollouts, so that each thread is merged once.
+            // Files found at startup wait for the rollouts, so that each snapshot is merged once, with a whole rollout.
             shipFirst(newFiles);
         }
         context.report.rollouts = rollouts.count();
@@ -179,7 +184,7 @@ public final class Shipper implements Closeable {
                             .forEach(context::sendTitle);
             }
         } catch (NoSuchFileException | EOFException gone) {
-            // A file that is gone changes nothing.
+            // The file was deleted or cut while it was read. What was shipped of it stays in the history.
         } catch (IOException e) {
             context.refuse(file, null, RefusedFile.cause(e), null);
         }

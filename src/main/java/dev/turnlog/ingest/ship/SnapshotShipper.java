@@ -9,7 +9,7 @@ import dev.turnlog.records.SnapshotVersion;
 import dev.turnlog.rules.snapshot.Snapshot;
 import java.io.IOException;
 
-/** Ships each save of a snapshot that is newer than its thread's. */
+/** Ships a snapshot file, unless the same or a newer version has already been sent for its thread. */
 final class SnapshotShipper {
     private static final long SETTLED_MICROS = 2_000_000;
 

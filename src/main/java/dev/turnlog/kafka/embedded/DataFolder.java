@@ -19,16 +19,17 @@ import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The embedded broker's folder. One process runs the broker, and at most one writes. Others read through the running
- * broker, or run it themselves when there is none.
+ * The embedded broker's data folder, and the file locks through which turnlog processes share it. One process runs the
+ * broker, and at most one writes. A reader connects to the running broker as a guest, or starts the broker itself if
+ * none is running.
  */
 public final class DataFolder implements AutoCloseable {
-    /** The broker halts when a write fails, so turnlog stops before that. */
+    /** The broker halts the process when a write fails, so turnlog stops while this much disk space is still free. */
     private static final long MIN_FREE_BYTES = 64 << 20;
 
     private static final Duration WAIT_FOR_BROKER = Duration.ofSeconds(30);
 
-    /** Regions of the lock file. */
+    /** These are byte offsets in the lock file, each of which is locked separately. */
     private static final int WRITER = 0;
 
     private static final int BROKER = 1;
@@ -36,8 +37,9 @@ public final class DataFolder implements AutoCloseable {
 
     public enum Use {
         WRITE,
-        /** A reader that ends by itself, and that a broker waits for. */
+        /** A reader that finishes by itself, such as an export. The broker's process waits for it before stopping. */
         READ,
+        /** A reader that runs until it is stopped, and that the broker's process therefore does not wait for. */
         FOLLOW
     }
 
@@ -64,7 +66,10 @@ public final class DataFolder implements AutoCloseable {
         return base.isEmpty() ? Path.of(home, ".local", "share", "turnlog") : Path.of(base, "turnlog");
     }
 
-    /** Checks a folder's format, and creates it for its owner alone if that is wanted. It changes no newer folder. */
+    /**
+     * Checks that a folder has this version's format, and leaves one from a newer turnlog untouched. With
+     * {@code create}, a missing folder is created, accessible only to its owner.
+     */
     public static void prepare(Path root, boolean create) throws IOException {
         Path format = root.resolve("format");
         if (Files.exists(format)) {
@@ -102,7 +107,10 @@ public final class DataFolder implements AutoCloseable {
         }
     }
 
-    /** A null port is the last one used if that is free, else any. */
+    /**
+     * Locks the folder, and starts or joins its broker. With a null port, a new broker takes the port that was used
+     * last if that is free, and otherwise any free port.
+     */
     public static DataFolder open(Path root, Use use, @Nullable Integer port) throws IOException {
         var folder = new DataFolder(
                 root,
@@ -170,7 +178,10 @@ public final class DataFolder implements AutoCloseable {
         return EmbeddedBroker.address(port);
     }
 
-    /** Kafka removes them only after it has run for a minute, and they may hold an erased thread. */
+    /**
+     * Removes the files of deleted topics, which may hold an erased thread. Kafka would remove them only after running
+     * for a minute.
+     */
     private void purgeDeletedTopics() throws IOException {
         try (DirectoryStream<Path> deleted = Files.newDirectoryStream(root.resolve("kafka"), "*-delete")) {
             for (Path log : deleted) {
@@ -183,7 +194,7 @@ public final class DataFolder implements AutoCloseable {
         return powerCut;
     }
 
-    /** For a process that was told to stop. */
+    /** Shortens the wait for guest readers in {@link #close}, for a process that has been told to stop. */
     public void hurry() {
         waitForGuests = Duration.ofSeconds(2);
     }

@@ -17,7 +17,7 @@ import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.utils.Time;
 import org.apache.kafka.metadata.storage.Formatter;
 
-/** A real single-node KRaft broker in this process, on loopback only. */
+/** A real single-node KRaft broker that runs in this process and listens on loopback only. */
 public final class EmbeddedBroker implements AutoCloseable {
     private static final String LOOPBACK = "127.0.0.1";
 
@@ -75,7 +75,7 @@ public final class EmbeddedBroker implements AutoCloseable {
         return new EmbeddedBroker(server, port);
     }
 
-    /** Makes a folder a node's storage, unless it is already. */
+    /** Formats a folder as a KRaft node's storage, unless it is formatted already. */
     public static void format(Path logs, int nodeId, String clusterId) throws IOException {
         if (Files.exists(logs.resolve("meta.properties"))) {
             return;

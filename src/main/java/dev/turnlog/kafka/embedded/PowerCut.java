@@ -24,21 +24,24 @@ import org.apache.kafka.common.utils.Utils;
 import org.apache.kafka.storage.internals.checkpoint.OffsetCheckpointFile;
 
 /**
- * The embedded broker does not sync each write, so a power cut can take the tail off any log, each by a different length.
- * This notices, and has all that is derived made again from the input. Shippers then send what the input has lost.
+ * Detects and repairs the loss of data in a power cut. The embedded broker does not sync each write, so each log can
+ * lose a tail of a different length, which leaves input, state and output inconsistent. The repair deletes everything
+ * derived, so that it is rebuilt from the input topics. Shippers then resend whatever the input itself has lost.
  */
 public final class PowerCut {
     private static final Path BOOT_ID = Path.of("/proc/sys/kernel/random/boot_id");
 
     private final Path root;
 
-    /** Present while a broker runs or after it was killed. It holds the machine's boot. */
+    /** This file exists while a broker runs, and stays if it is killed. It identifies the machine's current boot. */
     private final Path running;
 
-    /** Present once logs may have been cut. It lists the sets that have been rebuilt since. */
+    /** This file exists once logs may have lost data. It lists the topic prefixes that have been repaired since. */
     private final Path damaged;
 
-    /** The broker's own last record of its logs' ends, kept until they have been compared. */
+    /**
+     * A copy of the broker's last high-watermark checkpoint, kept until it has been compared with the logs' real ends.
+     */
     private final Path ends;
 
     PowerCut(Path root) {
@@ -60,7 +63,8 @@ public final class PowerCut {
     void beforeStart() throws IOException {
         Path checkpoint = root.resolve("kafka/replication-offset-checkpoint");
         if (Files.exists(running)) {
-            // A killed process loses nothing that it wrote. A machine that went down may have.
+            // The last broker did not stop cleanly. If only its process was killed, the operating system kept its
+            // writes. If the machine has rebooted since, they may be lost.
             if (!Files.readString(running).equals(boot())) {
                 DataFolder.writeDurably(damaged, "");
             } else if (!Files.exists(ends) && Files.exists(checkpoint)) {

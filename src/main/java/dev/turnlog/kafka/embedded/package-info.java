@@ -1,2 +1,2 @@
-/** The embedded broker, and the data folder that it lives in. */
+/** The Kafka broker that turnlog runs in its own process when it is given no cluster, and that broker's data folder. */
 package dev.turnlog.kafka.embedded;

@@ -23,11 +23,11 @@ import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Follows a record's references into the content topic. */
+/** Turns stored records into the public model's values, fetching the long texts and pages in the content topic. */
 public final class ContentResolver {
     private final BiFunction<String, Integer, byte[]> chunks;
 
-    /** The function gives the value of a content record, by hash and number. */
+    /** Takes a function that returns the value of a content record, given its hash and chunk number. */
     public ContentResolver(BiFunction<String, Integer, byte[]> chunks) {
         this.chunks = chunks;
     }

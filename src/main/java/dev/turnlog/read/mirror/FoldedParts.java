@@ -18,9 +18,12 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** A message's parts, with results, images and inner calls folded into their calls. Each is read when it is asked for. */
+/**
+ * A message's parts as the public model shows them: each result, returned image and inner call is nested under its tool
+ * call. A part is loaded only when it is asked for, so a huge message needs little memory.
+ */
 final class FoldedParts extends AbstractList<MessagePart> {
-    /** An ordinary message stays in memory whole. */
+    /** How many pages are cached. This is enough to keep an ordinary message in memory whole. */
     private static final int HELD_PAGES = 64;
 
     private final ContentResolver resolver;
@@ -32,7 +35,7 @@ final class FoldedParts extends AbstractList<MessagePart> {
     private final Map<Integer, Page> held = new HashMap<>();
     private @Nullable List<Folded> folded;
 
-    /** A part by its page, counted back from the newest, and its index there. */
+    /** Locates a part by its page, counted back from the newest, and its index on that page. */
     private record Ref(int page, int index) {}
 
     private record Folded(Ref ref, boolean text, List<Folded> attached) {}

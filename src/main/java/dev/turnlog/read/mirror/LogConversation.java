@@ -32,7 +32,9 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The settled version of a thread's log. */
+/**
+ * A {@link Conversation} that reads the settled records of a {@link ThreadLog}, and so shows its last whole version.
+ */
 final class LogConversation implements Conversation {
     private static final Pattern CURSOR = Pattern.compile("([0-2])\\.(\\d{1,18})\\.([\\w-]*)");
 
@@ -156,7 +158,10 @@ final class LogConversation implements Conversation {
                         .encodeToString(record.id().getBytes(UTF_8));
     }
 
-    /** Finds the cursor's message, or the saved one that took its place, or else the place where it was. */
+    /**
+     * Returns the index of the message that a paging cursor names. If that message is gone, it returns the index of the
+     * snapshot message that replaced it, or else of the place where it was.
+     */
     private int indexOf(List<LogEntry> order, View view, String cursor) {
         Matcher parts = CURSOR.matcher(cursor);
         if (!parts.matches()) {

@@ -22,13 +22,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a thread's log knows of one record without reading its value.
+ * The index entry for one Kafka record in a {@link ThreadLog}. It holds enough to sort and check the record without
+ * reading its value.
  *
- * @param suffix its key after the thread's id, which is empty for the head
- * @param offset its offset in its topic
+ * @param suffix the record's key after the thread id, which is empty for the head
+ * @param offset the record's Kafka offset
  * @param length the value's length, or -1 for a tombstone
- * @param needs the content that it refers to
- * @param at where its value is in the log
+ * @param needs the keys of the content records that must have arrived before this record can be read
+ * @param at the position of the value in the log file
  */
 @SuppressWarnings("EnumOrdinal") // A log is a cache, and is never read by another version.
 record LogEntry(
@@ -72,7 +73,10 @@ record LogEntry(
                 0);
     }
 
-    /** Content is written in order, and before any page that refers to it, so the last chunks vouch for the rest. */
+    /**
+     * Returns the key of each blob's last chunk. Content is written in order, and before any page that refers to it, so
+     * once the last chunks have arrived, everything else has too.
+     */
     private static List<String> lastChunks(Stream<@Nullable Payload> payloads) {
         return payloads.filter(Payload.Blob.class::isInstance)
                 .map(Payload.Blob.class::cast)
@@ -110,7 +114,7 @@ record LogEntry(
                 topic, suffix, offset, length, checksum, source, position, nativePosition, needs, valueStart);
     }
 
-    /** What stands before the value in the log, with its own length first. */
+    /** Encodes this entry as the header that precedes the value in the log file. It begins with its own length. */
     ByteBuffer header() throws IOException {
         var bytes = new ByteArrayOutputStream();
         var out = new DataOutputStream(bytes);
@@ -130,7 +134,7 @@ record LogEntry(
         return ByteBuffer.wrap(bytes.toByteArray()).putInt(0, bytes.size());
     }
 
-    /** Reads the header that starts at this place in the log. */
+    /** Reads a header from the stream, which is at the position {@code start} of the log file. */
     static LogEntry read(DataInputStream in, long start) throws IOException {
         int headerLength = in.readInt();
         Topic topic = Topic.values()[in.readByte()];

@@ -29,9 +29,12 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Output records sorted by thread through a folder. One thread appends and settles; any may read. */
+/**
+ * A local copy of the output topics, with one {@link ThreadLog} file for each conversation. One Java thread appends and
+ * settles records, and any number may read.
+ */
 public final class Mirror implements Closeable {
-    /** The indexes in memory hold at most about this many records, besides the one in use. */
+    /** The cached indexes hold about this many records at most, not counting the index that is being loaded. */
     private static final int INDEXED_RECORDS = 100_000;
 
     private static final int INDEXED_THREADS = 512;
@@ -45,7 +48,7 @@ public final class Mirror implements Closeable {
     private @Nullable ThreadLog appending;
     private @Nullable FileChannel out;
 
-    /** Where a thread's pending records begin: in its log, and in each topic. */
+    /** Where a thread's pending records begin, as a position in its log file and as an offset in each topic. */
     public record Unsettled(long logOffset, Map<Topic, Long> firstOffsets) {}
 
     /** A message, note or head that a settled change wrote or removed. */
@@ -60,7 +63,7 @@ public final class Mirror implements Closeable {
         this.temporary = temporary;
     }
 
-    /** A mirror that only its owner can read, and that closing deletes. */
+    /** Creates a mirror in a temporary folder that only its owner can read. Closing the mirror deletes the folder. */
     public static Mirror temporary() {
         return io(() -> new Mirror(Files.createTempDirectory("turnlog"), true));
     }
@@ -105,12 +108,12 @@ public final class Mirror implements Closeable {
         return Collections.unmodifiableMap(unsettled);
     }
 
-    /** A thread without a head is one whose first change is still being written. */
+    /** Whether a thread's head record has arrived. Until it has, the thread's first change is incomplete. */
     public boolean hasHead(String threadId) {
         return locked(lock.readLock(), () -> log(threadId).hasHead());
     }
 
-    /** Makes a thread's pending records readable if they are a whole change, and returns what that touched. */
+    /** Makes a thread's pending records visible to readers if they form a whole change, and returns what it touched. */
     public Optional<List<Touched>> settle(String threadId) {
         return !unsettled.containsKey(threadId)
                 ? Optional.empty()
@@ -148,7 +151,7 @@ public final class Mirror implements Closeable {
         });
     }
 
-    /** Returns whether the thread has a whole version. */
+    /** Passes a thread's last whole version to the visitor, and returns false if it has none. */
     public boolean visit(String threadId, Consumer<Conversation> visitor) {
         return read(threadId, conversation -> {
                     visitor.accept(conversation);
@@ -178,7 +181,7 @@ public final class Mirror implements Closeable {
         }
     }
 
-    /** Makes all that was appended survive a power cut. */
+    /** Syncs everything that was appended to disk, so that it survives a power cut. */
     public void sync() throws IOException {
         for (Path file : unsynced) {
             try (FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE)) {

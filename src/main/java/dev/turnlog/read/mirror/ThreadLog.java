@@ -26,7 +26,10 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** One thread's records in an append-only file. New ones are pending until they make a whole version with its head. */
+/**
+ * One thread's output records in an append-only file, with an index in memory. New records stay pending, and hidden
+ * from readers, until they match the checksums in the thread's head and the content that they refer to has arrived.
+ */
 final class ThreadLog {
     private static final long SLACK_BYTES = 1 << 20;
 
@@ -39,7 +42,7 @@ final class ThreadLog {
     private long historySum;
     private long setAsideSum;
 
-    /** Reads the file's index. Records from {@code pendingFrom} on are pending. */
+    /** Builds the index by scanning the file. Records from the position {@code pendingFrom} on are pending. */
     ThreadLog(Path file, long pendingFrom) throws IOException {
         this.file = file;
         if (!Files.exists(file)) {
@@ -52,7 +55,7 @@ final class ThreadLog {
                 index(record, length >= pendingFrom);
             }
         } catch (EOFException end) {
-            // A crash may have cut the last record. The next one is written over it.
+            // This is the end of the file. If a crash cut the last record short, the next append overwrites it.
         }
     }
 
@@ -105,7 +108,7 @@ final class ThreadLog {
         return latest(LogEntry.HEAD) != null;
     }
 
-    /** If the pending records make a whole version, makes it the settled one and returns them. */
+    /** If the pending records complete a version of the thread, settles them and returns them. */
     Optional<List<LogEntry>> settle() throws IOException {
         LogEntry headRecord = latest(LogEntry.HEAD);
         if (headRecord == null
@@ -130,7 +133,7 @@ final class ThreadLog {
         return Optional.of(changed);
     }
 
-    /** Whether most of the file is old versions, as a live turn leaves them. */
+    /** Whether most of the file is superseded records, which pile up as a running turn updates its message. */
     boolean isWasteful() {
         return pending.isEmpty() && length > 2 * liveBytes + 400L * settled.size() + SLACK_BYTES;
     }
@@ -165,7 +168,7 @@ final class ThreadLog {
         return value.array();
     }
 
-    /** The view's messages in history order, with the notes between them. */
+    /** Returns the view's messages in history order, with the notes in place between them. */
     List<LogEntry> order(View view) {
         return orders.computeIfAbsent(view, unused -> {
             Comparator<LogEntry> byPosition = Comparator.comparingLong(LogEntry::position);

@@ -11,7 +11,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the four forms in which one agent's message reaches another. */
+/**
+ * Parses the messages that agents send to each other, in each of the four forms that Codex has used. An agent can start
+ * sub-agents, and each has a path that extends its parent's, such as {@code /root/tests}.
+ */
 final class AgentMail {
     private static final String OPEN = "<subagent_notification>";
     private static final String CLOSE = "</subagent_notification>";
@@ -19,7 +22,9 @@ final class AgentMail {
 
     private AgentMail() {}
 
-    /** Mail from below is a reply. Mail from a parent or a sibling is a note. */
+    /**
+     * Mail from one of the recipient's own sub-agents becomes a reply. Mail from a parent or sibling becomes a note.
+     */
     static Event read(JsonNode mail, String body) {
         String author = requireNonNullElse(Json.path(mail, "author"), "");
         String recipient = requireNonNullElse(Json.path(mail, "recipient"), "");
@@ -35,7 +40,7 @@ final class AgentMail {
                 author.isEmpty() ? null : author, null, payload.find() ? body.substring(payload.end()) : body);
     }
 
-    /** Some versions store the mail's JSON as the text of an assistant message. */
+    /** Some Codex versions store the mail's JSON as the text of an assistant message. Returns null for other text. */
     static @Nullable Event inText(String text) {
         if (!text.startsWith("{") || !text.contains("\"trigger_turn\"")) {
             return null;
@@ -57,7 +62,7 @@ final class AgentMail {
             return new Event.Reply(null, null, inside.strip());
         }
         JsonNode status = notification.path("status");
-        // The first version of sub-agents addresses them by thread id.
+        // Codex's first implementation of sub-agents names them by thread id instead of by path.
         String agent = Json.name(notification, "agent_path", "agent_id");
         return new Event.Reply(
                 agent,

@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The texts and images in any of Codex's content lists. */
+/** The texts and images in the content of a message or tool result, whichever way Codex spelled them. */
 record ContentList(List<String> texts, List<Picture> pictures) {
     static ContentList of(JsonNode list) {
         var content = new ContentList(new ArrayList<>(), new ArrayList<>());

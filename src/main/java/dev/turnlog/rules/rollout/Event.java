@@ -6,12 +6,14 @@ import dev.turnlog.model.Usage;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What one line of a rollout says. */
+/** The meaning of one rollout line, in a form that is the same for every Codex version. */
 public sealed interface Event {
     /**
-     * A {@code session_meta} line. Only a file's first one is its own.
+     * A {@code session_meta} line, which identifies a thread. Only the first one in a file describes that file: a fork,
+     * which is a thread branched from another, may go on with a copy of its parent's header and lines.
      *
-     * @param copiedFrom the thread whose lines this file may open with
+     * @param copiedFrom the thread whose lines may have been copied to the start of this file
+     * @param firstOwnOrdinal in a sub-agent's file, the line number at which the context from its parent ends
      */
     record Header(
             String threadId,
@@ -27,7 +29,7 @@ public sealed interface Event {
             long firstOwnOrdinal)
             implements Event {}
 
-    /** The prefix of another file that a paginated rollout continues. */
+    /** The file that a paginated rollout continues. Its bytes up to {@code endOffset} are the start of the history. */
     record HistoryBase(String rolloutId, long endOffset) {}
 
     record TurnStarted(
@@ -48,31 +50,32 @@ public sealed interface Event {
 
     record Settings(@Nullable String turnId, Config config) implements Event {}
 
-    /** Input as the user saw it: proof that someone sent it. */
+    /** Input as the user saw it. Codex writes this event only for input that someone really sent. */
     record UserEvent(
             @Nullable String turnId, @Nullable String clientId, String text, List<Picture> pictures, boolean hasAudio)
             implements Event {}
 
     /**
-     * Input as the model saw it, which may as well be context that Codex put there.
+     * An item with the user's role, as the model saw it. Codex gives the same role to context that it injects, so the
+     * item alone does not prove that anyone sent it.
      *
-     * @param otherwise what it is unless someone sent it
+     * @param otherwise how to treat the item if no {@link UserEvent} confirms it
      * @param marked whether its text or its metadata look like injected context
      */
     record UserItem(String text, List<Picture> pictures, Event otherwise, boolean marked) implements Event {}
 
-    /** Assistant text or reasoning. Codex mostly stores each fragment on two channels. */
+    /** Assistant text or reasoning. Codex stores most fragments twice, and the channel says which copy this is. */
     record Output(@Nullable String turnId, boolean reasoning, Channel channel, List<String> fragments)
             implements Event {}
 
     enum Channel {
         EVENT,
         ITEM,
-        /** Has no twin. */
+        /** Text that Codex stores only once, so there is no second copy to pair it with. */
         ALONE
     }
 
-    /** A call. Hosted tools have no result line, so theirs comes with it. */
+    /** A tool call. Tools that run at the model provider have no result line, so their output comes with the call. */
     record ToolCall(
             @Nullable String callId,
             String name,
@@ -80,18 +83,18 @@ public sealed interface Event {
             @Nullable String output,
             List<Picture> pictures) implements Event {
 
-        /** In code mode, this call runs a script that makes the real calls. */
+        /** Whether this is a "code mode" call, in which the model runs a script that makes the real tool calls. */
         public boolean isScript() {
             return name.equals("exec");
         }
 
-        /** Codex 0.98 hands this call's image to the model as if the user had sent it. */
+        /** Whether this call loads an image. Codex 0.98 records that image as if the user had sent it. */
         public boolean viewsImage() {
             return name.equals("view_image");
         }
     }
 
-    /** A finished call that a script made. */
+    /** A finished tool call that was made by a script. See {@link ToolCall#isScript}. */
     record InnerCall(String callId, String name, String input, String output) implements Event {}
 
     record ToolResult(String callId, String output, List<Picture> pictures) implements Event {}
@@ -99,19 +102,23 @@ public sealed interface Event {
     /** A sub-agent's message to this thread. */
     record Reply(@Nullable String agentPath, @Nullable String threadId, String text) implements Event {}
 
-    /** Content that is a note. */
+    /** Content that becomes a note, which is kept between the messages but is not counted as one. */
     record Aside(NoteKind kind, String text, List<Picture> pictures) implements Event {}
 
+    /** Codex replaced the model's context with a summary. This has nothing to do with Kafka's log compaction. */
     record Compacted(String summary) implements Event {}
 
+    /** The user undid this many of the latest turns. */
     record RolledBack(long turns) implements Event {}
 
     record TokenCount(Usage total, @Nullable Usage last) implements Event {}
 
-    /** The usage of one model request, with a fingerprint that only a repeat of it has. */
+    /**
+     * The tokens of one model request. Codex may write the record again, and the fingerprint identifies such repeats.
+     */
     record UsageRecord(long fingerprint, Usage usage) implements Event {}
 
-    /** A known type that holds nothing for a history. */
+    /** A line of a known type that adds nothing to the history. */
     record Skipped() implements Event {}
 
     record Unknown(String type) implements Event {}

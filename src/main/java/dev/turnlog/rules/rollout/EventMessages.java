@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Reads what the user saw, in the legacy and the paginated spelling. */
+/** Parses {@code event_msg} lines, which record what the user saw, in both the legacy and the paginated format. */
 final class EventMessages {
     /** Events that repeat a response item, or say nothing about the conversation. */
     private static final Set<String> SKIPPED = Set.of(
@@ -39,7 +39,7 @@ final class EventMessages {
             "ContextCompaction",
             "Sleep");
 
-    /** Errors after which the turn goes on. */
+    /** These errors do not end the turn, so they must not mark it as failed. */
     private static final Set<String> HARMLESS_ERRORS = Set.of("thread_rollback_failed", "active_turn_not_steerable");
 
     private EventMessages() {}
@@ -138,7 +138,10 @@ final class EventMessages {
                 !event.path("audio").isEmpty() || !event.path("local_audio").isEmpty());
     }
 
-    /** A tool event repeats its response item, unless a script made the call: those have ids of their own. */
+    /**
+     * Keeps a tool event only if a script made the call, which its {@code exec-} id shows. Any other tool event merely
+     * repeats a response item.
+     */
     private static Event inner(JsonNode event, String name, String inputField, String outputField) {
         String callId = Json.name(event, "call_id", "id");
         return callId == null || !callId.startsWith("exec-")
@@ -161,7 +164,7 @@ final class EventMessages {
 
     private static Event tokenCount(JsonNode info) {
         Usage total = usage(info.path("total_token_usage"));
-        // No tokens at all: nothing has been asked yet, or Codex marks a full context window.
+        // A total of zero is not usage: either no request has been made yet, or Codex is marking a full context window.
         if (total.totalTokens() == 0) {
             return LineParser.SKIPPED;
         }
@@ -191,7 +194,7 @@ final class EventMessages {
         return Json.name(Json.object().put("setting", variant(value)), "setting");
     }
 
-    /** The name of a Rust enum's variant, in each way that serde spells one. */
+    /** Codex is written in Rust. This finds the name of an enum variant, in any form that serde may serialize it. */
     private static String variant(JsonNode value) {
         if (!value.isObject() || value.isEmpty()) {
             return value.asText("");

@@ -10,7 +10,10 @@ import dev.turnlog.support.Limits;
 import java.io.IOException;
 import java.io.InputStream;
 
-/** Reads one line in any era's envelope. It decodes only the fields that a rule uses, in whatever order they come. */
+/**
+ * Parses one rollout line from any Codex version. Lines can be huge, so it decodes only the fields that a rule uses.
+ * The fields may come in any order.
+ */
 public final class LineParser {
     static final Event SKIPPED = new Event.Skipped();
 
@@ -55,7 +58,7 @@ public final class LineParser {
         }
     }
 
-    /** For a line that is too long to hold. */
+    /** Parses a line that is too long to hold in memory. */
     public static ParsedLine parse(InputStream line) {
         try (JsonParser parser = Json.FACTORY.createParser(line)) {
             return read(parser);
@@ -93,7 +96,10 @@ public final class LineParser {
         return type.equals("event_msg") || type.equals("response_item") || type.equals("session_meta");
     }
 
-    /** The value counts even so: a reader that followed the file took it before the rest was written. */
+    /**
+     * Whether anything follows the line's JSON value. The value is used even then: a reader that was following the file
+     * accepted it before the rest was written, and a later reading must give the same history.
+     */
     private static boolean hasMore(JsonParser parser) {
         try {
             return parser.nextToken() != null;
@@ -161,7 +167,8 @@ public final class LineParser {
                 Json.name(meta, "cli_version"),
                 forkedFrom,
                 parent,
-                // A reviewer copies nothing, though its turn has the id of a turn in its parent's file.
+                // Codex's review sub-agent, whose source is a plain string, copies no lines. Its turn shares an id with
+                // a turn in the parent's file, and would be mistaken for a copy.
                 forkedFrom != null || spawn.isTextual() ? forkedFrom : parent,
                 parent != null
                         || !spawn.isMissingNode()

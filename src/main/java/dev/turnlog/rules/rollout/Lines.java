@@ -8,14 +8,14 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import org.jspecify.annotations.Nullable;
 
-/** Lines of bytes. They end at a line feed and nothing else, and are decoded only once they are whole. */
+/** Splits bytes into lines. Only a line feed ends a line, and nothing is decoded here. */
 public final class Lines {
     private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
     private static final long ONES = 0x0101010101010101L;
 
     private Lines() {}
 
-    /** The index of the next line feed, else -1. Every input byte passes here, so it tests eight at a time. */
+    /** Returns the index of the next line feed, or -1. Every input byte passes here, so it tests eight at a time. */
     public static int nextFeed(byte[] bytes, int from, int to) {
         int i = from;
         for (; i <= to - Long.BYTES; i += Long.BYTES) {
@@ -33,15 +33,15 @@ public final class Lines {
 
     public interface Visitor {
         /**
-         * Returns whether to go on.
+         * Receives one line, and returns whether to go on to the next.
          *
-         * @param line its bytes, or null if it is over the limit
-         * @param ended whether it has its line feed
+         * @param line the line's bytes, or null if it is longer than the limit
+         * @param ended whether the line ends in a line feed
          */
         boolean visit(byte @Nullable [] line, long start, long end, boolean ended) throws IOException;
     }
 
-    /** Visits a stream's lines, holding no more than {@code limit} bytes of one. */
+    /** Visits each line of a stream, holding no more than {@code limit} bytes of any line in memory. */
     public static void read(InputStream in, int limit, Visitor visitor) throws IOException {
         byte[] buffer = new byte[8 << 10];
         var line = new ByteArrayOutputStream();

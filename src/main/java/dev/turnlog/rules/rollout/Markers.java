@@ -6,7 +6,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The texts by which Codex's own additions to a conversation are known. */
+/** Recognizes text that Codex itself added to a conversation, by its tags and fixed phrases. */
 public final class Markers {
     private static final List<String> TAGS = List.of(
             "user_instructions",
@@ -29,7 +29,7 @@ public final class Markers {
 
     private static final Pattern TAG = Pattern.compile("<([A-Za-z_][\\w-]{0,100})[ >]");
 
-    /** Blocks that a response item has and its event lacks. */
+    /** Codex keeps blocks with these tags in a response item, but strips them from the matching event. */
     private static final List<String> HIDDEN_TAGS = List.of("proposed_plan", "oai-mem-citation");
 
     private Markers() {}
@@ -57,12 +57,12 @@ public final class Markers {
         return text.equals("</image>") || (text.startsWith("<image") && text.endsWith(">") && text.indexOf('\n') < 0);
     }
 
-    /** Items that are injected while no turn runs carry a made-up turn id. */
+    /** Whether this is the placeholder turn id that Codex gives to items injected while no turn is running. */
     static boolean isOutsideTurns(@Nullable String turnId) {
         return turnId != null && turnId.startsWith("auto-compact-");
     }
 
-    /** What Codex 0.47 says after a compaction, as if the model had. */
+    /** Whether this is the notice that Codex 0.47 writes after a compaction, disguised as the model's own text. */
     public static boolean announcesCompaction(List<String> fragments) {
         return fragments.equals(List.of("Compact task completed"));
     }
@@ -71,7 +71,7 @@ public final class Markers {
         return text.contains("<proposed_plan>");
     }
 
-    /** An item's text as its event has it. */
+    /** Strips the hidden blocks from a response item's text, so that it can be compared with its event's text. */
     public static String asShown(String text) {
         String shown = text;
         for (String tag : HIDDEN_TAGS) {

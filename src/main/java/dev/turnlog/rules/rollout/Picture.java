@@ -7,7 +7,7 @@ import java.nio.ByteBuffer;
 import java.util.Base64;
 import org.jspecify.annotations.Nullable;
 
-/** An image: its bytes if the line holds them, and its path or address if that is known. */
+/** An image in a rollout line. It has bytes if the line embeds them, and otherwise a path or URL. */
 public record Picture(
         @Nullable String mediaType,
         @Nullable ByteBuffer data,

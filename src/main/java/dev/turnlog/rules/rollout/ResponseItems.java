@@ -8,7 +8,7 @@ import dev.turnlog.model.NoteKind;
 import dev.turnlog.support.Json;
 import java.util.List;
 
-/** Reads what the model saw. */
+/** Parses response items, which record what the model saw and produced: messages, reasoning, tool calls and results. */
 final class ResponseItems {
     private ResponseItems() {}
 

@@ -4,7 +4,12 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** What a rollout's file name says. A revert's file has a rollout id of its own after the thread's. */
+/**
+ * The ids in a rollout's file name. A revert takes a thread back to an earlier point by starting a new file, whose name
+ * has a second id after the thread's.
+ *
+ * @param plainName the file name without {@code .zst}
+ */
 public record RolloutName(
         String plainName,
         @Nullable String threadId,
