@@ -23,7 +23,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** One {@code codex app-server} process: JSON-RPC on its standard streams. */
+/** Runs one {@code codex app-server} process, and speaks JSON-RPC with it over its standard input and output. */
 final class AppServer implements AutoCloseable {
     private static final int OLDEST_MINOR = 145;
     private static final int ERROR_CHARS = 4000;
@@ -31,7 +31,7 @@ final class AppServer implements AutoCloseable {
     private static final Pattern VERSION = Pattern.compile("(\\d{1,6})\\.(\\d{1,6})\\.\\d+");
 
     interface Listener {
-        /** A notification, or a request of the server's if it has an id. It must not block. */
+        /** Receives a notification or, if the message has an id, a request from Codex. It must not block. */
         void message(JsonNode message);
 
         void died(Failure cause);
@@ -114,7 +114,7 @@ final class AppServer implements AutoCloseable {
                 }
             }
         } catch (IOException closed) {
-            // The process has gone, which the other reader reports.
+            // The process has exited, which readMessages reports.
         }
     }
 
@@ -133,7 +133,7 @@ final class AppServer implements AutoCloseable {
             }
             errorReader.join(1000);
         } catch (IOException | InterruptedException closed) {
-            // Either way, no more will come.
+            // No more messages will come, just as at the end of the stream.
         }
         Failure cause;
         synchronized (errors) {
@@ -181,7 +181,7 @@ final class AppServer implements AutoCloseable {
             process.getOutputStream().write((Json.text(message) + "\n").getBytes(UTF_8));
             process.getOutputStream().flush();
         } catch (IOException gone) {
-            // The reader sees the exit, and fails each call with Codex's last words.
+            // readMessages notices the exit, and fails each waiting call with Codex's last error output.
         }
     }
 
@@ -196,7 +196,7 @@ final class AppServer implements AutoCloseable {
             process.getOutputStream().close();
             process.waitFor(3, TimeUnit.SECONDS);
         } catch (IOException | InterruptedException e) {
-            // It is ended by force below.
+            // The process is killed below.
         }
         children.forEach(ProcessHandle::destroyForcibly);
         process.destroyForcibly().onExit().join();

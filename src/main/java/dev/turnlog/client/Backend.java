@@ -6,9 +6,12 @@ import java.io.Closeable;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
-/** Bytes of rollouts, somewhere. All that the back ends have in common is in {@link QueuedStore}. */
+/**
+ * Where a {@link ThreadStore} keeps the bytes of its rollouts: in Kafka, in files or in memory. The logic that all
+ * three share is in {@link QueuedStore}.
+ */
 interface Backend extends Closeable {
-    /** Appends durably, unless a later journal of the same thread has been opened. */
+    /** Appends to one thread durably. It is fenced as soon as a later journal is opened for the same thread. */
     interface Journal {
         void append(byte[] lines) throws IOException;
     }
@@ -17,7 +20,7 @@ interface Backend extends Closeable {
 
     Journal resume(String threadId) throws IOException;
 
-    /** Hands over the thread's bytes, with those that it inherits, and returns its name. */
+    /** Passes the thread's lines, including inherited ones, to the visitor, and returns the thread's name, if any. */
     @Nullable
     String read(String threadId, Lines.Visitor lines) throws IOException;
 

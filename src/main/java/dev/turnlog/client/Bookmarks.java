@@ -26,14 +26,17 @@ import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.config.TopicConfig;
 import org.jspecify.annotations.Nullable;
 
-/** Where a follower's position is kept between runs, and whether it still holds. */
+/**
+ * Keeps a {@link Follower}'s position between runs, in a consumer group or a cache folder. It also supplies the topic
+ * ids and the tombstone retention, which show whether a saved position is still usable.
+ */
 final class Bookmarks implements AutoCloseable {
     private static final String FILE = "position.json";
 
     private final Cluster cluster;
     private final From from;
 
-    /** In a group, a consumer that only takes its share of the partitions and commits. It never fetches. */
+    /** In a consumer group, this consumer only gets a share of the partitions and commits. It never fetches. */
     private final @Nullable KafkaConsumer<String, byte[]> member;
 
     private boolean reassigned = true;
@@ -109,7 +112,7 @@ final class Bookmarks implements AutoCloseable {
                 member.commitSync(commits);
             } catch (org.apache.kafka.clients.consumer.CommitFailedException
                     | org.apache.kafka.common.errors.RebalanceInProgressException moved) {
-                // The next owner delivers these changes again.
+                // The partitions have moved to another member, which will deliver these changes again.
             }
         } else if (from.cache != null) {
             Path fresh = from.cache.resolve(FILE + ".new");
@@ -129,7 +132,7 @@ final class Bookmarks implements AutoCloseable {
         }
     }
 
-    /** Empty while a topic is missing. */
+    /** Returns the Kafka ids of the output topics as one string, or nothing while one of the topics is missing. */
     Optional<String> topicId() {
         List<String> ids = Topic.CONVERSATIONS.stream()
                 .flatMap(topic -> cluster.describe(topic).stream())
@@ -138,7 +141,7 @@ final class Bookmarks implements AutoCloseable {
         return ids.size() < Topic.CONVERSATIONS.size() ? Optional.empty() : Optional.of(String.join(".", ids));
     }
 
-    /** How long a tombstone is sure to stay. */
+    /** Returns the shortest time for which the output topics are sure to keep a tombstone. */
     Duration tombstoneRetention() {
         List<ConfigResource> topics = Stream.of(Topic.HISTORY, Topic.SET_ASIDE)
                 .map(topic -> new ConfigResource(ConfigResource.Type.TOPIC, cluster.name(topic)))

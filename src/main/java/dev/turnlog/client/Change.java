@@ -8,23 +8,23 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** One whole change to the history. After a resume, a change may be delivered again. */
+/** One complete change to the history, as a {@link Follower} delivers it. After a resume, it may be delivered again. */
 public sealed interface Change {
-    /** Ids of what is new or different, and of what has gone. */
+    /** The ids of the messages or notes that are new or changed, and of those that were removed. */
     record Delta(List<String> changed, List<String> removed) {}
 
-    /** A thread's new version, which is valid during the call that delivers it, and how it differs from the last. */
+    /** A thread's new version, and how it differs from the last. The conversation is valid only during the callback. */
     record Updated(Conversation conversation, Delta canonical, Delta nativeView, Delta notes) implements Change {
         public Delta delta(View view) {
             return view == View.CANONICAL ? canonical : nativeView;
         }
 
-        /** The new and changed messages. */
+        /** Returns the new and changed messages, in history order. */
         public Stream<HistoryMessage> messages(View view) {
             Comparator<HistoryMessage> order =
                     Comparator.comparing(HistoryMessage::source).thenComparingLong(HistoryMessage::position);
             List<String> changed = delta(view).changed();
-            // A few are sorted here; many are picked from the thread's own order, one at a time.
+            // Sort a few messages in memory. For many, filter the thread's ordered ids, and load one message at a time.
             Stream<String> ids = changed.size() <= 16
                     ? changed.stream()
                     : conversation.ids(view).stream().filter(new HashSet<>(changed)::contains);
@@ -36,6 +36,9 @@ public sealed interface Change {
 
     record Removed(String threadId) implements Change {}
 
-    /** Removals may have been missed. Forget each thread that {@link Follower#covers}: they are delivered again, whole. */
+    /**
+     * The follower may have missed removals, and starts over. Forget every thread that it {@link Follower#covers}:
+     * those that still exist are delivered again in full.
+     */
     record Reset(String reason) implements Change {}
 }

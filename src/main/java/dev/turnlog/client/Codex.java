@@ -23,7 +23,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
-/** One Codex process, which any number of {@link CodexThread}s share. */
+/** A running Codex process, which any number of {@link CodexThread}s share. */
 public final class Codex implements AutoCloseable {
     private static final int SHIP_MILLIS = 50;
 
@@ -37,9 +37,10 @@ public final class Codex implements AutoCloseable {
     /**
      * How to run Codex.
      *
-     * @param binary a path, or a name on the PATH
-     * @param environment all of the process's variables but {@code CODEX_HOME}
-     * @param kafka where to ship its threads as they grow, or null to read them from the files
+     * @param binary the executable's path, or a name to look up on the PATH
+     * @param home the folder in which Codex keeps its data, passed as {@code CODEX_HOME}
+     * @param environment all the other environment variables of the process
+     * @param kafka where to ship its rollouts as they grow, or null to ship nothing and read threads from the files
      */
     public record Setup(
             String binary,
@@ -90,7 +91,8 @@ public final class Codex implements AutoCloseable {
     /**
      * Starts {@code codex app-server}.
      *
-     * @throws Failure if Codex is missing, too old or does not start, or the cluster does not answer. Nothing is left running.
+     * @throws Failure if Codex is missing, too old or does not start, or the cluster does not answer. Nothing is left
+     *     running.
      */
     public static Codex start(Setup setup) {
         return new Codex(setup);
@@ -160,7 +162,7 @@ public final class Codex implements AutoCloseable {
             ThreadWatch thread = threads.get(threadId);
             if (message.has("id")
                     && (thread == null || !message.path("method").asText().endsWith("/requestApproval"))) {
-                // Unanswered, it would hold its turn for ever.
+                // Refuse any request that no handle will answer, since Codex would otherwise block its turn for ever.
                 server.send(Json.object()
                         .<ObjectNode>set("id", message.path("id"))
                         .set(

@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 
-/** Settings in the app server's spelling. {@link Config} has the rollout's. */
+/** Converts settings between {@link Config}, which spells them as rollouts do, and the app server's JSON. */
 final class CodexSettings {
     private static final Map<String, String> SANDBOXES = Map.of(
             "read-only",
@@ -25,7 +25,7 @@ final class CodexSettings {
 
     private CodexSettings() {}
 
-    /** Codex itself accepts any model or folder, and fails later. */
+    /** Validates settings before they are sent, since Codex accepts some bad values and fails only later. */
     static Config checked(Config overrides) {
         if (overrides.sandbox() != null && !SANDBOXES.containsKey(overrides.sandbox())) {
             throw new IllegalArgumentException("a sandbox is one of " + new TreeSet<>(SANDBOXES.keySet()));
@@ -41,7 +41,7 @@ final class CodexSettings {
         return overrides;
     }
 
-    /** For starting, resuming or forking, which take no mode. */
+    /** Builds the parameters for starting, resuming or forking a thread. Those calls take no collaboration mode. */
     static ObjectNode opening(Config settings) {
         ObjectNode params = Json.object()
                 .put("model", settings.model())

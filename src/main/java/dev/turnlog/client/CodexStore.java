@@ -11,7 +11,9 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** The store of a thread that Codex runs. Codex is the only writer of its rollout, so writes go through it. */
+/**
+ * The {@link ThreadStore} of a thread that Codex runs. Only Codex may write its rollout, so writes go through Codex.
+ */
 final class CodexStore implements ThreadStore {
     private final Codex codex;
     private final Path rollout;
@@ -78,7 +80,7 @@ final class CodexStore implements ThreadStore {
                 .path("thread");
         JsonNode git = thread.path("gitInfo");
         StoredThread stored = Files.exists(rollout) ? codex.store.readThread(threadId) : null;
-        // Newer versions keep git details in their database only.
+        // Ask Codex for these, since newer versions keep the git details in a database and not in the rollout.
         var metadata = new ThreadMetadata(
                 thread.path("name").textValue(),
                 git.path("branch").textValue(),

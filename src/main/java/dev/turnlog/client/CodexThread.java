@@ -27,9 +27,9 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One stable handle on a conversation: operations go in, and events come out. Codex runs the model loop. The handle is
- * safe to share, and does what it is asked in the order in which it was asked. Once Codex has died, every call but
- * {@link #agentStatus} fails with its last error output.
+ * A handle on one conversation that Codex runs: the caller submits {@link Op}s and reads {@link ThreadEvent}s. The
+ * handle is thread-safe, and carries out requests in the order in which they were made. Once Codex has died, every call
+ * but {@link #agentStatus} fails with Codex's last error output.
  */
 public final class CodexThread {
     private static final int QUEUED_SUBMISSIONS = 1000;
@@ -41,7 +41,7 @@ public final class CodexThread {
     private final Injections injections;
     private final Semaphore room = new Semaphore(QUEUED_SUBMISSIONS);
 
-    /** Runs everything that talks to Codex about this thread, one thing at a time. Its thread ends when idle. */
+    /** Runs this conversation's calls to Codex, one at a time and in order. Its Java thread ends when it is idle. */
     private final ExecutorService lane = new ThreadPoolExecutor(0, 1, 1, TimeUnit.SECONDS, new LinkedBlockingQueue<>());
 
     private final Deque<Submission> held = new ArrayDeque<>();
@@ -196,7 +196,7 @@ public final class CodexThread {
         if (request == null) {
             throw new Failure("no approval request " + approval.requestId() + " is open");
         }
-        // A request for permissions is answered with those that are granted.
+        // Codex expects the granted permissions in answer to a request for permissions, and otherwise a decision.
         JsonNode result = request.path("method").asText().contains("/permissions/")
                 ? Json.object()
                         .set(
@@ -213,7 +213,7 @@ public final class CodexThread {
             try {
                 call("turn/interrupt", Json.object().put("turnId", running), null);
             } catch (Failure endedMeanwhile) {
-                // The wait below shows whether it has.
+                // The turn may have ended by itself meanwhile. The wait below checks that it has.
             }
             turns.awaitIdle();
         }
@@ -221,7 +221,7 @@ public final class CodexThread {
         live.shutdown();
         shutDown = true;
         codex.threads.remove(threadId);
-        // After the end of the turn, which is in the lane by now.
+        // Queue this behind the work that the turn's end has queued, so that ShutdownComplete is the last event.
         lane.execute(() -> {
             startHeld();
             turns.fold(new Event.Shutdown());
@@ -230,7 +230,7 @@ public final class CodexThread {
         });
     }
 
-    /** Called by the reader of Codex's messages, which must not wait for Codex. */
+    /** Runs on the Java thread that reads Codex's messages, so it must never wait for an answer from Codex. */
     private void turnEnded(ThreadEvent.TurnEnded ended) {
         List<String> steers = List.copyOf(turns.steers);
         turns.steers.removeAll(steers);
@@ -251,12 +251,12 @@ public final class CodexThread {
         return turns.events.take(timeout);
     }
 
-    /** As of the latest event, whether or not that has been read. */
+    /** Returns the status after the latest event, whether or not {@link #nextEvent} has returned that event yet. */
     public ThreadStatus agentStatus() {
         return turns.status;
     }
 
-    /** Adds response items that the model will see, and starts no turn. */
+    /** Adds response items, such as messages, to the model's context without starting a turn. */
     public void injectResponseItems(List<RolloutItem> items) {
         ObjectNode params = Injections.params(items);
         inLane(() -> inject(items, params));
@@ -266,7 +266,7 @@ public final class CodexThread {
         injectResponseItems(List.of(RolloutItem.message(Message.USER, text)));
     }
 
-    /** Injects if a turn is running. Otherwise it returns the items, and else an empty list. */
+    /** Injects the items and returns an empty list if a turn is running. Otherwise it returns the items unsent. */
     public List<RolloutItem> injectIfRunning(List<RolloutItem> items) {
         ObjectNode params = Injections.params(items);
         return inLane(() -> turns.running() == null ? items : inject(items, params));
@@ -280,7 +280,10 @@ public final class CodexThread {
         return List.of();
     }
 
-    /** Starts a turn with these items, for an extension. Of many callers at once, one wins. */
+    /**
+     * Starts a turn with these items and no user input, for an extension that works in the background. It declines if a
+     * turn is running or queued, or if the thread is in plan mode. Of concurrent callers, only one starts a turn.
+     */
     public TurnStart tryStartTurnIfIdle(List<RolloutItem> items) {
         ObjectNode params = Injections.params(items);
         return inLane(() -> {
@@ -297,17 +300,17 @@ public final class CodexThread {
         });
     }
 
-    /** The settings, after all changes that were submitted before. */
+    /** Returns the settings, with all the changes that were submitted before this call. */
     public Config configSnapshot() {
         return inLane(() -> turns.config);
     }
 
-    /** The settings as an {@link Op.UpdateSettings} would leave them. It changes nothing. */
+    /** Returns the settings as an {@link Op.UpdateSettings} would leave them, without changing anything. */
     public Config previewThreadSettingsOverrides(Config overrides) {
         return configSnapshot().updatedBy(CodexSettings.checked(overrides));
     }
 
-    /** After a turn has ended, this includes it. */
+    /** Returns the thread's stored items, which include every turn that has ended. */
     public List<RolloutItem> loadHistory() {
         return live.loadHistory();
     }
@@ -320,7 +323,9 @@ public final class CodexThread {
         return live.updateThreadMetadata(update);
     }
 
-    /** Only response items can be written through Codex. Any other is refused, and then none is written. */
+    /**
+     * Appends items through Codex, which takes only response items. If any item is of another type, none is written.
+     */
     public void appendRolloutItems(List<RolloutItem> items) {
         live.appendItems(items);
     }

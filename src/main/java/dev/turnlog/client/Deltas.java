@@ -12,7 +12,7 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Says what a settled change did to each view. */
+/** Works out from the records that a change touched which ids changed and which were removed, in each view. */
 final class Deltas {
     private Deltas() {}
 
@@ -24,7 +24,7 @@ final class Deltas {
                 delta(
                         messages.stream().filter(record -> record.topic() == Topic.HISTORY),
                         id -> conversation.contains(View.CANONICAL, id)),
-                // A snapshot's message is in no native view, and is reported as removed from it.
+                // The native view has no snapshot messages, so a touched one is listed here as removed.
                 delta(messages.stream(), id -> conversation.contains(View.NATIVE, id)),
                 delta(
                         touched.stream().filter(Mirror.Touched::note),

@@ -10,14 +10,20 @@ import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Events that wait for their reader. One slow reader must not block the process's other threads, so a full buffer counts. */
+/**
+ * Holds a {@link CodexThread}'s events until they are read. One slow reader must not block the other conversations in
+ * the same Codex process, so a full buffer drops events and counts them.
+ */
 final class EventBuffer {
     static final int CAPACITY = 10_000;
 
     private final Deque<ThreadEvent> events = new ArrayDeque<>();
     private @Nullable Failure end;
 
-    /** Only progress is ever dropped. What a program must act on comes at most once for each thing that it asked for. */
+    /**
+     * Adds an event, or counts it as lost. Progress events are dropped at {@link #CAPACITY}. Events that a program must
+     * act on are much rarer, and are dropped only at twice that.
+     */
     synchronized void add(ThreadEvent event) {
         boolean progress = event instanceof ThreadEvent.TextDelta
                 || event instanceof ThreadEvent.ItemCompleted
@@ -33,7 +39,7 @@ final class EventBuffer {
         notifyAll();
     }
 
-    /** Once the waiting events have been taken, taking fails with this. */
+    /** Ends the stream. Once the waiting events have been taken, {@link #take} throws this failure. */
     synchronized void end(Failure cause) {
         end = requireNonNullElse(end, cause);
         notifyAll();

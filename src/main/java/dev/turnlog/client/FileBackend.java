@@ -30,9 +30,12 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Rollout files in a Codex home. Each thread's writer epoch is a small file beside the sessions. */
+/**
+ * Stores threads as rollout files in a Codex home. Each thread's writer epoch, which fences earlier writers, is kept in
+ * a small file under {@code turnlog-writers}.
+ */
 final class FileBackend implements Backend {
-    /** A file lock excludes other processes only, so this one's threads take turns first. */
+    /** A file lock excludes only other processes, so Java threads in this process first take one of these monitors. */
     private static final Object[] TURNS = Stream.generate(Object::new).limit(64).toArray();
 
     private final Path home;
@@ -65,7 +68,7 @@ final class FileBackend implements Backend {
     private Journal journal(String threadId, Path rollout) throws IOException {
         Path epochFile =
                 Files.createDirectories(home.resolve("turnlog-writers")).resolve(threadId);
-        // The epoch is the file's length, which one appended byte raises.
+        // The epoch is the file's length, so appending one byte raises it.
         long epoch = locked(epochFile, channel -> channel.write(ByteBuffer.wrap(new byte[] {'.'})));
         return lines -> locked(epochFile, channel -> {
             if (channel.size() != epoch) {

@@ -32,8 +32,9 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.RetriableException;
 
 /**
- * Delivers whole changes as they commit. It keeps a copy of its partitions on disk, since a change can refer to content of
- * any age. One thread polls and saves; {@link #read} may be called from any.
+ * Consumes the history, and delivers each {@link Change} once all its records have arrived. It keeps a copy of its
+ * partitions on disk, since a change can refer to content of any age. One Java thread must do the polling and saving,
+ * but any may call {@link #read}.
  */
 public final class Follower implements AutoCloseable {
     private static final Duration CHECK_INTERVAL = Duration.ofSeconds(3);
@@ -48,17 +49,17 @@ public final class Follower implements AutoCloseable {
     private final Deque<Change.Reset> resets = new ArrayDeque<>();
     private Set<Integer> share = Set.of();
 
-    /** The change that the sink has not returned from. If it throws, the next poll begins with this. */
+    /** The change that is being delivered. If the sink throws, the next poll delivers it again first. */
     private List<Mirror.Touched> owed = List.of();
 
     private String owedThread = "";
 
-    /** Records before this are read for the copy, and are no change. */
+    /** Records before this position are read only to build the local copy, and are not delivered as changes. */
     private Position floor = new Position("", Instant.EPOCH, Map.of());
 
     private Position delivered = floor;
 
-    /** The ends at one time. Once they are reached, that is the position's time. */
+    /** The end offsets as of {@link #endsTime}. Once all up to them is delivered, that becomes the position's time. */
     private Map<TopicPartition, Long> ends = Map.of();
 
     private Instant endsTime = Instant.EPOCH;
@@ -82,7 +83,10 @@ public final class Follower implements AutoCloseable {
         bookmarks.newShare().ifPresent(this::begin);
     }
 
-    /** Delivers the changes that have become whole, waiting up to that long for records. One that the sink throws on comes again. */
+    /**
+     * Waits up to the given time for records, and passes the changes that are now complete to the sink. If the sink
+     * throws, the next poll delivers that change again.
+     */
     public void poll(Duration wait, Consumer<Change> sink) {
         bookmarks.newShare().ifPresent(this::begin);
         if (share.isEmpty()) {
@@ -225,7 +229,7 @@ public final class Follower implements AutoCloseable {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        // Assigning afresh drops what was fetched from the old topics.
+        // Clearing the assignment drops any records that were already fetched from the old topics.
         consumer.assign(List.of());
         Topic.CONVERSATIONS.forEach(cluster::recount);
         assign(bookmarks.share());
@@ -247,12 +251,12 @@ public final class Follower implements AutoCloseable {
         }
     }
 
-    /** Where a follower resumes without missing a change that this one has not delivered. */
+    /** Returns a position from which a new follower would get every change that this one has not yet delivered. */
     public Position position() {
         return delivered;
     }
 
-    /** Stores the position in the group or the cache. Call it once the delivered changes are safe on your side. */
+    /** Saves the position in the consumer group or cache folder. Call it once you have stored the delivered changes. */
     public void save() {
         try {
             if (resets.isEmpty() && !share.isEmpty()) {
@@ -264,7 +268,7 @@ public final class Follower implements AutoCloseable {
         }
     }
 
-    /** Whether all that was there at the start has been read. Until then {@link #read} may lack threads. */
+    /** Whether all records that existed at the start have been read. Until then, {@link #read} may miss threads. */
     public boolean isCaughtUp() {
         return caughtUp;
     }
@@ -274,13 +278,13 @@ public final class Follower implements AutoCloseable {
         return !caughtUp || !touched.isEmpty() || !owed.isEmpty();
     }
 
-    /** Whether a thread is in this follower's share. */
+    /** Whether this follower is responsible for a thread, given its partitions and any {@link From#onlyThread}. */
     public boolean covers(String threadId) {
         return share.contains(cluster.partition(Topic.HISTORY, threadId).partition())
                 && (from.threadId == null || from.threadId.equals(threadId));
     }
 
-    /** Makes something of the last whole version of a thread, from the local copy. */
+    /** Applies a function to a thread's last complete version in the local copy. The result is empty if it has none. */
     public <T> Optional<T> read(String threadId, Function<Conversation, T> reader) {
         return mirror.read(threadId, reader);
     }

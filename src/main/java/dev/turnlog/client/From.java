@@ -24,35 +24,38 @@ public final class From {
         this.threadId = threadId;
     }
 
-    /** Every thread as it is now, then each change. */
+    /** Delivers every thread as it is now, and then each change. */
     public static From start() {
         return new From(false, null, null, null, null);
     }
 
-    /** Only what changes from now on. */
+    /** Delivers only what changes from now on. */
     public static From now() {
         return new From(true, null, null, null, null);
     }
 
-    /** What has changed since a position that a follower gave. */
+    /** Delivers what has changed since a position that {@link Follower#position} returned. */
     public static From position(Position saved) {
         return new From(false, saved, null, null, null);
     }
 
-    /** A share of the threads, from where {@link Follower#save} left this consumer group, else from the start. */
+    /**
+     * Joins a consumer group, and follows this member's share of the threads. It resumes where {@link Follower#save}
+     * left the group, or else from the start.
+     */
     public static From group(String groupId) {
         return new From(false, null, groupId, null, null);
     }
 
     /**
-     * From where {@link Follower#save} left this folder, else from the start. The follower keeps its copy of the topics
-     * there, so it resumes without reading them again.
+     * Resumes where {@link Follower#save} left this folder, or else from the start. The follower keeps its copy of the
+     * topics in the folder, so it does not have to read them again.
      */
     public static From cache(Path folder) {
         return new From(false, null, null, folder, null);
     }
 
-    /** The same for one thread, reading only its partition. */
+    /** Follows only one thread, and reads only its partition. This cannot be combined with a group or a cache. */
     public From onlyThread(String id) {
         if (group != null || cache != null) {
             throw new IllegalArgumentException("a group or a cache holds all threads");

@@ -8,7 +8,10 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Items injected into a running turn. Codex does not say whether it used them, but it writes those that it did. */
+/**
+ * Tracks the items that were injected into a running turn, to find those that the model never saw. Codex does not
+ * report this, but it writes the items that it used to the rollout.
+ */
 final class Injections {
     private final Path rollout;
     private final List<RolloutItem> expected = new ArrayList<>();
@@ -38,7 +41,7 @@ final class Injections {
         expected.addAll(items);
     }
 
-    /** The expected items that the rollout has not gained. */
+    /** Returns the injected items that have not appeared in the rollout, and stops tracking all items. */
     synchronized List<RolloutItem> takeUnwritten() {
         if (!expected.isEmpty()) {
             try {
@@ -56,7 +59,7 @@ final class Injections {
                                 .ifPresent(expected::remove),
                         letter -> {});
             } catch (IOException unreadable) {
-                // Then nothing shows that the model saw them, and they are reported.
+                // Without the file nothing shows that the model saw the items, so they are reported as dropped.
             }
         }
         List<RolloutItem> unwritten = List.copyOf(expected);

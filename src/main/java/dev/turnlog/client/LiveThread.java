@@ -2,7 +2,9 @@ package dev.turnlog.client;
 
 import java.util.List;
 
-/** The handle that a running agent holds on one thread. {@link ThreadStore} says what each call guarantees. */
+/**
+ * A handle through which an agent writes one thread. Each call is passed to a {@link ThreadStore}, which documents it.
+ */
 public final class LiveThread {
     private final ThreadStore store;
     private final ThreadStore.Writer writer;
@@ -56,12 +58,12 @@ public final class LiveThread {
         return store.updateThreadMetadata(writer, update);
     }
 
-    /** For try-with-resources around an agent's set-up. */
+    /** Returns a guard for try-with-resources, so that a failure while setting up an agent leaves no writer open. */
     public InitGuard guard() {
         return new InitGuard(this);
     }
 
-    /** Discards the writer on close, unless set-up was committed. */
+    /** Discards the thread's writer on close, unless {@link #commit} was called. */
     public static final class InitGuard implements AutoCloseable {
         private final LiveThread thread;
         private boolean committed;

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
+/** Stores threads on the heap, for tests. */
 final class MemoryBackend implements Backend {
     private final Map<String, ByteArrayOutputStream> threads = new HashMap<>();
     private final Map<String, Integer> epochs = new HashMap<>();

@@ -3,7 +3,7 @@ package dev.turnlog.client;
 import java.util.UUID;
 
 /**
- * What a thread is created with.
+ * The details with which a {@link ThreadStore} creates a thread.
  *
  * @param threadId a UUID, since Codex resumes no other id
  * @param originator the name of the program that writes it
@@ -16,7 +16,7 @@ public record NewThread(String threadId, String cwd, String originator, String m
         }
     }
 
-    /** With a new id, and Codex's default provider. */
+    /** Describes a thread in this working folder, with a new id and Codex's default model provider. */
     public static NewThread in(String cwd, String originator) {
         return new NewThread(UUID.randomUUID().toString(), cwd, originator, "openai");
     }

@@ -2,12 +2,12 @@ package dev.turnlog.client;
 
 import dev.turnlog.model.Config;
 
-/** What a program asks of a {@link CodexThread}. */
+/** An operation that a program submits to a {@link CodexThread}. */
 public sealed interface Op {
     /** Starts a turn, once any running one has ended. The submission's id is the message's id in the history. */
     record UserInput(String text) implements Op {}
 
-    /** Joins the running turn. The submission's id is the message's id in the history. */
+    /** Adds input to the turn that is running. The submission's id is the message's id in the history. */
     record Steer(String text) implements Op {}
 
     record Interrupt() implements Op {}
@@ -18,6 +18,6 @@ public sealed interface Op {
     /** Answers a {@link ThreadEvent.ApprovalRequested}. */
     record Approval(String requestId, boolean accept) implements Op {}
 
-    /** Interrupts any turn, stores what there is, and ends the handle. */
+    /** Interrupts any running turn, stores what the thread has written, and closes the handle. */
     record Shutdown() implements Op {}
 }

@@ -10,11 +10,11 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * A place in the history's changes. Store {@link #toString}, and read it back with {@link #parse}.
+ * How far a {@link Follower} has delivered the history. Store {@link #toString}, and read it back with {@link #parse}.
  *
- * @param topicId the ids of the topics, which change if one is recreated
- * @param time when the follower last had everything, which shows whether tombstones can have expired since
- * @param offsets by topic and partition
+ * @param topicId the Kafka ids of the topics, which change if a topic is recreated
+ * @param time when the follower was last caught up, which shows whether tombstones may have expired since
+ * @param offsets the offset to resume from, by topic and partition
  */
 public record Position(String topicId, Instant time, Map<String, Long> offsets) {
     public Position {

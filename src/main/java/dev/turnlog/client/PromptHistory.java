@@ -26,8 +26,9 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongConsumer;
 
 /**
- * Codex's {@code history.jsonl}, shared with its terminal. It needs {@code net.java.dev.jna:jna} on the class path: Codex
- * locks with {@code flock}, which Java's own locks do not exclude on Linux.
+ * Reads and appends to {@code history.jsonl}, the list of typed prompts that Codex's terminal interface also uses. It
+ * needs {@code net.java.dev.jna:jna} on the class path, because Codex locks the file with {@code flock}, and on Linux
+ * Java's own file locks do not exclude that.
  */
 public final class PromptHistory {
     private static final int TRIES = 10;
@@ -65,7 +66,7 @@ public final class PromptHistory {
         this.maxBytes = maxBytes;
     }
 
-    /** Fails if another process holds the lock for a second. */
+    /** Appends a prompt. It fails if another process keeps the file locked for a second. */
     public void append(String sessionId, String text) throws IOException {
         if (!persist) {
             return;
@@ -104,7 +105,10 @@ public final class PromptHistory {
         }
     }
 
-    /** In place, since Codex holds its lock on this very file. The newest entry always stays. */
+    /**
+     * Drops the oldest entries until the file is at 80% of its limit, but always keeps the newest. It rewrites the file
+     * in place, since Codex's lock is on this very file and would not cover a replacement.
+     */
     private void trim(FileChannel channel, long newestStart) throws IOException {
         long earliest = Math.min(newestStart, channel.size() - maxBytes * 4 / 5);
         var keptFrom = new AtomicLong();
@@ -120,7 +124,7 @@ public final class PromptHistory {
         channel.truncate(written);
     }
 
-    /** The entries, oldest first. A line that is no entry goes to the listener, by its offset. */
+    /** Returns the entries, oldest first. The byte offset of each line that is not an entry goes to the listener. */
     public List<PromptEntry> read(LongConsumer unreadable) throws IOException {
         var entries = new ArrayList<PromptEntry>();
         if (Files.exists(file)) {

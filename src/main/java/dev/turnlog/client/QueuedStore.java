@@ -20,7 +20,7 @@ import java.util.function.Consumer;
 import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 
-/** Queues, lazy creation and shutdown, over any back end. */
+/** The {@link ThreadStore} over any {@link Backend}. It queues items, and creates a thread only at its first write. */
 final class QueuedStore implements ThreadStore {
     private static final int WRITE_AT_BYTES = 1 << 20;
     private static final int QUEUE_BYTES = 64 << 20;
@@ -88,7 +88,7 @@ final class QueuedStore implements ThreadStore {
         queue.journal = journal;
         queue.ordinal = stored.ordinal;
         if (!stored.endsInFeed) {
-            // A crash cut the last line, which must not take the next one with it.
+            // A crash cut the last line short. End it, so that the next line is not joined to it and lost too.
             queue.lines.write('\n');
         }
         open.add(queue);
@@ -172,7 +172,7 @@ final class QueuedStore implements ThreadStore {
         with(writer, queue -> {
             ObjectNode git = update.git("commit_hash", "repository_url");
             if (!git.isEmpty()) {
-                // As Codex does in a legacy file: the header again, with the details.
+                // Record the git details as Codex does in a legacy-format file, by repeating the header with them.
                 queue.add(new RolloutItem(
                         RolloutItem.HEADER, Json.text(queue.header.deepCopy().set("git", git))));
             }
@@ -188,7 +188,10 @@ final class QueuedStore implements ThreadStore {
         return readThread(writer.threadId());
     }
 
-    /** After a failed write nobody knows how much of it was stored, so the writer is closed, and the thread must be resumed. */
+    /**
+     * Writes the queue. After a failure it is unknown how much was stored, so the writer is closed, and the caller must
+     * resume the thread.
+     */
     private void write(Pending queue) {
         try {
             storage(() -> {
@@ -239,7 +242,7 @@ final class QueuedStore implements ThreadStore {
                         flushThread(queue);
                     }
                 } catch (Fenced takenOver) {
-                    // Its successor has the thread, and the other writers must still be flushed.
+                    // Another writer has taken over this thread. Go on, since the other threads must still be flushed.
                 }
                 discardThread(queue);
             }

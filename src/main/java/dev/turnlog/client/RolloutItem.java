@@ -11,9 +11,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One line of a rollout, without its envelope.
+ * One line of a rollout, without the timestamp and line number that a store adds.
  *
- * @param type such as {@code response_item} or {@code event_msg}
+ * @param type such as {@code response_item} for what the model sees, or {@code event_msg} for what the user sees
  * @param payload a JSON object in Codex's format
  */
 public record RolloutItem(String type, String payload) {
@@ -29,7 +29,10 @@ public record RolloutItem(String type, String payload) {
         payload = Json.text(parsed);
     }
 
-    /** A message for the model's eyes. Alone it is injected context, and no message of the history. */
+    /**
+     * A message as the model sees it. One with the user's role and no matching event counts as injected context, and
+     * not as a message of the history. For a prompt, use {@link #userInput}.
+     */
     public static RolloutItem message(String role, String text) {
         ObjectNode item = Json.object().put("type", "message").put("role", role);
         item.putArray("content")
@@ -39,14 +42,16 @@ public record RolloutItem(String type, String payload) {
         return new RolloutItem(RESPONSE_ITEM, Json.text(item));
     }
 
-    /** A human's input, stored twice as Codex stores it. The client id becomes its id in the history. */
+    /**
+     * A human's prompt as Codex stores it: a response item and an event. The client id becomes its id in the history.
+     */
     public static List<RolloutItem> userInput(String clientId, String text) {
         return List.of(
                 message(Message.USER, text),
                 event("user_message", Json.object().put("client_id", clientId).put("message", text)));
     }
 
-    /** A fragment of the answer, stored twice as Codex stores it. */
+    /** A fragment of the agent's answer as Codex stores it: an event and a response item. */
     public static List<RolloutItem> agentText(String text) {
         return List.of(event("agent_message", Json.object().put("message", text)), message(Message.ASSISTANT, text));
     }
@@ -68,7 +73,9 @@ public record RolloutItem(String type, String payload) {
         return (ObjectNode) Json.objectIn(payload);
     }
 
-    /** The ordinal is -1 in a file without ordinals. */
+    /**
+     * Encodes this item as a line with the current time. The ordinal is its line number, or -1 in a file without them.
+     */
     byte[] line(long ordinal) {
         ObjectNode line = Json.object()
                 .put(

@@ -29,11 +29,13 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** Changes that a front end makes to its own snapshot before it stores it. Each takes and returns the snapshot's JSON. */
+/**
+ * Edits that a front end can make to its own snapshot before storing it. Each takes and returns the snapshot's JSON.
+ */
 public final class SnapshotEdits {
     private static final String NOTICE = "ccwebPersistenceNotice";
 
-    /** Only ids and outlines are wanted, so content goes nowhere. */
+    /** Discards all content, since these edits need only the messages' ids and outlines. */
     private static final ContentStore NOWHERE = new ContentStore() {
         @Override
         public Payload.Blob put(byte[] bytes) {
@@ -48,7 +50,10 @@ public final class SnapshotEdits {
 
     private SnapshotEdits() {}
 
-    /** Writes into each message without an id the one that the history gives it. An edit then no longer changes it. */
+    /**
+     * Gives each message that lacks an id the one that the history would derive for it. Once it is stored in the
+     * snapshot, the id no longer changes when the message is edited.
+     */
     public static String withStableIds(String snapshotJson) {
         ObjectNode snapshot = parse(snapshotJson);
         Iterator<ObjectNode> entries = entries(snapshot).iterator();
@@ -70,8 +75,9 @@ public final class SnapshotEdits {
     }
 
     /**
-     * Trims a snapshot towards its newest messages, and sets its base index, count and notice. It drops only messages that
-     * the native history gives back with the same text, whitespace aside, so it may keep more than was asked.
+     * Drops a snapshot's oldest messages, down to {@code keep}. It records the trim as cc-web does, in
+     * {@code historySnapshotBaseIndex}, {@code historySnapshotCount} and a notice entry. It drops only messages that
+     * the native view has with the same text, ignoring whitespace, so it may keep more than was asked.
      *
      * @param nativeMessages the thread's native view
      */

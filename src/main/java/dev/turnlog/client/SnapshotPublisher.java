@@ -43,9 +43,10 @@ public final class SnapshotPublisher implements AutoCloseable {
     }
 
     /**
-     * Returns once the broker has the snapshot. Of those with the same {@code updated}, the last one published counts.
+     * Sends a snapshot, and returns once the broker has it. Among snapshots with the same {@code updated} field, the
+     * one that was published last wins.
      *
-     * @throws IllegalArgumentException if it is no snapshot of a Codex thread
+     * @throws IllegalArgumentException if the JSON is not a snapshot of a Codex thread
      */
     public synchronized void publish(String snapshotJson) {
         byte[] bytes = snapshotJson.getBytes(UTF_8);

@@ -15,7 +15,7 @@ import dev.turnlog.support.Json;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** What a thread's lines add up to, as a back end hands them over. */
+/** Reads a thread's lines from a {@link Backend}, passes each on as an item, and works out the status and metadata. */
 final class StoredLines implements Lines.Visitor {
     private final String threadId;
     private final Consumer<RolloutItem> sink;
@@ -24,10 +24,12 @@ final class StoredLines implements Lines.Visitor {
     private int items;
     private int unreadable;
 
-    /** The thread's own header, and the last ordinal, or -1 without ordinals. */
+    /** The payload of the thread's own latest header. */
     ObjectNode header = Json.object();
 
+    /** The last line's number, or -1 if the lines are not numbered. */
     long ordinal = -1;
+
     boolean endsInFeed = true;
 
     StoredLines(String threadId, Consumer<RolloutItem> sink) {

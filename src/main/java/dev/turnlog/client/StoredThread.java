@@ -4,9 +4,9 @@ import dev.turnlog.model.ThreadStatus;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a store durably has of a thread.
+ * A summary of what a {@link ThreadStore} has durably stored of a thread.
  *
- * @param unreadableLines the lines that {@link ThreadStore#loadHistory} leaves out
+ * @param unreadableLines the number of lines that {@link ThreadStore#loadHistory} leaves out
  */
 public record StoredThread(
         String threadId,

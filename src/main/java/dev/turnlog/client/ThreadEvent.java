@@ -5,7 +5,7 @@ import dev.turnlog.model.ThreadStatus;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What a {@link CodexThread} reports. JSON is Codex's own, as text. */
+/** An event that a {@link CodexThread} reports. A {@code json} field holds Codex's own JSON, as text. */
 public sealed interface ThreadEvent {
     record TurnBegan(String turnId) implements ThreadEvent {}
 
@@ -15,7 +15,7 @@ public sealed interface ThreadEvent {
     record ItemCompleted(
             String turnId, String type, @Nullable String text, String json) implements ThreadEvent {}
 
-    /** The status is {@code COMPLETED}, {@code INTERRUPTED} or {@code ERRORED}. */
+    /** A turn has ended, with the status {@code COMPLETED}, {@code INTERRUPTED} or {@code ERRORED}. */
     record TurnEnded(
             String turnId,
             ThreadStatus status,
@@ -29,7 +29,7 @@ public sealed interface ThreadEvent {
 
     record SubmissionFailed(String submissionId, String reason) implements ThreadEvent {}
 
-    /** Steers and injected items that the model never saw, since their turn ended first. */
+    /** These {@link Op.Steer} inputs and injected items never reached the model, because their turn ended first. */
     record InputDropped(List<String> steerIds, List<RolloutItem> items) implements ThreadEvent {}
 
     /** The buffer was full, and this many events are missing here. The status and the history are still right. */
@@ -38,6 +38,6 @@ public sealed interface ThreadEvent {
     /** The last event after a shutdown. */
     record ShutdownComplete() implements ThreadEvent {}
 
-    /** Any other notification. */
+    /** Any other message from Codex. */
     record Other(String method, String json) implements ThreadEvent {}
 }

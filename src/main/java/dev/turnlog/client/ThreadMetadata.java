@@ -21,7 +21,7 @@ public record ThreadMetadata(
         return new ThreadMetadata(name, null, null, null);
     }
 
-    /** The git details that are set, under these field names. */
+    /** Returns the git details that are set as JSON. Rollouts and the app server name two of the fields differently. */
     ObjectNode git(String commitField, String originField) {
         ObjectNode git = Json.object()
                 .put("branch", gitBranch)

@@ -6,8 +6,9 @@ import java.nio.file.Path;
 import java.util.List;
 
 /**
- * Where an agent writes its threads. It follows Codex's interface of the same name, and is safe to share. A method throws
- * {@link Failure} for a thread that is unknown, not open for writing or fenced, and when storage fails.
+ * Stores the threads that an agent writes, as rollouts. It mirrors Codex's own interface of the same name, and is
+ * thread-safe. A method throws {@link Failure} if storage fails, or if the thread is unknown, is not open for writing,
+ * or has been taken over by another writer.
  */
 public interface ThreadStore extends AutoCloseable {
     /** Writes straight to the input topic, with no file. Missing topics are created. */
@@ -28,10 +29,13 @@ public interface ThreadStore extends AutoCloseable {
     /** Opens a writer for a new thread. Nothing is stored until it is first persisted or flushed. */
     Writer createThread(NewThread thread);
 
-    /** Opens a writer for a stored thread, and fences any former turnlog writer of it, here or elsewhere. */
+    /** Opens a writer for a stored thread, and fences any earlier turnlog writer of it, in this process or another. */
     Writer resumeThread(String threadId);
 
-    /** Queues items. A persisted thread writes its queue at 1 MB; any other refuses items past 64 MB. */
+    /**
+     * Queues items. Once a thread is persisted, its queue is written whenever it reaches 1 MB. Before that, items that
+     * would take the queue past 64 MB are refused.
+     */
     void appendItems(Writer writer, List<RolloutItem> items);
 
     /** Stores the thread, even if it has no items yet, with all that is queued. */
@@ -46,12 +50,12 @@ public interface ThreadStore extends AutoCloseable {
     /** Closes the writer, and drops what is queued without writing it. */
     void discardThread(Writer writer);
 
-    /** The durable items in order, with the headers and what the thread inherits. */
+    /** Returns the durably stored items in order, including the headers and any items that the thread inherits. */
     List<RolloutItem> loadHistory(String threadId);
 
     StoredThread readThread(String threadId);
 
-    /** Persists the thread with the update. */
+    /** Persists the thread, applies the update, and returns the result. */
     StoredThread updateThreadMetadata(Writer writer, ThreadMetadata update);
 
     /** Flushes the writers that are still open. */
@@ -63,7 +67,7 @@ public interface ThreadStore extends AutoCloseable {
         String threadId();
     }
 
-    /** Another writer has resumed the thread. All that was reported durable before is kept. */
+    /** Thrown when another writer has resumed the thread. Everything that was already reported durable is kept. */
     final class Fenced extends Failure {
         private static final long serialVersionUID = 1;
 

@@ -19,12 +19,12 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** What Codex has said of one thread: its status, settings and running turn, and the events for its reader. */
+/** Tracks one thread from Codex's notifications: its status, settings and running turn, and its unread events. */
 final class ThreadWatch {
     final EventBuffer events = new EventBuffer();
     final Map<String, JsonNode> approvals = new ConcurrentHashMap<>();
 
-    /** Steers that Codex has taken and the model has not seen. */
+    /** The ids of the {@link Op.Steer} inputs that were sent to Codex and have not reached the model yet. */
     final Set<String> steers = Collections.synchronizedSet(new LinkedHashSet<>());
 
     volatile Config config;
@@ -44,7 +44,10 @@ final class ThreadWatch {
         return running;
     }
 
-    /** Codex answers a start before it announces the turn, and takes no steer or interrupt until it has. */
+    /**
+     * Waits until Codex announces the turn. It answers {@code turn/start} earlier than that, but refuses a steer or an
+     * interrupt until the announcement.
+     */
     synchronized void awaitStart(String turnId) throws InterruptedException {
         awaitUntil(() -> turnId.equals(lastSeen));
     }

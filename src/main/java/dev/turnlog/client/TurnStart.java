@@ -2,11 +2,11 @@ package dev.turnlog.client;
 
 import java.util.List;
 
-/** What came of {@link CodexThread#tryStartTurnIfIdle}. */
+/** The outcome of {@link CodexThread#tryStartTurnIfIdle}. */
 public sealed interface TurnStart {
     record Started(String turnId) implements TurnStart {}
 
-    /** The items were not sent. */
+    /** No turn was started, and the items are handed back unsent. */
     record Declined(Reason reason, List<RolloutItem> items) implements TurnStart {}
 
     enum Reason {

@@ -1,5 +1,5 @@
 /**
- * The library: reads the history, writes threads and snapshots, and drives Codex. With {@code dev.turnlog.model}, this is
- * the stable API.
+ * The Java library, which reads the history, writes threads and snapshots, and drives Codex. With
+ * {@link dev.turnlog.model}, which defines the terms used here, this is the stable API.
  */
 package dev.turnlog.client;

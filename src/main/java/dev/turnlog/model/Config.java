@@ -2,7 +2,7 @@ package dev.turnlog.model;
 
 import org.jspecify.annotations.Nullable;
 
-/** A thread's latest settings. */
+/** A thread's Codex settings. A null field is unknown or, in an update, left as it is. */
 public record Config(
         @Nullable String model,
         @Nullable String cwd,
@@ -12,7 +12,7 @@ public record Config(
 
     public static final Config UNKNOWN = new Config(null, null, null, null, null);
 
-    /** These settings, with those that the other has in their place. */
+    /** Returns these settings, overridden by each of the other's fields that is not null. */
     public Config updatedBy(Config other) {
         return new Config(
                 other.model != null ? other.model : model,

@@ -3,10 +3,10 @@ package dev.turnlog.model;
 import java.util.Map;
 
 /**
- * Which cluster, and which set of topics on it.
+ * Says which Kafka cluster to use, and the prefix of turnlog's topics on it.
  *
- * @param kafkaSettings any Kafka client setting, such as those for TLS and SASL. One that opens with {@code producer.},
- *     {@code consumer.} or {@code admin.} goes to that client alone.
+ * @param kafkaSettings any Kafka client settings, such as those for TLS and SASL. A key that starts with
+ *     {@code producer.}, {@code consumer.} or {@code admin.} applies to that client alone.
  */
 public record Connection(String bootstrapServers, String topicPrefix, Map<String, String> kafkaSettings) {
     public static final String DEFAULT_PREFIX = "turnlog";

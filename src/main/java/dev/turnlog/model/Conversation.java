@@ -6,8 +6,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One whole version of a thread. It reads from disk as it is asked, so a thread of any size fits in a small heap. It and
- * the parts of its messages are valid only during the call that hands it over; see {@link HistoryMessage#detached}.
+ * One consistent version of a thread, with its messages. It reads from disk on demand, so a thread of any size fits in
+ * a small heap. It and the parts of its messages are valid only during the callback that receives it. To keep a message
+ * for longer, use {@link HistoryMessage#detached}.
  */
 public interface Conversation {
     HistoryThread thread();
@@ -29,15 +30,15 @@ public interface Conversation {
     Optional<HistoryNote> note(String id);
 
     /**
-     * The newest messages before a cursor, which new messages leave valid.
+     * Returns up to {@code size} messages that come directly before a cursor. New messages do not invalidate a cursor.
      *
-     * @param before null for the newest page
+     * @param before a cursor from {@link MessagePage#older}, or null for the newest messages
      * @param notes whether to include notes, which do not count towards the size
-     * @throws IllegalArgumentException if the cursor is not one that a page gave
+     * @throws IllegalArgumentException if the cursor is malformed
      */
     MessagePage page(View view, @Nullable String before, int size, boolean notes);
 
-    /** The cursor of the page that ends before the message at this index. */
+    /** Returns the cursor with which {@link #page} gives the messages before the one at this index. */
     String cursorAt(View view, int index);
 
     Optional<byte[]> image(String sha256);

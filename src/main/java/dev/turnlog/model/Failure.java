@@ -2,7 +2,7 @@ package dev.turnlog.model;
 
 import org.jspecify.annotations.Nullable;
 
-/** A fault that the user can mend. Its message is one line that names the cause. */
+/** An error that the user can fix, as opposed to a bug. Its message is one line that names the cause. */
 public class Failure extends RuntimeException {
     private static final long serialVersionUID = 1;
 

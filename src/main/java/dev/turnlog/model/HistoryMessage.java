@@ -4,12 +4,14 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A whole message. A client keys it by {@code nativeId}, else by {@code id}, so that a saved message takes its live
- * one's place.
+ * A message with all its content. A display should key it by {@code nativeId}, or by {@code id} if that is null, so
+ * that the snapshot's copy of a message replaces the live copy that was shown first.
  *
- * @param position with {@code source} before it, its sort key in the canonical view; alone, in the native view
- * @param nativePosition for a snapshot message, the position of the native one that it stands for
- * @param origin for a reply, a JSON object with what is known of its sender
+ * @param position its sort key. The canonical view sorts by {@code source} and then by this, the native view by this
+ *     alone.
+ * @param nativeId for a snapshot message, the id of the same message in the rollout
+ * @param nativePosition for a snapshot message, the position of the same message in the rollout
+ * @param origin for a reply from another agent or conversation, a JSON object with what is known of its sender
  */
 public record HistoryMessage(
         String threadId,
@@ -31,7 +33,7 @@ public record HistoryMessage(
         List<MessagePart> parts)
         implements HistoryEntry {
 
-    /** A copy that holds all its parts, and so outlives the {@link Conversation} that it came from. */
+    /** Returns a copy with all its parts in memory, which stays valid after its {@link Conversation} has ended. */
     public HistoryMessage detached() {
         return new HistoryMessage(
                 threadId,

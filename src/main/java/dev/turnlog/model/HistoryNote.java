@@ -3,7 +3,10 @@ package dev.turnlog.model;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A compaction, a rollback, a user's shell command, an injected item or the like. Its position is a native one. */
+/**
+ * Something that happened between messages and is not counted as one; see {@link NoteKind}. Its position places it
+ * among the native messages.
+ */
 public record HistoryNote(
         String threadId,
         String id,

@@ -7,13 +7,13 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A thread without its messages.
+ * Everything about a thread except its messages and notes.
  *
  * @param inheritedBefore native messages before this position came from the thread that this one was forked from
- * @param sessionId cc-web's id of its snapshot
- * @param messageCount the messages in the canonical view
- * @param usage what this thread itself spent, which {@code spending} gives by day and model
- * @param provenance where its files were seen, which is outside the promise
+ * @param sessionId the id that cc-web gave to the thread's snapshot
+ * @param messageCount the number of messages in the canonical view
+ * @param usage the tokens that this thread itself spent, which {@code spending} breaks down by day and model
+ * @param provenance where its files were seen. Unlike the other fields, this depends on more than the files' content.
  */
 public record HistoryThread(
         String threadId,

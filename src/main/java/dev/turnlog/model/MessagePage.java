@@ -4,9 +4,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Messages in history order.
+ * A run of consecutive messages in history order, as {@link Conversation#page} returns it.
  *
- * @param older the cursor of the page before this one, or null if this is the first
+ * @param older the cursor for fetching the messages before these, or null if there are none
  */
 public record MessagePage(
         List<HistoryEntry> entries, @Nullable String older) {}

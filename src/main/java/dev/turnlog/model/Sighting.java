@@ -1,4 +1,4 @@
 package dev.turnlog.model;
 
-/** Where a rollout was last seen on one host. This is an observation, outside the promise. */
+/** Where a rollout was last seen on one host. Unlike the history, this can differ between runs on the same content. */
 public record Sighting(String host, String path, boolean archived) {}

@@ -6,10 +6,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A thread's usage on one UTC day with one model. */
 public record Spending(@Nullable String day, @Nullable String model, Usage usage) {
-    /** Keeps the head in one record. Usage past this many rows is kept under no day and no model. */
+    /** Limits the rows so that a thread fits one Kafka record. Further usage goes to a row with no day and no model. */
     private static final int ROWS = 300;
 
-    /** Adds this to its row in the list. */
+    /** Adds this usage to the row with the same day and model, or appends it as a new row. */
     public void addTo(List<Spending> rows) {
         for (int i = rows.size() - 1; i >= 0; i--) {
             Spending row = rows.get(i);

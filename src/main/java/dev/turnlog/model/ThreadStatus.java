@@ -1,6 +1,6 @@
 package dev.turnlog.model;
 
-/** How a thread stands. A new turn reopens any status, final or not. */
+/** The state of a thread after its latest event. A new turn makes it {@code RUNNING} again, even from a final state. */
 public enum ThreadStatus {
     PENDING_INIT,
     RUNNING,

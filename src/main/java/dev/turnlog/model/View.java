@@ -2,7 +2,7 @@ package dev.turnlog.model;
 
 /** The two ways to see a thread. */
 public enum View {
-    /** Earlier native messages, then the snapshot, then the live turn. */
+    /** The merged history: native messages from before the snapshot, the snapshot, then the unsaved newest turn. */
     CANONICAL,
     /** Every message of the rollout, whatever the snapshot says. */
     NATIVE

@@ -1,4 +1,4 @@
 package dev.turnlog.model;
 
-/** Something about a thread that its reader should know. It goes when its cause does. */
+/** A problem with a thread that its reader should know of. The warning disappears once its cause is gone. */
 public record Warning(String code, String detail) {}

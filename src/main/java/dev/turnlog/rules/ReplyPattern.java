@@ -7,14 +7,19 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Tells input that came from another conversation from input that a human typed. */
+/**
+ * Tells a reply, which is input that another conversation sent, from a prompt that a human typed. Input is a reply if
+ * its client id starts with {@code reply:}, or if its text matches the operator's regular expression.
+ */
 public final class ReplyPattern {
     public static final String ID_PREFIX = "reply:";
     public static final ReplyPattern NONE = new ReplyPattern(null, "");
 
     private static final Pattern GROUP = Pattern.compile("\\(\\?<([a-zA-Z][a-zA-Z0-9]*)>");
 
-    /** A marker stands at the start of a message, and a pattern's cost must not grow with an 8 MB prompt. */
+    /**
+     * Only this much is searched. A reply's marker is at its start, and matching must not slow down on an 8 MB prompt.
+     */
     private static final int SEARCHED_CHARS = 64 << 10;
 
     private final @Nullable Pattern pattern;
@@ -25,7 +30,7 @@ public final class ReplyPattern {
         this.group = group;
     }
 
-    /** The request id is the group named {@code requestId}, else the first named group. */
+    /** Compiles a pattern. The request id is its group named {@code requestId}, or else its first named group. */
     public static ReplyPattern of(String regex) {
         if (regex.isEmpty()) {
             return NONE;
@@ -38,7 +43,7 @@ public final class ReplyPattern {
         return new ReplyPattern(Pattern.compile(regex), groups.contains("requestId") ? "requestId" : groups.get(0));
     }
 
-    /** The request that this input answers, or null if it is a human's. */
+    /** Returns the id of the request that this input replies to, or null if a human typed it. */
     public @Nullable String requestId(@Nullable String clientId, String text) {
         if (clientId != null && clientId.startsWith(ID_PREFIX)) {
             return clientId.length() > ID_PREFIX.length() ? clientId.substring(ID_PREFIX.length()) : Hashes.uuid(text);

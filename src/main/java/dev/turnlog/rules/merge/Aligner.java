@@ -14,24 +14,30 @@ import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Aligns the prompts of both sides: the heaviest chain of matches that keeps both orders. Only pairs with the same id or
- * text are candidates, so the work follows the number of repeats and not the product of the lengths.
+ * Aligns the snapshot's prompts with the rollout's. Each possible match is weighted by its evidence, and the result is
+ * the heaviest chain of matches that keeps the order of both sides. Only messages with the same id or text are
+ * candidates, so the work grows with the number of repeated prompts and not with the product of the two lengths.
  */
 final class Aligner {
-    /** The weights, in the contract's order of evidence. A match is worth less than what tells repeats apart. */
+    /**
+     * The weights of the evidence. An equal id outweighs all else, then come a matching answer and a close time. A bare
+     * text match weighs least, so that the evidence which tells repeated prompts apart prevails.
+     */
     static final long MATCH = 1_000_000;
 
     private static final long SAME_ID = 1_000_000 * MATCH;
     private static final long SAME_ANSWER = 4 * MATCH;
     private static final long NEAR = 2 * MATCH;
 
-    /** Past this many candidates in all, a repeated prompt is tried only where its time or its place suggests. */
+    /**
+     * A budget of candidate pairs. Past it, a repeated prompt is compared only with those near it in time or position.
+     */
     private static final int CANDIDATES = 1_000_000;
 
     private final Sides sides;
     private final Map<Long, List<Integer>> nativeInputs = new HashMap<>();
 
-    /** A chain, by its last match. */
+    /** A chain of matches with its total weight, as a list that is linked backwards from its last match. */
     record Chain(Match last, long weight, @Nullable Chain before) {
         List<Match> matches() {
             var matches = new ArrayList<Match>();
@@ -42,7 +48,10 @@ final class Aligner {
             return matches;
         }
 
-        /** Of equal chains the later one wins. From a fixed start the earlier one does, as it leaves fewer gaps. */
+        /**
+         * Whether this chain is better than the other. At equal weight the one that ends later wins, unless the start
+         * is fixed: then the one that ends earlier wins, as it leaves fewer gaps.
+         */
         boolean beats(@Nullable Chain other, boolean fixedStart) {
             return other == null
                     || weight > other.weight
@@ -67,7 +76,7 @@ final class Aligner {
         return align(-1);
     }
 
-    /** The best chain in which the snapshot's first message is the native one at this index. */
+    /** Returns the best chain in which the snapshot's first message matches the native message at this index. */
     @Nullable
     Chain startingAt(int index) {
         return align(index);
@@ -107,7 +116,7 @@ final class Aligner {
         return best;
     }
 
-    /** The candidates for one saved message, each as a chain of one. */
+    /** Returns the weighted candidate matches for one saved message, each as a chain of one. */
     private List<Chain> weigh(int s, int laterRepeats, int start) {
         int sameId = sides.byId(s);
         if (sameId >= 0) {
@@ -117,10 +126,11 @@ final class Aligner {
         List<Integer> same =
                 message.isInput() ? nativeInputs.getOrDefault(message.trimmedHash(), List.of()) : List.of();
         Collection<Integer> candidates = likely(s, same, laterRepeats, start);
-        // An answer that every candidate has tells none apart.
+        // If all candidates' answers match equally well, that tells none apart, so subtract the weight that all share.
         long least =
                 candidates.stream().mapToLong(n -> answerWeight(s, n)).min().orElse(0);
-        // Nor may a longer chain pull a prompt from a candidate that is as good and was written at the same time.
+        // A candidate that is far away in time is kept only if its answer matches better than that of every near one.
+        // Otherwise a longer chain could pull the prompt away from its true match.
         long bestNear = candidates.stream()
                 .filter(n -> !sides.farApart(s, n))
                 .mapToLong(n -> answerWeight(s, n))
@@ -150,7 +160,7 @@ final class Aligner {
         if (delay == null) {
             return 0;
         }
-        // It falls steeply within seconds, and slowly after that, so the nearer candidate always weighs more.
+        // The weight falls steeply at first and then slowly, so the nearer candidate wins even when both are far.
         double seconds = Math.abs(delay) / 1000.0;
         return (long) (NEAR / (1 + seconds / 5)) + (sides.farApart(s, n) ? 0 : NEAR / 2);
     }

@@ -9,11 +9,12 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where the snapshot begins among the native messages.
+ * Where the snapshot begins among the native messages. The snapshot may state this itself, as its <em>base index</em>,
+ * but that is trusted only if the messages agree with it.
  *
- * @param index the number of native messages before the snapshot, or -1 if no evidence places it
- * @param anchors the aligned prompts and ids, in order
- * @param counted whether the snapshot's base index holds
+ * @param index the number of native messages before the snapshot, or -1 if there is no evidence for any place
+ * @param anchors the pairs of messages that were aligned by prompt text or by id, in order
+ * @param counted whether the snapshot's base index was confirmed
  * @param mismatch whether the content or the times contradict the base index
  */
 record Boundary(int index, List<Match> anchors, boolean counted, boolean mismatch) {
@@ -41,11 +42,14 @@ record Boundary(int index, List<Match> anchors, boolean counted, boolean mismatc
                 return new Boundary(baseIndex.intValue(), stated == null ? List.of() : stated.matches(), true, false);
             }
         }
-        // An index past the native messages may only be ahead of them.
+        // A base index beyond the last native message is not a mismatch by itself: the rollout may still be arriving.
         return new Boundary(byContent, anchors, false, baseIndex <= count || byContent >= 0);
     }
 
-    /** Drops a match at either end that has nothing for it but its text, and the times against it. */
+    /**
+     * Drops coincidences from both ends of a chain. A match is one if only its text supports it, with no id, matching
+     * answer or adjacent match, and its two messages are far apart in time.
+     */
     private static List<Match> trusted(Sides sides, List<Match> matches) {
         int from = 0;
         int to = matches.size();
@@ -70,7 +74,7 @@ record Boundary(int index, List<Match> anchors, boolean counted, boolean mismatc
                 && sides.answers(match.saved(), match.nativeIndex()) == Likeness.NONE;
     }
 
-    /** Whether at most one native prompt lies between two matches, as when cc-web hid one. */
+    /** Whether two matches are neighbors. One native prompt may lie between them, since cc-web hides some prompts. */
     private static boolean adjacent(Sides sides, Match first, Match second) {
         return sides.natives.subList(first.nativeIndex() + 1, second.nativeIndex()).stream()
                         .filter(message -> message.voice() == Voice.PROMPT)
@@ -90,7 +94,7 @@ record Boundary(int index, List<Match> anchors, boolean counted, boolean mismatc
         return sides.saved.get(0).voice() == Voice.ANSWER ? byOpeningAnswer(sides, first) : byTime(sides, first);
     }
 
-    /** A snapshot that opens with answers starts at the latest native answer that pairs with one of them. */
+    /** Places a snapshot that opens with answers: it starts at the latest native answer that matches one of them. */
     private static int byOpeningAnswer(Sides sides, Match limit) {
         for (int s = 0; s < limit.saved() && sides.saved.get(s).voice() == Voice.ANSWER; s++) {
             int overlapping = -1;
@@ -112,7 +116,10 @@ record Boundary(int index, List<Match> anchors, boolean counted, boolean mismatc
         return byPlace(sides, limit);
     }
 
-    /** Some forks garble an answer's text. Directly before an aligned prompt on both sides, it is still the same. */
+    /**
+     * Some variants of cc-web garble an answer's text. If an answer comes directly before the first aligned prompt on
+     * both sides, it is taken to be the same answer whatever its text.
+     */
     private static int byPlace(Sides sides, Match first) {
         boolean aligned = first.saved() < sides.saved.size();
         boolean onlyAnswers = sides.saved.subList(0, first.saved()).stream().allMatch(m -> m.voice() == Voice.ANSWER);
@@ -123,7 +130,10 @@ record Boundary(int index, List<Match> anchors, boolean counted, boolean mismatc
                 : -1;
     }
 
-    /** The snapshot opens with a prompt that Codex lacks or got as other text. What is older precedes it. */
+    /**
+     * Places a snapshot whose first prompt has no match, because Codex never received it or received other text. The
+     * native messages that are older than that prompt go before the snapshot.
+     */
     private static int byTime(Sides sides, Match first) {
         for (int n = first.nativeIndex(); n > 0; n--) {
             Long delay = sides.delay(0, n - 1);

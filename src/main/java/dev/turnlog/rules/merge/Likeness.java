@@ -3,12 +3,12 @@ package dev.turnlog.rules.merge;
 import dev.turnlog.records.Gist;
 import dev.turnlog.records.Outline;
 
-/** How much a saved answer's text says for a native one. */
+/** How strongly the text of a saved answer suggests that it is the same message as a native answer, weakest first. */
 enum Likeness {
     NONE,
-    /** It holds the native text among much else, as many an answer holds "Done." */
+    /** The saved text contains the native one but is over twice as long. This is weak: many answers contain "Done." */
     FAINT,
-    /** One holds the other. "Reply 1" is inside "Reply 12", so this counts for less than equal text. */
+    /** One text contains the other. This counts for less than equal text, since "Reply 1" is inside "Reply 12". */
     PARTIAL,
     EQUAL;
 

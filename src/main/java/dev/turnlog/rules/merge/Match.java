@@ -1,4 +1,4 @@
 package dev.turnlog.rules.merge;
 
-/** A snapshot message and the native one that it stands for, by their indexes. */
+/** A saved message and the native message that it stands for, each given by its index. */
 record Match(int saved, int nativeIndex) {}

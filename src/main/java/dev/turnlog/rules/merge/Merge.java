@@ -19,27 +19,28 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The canonical history of a thread that has a snapshot: earlier native messages, the snapshot, then the live turn.
+ * The result of merging a thread's rollout with its snapshot. The canonical history is the native messages from before
+ * the snapshot, then the snapshot, then what the snapshot lacks of the live turn, which is the rollout's newest.
  *
- * @param sources for each native message its source in the history, or null if it is set aside
- * @param standsFor for each saved message the native one that it stands for, or null
+ * @param sources for each native message, its source in the history, or null if it is left out and set aside
+ * @param standsFor for each saved message, the native message that it stands for, or null
  */
 public record Merge(
         MergeReport report, List<Warning> warnings, List<@Nullable Source> sources, List<@Nullable Outline> standsFor) {
 
     /**
-     * The snapshot's side.
+     * What the merge needs to know of a snapshot.
      *
      * @param incomplete whether it has fewer entries than it says it kept
-     * @param conflicts the given ids under which it has different texts
+     * @param conflicts the ids that it gives to more than one message, with different texts
      */
     public record Saved(List<Outline> messages, @Nullable Long baseIndex, boolean incomplete, List<String> conflicts) {}
 
     /**
-     * What the merge needs of a rollout besides its messages.
+     * What the merge needs to know of a rollout besides its messages.
      *
      * @param liveStart the position at which the newest turn begins
-     * @param firstDamage the position that a message lost to the first unreadable or missing line would have had
+     * @param firstDamage the position of the first unreadable or missing line, where a message may have been lost
      */
     public record Rollout(
             long liveStart, boolean running, @Nullable Long firstDamage) {}
@@ -83,7 +84,7 @@ public record Merge(
                 + (int) sources.stream().filter(Objects::nonNull).count();
     }
 
-    /** A saved message as the history has it. */
+    /** Returns a saved message with the ids, usage and status of the native message that it stands for, if any. */
     public static Message linked(Message saved, @Nullable Outline standsFor) {
         if (standsFor == null) {
             return saved;
@@ -121,7 +122,10 @@ public record Merge(
         return null;
     }
 
-    /** A finished answer stays live until cc-web has saved it, so that it never blinks out. */
+    /**
+     * Whether the snapshot ends with the newest turn's prompt. If so, the turn's answer stays in the history after the
+     * turn ends, so that it does not vanish until cc-web has saved it.
+     */
     private static boolean endsInLivePrompt(Sides sides, Pairing pairing, int liveStart) {
         int last = sides.saved.size() - 1;
         return sides.saved.get(last).isInput() && pairing.nativeOf(last) >= liveStart;
@@ -177,7 +181,10 @@ public record Merge(
                         "id_conflict", "different texts under one id: " + named + (ids.size() > 5 ? " and more" : "")));
     }
 
-    /** An open message's outline has only its first fragment, and either side may be ahead. */
+    /**
+     * Whether two texts conflict. The outline of a message that is still growing has only its first fragment, and
+     * either side may be ahead, so then it is enough that one text contains the other.
+     */
     private static boolean differ(Gist saved, Outline other) {
         return other.growing()
                 ? saved.length() > 0 && other.gist().length() > 0 && !saved.overlaps(other.gist())

@@ -7,16 +7,19 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Optional;
 
-/** Finds the native message that each saved one stands for, between the aligned prompts. */
+/**
+ * Finds the native message that each saved message stands for. It starts from the aligned prompts (the anchors), and
+ * pairs the messages between one anchor and the next by their place and their text.
+ */
 final class Pairing {
-    /** How many native messages an answer without an aligned prompt is looked for in. */
+    /** How many native messages are searched for an answer that does not directly follow an aligned prompt. */
     private static final int LOOKAHEAD = 200;
 
     private final Sides sides;
     private final int[] nativeOf;
     private final BitSet held = new BitSet();
 
-    /** Pairs all that can be. The live turn's first message has the index {@code liveStart}. */
+    /** Pairs every message that can be paired. {@code liveStart} is the index of the newest turn's first message. */
     Pairing(Sides sides, Boundary boundary, int liveStart) {
         this.sides = sides;
         this.nativeOf = new int[sides.saved.size()];
@@ -37,7 +40,10 @@ final class Pairing {
         }
     }
 
-    /** The native index that a saved message stands for, else -1. Of several that stand for one, the first does. */
+    /**
+     * Returns the index of the native message that a saved one stands for, or -1. If several saved messages match one
+     * native message, only the first is paired with it.
+     */
     int nativeOf(int s) {
         return nativeOf[s];
     }
@@ -46,12 +52,15 @@ final class Pairing {
         return held.get(n);
     }
 
-    /** The native index after the last that the snapshot holds. */
+    /** Returns the index just after the last native message that a saved message stands for. */
     int end() {
         return held.length();
     }
 
-    /** For some commands cc-web saves what was typed and then sends other text. */
+    /**
+     * Whether two prompts may be the same although their texts differ. For some commands cc-web saves what the user
+     * typed and then sends Codex other text, so only the times can link the two.
+     */
     static boolean sentAsOtherText(Sides sides, int s, int n) {
         Long delay = sides.delay(s, n);
         return sides.saved.get(s).voice() == Voice.PROMPT
@@ -110,7 +119,8 @@ final class Pairing {
                 continue;
             }
             Gist text = sides.saved.get(s).gist();
-            // Some forks save each fragment of an answer as a message. Those must not claim a later answer.
+            // Some variants of cc-web save each fragment of an answer as a message. A further fragment of the answer
+            // that was just paired must not be paired with a later answer.
             Gist whole =
                     current >= 0 && holds(current) ? sides.natives.get(current).gist() : Gist.EMPTY;
             boolean fragment =

@@ -18,7 +18,11 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
-/** Makes history messages of a snapshot's entries, one for each id. */
+/**
+ * Converts a snapshot's entries into history messages with unique ids. Entries that the snapshot gives the same id
+ * become one message, with the fuller content. When a derived id collides, the later entry gets a suffix such as
+ * {@code :2}.
+ */
 public final class SavedMessages implements Consumer<SavedMessage> {
     private final String threadId;
     private final ReplyPattern replies;
@@ -30,7 +34,7 @@ public final class SavedMessages implements Consumer<SavedMessage> {
 
     private record Held(int position, boolean given, long textHash, long textLength, int calls) {}
 
-    /** The sink gets a position again when a fuller copy of its message comes. */
+    /** The sink receives each message. It receives the same position again if a fuller copy of that message follows. */
     public SavedMessages(
             String threadId, ReplyPattern replies, ContentStore contents, BiConsumer<Message, Outline> sink) {
         this.threadId = threadId;
@@ -43,7 +47,7 @@ public final class SavedMessages implements Consumer<SavedMessage> {
         return held.size();
     }
 
-    /** The given ids under which the snapshot has different texts. */
+    /** Returns the ids that the snapshot gives to more than one message, with different texts. */
     public List<String> conflicts() {
         return List.copyOf(conflicts);
     }

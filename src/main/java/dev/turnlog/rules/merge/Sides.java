@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** The two lists that are merged, and the evidence that any pair of their messages gives. */
+/** The two lists that are merged, saved and native, with ways to compare a message of each by id, time and answer. */
 final class Sides {
     /** cc-web saves a prompt within this time of Codex writing it. */
     static final long NEAR_MILLIS = 60_000;
@@ -28,13 +28,13 @@ final class Sides {
         }
     }
 
-    /** The native message that has this saved message's id or turn key, else -1. */
+    /** Returns the index of the native message whose id is this saved message's id or turn key, or -1. */
     int byId(int s) {
         Outline message = saved.get(s);
         return nativeById.getOrDefault(message.id(), nativeById.getOrDefault(message.nativeTurnKey(), -1));
     }
 
-    /** How long after the saved message the native one was written, or null if either has no time. */
+    /** Returns the milliseconds from the saved message's time to the native one's, or null if either has no time. */
     @Nullable
     Long delay(int s, int n) {
         Long from = time(saved.get(s));
@@ -42,7 +42,7 @@ final class Sides {
         return from == null || to == null ? null : to - from;
     }
 
-    /** Parsing is slow, and most messages' times are never asked for. */
+    /** Returns a message's time. It is parsed on demand, since parsing is slow and most times are never needed. */
     @Nullable
     Long time(Outline message) {
         return message.timestamp() == null ? null : times.computeIfAbsent(message.timestamp(), Times::millis);
@@ -57,7 +57,7 @@ final class Sides {
         return delay(s, n) != null && !farApart(s, n);
     }
 
-    /** How well the answers to two prompts agree, as far as cc-web's forks keep their text. */
+    /** How well the answer after a saved prompt matches the answer after a native prompt. */
     Likeness answers(int s, int n) {
         int answer = nativeAnswerTo(n);
         if (answer < 0) {
@@ -66,7 +66,7 @@ final class Sides {
         Outline whole = natives.get(answer);
         Likeness first = Likeness.NONE;
         int length = 0;
-        // Some forks save each fragment of an answer as a message.
+        // Some variants of cc-web save each fragment of an answer as a message, so add up consecutive ones.
         for (int i = s + 1; i < saved.size() && saved.get(i).voice() == Voice.ANSWER; i++) {
             Gist text = saved.get(i).gist();
             Likeness likeness = Likeness.of(text, whole);
@@ -75,7 +75,7 @@ final class Sides {
             }
             first = length == 0 ? likeness : first;
             length += text.length();
-            // Only the first fragment of an open answer is known here.
+            // Of a growing answer only the first fragment is known, so a close time stands in for the length check.
             if (length > 0 && (length == whole.gist().length() || (whole.growing() && isNear(s, n)))) {
                 return Likeness.EQUAL;
             }
@@ -83,7 +83,10 @@ final class Sides {
         return first;
     }
 
-    /** The answer that directly follows a native prompt, else -1. A sub-agent's reply may have come first. */
+    /**
+     * Returns the index of the answer that directly follows a native prompt, or -1. Replies from sub-agents in the same
+     * turn may come in between, and are skipped.
+     */
     int nativeAnswerTo(int n) {
         int next = n + 1;
         while (next < natives.size()

@@ -10,9 +10,10 @@ import dev.turnlog.support.Hashes;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The id of a snapshot's message.
+ * The id of a snapshot's message, which does not depend on its position and so survives trimming.
  *
- * @param given whether the snapshot holds it. Two messages under one given id are one message.
+ * @param given whether the id is written in the snapshot, and not derived from the message's time and content. Two
+ *     entries with the same given id are one message.
  */
 public record StableId(String value, boolean given, boolean isReply) {
     public static StableId of(String threadId, SavedMessage saved, ReplyPattern replies) {

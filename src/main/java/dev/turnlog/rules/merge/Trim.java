@@ -5,17 +5,17 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** How many of a snapshot's oldest messages can go, and its base index then. */
+/** A safe way to shorten a snapshot: how many of its oldest messages to drop, and the base index that it then needs. */
 public record Trim(int dropped, int baseIndex) {
-    /** Each try is a whole merge. */
+    /** Only this many trims are tried, since checking each one takes a whole merge. */
     private static final int TRIES = 8;
 
-    /** The deepest trim that keeps at least that many messages and leaves the merged conversation as it is. */
+    /** Finds the largest trim that keeps at least {@code keep} messages and does not change the merged conversation. */
     public static Optional<Trim> of(List<Outline> saved, @Nullable Long baseIndex, List<Outline> natives, int keep) {
         Merge before = merge(saved, baseIndex, natives);
         int boundary = before.report().earlier();
         int most = 0;
-        // The first message that stays must stand for a native one too, or nothing confirms the new index.
+        // The first message that stays must also stand for a native one, or nothing would confirm the new base index.
         while (before.report().reason() == null
                 && most <= saved.size() - keep
                 && boundary + most < natives.size()
@@ -38,7 +38,10 @@ public record Trim(int dropped, int baseIndex) {
         return Optional.empty();
     }
 
-    /** The live turn does not bear on what comes before the snapshot, and a confirmed index outweighs damage. */
+    /**
+     * Merges as if there were no live turn and no damaged line. Neither matters here: the live turn does not affect
+     * what precedes the snapshot, and a confirmed base index overrides damage.
+     */
     private static Merge merge(List<Outline> saved, @Nullable Long baseIndex, List<Outline> natives) {
         return Merge.of(
                 new Merge.Saved(saved, baseIndex, false, List.of()),

@@ -5,9 +5,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One entry of a snapshot's {@code messages}.
+ * One entry of a snapshot's {@code messages} array.
  *
- * @param crossConversation the whole object, or a missing node
+ * @param crossConversation the object that describes a message from another conversation, or a missing node
  */
 public record SavedMessage(
         String role,
@@ -28,7 +28,9 @@ public record SavedMessage(
             String input,
             @Nullable String result) {}
 
-    /** cc-web keeps the bytes elsewhere, and for a week only. */
+    /**
+     * An attachment's type and name. Its bytes are not in the snapshot: cc-web keeps them elsewhere, for a week only.
+     */
     public record Attachment(
             @Nullable String mediaType, @Nullable String fileName) {}
 }

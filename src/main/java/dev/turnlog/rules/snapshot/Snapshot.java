@@ -3,10 +3,12 @@ package dev.turnlog.rules.snapshot;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A snapshot without its messages.
+ * A snapshot's top-level fields, without its messages.
  *
- * @param threadId its Codex thread, or null if it has none yet or belongs to another agent
- * @param entries its messages, less the persistence notices
+ * @param threadId its Codex thread, or null if it has none yet or belongs to an agent other than Codex
+ * @param baseIndex {@code historySnapshotBaseIndex}: how many earlier messages it says it has trimmed away
+ * @param count {@code historySnapshotCount}: how many messages it says it has kept
+ * @param entries how many messages it really has, not counting persistence notices
  */
 public record Snapshot(
         @Nullable String sessionId,

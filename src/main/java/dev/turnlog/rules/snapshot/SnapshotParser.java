@@ -18,7 +18,10 @@ import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a snapshot as a stream, one message at a time. */
+/**
+ * Parses a snapshot as a stream, one message at a time. It skips persistence notices, the placeholder entries with
+ * which cc-web tells the user that it has trimmed older messages.
+ */
 public final class SnapshotParser {
     private static final Set<String> FIELDS = Set.of(
             "id", "agent", "codexThreadId", "title", "updated", "historySnapshotBaseIndex", "historySnapshotCount");
@@ -39,12 +42,14 @@ public final class SnapshotParser {
 
     private SnapshotParser() {}
 
-    /** Checks a file and reads all but the messages, in little memory. It is empty for JSON that is no snapshot. */
+    /**
+     * Validates a file in little memory, and returns its top-level fields, or nothing if it is JSON but not a snapshot.
+     */
     public static Optional<Snapshot> skim(InputStream file) throws IOException {
         return read(file, NAMES, SnapshotParser::message);
     }
 
-    /** Hands over each message that is not a persistence notice. */
+    /** Parses a file in full, and passes each message that is not a persistence notice to the consumer. */
     public static Optional<Snapshot> read(InputStream file, Consumer<SavedMessage> messages) throws IOException {
         return read(file, MESSAGE, node -> messages.accept(message(node)));
     }

@@ -1,2 +1,5 @@
-/** Turns a cc-web file into a snapshot. All knowledge of cc-web's format is here. */
+/**
+ * Parses snapshots. A <em>snapshot</em> is the JSON file in which cc-web, a web front end for Codex, saves its own copy
+ * of a conversation. All knowledge of cc-web's format is here.
+ */
 package dev.turnlog.rules.snapshot;
