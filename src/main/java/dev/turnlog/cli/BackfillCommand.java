@@ -17,7 +17,10 @@ import picocli.CommandLine.Mixin;
         description = "Read what is new in the files, and exit once it is in the history.",
         footer = "  turnlog backfill --codex-home ~/.codex --snapshots cc-web/sessions")
 final class BackfillCommand implements Callable<Integer> {
-    /** With no live lines to hold up, the window only keeps the input in the page cache. */
+    /**
+     * How far the shipper may run ahead of the processor. No live line waits behind it here, so the limit only makes sure
+     * that the input is still in the page cache when it is read.
+     */
     private static final long OWN_WINDOW_BYTES = 256 << 20;
 
     @Mixin
@@ -40,7 +43,7 @@ final class BackfillCommand implements Callable<Integer> {
         return 0;
     }
 
-    /** Closes the processing. */
+    /** Ships and processes all that is new, and then closes {@code processing}. */
     static void backfill(Session session, Processing processing, Shipper.Options options)
             throws IOException, InterruptedException {
         BooleanSupplier stop = () -> {

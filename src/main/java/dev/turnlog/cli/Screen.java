@@ -80,7 +80,10 @@ final class Screen {
         }
     }
 
-    /** A bar for work of which only the rest is known. */
+    /**
+     * A bar for work whose total is unknown. It is told what is left, and takes the most that it has seen as the
+     * total.
+     */
     static LongConsumer countdown(String what) {
         var most = new AtomicLong();
         return left -> progress(what, most.accumulateAndGet(left, Math::max) - left, most.get());

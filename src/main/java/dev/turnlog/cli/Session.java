@@ -13,7 +13,7 @@ import java.time.Instant;
 import org.apache.kafka.common.utils.internals.Exit;
 import org.jspecify.annotations.Nullable;
 
-/** A command's way to the topics: a cluster, and the data folder if the broker is embedded. */
+/** What a command has open: its connection to the topics, and the data folder if the broker is embedded. */
 final class Session implements AutoCloseable {
     final Path root;
     final Cluster cluster;

@@ -57,7 +57,7 @@ final class SourceOptions {
         return folders;
     }
 
-    /** For when the start has succeeded, so that a failure stays one line. */
+    /** Warns of folders that look mistaken. Call it once the start has succeeded, so that a failure stays one line. */
     static void warn(Shipper.Options options) {
         options.folders().doubts().forEach(doubt -> Screen.say("turnlog: " + doubt));
     }

@@ -42,7 +42,7 @@ final class StopSignal {
         }));
     }
 
-    /** For a command that runs until it is stopped: a signal before its first look must end it as cleanly as one after. */
+    /** Promises that the command will ask {@link #requested}, so that a signal during its start ends it cleanly too. */
     static void expect() {
         polled = true;
     }

@@ -72,7 +72,10 @@ final class KafkaBackend implements Backend {
         receiptReader.assign(cluster.partitions(Topic.RECEIPTS));
     }
 
-    /** A shipped thread has no claim. Its receipts are far less to read than the input. */
+    /**
+     * Finds a thread that came from a file, and so has no writer's claim. Receipts are far less to read than the
+     * input.
+     */
     private synchronized boolean isProcessed(String threadId) {
         TopicScan.toEnd(receiptReader, record -> {
             if (record.value() != null

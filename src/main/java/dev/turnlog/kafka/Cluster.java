@@ -41,9 +41,12 @@ import org.apache.kafka.common.serialization.StringSerializer;
 import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
 
-/** One set of topics on a cluster that answers. */
+/** A connection to one set of topics, which is all the topics under one prefix. It makes the clients for them. */
 public final class Cluster implements AutoCloseable {
-    /** Under a default broker's limit, since a record between the two limits makes a producer retry for ever. */
+    /**
+     * This is under a default broker's limit. A record that a producer allows and a broker refuses is retried for
+     * ever.
+     */
     public static final int MAX_REQUEST_BYTES = 1_040_000;
 
     private static final int ANSWER_MILLIS = 6_000;

@@ -19,7 +19,7 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
 
-/** A set's processors, as the cluster sees them. */
+/** The consumer group of a set's processors: its members, and how far it has come. */
 public final class ProcessorGroup {
     private final Cluster cluster;
 
@@ -41,7 +41,10 @@ public final class ProcessorGroup {
         }
     }
 
-    /** Ends the memberships and transactions of processors that are known to be dead, without waiting for their timeouts. */
+    /**
+     * Ends the memberships and transactions of processors that are known to be dead, without waiting for their
+     * timeouts.
+     */
     public void evict() {
         Admin admin = cluster.admin();
         if (members() > 0) {
@@ -81,7 +84,7 @@ public final class ProcessorGroup {
         return committed;
     }
 
-    /** The records before these ends whose output is not committed yet. */
+    /** Counts the records before these end offsets whose output is not committed yet. */
     public long lag(Map<TopicPartition, Long> ends) {
         if (ends.values().stream().allMatch(end -> end == 0)) {
             return 0;

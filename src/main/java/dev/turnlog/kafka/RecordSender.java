@@ -25,7 +25,7 @@ public final class RecordSender implements AutoCloseable {
     private final KafkaProducer<String, byte[]> producer;
     private final AtomicReference<@Nullable Exception> failure = new AtomicReference<>();
 
-    /** A patient courier waits out an outage of any length. */
+    /** A patient sender waits out a broker outage of any length. */
     public RecordSender(Cluster cluster, boolean patient) {
         this(
                 cluster,
@@ -44,7 +44,7 @@ public final class RecordSender implements AutoCloseable {
         this.producer = producer;
     }
 
-    /** A courier on the same connection whose failures are its own. It needs no closing. */
+    /** A sender that shares this one's producer, but whose failures affect only its own calls. It needs no closing. */
     public RecordSender withOwnFailures() {
         return new RecordSender(cluster, producer);
     }

@@ -56,7 +56,7 @@ public final class TopicScan {
         return ends.entrySet().stream().allMatch(end -> consumer.position(end.getKey()) >= end.getValue());
     }
 
-    /** What a compacted topic holds, by key. The mapper sees every value, and what it makes of the last one is kept. */
+    /** Reads a compacted topic into a map. Each key has what the mapper made of its last value, unless that is null. */
     public static <T> SortedMap<String, T> table(
             Cluster cluster, Topic topic, BiFunction<String, byte[], @Nullable T> mapper) {
         var table = new TreeMap<String, T>();

@@ -15,7 +15,7 @@ public final class TopicSets {
         return Cluster.await(cluster.admin().listTopics().names());
     }
 
-    /** Other applications may have a topic that ends in "settings", but hardly these two. */
+    /** A set is known by two of its topics, since other applications may well have one that ends in "settings". */
     static List<String> prefixes(Cluster cluster) {
         Set<String> topics = topics(cluster);
         String suffix = "." + Topic.SETTINGS.suffix();

@@ -40,7 +40,7 @@ public final class TopicSetup {
     private final Layout layout;
     private final JsonNode definitions = definitions();
 
-    /** What the operator asked for. Null leaves it to the existing topics, and else to the default. */
+    /** What the operator asked for. For a null, the existing topics decide, or the default if there are none. */
     public record Layout(
             @Nullable Integer partitions, @Nullable Short replication) {
         public static final Layout ANY = new Layout(null, null);

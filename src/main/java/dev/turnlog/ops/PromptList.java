@@ -20,7 +20,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 
-/** Prompt recall from all threads and hosts. */
+/** Lists the prompts that Codex keeps in {@code history.jsonl} for its up-arrow recall, from all hosts. */
 public final class PromptList {
     private PromptList() {}
 

@@ -30,7 +30,9 @@ import java.util.regex.Pattern;
 
 /** Writes a thread's rollout files back from the input topic, with the files that they inherit from. */
 public final class Restore implements Closeable {
-    /** A name comes from a topic, so only Codex's own form is taken, and that cannot name another folder. */
+    /**
+     * A file's name comes from a topic and cannot be trusted. Only Codex's own form is taken, which names no folder.
+     */
     private static final Pattern NAME = Pattern.compile("rollout-(\\d{4})-(\\d\\d)-(\\d\\d)T[\\w.-]{1,200}\\.jsonl");
 
     private final Cluster cluster;

@@ -144,7 +144,7 @@ public final class Verifier {
         }
     }
 
-    /** Empty if there is none. */
+    /** Describes the first difference, or returns an empty text if there is none. */
     private static String firstDifference(Conversation computed, Conversation published, boolean ignoreTitle) {
         for (View view : View.values()) {
             String found = firstDifference(

@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Who may ask.
+ * Where the server listens, and which requests it accepts.
  *
  * @param token null only on loopback
  * @param allowedHosts the names, besides localhost and plain addresses, that the server is reached by
@@ -28,7 +28,9 @@ public record Access(
         }
     }
 
-    /** A foreign name that resolves to this machine would let a web page read the history. */
+    /**
+     * Checks the Host header. Without that, a web page could point its own name at this machine and read the history.
+     */
     boolean allowsHost(@Nullable String header) {
         Matcher host = HOST.matcher(requireNonNullElse(header, "").toLowerCase(Locale.ROOT));
         return host.matches()

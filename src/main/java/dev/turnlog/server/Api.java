@@ -132,7 +132,7 @@ final class Api {
         download(context, IMAGE_TYPES.contains(type) ? type : "application/octet-stream", bytes);
     }
 
-    /** Stored bytes are never a page, whatever they hold. */
+    /** Sends stored bytes as a download, so that a browser never runs them as a web page, whatever they hold. */
     private static void download(Context context, String type, byte[] bytes) {
         context.header("Content-Security-Policy", "default-src 'none'; sandbox")
                 .header("Content-Disposition", "attachment")

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The frames of one subscription. Each is a slice of the same resolved history that the HTTP routes serve. */
 final class Frames {
-    /** cc-web's page sizes. */
+    /** How many messages cc-web expects in the first frame of a session, and in each later one. */
     static final int FIRST_PAGE = 12;
 
     static final int CHUNK = 24;

@@ -12,8 +12,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one client is owed. It holds ids and not messages, so a slow client costs little and gets each message as it is by
- * then.
+ * The requests and changes that one socket has not been answered or told yet. It holds ids and not messages, so a slow
+ * client costs little, and gets each message in its newest form.
  */
 final class Mailbox {
     private static final int REQUESTS = 64;
@@ -100,7 +100,7 @@ final class Mailbox {
         }
     }
 
-    /** Takes all that is owed, which is nothing if the wait ran out. It is null once the client has gone. */
+    /** Takes all that is waiting, which is nothing if the wait ran out. Returns null once the client has gone. */
     @SuppressWarnings("WaitNotInLoop") // The caller comes again.
     synchronized @Nullable Mail take(Duration patience) throws InterruptedException {
         if (mail.isEmpty() && !closed) {

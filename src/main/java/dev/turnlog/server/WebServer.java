@@ -25,7 +25,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
-/** Health and metrics for any role, and with a library also the API, the socket and the viewer. */
+/** Serves health and metrics for any role. Given a cache of the history, it also serves the API, socket and viewer. */
 public final class WebServer implements AutoCloseable {
     private static final String POLICY =
             "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; "

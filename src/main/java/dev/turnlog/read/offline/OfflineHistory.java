@@ -38,7 +38,9 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Sorts files by thread, and computes one thread at a time. */
+/**
+ * Computes histories from files without a broker. It sorts the files by thread, and runs the engine on one at a time.
+ */
 public final class OfflineHistory implements Folders.Visitor {
     private static final String HOST = "localhost";
 

@@ -185,7 +185,9 @@ public final class HistoryCache implements AutoCloseable {
         listeners.forEach(listener -> listener.accept(change));
     }
 
-    /** The position is saved only behind both indexes, so that a crash can only repeat work. */
+    /**
+     * Saves the position only once both indexes hold all before it. A crash can then repeat work, but never lose any.
+     */
     private void save() throws IOException {
         if (indexer.isIdle() && ready) {
             if (unsaved || !Files.exists(folder.resolve("position.json"))) {

@@ -20,7 +20,10 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Indexes text behind the follower, so that a large backlog holds up no live change. It reads each message as it is by then. */
+/**
+ * Indexes text on a thread of its own, so that a large backlog holds up no live change. It queues only ids, and reads
+ * each message as it is when its turn comes.
+ */
 public final class Indexer {
     /** Past this many changed messages, a thread is indexed afresh, so the queue holds little for each. */
     private static final int QUEUED_IDS = 200;

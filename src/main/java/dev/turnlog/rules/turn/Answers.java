@@ -33,7 +33,10 @@ final class Answers {
         this.timeline = timeline;
     }
 
-    /** The fragments whose twin has not been seen. A plan's item takes the place of its event, which lacks the plan. */
+    /**
+     * Returns the fragments that are new. Codex stores most of them twice, as an event and as an item, and these two
+     * copies are called twins. A proposed plan is only in the item, so that takes the place of its event.
+     */
     List<String> withoutRepeats(Event.Output output) {
         List<String> fragments = output.fragments();
         if (!output.reasoning() && output.channel() == Event.Channel.EVENT) {
@@ -76,7 +79,7 @@ final class Answers {
         Message.Builder message = edit(draft);
         message.addText(fragment, store);
         Gist before = draft.gist;
-        // A plan has no text event, and is still no summary.
+        // Text that no event showed may be a compaction's summary. A plan never has such an event, so it is exempt.
         boolean unshown = twinless && !Markers.proposesPlan(fragment);
         draft.lastText = new LastText(Gist.hashOf(Markers.asShown(fragment)), fragment.length(), unshown, before);
         draft.gist = before.plus(fragment);
@@ -150,7 +153,10 @@ final class Answers {
         }
     }
 
-    /** Whether an image without text is one that the model asked for, and no human's. Newer versions return it. */
+    /**
+     * Codex 0.98 hands an image that the model asked to see back as if the user had sent it. This returns whether such
+     * an image is due, and counts it as delivered.
+     */
     boolean takeViewedImage() {
         if (own.draft == null || own.draft.viewedImages == 0) {
             return false;
@@ -187,7 +193,8 @@ final class Answers {
         }
         String end = summary.substring(Math.max(0, summary.length() - last.length()));
         boolean quoted = !end.isEmpty() && Gist.hashOf(Markers.asShown(end)) == last.hash();
-        // Compaction by the provider leaves no summary, so a text before it may be real in a file without twins.
+        // When the model's provider compacts, there is no summary. So in a file that has no text events at all, the
+        // text before such a compaction is a real answer.
         if (!quoted
                 && !(last.twinless()
                         && (state.dialect.sawTextEvents || (state.dialect.sawEvents && !summary.isEmpty())))) {
@@ -255,7 +262,7 @@ final class Answers {
         }
     }
 
-    /** Each new outline makes the merge align again, so an open message gets one only when it must. */
+    /** Stores the message with a new outline. That makes the merge run again, so callers do it only when they must. */
     private void show(Message.Builder builder, Draft draft) {
         Message message = builder.build();
         store.put(message, Outline.of(message, 0, draft.gist, true));

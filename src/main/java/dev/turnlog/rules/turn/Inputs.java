@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Tells a human's input from replies and injected context, and makes one message of each input. */
 final class Inputs {
-    /** An item's event follows at once, so few wait, and their size is bounded with them. */
+    /** An item's event follows it at once, so only a few items ever wait. These limits keep the stored state small. */
     private static final int CANDIDATES = 8;
 
     private static final int CANDIDATE_IMAGES = 64;
@@ -72,7 +72,10 @@ final class Inputs {
         own.candidates.add(new Candidate(hash, position, held));
     }
 
-    /** The file turns out to have events. Items that were taken for prompts need one too, unless this answers them. */
+    /**
+     * Called at a file's first event. Until now every unmarked item was taken for a prompt, since the file might have had
+     * no events. Those items now become notes, unless this event is their twin or is the agent's answer to them.
+     */
     void firstEvent(Event event) {
         if (event instanceof Event.Output || event instanceof Event.TurnAborted) {
             own.candidates.clear();
@@ -123,7 +126,7 @@ final class Inputs {
         boolean otherClient = last.clientId() != null
                 && event.clientId() != null
                 && !last.clientId().equals(event.clientId());
-        // Where no event begins turns, a second item is a second turn: the user tried again.
+        // In a file without turn events, the same text in a second item means that the user tried again.
         boolean otherTurn = hasItem && !requireNonNull(state.turns.turn).explicit;
         // An item may differ from its event in whitespace. Two events that do are two inputs.
         boolean otherText = last.hash() != hash

@@ -1,6 +1,6 @@
 package dev.turnlog.rules.turn;
 
-/** Whose line this is. */
+/** Where a line comes from, which decides whether it is shown and whose tokens it counts. */
 public enum LineOrigin {
     /** In the thread's current file. */
     OWN,

@@ -14,7 +14,7 @@ public interface NativeStore extends ContentStore {
 
     void add(Note note);
 
-    /** Stores a message. With no outline it is kept but not shown. */
+    /** Stores a message. Without an outline, which is what the merge sees of it, it is kept but not published. */
     void put(Message message, @Nullable Outline outline);
 
     /** Stores a change that leaves the message's outline as it is, but for its turn. */
@@ -29,7 +29,7 @@ public interface NativeStore extends ContentStore {
     /** Sets a mark, or removes it if the position is null. */
     void mark(Index index, String name, @Nullable Long position);
 
-    /** Ways to find a position. */
+    /** The indexes that lead from a name to a position. */
     enum Index {
         MESSAGE_ID,
         /** By the turn's number among those that are not undone. */

@@ -5,7 +5,7 @@ import dev.turnlog.rules.rollout.Event;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A thread's status as its events leave it. The topology and a live thread handle both fold it here. */
+/** How events change a thread's status. The topology and the library's {@code CodexThread} both use this rule. */
 public final class StatusRule {
     private static final Set<String> INTERRUPTIONS = Set.of("interrupted", "budget_limited");
 

@@ -10,7 +10,7 @@ import dev.turnlog.rules.rollout.Picture;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Gives messages and notes their positions, and messages ids that no other has. */
+/** Gives each message and note its position in the thread, and each message an id that no other has. */
 final class Timeline {
     private static final int TITLE_CODE_POINTS = 80;
 
@@ -39,7 +39,10 @@ final class Timeline {
         return message;
     }
 
-    /** Counts a message, and returns its id: the wanted one, with a number from {@code nth} on if that is not 1. */
+    /**
+     * Counts a message and returns its id. That is the wanted id, with {@code :nth} after it unless {@code nth} is 1. If
+     * another message has that id, a higher number is used.
+     */
     String admit(String wanted, int nth, long position) {
         // Ids that many messages want get the position as their number, so that finding one stays quick.
         String id = nth == 1 ? wanted : wanted + ":" + nth;

@@ -34,12 +34,12 @@ final class Turns {
         if (turn == null || !(turn.key.equals(turnId) || (turn.open && (turn.explicit || turnId == null)))) {
             return begin(turnId, false);
         }
-        // A context that output follows was for this turn.
+        // Output has followed the last turn context, so that context named this turn and not the next.
         own.nextTurnKey = null;
         return turn;
     }
 
-    /** Input steers a turn that has a start event. In other files each input begins a turn. */
+    /** The turn that input joins. Input steers an open turn that has a start event, and otherwise begins a new turn. */
     Turn forInput(@Nullable String turnId) {
         Turn turn = own.turn;
         return turn != null
@@ -89,7 +89,7 @@ final class Turns {
         return turn;
     }
 
-    /** Leaves a turn that no event has ended. */
+    /** Closes the newest turn, if no event has ended it, because another begins or it is undone. */
     private void leave() {
         if (own.turn != null) {
             answers.close(own.turn.explicit && own.turn.open ? MessageStatus.ABANDONED : MessageStatus.COMPLETED);
@@ -139,7 +139,9 @@ final class Turns {
         }
     }
 
-    /** An id that no turn has, as at the end of a review, means the open turn. */
+    /**
+     * Whether an end event is for a turn before the newest. An id that no turn has, as in a review, means the newest.
+     */
     private boolean endsAnEarlierTurn(@Nullable String turnId) {
         return turnId != null
                 && !turnId.equals(timeline.turnKey())

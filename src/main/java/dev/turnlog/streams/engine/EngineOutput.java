@@ -12,7 +12,7 @@ public interface EngineOutput {
     default void count(Fate fate, long bytes) {}
 
     enum Fate {
-        /** A line that a rule read. */
+        /** A line that a rule has used. */
         USED,
         /** A blank line, or one of a type that holds nothing for a history. */
         SKIPPED,

@@ -26,14 +26,14 @@ import java.util.List;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** Builds a thread's head, and sends it if it has changed. */
+/** Builds a thread's head, which is its record without the messages, and sends it if it has changed. */
 final class HeadPublisher {
 
     private final ThreadUpdate thread;
     private final ThreadState state;
     private final List<GenerationState> whole;
 
-    /** The generations come greatest first. */
+    /** {@code whole} lists the generations that have reached their file's end, greatest first. */
     HeadPublisher(ThreadUpdate thread, List<GenerationState> whole) {
         this.thread = thread;
         this.state = thread.state;

@@ -27,7 +27,7 @@ final class NativeEntries implements NativeStore {
     /** Positions from here on were made by this range, and the store need not be asked for them. */
     private final long firstNew;
 
-    /** An entry as it is now, or null if it is removed, and its slot as it is stored. */
+    /** One position: its entry as it is now, which is null if it was removed, and the slot that the store still has. */
     private static final class Pending {
         @Nullable
         Entry entry;

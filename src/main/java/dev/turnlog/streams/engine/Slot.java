@@ -4,7 +4,9 @@ import dev.turnlog.records.Keys;
 import dev.turnlog.records.Outline;
 import org.jspecify.annotations.Nullable;
 
-/** The index row of a message or a note. The merge reads these and never the messages. */
+/**
+ * A small row that stands for a message or a note. The merge reads these, so it never loads the messages themselves.
+ */
 record Slot(
         long position, String id, long version, @Nullable Outline outline) {
     String keySuffix() {

@@ -10,7 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What is stored once for a thread. */
+/** What is stored once for each thread. {@code schemas/ThreadState.avsc} explains the fields. */
 final class ThreadState {
     List<String> generations = new ArrayList<>();
 

@@ -5,7 +5,10 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The running checksum at each line's end in one range. It shows whether a shorter copy is a start of this one. */
+/**
+ * The running checksum at the end of each line in one range. With these, a shorter copy of a file can be told to be a
+ * prefix of a longer one, or to differ from it, without keeping the bytes of either.
+ */
 record Trail(ByteBuffer points) {
     private static final int POINT_BYTES = Long.BYTES + Integer.BYTES;
 

@@ -9,14 +9,14 @@ import java.util.EnumSet;
 import java.util.Map;
 import java.util.concurrent.atomic.LongAdder;
 
-/** What this process's processors have done, work in aborted transactions included. */
+/** What this process has read, stored and sent. Work in aborted transactions counts too. */
 public final class Counters {
     public final Counter storeReads = new Counter();
     public final Counter storeWrites = new Counter();
     private final Map<EngineOutput.Fate, Counter> read = all(EngineOutput.Fate.class);
     private final Map<Topic, Counter> sent = all(Topic.class);
 
-    /** Things, and their bytes. */
+    /** Counts records or lines, and their bytes. */
     public static final class Counter {
         private final LongAdder count = new LongAdder();
         private final LongAdder bytes = new LongAdder();

@@ -12,7 +12,7 @@ import java.util.function.LongConsumer;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/** Sees to it that a set's input is processed: by its group if that has members, and else in this process. */
+/** Makes sure that a set's input is processed: by the processors that run already, or else by one in this process. */
 public final class Processing implements AutoCloseable {
     private static final Duration POLL = Duration.ofMillis(100);
     private static final Duration MEMBER_CHECK = Duration.ofSeconds(2);

@@ -21,12 +21,12 @@ import org.apache.kafka.streams.Topology;
 import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse;
 import org.jspecify.annotations.Nullable;
 
-/** One running instance of the topology. */
+/** Runs the topology in this process, with turnlog's settings for Kafka Streams. */
 public final class StreamsRunner implements AutoCloseable {
     /** The longest single record, a 256 MiB line or snapshot, takes some ten seconds. */
     static final Duration TRANSACTION_TIMEOUT = Duration.ofSeconds(60);
 
-    /** Each may hold a huge line, and two of those fit in the default heap. */
+    /** Each stream thread may hold a huge line, and only two of those fit in the default heap. */
     private static final int MAX_THREADS = 2;
 
     private final KafkaStreams streams;
