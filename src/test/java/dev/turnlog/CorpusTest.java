@@ -1,8 +1,12 @@
 package dev.turnlog;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.turnlog.support.Hashes;
 import dev.turnlog.testing.Export;
 import dev.turnlog.testing.Rules;
 import dev.turnlog.testing.Script;
@@ -64,10 +68,27 @@ class CorpusTest {
                             .isEqualTo(wanted.path(field));
                 }
             }
-            assertThat(messages.get(i).path("parts"))
-                    .filteredOn(part -> part.has("callId"))
-                    .hasSize(wanted.path("tools").size());
+            checkTools(wanted, messages.get(i), i);
         }
         assertThat(export.thread().path("unknownTypes")).isEmpty();
+    }
+
+    /** {@code tools} has the ids of all calls, in order. {@code outputSha256} has the start of some outputs' hashes. */
+    private static void checkTools(JsonNode wanted, JsonNode message, int index) {
+        ArrayNode ids = Script.JSON.createArrayNode();
+        ObjectNode hashes = Script.JSON.createObjectNode();
+        for (JsonNode part : message.path("parts")) {
+            if (part.path("type").asText().equals("tool")) {
+                ids.add(part.path("callId"));
+                byte[] output = part.path("output").asText("").getBytes(UTF_8);
+                hashes.put(part.path("callId").asText(), Hashes.sha256(output).substring(0, 12));
+            }
+        }
+        assertThat(ids).as("message %d, tools", index).containsExactlyElementsOf(wanted.path("tools"));
+        wanted.path("outputSha256")
+                .properties()
+                .forEach(output -> assertThat(hashes.path(output.getKey()).asText())
+                        .as("message %d, output of %s", index, output.getKey())
+                        .isEqualTo(output.getValue().asText()));
     }
 }
