@@ -3,6 +3,7 @@ package dev.turnlog;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turnlog.records.Topic;
+import dev.turnlog.records.avro.Codec;
 import dev.turnlog.streams.topology.HistoryTopology;
 import dev.turnlog.support.Inlined;
 import java.io.File;
@@ -10,8 +11,10 @@ import java.io.IOException;
 import java.lang.reflect.Modifier;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -36,28 +39,63 @@ class CompatibilityTest {
                 .toList();
     }
 
+    /** Only the processors read these, and those are upgraded together. All other schemas stand in topics. */
+    private static final Set<String> STORE_ONLY =
+            Set.of("ThreadState", "GenerationState", "Slot", "Mark", "Published", "Trail");
+
+    private static List<Schema> schemasIn(Path folder) throws IOException {
+        var schemas = new ArrayList<Schema>();
+        for (File file : folder.toFile().listFiles(File::isFile)) {
+            schemas.add(new Schema.Parser().parse(file));
+        }
+        return schemas;
+    }
+
+    private static Schema current(Schema released) throws IOException {
+        return new Schema.Parser().parse(new File("schemas", released.getName() + ".avsc"));
+    }
+
     @Test
-    void everyReleasedSchemaCanStillBeRead() throws IOException {
-        File[] files = RELEASED.resolve("schemas").toFile().listFiles();
-        assertThat(files).hasSizeGreaterThan(20);
-        for (File file : files) {
-            Schema released = new Schema.Parser().parse(file);
-            Schema current = new Schema.Parser().parse(new File("schemas", file.getName()));
-            assertThat(SchemaCompatibility.checkReaderWriterCompatibility(current, released)
-                            .getResult()
-                            .getIncompatibilities())
-                    .isEmpty();
-            assertThat(SchemaNormalization.toParsingForm(current))
-                    .as("Codec reads only the current %s", file.getName())
+    void aRecordOnAReleasedTopicKeepsItsFingerprint() throws IOException {
+        List<Schema> frozen = schemasIn(RELEASED.resolve("schemas")).stream()
+                .filter(schema -> !STORE_ONLY.contains(schema.getName()))
+                .toList();
+        assertThat(frozen).hasSize(18);
+        for (Schema released : frozen) {
+            assertThat(SchemaNormalization.toParsingForm(current(released)))
                     .isEqualTo(SchemaNormalization.toParsingForm(released));
         }
     }
 
     @Test
-    void everySchemaIsDocumentedAndMatchesItsClassInOrder() throws IOException {
-        for (File file : new File("schemas").listFiles()) {
-            check(new Schema.Parser().parse(file));
+    void aReleasedStoreValueIsReadWithTheSchemaThatWroteIt() throws IOException {
+        List<Schema> stored = schemasIn(RELEASED.resolve("schemas")).stream()
+                .filter(schema -> STORE_ONLY.contains(schema.getName()))
+                .toList();
+        assertThat(stored).hasSameSizeAs(STORE_ONLY);
+        for (Schema released : stored) {
+            assertThat(SchemaCompatibility.checkReaderWriterCompatibility(current(released), released)
+                            .getResult()
+                            .getIncompatibilities())
+                    .isEmpty();
+            var bytes = new org.apache.avro.message.BinaryMessageEncoder<>(
+                    org.apache.avro.generic.GenericData.get(), released);
+            for (Object value : new org.apache.avro.util.RandomData(released, 20, 1L)) {
+                Class<?> type = named(released).stream()
+                        .filter(c -> c.getPackageName().endsWith("engine"))
+                        .findFirst()
+                        .orElseThrow();
+                Object read = Codec.decode(bytes.encode(value).array(), type);
+                assertThat(Codec.decode(Codec.encode(read), type))
+                        .usingRecursiveComparison()
+                        .isEqualTo(read);
+            }
         }
+    }
+
+    @Test
+    void everySchemaIsDocumentedAndMatchesItsClassInOrder() throws IOException {
+        schemasIn(Path.of("schemas")).forEach(CompatibilityTest::check);
     }
 
     private static Stream<String> fieldsOf(Class<?> type) {

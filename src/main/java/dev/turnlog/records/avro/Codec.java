@@ -9,7 +9,11 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.avro.AvroRuntimeException;
 import org.apache.avro.Schema;
 import org.apache.avro.SchemaNormalization;
@@ -17,10 +21,18 @@ import org.apache.avro.io.BinaryEncoder;
 import org.apache.avro.io.DatumReader;
 import org.apache.avro.io.DecoderFactory;
 import org.apache.avro.io.EncoderFactory;
+import org.jspecify.annotations.Nullable;
 
-/** Avro's single-object encoding. A class's schema is {@code schemas/<its name>.avsc}. */
+/**
+ * Avro's single-object encoding: a marker, the fingerprint of the schema, then the value. A class is written with
+ * {@code schemas/<its name>.avsc}, and read with whichever schema wrote it. Those of earlier releases are
+ * {@code schemas/former/<its name>.1.avsc}, {@code .2.avsc} and so on.
+ */
 public final class Codec {
     private static final int HEADER_BYTES = 10;
+
+    /** The bytes C3 01, read with the low one first. */
+    private static final short MARKER = 0x01C3;
 
     private static final ClassValue<Codec> CODECS = new ClassValue<>() {
         @Override
@@ -36,32 +48,67 @@ public final class Codec {
         final BinaryEncoder encoder = EncoderFactory.get().binaryEncoder(bytes, null);
     }
 
-    /** The marker, then the schema's fingerprint. */
-    private final byte[] header;
+    /** A well-formed record whose schema this version does not have. A newer turnlog may have written it. */
+    public static final class UnknownSchema extends Failure {
+        private static final long serialVersionUID = 1;
 
+        private UnknownSchema(Class<?> type, long fingerprint) {
+            super("a record has no " + type.getSimpleName() + " schema that this version knows (its fingerprint is "
+                    + HexFormat.of().toHexDigits(fingerprint) + "); upgrade the program that reads it");
+        }
+    }
+
+    private final Class<?> type;
+    private final Schema schema;
+    private final RecordModel model;
+    private final long fingerprint;
+    private final byte[] header;
     private final ValueWriter writer;
     private final DatumReader<Object> reader;
 
+    /** Readers of the former schemas, by fingerprint. Most processes never need them, so they are loaded late. */
+    private volatile @Nullable Map<Long, DatumReader<Object>> formerReaders;
+
     private Codec(Class<?> type) {
-        Schema schema = schemaOf(type);
-        var model = new RecordModel(type);
+        this.type = type;
+        schema = schemaOf(type);
+        model = new RecordModel(type);
+        fingerprint = SchemaNormalization.parsingFingerprint64(schema);
         header = ByteBuffer.allocate(HEADER_BYTES)
                 .order(ByteOrder.LITTLE_ENDIAN)
-                .put((byte) 0xC3)
-                .put((byte) 1)
-                .putLong(SchemaNormalization.parsingFingerprint64(schema))
+                .putShort(MARKER)
+                .putLong(fingerprint)
                 .array();
         writer = ValueWriter.of(schema, model);
         reader = model.createDatumReader(schema, schema);
     }
 
     public static Schema schemaOf(Class<?> type) {
-        String name = "/dev/turnlog/schemas/" + type.getSimpleName() + ".avsc";
-        try (InputStream in = requireNonNull(Codec.class.getResourceAsStream(name), name)) {
-            return new Schema.Parser().setValidateDefaults(false).parse(in);
+        return requireNonNull(load(type.getSimpleName()), type.getSimpleName());
+    }
+
+    private static @Nullable Schema load(String name) {
+        try (InputStream in = Codec.class.getResourceAsStream("/dev/turnlog/schemas/" + name + ".avsc")) {
+            return in == null
+                    ? null
+                    : new Schema.Parser().setValidateDefaults(false).parse(in);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    private @Nullable DatumReader<Object> formerReader(long written) {
+        Map<Long, DatumReader<Object>> readers = formerReaders;
+        if (readers == null) {
+            readers = Stream.iterate(1, number -> number + 1)
+                    .map(number -> load("former/" + type.getSimpleName() + "." + number))
+                    .takeWhile(Objects::nonNull)
+                    .collect(Collectors.toMap(
+                            SchemaNormalization::parsingFingerprint64,
+                            former -> model.createDatumReader(former, schema)));
+            formerReaders = readers;
+        }
+        return readers.get(written);
     }
 
     public static byte[] encode(Object value) {
@@ -79,20 +126,43 @@ public final class Codec {
         }
     }
 
-    /** Decodes a value of the type or, for a sealed interface, of any of its records. */
+    /**
+     * Decodes a value of the type or, for a sealed interface, of any of its records.
+     *
+     * @throws UnknownSchema if it is Avro of another schema, and a plain {@link Failure} for any other bytes
+     */
     public static <T> T decode(byte[] bytes, Class<T> type) {
-        if (bytes.length >= HEADER_BYTES) {
-            for (Class<?> candidate : type.isSealed() ? type.getPermittedSubclasses() : new Class<?>[] {type}) {
-                Codec codec = CODECS.get(candidate);
-                if (Arrays.equals(codec.header, 0, HEADER_BYTES, bytes, 0, HEADER_BYTES)) {
-                    return type.cast(codec.read(bytes));
-                }
+        ByteBuffer header = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
+        if (bytes.length < HEADER_BYTES || header.getShort() != MARKER) {
+            throw new Failure("a record has no " + type.getSimpleName() + " schema that this version knows");
+        }
+        long written = header.getLong();
+        Class<?>[] candidates = type.isSealed() ? type.getPermittedSubclasses() : new Class<?>[] {type};
+        for (Class<?> candidate : candidates) {
+            Codec codec = CODECS.get(candidate);
+            if (codec.fingerprint == written) {
+                return type.cast(read(codec.reader, bytes));
             }
         }
-        throw new Failure("a record has no " + type.getSimpleName() + " schema that this version knows");
+        for (Class<?> candidate : candidates) {
+            DatumReader<Object> former = CODECS.get(candidate).formerReader(written);
+            if (former != null) {
+                return type.cast(read(former, bytes));
+            }
+        }
+        throw new UnknownSchema(type, written);
     }
 
-    private Object read(byte[] bytes) {
+    /** Returns null for a record that a newer turnlog may have written. It suits topics that are read afresh each time. */
+    public static <T> @Nullable T decodeIfKnown(byte[] bytes, Class<T> type) {
+        try {
+            return decode(bytes, type);
+        } catch (UnknownSchema newer) {
+            return null;
+        }
+    }
+
+    private static Object read(DatumReader<Object> reader, byte[] bytes) {
         try {
             return reader.read(
                     null, DecoderFactory.get().binaryDecoder(bytes, HEADER_BYTES, bytes.length - HEADER_BYTES, null));

@@ -36,6 +36,9 @@ final class StoreTables {
     /** The position of the message whose call waits for a result, by the call's id. */
     static final StoreTable<Named, Mark> OPEN_CALLS = new StoreTable<>("call", Named::key, Mark.class);
 
+    /** The chunks of a blob that a later line may add to, by the blob's hash, a slash and the chunk's number. */
+    static final StoreTable<Named, Chunk> RETAINED = new StoreTable<>("retained", Named::key, Chunk.class);
+
     /** The pieces of a line whose end has not arrived, by their number. */
     static final StoreTable<At, Chunk> LINE_PIECES = new StoreTable<>("piece", At::key, Chunk.class);
 

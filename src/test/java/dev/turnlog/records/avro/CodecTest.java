@@ -174,7 +174,7 @@ class CodecTest {
     }
 
     static Stream<String> schemas() {
-        return Stream.of(new File("schemas").list())
+        return Stream.of(new File("schemas").list((folder, name) -> name.endsWith(".avsc")))
                 .map(name -> name.replace(".avsc", ""))
                 .sorted();
     }
@@ -269,7 +269,7 @@ class CodecTest {
     private static void assertUnknown(byte[] bytes, Class<?> type) {
         assertThatThrownBy(() -> Codec.decode(bytes, type))
                 .isInstanceOf(Failure.class)
-                .hasMessage("a record has no %s schema that this version knows", type.getSimpleName());
+                .hasMessageStartingWith("a record has no %s schema that this version knows", type.getSimpleName());
     }
 
     private static void assertCorrupt(byte[] bytes, Class<?> type) {
