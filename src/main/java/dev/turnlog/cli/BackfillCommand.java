@@ -38,13 +38,12 @@ final class BackfillCommand implements Callable<Integer> {
         Shipper.Options options =
                 sources.options(false, target.bootstrapServers == null ? OWN_WINDOW_BYTES : Shipper.LIVE_WINDOW_BYTES);
         try (Session session = target.open(DataFolder.Use.WRITE, false)) {
-            backfill(session, process.open(target, session, false), options);
+            return backfill(session, process.open(target, session, false), options) ? 0 : 1;
         }
-        return 0;
     }
 
-    /** Ships and processes all that is new, and then closes {@code processing}. */
-    static void backfill(Session session, Processing processing, Shipper.Options options)
+    /** Ships and processes all that is new, and closes {@code processing}. Returns whether no thread is stopped. */
+    static boolean backfill(Session session, Processing processing, Shipper.Options options)
             throws IOException, InterruptedException {
         BooleanSupplier stop = () -> {
             session.checkSpace();
@@ -66,9 +65,13 @@ final class BackfillCommand implements Callable<Integer> {
             if (!done) {
                 throw new Failure("stopped before the end; run it again to go on");
             }
+            // Under processors of another release, this is only a shipper.
+            boolean sound = (!session.isEmbedded() && processing.findsOtherRules())
+                    || RebuildDisplay.await(processing, stop, thread -> true);
             SourceOptions.warn(options);
             Screen.say(Notices.summary(report));
             Totals.read(session.cluster).describe().forEach(Screen::say);
+            return sound;
         }
     }
 }

@@ -15,7 +15,6 @@ import dev.turnlog.model.Source;
 import dev.turnlog.model.View;
 import dev.turnlog.read.format.Terminal;
 import dev.turnlog.read.format.TextFormat;
-import dev.turnlog.streams.topology.Processing;
 import dev.turnlog.streams.topology.StreamsRunner;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -40,13 +39,14 @@ final class DemoCommand implements Callable<Integer> {
                 List.of(examples.resolve("snapshots").toString()));
         folders.requirePresent();
         Path root = Files.createTempDirectory("turnlog-demo");
+        DataFolder.prepare(root, true);
         Screen.say("Starting a Kafka broker and reading examples/ ...");
         try (Session session = Session.embedded(root, DataFolder.Use.WRITE, null, Connection.to(""))) {
             new TopicSetup(session.cluster, new TopicSetup.Layout(1, null)).prepare(null);
             var options = new StreamsRunner.Options(root.resolve("state"), true, true, 0, null);
             BackfillCommand.backfill(
                     session,
-                    new Processing(session.cluster, options),
+                    session.processing(session.cluster, options),
                     new Shipper.Options(folders, "demo", false, Shipper.LIVE_WINDOW_BYTES));
             try (HistoryReader reader = session.reader()) {
                 HistoryThread merged = reader.threads().stream()

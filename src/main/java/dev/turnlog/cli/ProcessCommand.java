@@ -30,6 +30,7 @@ final class ProcessCommand extends LongRunningCommand {
         Access access = http.access(target, null);
         try (Session session = target.open(DataFolder.Use.WRITE, false);
                 Processing processing = process.open(target, session, true);
+                var status = new StatusWatch(session.cluster);
                 WebServer server = HttpOptions.serve(
                         access, null, () -> new Metrics().processor(processing).totals(session.cluster))) {
             watch(session::checkSpace);

@@ -6,6 +6,7 @@ import dev.turnlog.kafka.TopicSetup;
 import dev.turnlog.rules.ReplyPattern;
 import dev.turnlog.streams.topology.Processing;
 import dev.turnlog.streams.topology.StreamsRunner;
+import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -37,13 +38,13 @@ final class ProcessOptions {
     }
 
     /** Prepares the topics. */
-    Processing open(TargetOptions target, Session session, boolean live) {
+    Processing open(TargetOptions target, Session session, boolean live) throws IOException {
         new TopicSetup(session.cluster, layout.layout(target)).prepare(replyPattern);
-        return new Processing(session.cluster, options(session, live));
+        return session.processing(session.cluster, options(session, session.becomeOnlyWriter(), live));
     }
 
-    StreamsRunner.Options options(Session session, boolean live) {
+    StreamsRunner.Options options(Session session, boolean alone, boolean live) {
         return new StreamsRunner.Options(
-                session.root.resolve("state"), session.isEmbedded(), live, standbyReplicas, layout.replication);
+                session.root.resolve("state"), alone, live, standbyReplicas, layout.replication);
     }
 }

@@ -4,24 +4,45 @@ import dev.turnlog.kafka.Cluster;
 import dev.turnlog.model.Connection;
 import dev.turnlog.model.Failure;
 import dev.turnlog.ops.Replay;
+import dev.turnlog.ops.Totals;
 import dev.turnlog.read.format.Terminal;
+import dev.turnlog.records.Control;
+import dev.turnlog.records.Topic;
 import dev.turnlog.streams.topology.Processing;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
         name = "replay",
-        description = "Rebuild the history from the input topics into a new set. Run it again to resume.",
-        footer = "  turnlog replay --to turnlog2 --without 019b7c3e-5d1a-7f20-9c41-0a5e6f7d8b90")
+        description = "Rebuild the history from the input topics: in place, or with --to into a new set.",
+        footer = "  turnlog replay --thread 019b7c")
 final class ReplayCommand implements Callable<Integer> {
-    @Option(names = "--to", required = true, paramLabel = "PREFIX", description = "The new set's prefix.")
+    /** How long a processor that is just starting on the same data folder may take to join its group. */
+    private static final Duration JOINING = Duration.ofSeconds(15);
+
+    @Option(names = "--thread", paramLabel = "ID", description = "Rebuild only this thread. A unique prefix is enough.")
+    @Nullable
+    String thread;
+
+    @Option(
+            names = "--skip-unknown",
+            description = "With --thread: leave its records of unknown schemas among the dead letters, and go on.")
+    boolean skipUnknown;
+
+    @Option(
+            names = "--to",
+            paramLabel = "PREFIX",
+            description = "Build a new set under this prefix. Run it again to resume.")
+    @Nullable
     String to;
 
     @Option(
@@ -40,6 +61,43 @@ final class ReplayCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, InterruptedException {
         process.check(target);
+        target.require(to == null || thread == null, "--thread rebuilds in place, so it cannot go with --to");
+        target.require(to != null || without.isEmpty(), "--without needs --to");
+        target.require(thread != null || !skipUnknown, "--skip-unknown needs --thread");
+        return to == null ? inPlace() : intoNewSet(to);
+    }
+
+    private int inPlace() throws IOException, InterruptedException {
+        try (Session session = target.read()) {
+            String threadId = thread == null ? null : ThreadLookup.resolveStored(session.cluster, thread);
+            // Refuses a set that does not exist, which preparing would make.
+            session.cluster.partitionCount(Topic.HISTORY);
+            session.upgradeEmbedded();
+            try (Processing processing = process.open(target, session, false)) {
+                if (!session.becomeOnlyWriter() && processing.findsOtherRules()) {
+                    return 1;
+                }
+                if (session.isEmbedded() && !session.becomeOnlyWriter()) {
+                    processing.waitForOthers(JOINING);
+                }
+                processing.request(
+                        threadId == null
+                                ? Control.RebuildRequest.ALL
+                                : Control.RebuildRequest.of(threadId, skipUnknown));
+                boolean sound = RebuildDisplay.await(
+                        processing, () -> mustStop(session), id -> threadId == null || id.equals(threadId));
+                Totals.read(session.cluster).describe().forEach(Screen::say);
+                return sound ? 0 : 1;
+            }
+        }
+    }
+
+    private static boolean mustStop(Session session) {
+        session.checkSpace();
+        return StopSignal.requested();
+    }
+
+    private int intoNewSet(String to) throws IOException, InterruptedException {
         target.valid(() -> Connection.to("").withTopicPrefix(to));
         target.require(!to.equals(target.topicPrefix), "--to must differ from the current prefix");
         try (Session session = target.read();
@@ -49,25 +107,23 @@ final class ReplayCommand implements Callable<Integer> {
             if (!unknown.isEmpty()) {
                 throw new Failure("there is no thread " + String.join(", ", unknown) + "; --without takes whole ids");
             }
+            session.upgradeEmbedded();
             session.prepareSet(fresh);
             replay.prepare(process.replyPattern, process.layout.layout(target));
             Screen.say("Replaying " + target.topicPrefix + " into " + to + ".");
-            try (var processing = new Processing(fresh, process.options(session, false))) {
-                BooleanSupplier stop = () -> {
-                    session.checkSpace();
-                    return StopSignal.requested();
-                };
+            try (var processing = session.processing(fresh, process.options(session, session.isEmbedded(), false))) {
+                BooleanSupplier stop = () -> mustStop(session);
                 if (!replay.copyInput(stop, Screen.countdown("Copying"))
                         || !processing.drain(stop, Screen.countdown("Replaying"))) {
                     throw new Failure("stopped before the end; run it again to go on");
                 }
             }
-            report(replay.compare());
+            report(to, replay.compare());
         }
         return 0;
     }
 
-    private void report(Replay.Comparison comparison) {
+    private static void report(String to, Replay.Comparison comparison) {
         comparison.differing().forEach((id, how) -> Screen.print(id + "  " + how));
         comparison
                 .heirs()

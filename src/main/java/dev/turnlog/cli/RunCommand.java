@@ -39,6 +39,7 @@ final class RunCommand extends LongRunningCommand {
                 Processing processing = process.open(target, session, true);
                 var shipper = new Shipper(session.cluster, options, new Notices(() -> {}));
                 HistoryCache cache = access == null ? null : session.cache().start();
+                var status = new StatusWatch(session.cluster);
                 WebServer server = HttpOptions.serve(
                         access,
                         cache,

@@ -6,7 +6,10 @@ import dev.turnlog.kafka.embedded.DataFolder;
 import dev.turnlog.model.Connection;
 import dev.turnlog.model.Failure;
 import dev.turnlog.read.search.HistoryCache;
+import dev.turnlog.streams.topology.Processing;
+import dev.turnlog.streams.topology.StreamsRunner;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -66,6 +69,9 @@ final class Session implements AutoCloseable {
                     Cluster.connect(
                             new Connection(folder.address(), connection.topicPrefix(), connection.kafkaSettings())),
                     folder);
+            if (use == DataFolder.Use.WRITE) {
+                DataFolder.upgrade(root);
+            }
             if (damaged) {
                 Screen.say("The machine went down uncleanly. Rebuilding the history from its input.");
                 folder.powerCut().repair(session.cluster, root.resolve("state"));
@@ -74,6 +80,37 @@ final class Session implements AutoCloseable {
         } catch (IOException | RuntimeException e) {
             folder.close();
             throw e;
+        }
+    }
+
+    /** Whether no other process can be writing to the embedded broker, now or while this session lasts. */
+    boolean becomeOnlyWriter() throws IOException {
+        return folder != null && folder.becomeWriter();
+    }
+
+    /** Processing for a set of this cluster, with its stores in this data folder. */
+    Processing processing(Cluster set, StreamsRunner.Options options) {
+        return new Processing(set, options, new Processing.Observer() {
+            @Override
+            public void notice(String line) {
+                Screen.say("turnlog: " + line);
+            }
+
+            @Override
+            public void starting() {
+                try {
+                    DataFolder.upgrade(root);
+                } catch (IOException e) {
+                    throw new UncheckedIOException(e);
+                }
+            }
+        });
+    }
+
+    /** Call it before a command that opened the embedded broker for reading changes its topics. */
+    void upgradeEmbedded() throws IOException {
+        if (folder != null) {
+            DataFolder.upgrade(root);
         }
     }
 

@@ -63,6 +63,13 @@ final class StatusCommand implements Callable<Integer> {
                         : ", with " + Terminal.count(status.processors(), "stream thread") + " running"));
         status.totals().describe().forEach(Screen::print);
         Screen.print("Merges:   " + Totals.list(status.totals().modes()));
+        if (status.processing().rebuildingPartitions() > 0) {
+            Screen.print("Rebuild:  " + (int) (100 * status.processing().progress()) + "% done, with "
+                    + Terminal.count(status.processing().rebuildingPartitions(), "partition") + " at work");
+        }
+        status.processing()
+                .troubles()
+                .forEach(trouble -> Screen.print("Trouble:  " + Terminal.line(FleetStatus.describe(trouble), 500)));
         Screen.print("Dead letters: " + Terminal.number(status.deadLetters()));
     }
 
@@ -90,6 +97,17 @@ final class StatusCommand implements Callable<Integer> {
         totals.modes().forEach(json.putObject("mergeModes")::put);
         totals.warnings().forEach(json.putObject("warnings")::put);
         totals.unknownTypes().forEach(json.putObject("unknownTypes")::put);
+        json.putObject("rebuild")
+                .put("running", status.processing().rebuildingPartitions() > 0)
+                .put("partitions", status.processing().rebuildingPartitions())
+                .put("progress", status.processing().progress());
+        ArrayNode troubles = json.putArray("troubledThreads");
+        status.processing()
+                .troubles()
+                .forEach(trouble -> troubles.addObject()
+                        .put("threadId", trouble.threadId())
+                        .put("kind", trouble.kind().code())
+                        .put("cause", trouble.cause()));
         return json;
     }
 

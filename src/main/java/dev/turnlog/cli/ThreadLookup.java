@@ -1,12 +1,20 @@
 package dev.turnlog.cli;
 
 import dev.turnlog.client.HistoryReader;
+import dev.turnlog.kafka.Cluster;
+import dev.turnlog.kafka.SetStatus;
+import dev.turnlog.kafka.TopicScan;
 import dev.turnlog.model.Conversation;
 import dev.turnlog.model.Failure;
 import dev.turnlog.model.HistoryThread;
+import dev.turnlog.records.Keys;
+import dev.turnlog.records.StatusRecord;
+import dev.turnlog.records.Topic;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** Finds the thread that a user means. */
 final class ThreadLookup {
@@ -30,14 +38,28 @@ final class ThreadLookup {
 
     /** The whole id that a prefix stands for. A text that no id starts with is returned as it is. */
     static String resolve(HistoryReader reader, String idOrPrefix) {
-        List<String> ids = reader.threads().stream()
-                .map(HistoryThread::threadId)
-                .filter(id -> id.startsWith(idOrPrefix))
+        return among(reader.threads().stream().map(HistoryThread::threadId), idOrPrefix)
+                .orElse(idOrPrefix);
+    }
+
+    /** The same among all threads that the processors have stored, also those that have no history. */
+    static String resolveStored(Cluster cluster, String idOrPrefix) {
+        Stream<String> ids = Stream.concat(
+                TopicScan.table(cluster, Topic.RECEIPTS, (key, value) -> true).keySet().stream()
+                        .map(Keys::threadOf),
+                SetStatus.read(cluster).troubles().stream().map(StatusRecord.ThreadTrouble::threadId));
+        return among(ids, idOrPrefix).orElseThrow(() -> unknown(idOrPrefix));
+    }
+
+    private static Optional<String> among(Stream<String> known, String idOrPrefix) {
+        List<String> ids = known.filter(id -> id.startsWith(idOrPrefix))
+                .distinct()
+                .sorted()
                 .toList();
         if (ids.size() > 1 && !ids.contains(idOrPrefix)) {
             throw new Failure(ids.size() + " threads start with " + idOrPrefix + ", such as " + ids.get(0) + " and "
                     + ids.get(1));
         }
-        return ids.isEmpty() ? idOrPrefix : ids.get(0);
+        return ids.stream().findFirst();
     }
 }

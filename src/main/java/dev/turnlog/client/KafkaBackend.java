@@ -79,7 +79,7 @@ final class KafkaBackend implements Backend {
     private synchronized boolean isProcessed(String threadId) {
         TopicScan.toEnd(receiptReader, record -> {
             if (record.value() != null
-                    && Codec.decode(record.value(), Receipt.class) instanceof Receipt.FileProgress file) {
+                    && Codec.decodeIfKnown(record.value(), Receipt.class) instanceof Receipt.FileProgress file) {
                 processed.add(file.threadId());
             }
         });
@@ -89,7 +89,7 @@ final class KafkaBackend implements Backend {
     private synchronized long latestClaim(String threadId) {
         TopicScan.toEnd(claimReader, record -> {
             if (record.key().startsWith("writer/")
-                    && Codec.decode(record.value(), HostRecord.class) instanceof HostRecord.WriterClaim claim) {
+                    && Codec.decodeIfKnown(record.value(), HostRecord.class) instanceof HostRecord.WriterClaim claim) {
                 claims.merge(claim.threadId(), claim.epoch(), Math::max);
             }
         });

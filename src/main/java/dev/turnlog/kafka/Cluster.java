@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.turnlog.model.Connection;
 import dev.turnlog.model.Failure;
+import dev.turnlog.records.Keys;
 import dev.turnlog.records.SetSettings;
 import dev.turnlog.records.Topic;
 import dev.turnlog.records.avro.Codec;
@@ -106,6 +107,11 @@ public final class Cluster implements AutoCloseable {
     /** The partition of every key that opens with this thread id: Kafka's default hash, of the id alone. */
     public static int partitionOf(String threadId, int partitions) {
         return Utils.toPositive(Utils.murmur2(threadId.getBytes(UTF_8))) % partitions;
+    }
+
+    /** The partition of any of turnlog's keys. */
+    public static int partitionOfKey(String key, int partitions) {
+        return Keys.partitionIn(key).orElseGet(() -> partitionOf(Keys.threadOf(key), partitions)) % partitions;
     }
 
     public Connection connection() {

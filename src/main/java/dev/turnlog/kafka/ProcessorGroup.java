@@ -1,16 +1,21 @@
 package dev.turnlog.kafka;
 
 import dev.turnlog.records.Topic;
+import dev.turnlog.rules.RulesVersion;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.UUID;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ListTransactionsOptions;
+import org.apache.kafka.clients.admin.MemberDescription;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.RemoveMembersFromConsumerGroupOptions;
 import org.apache.kafka.clients.admin.TransactionListing;
@@ -21,23 +26,43 @@ import org.apache.kafka.common.errors.GroupIdNotFoundException;
 
 /** The consumer group of a set's processors: its members, and how far it has come. */
 public final class ProcessorGroup {
+    private static final String RULES_MARK = "-rules" + RulesVersion.CURRENT + "-";
+
     private final Cluster cluster;
 
     public ProcessorGroup(Cluster cluster) {
         this.cluster = cluster;
     }
 
+    /** A processor's client id says which rules it has, so that others can see that before they join. */
+    public static String clientId(String base) {
+        return base + RULES_MARK + UUID.randomUUID();
+    }
+
+    /** The stream threads that are in the group. */
     public int members() {
+        return describeMembers().size();
+    }
+
+    /** The hosts on which members run that have other rules than this release. */
+    public SortedSet<String> hostsWithOtherRules() {
+        return describeMembers().stream()
+                .filter(member -> !member.clientId().contains(RULES_MARK))
+                .map(member -> member.host().replaceFirst("^/", ""))
+                .collect(Collectors.toCollection(TreeSet::new));
+    }
+
+    private List<MemberDescription> describeMembers() {
         try {
             return Cluster.await(cluster.admin()
                             .describeConsumerGroups(List.of(cluster.applicationId()))
                             .all())
                     .values()
                     .stream()
-                    .mapToInt(group -> group.members().size())
-                    .sum();
+                    .flatMap(group -> group.members().stream())
+                    .toList();
         } catch (GroupIdNotFoundException e) {
-            return 0;
+            return List.of();
         }
     }
 

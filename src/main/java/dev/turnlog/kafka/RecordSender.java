@@ -2,7 +2,6 @@ package dev.turnlog.kafka;
 
 import dev.turnlog.model.Failure;
 import dev.turnlog.records.Input;
-import dev.turnlog.records.Keys;
 import dev.turnlog.records.SnapshotVersion;
 import dev.turnlog.records.Topic;
 import dev.turnlog.records.avro.Codec;
@@ -59,9 +58,15 @@ public final class RecordSender implements AutoCloseable {
         send(topic, key, value == null || value instanceof byte[] ? (byte[]) value : Codec.encode(value));
     }
 
+    /** Sends a record, and returns its offset once the broker has it. */
+    public long postAndWait(Topic topic, String key, Object value) {
+        return Cluster.await(send(topic, key, Codec.encode(value))).offset();
+    }
+
     private Future<RecordMetadata> send(Topic topic, String key, byte @Nullable [] value) {
         check();
-        TopicPartition partition = cluster.partition(topic, Keys.threadOf(key));
+        var partition =
+                new TopicPartition(cluster.name(topic), Cluster.partitionOfKey(key, cluster.partitionCount(topic)));
         return producer.send(
                 new ProducerRecord<>(partition.topic(), partition.partition(), key, value), (sent, error) -> {
                     if (error != null) {

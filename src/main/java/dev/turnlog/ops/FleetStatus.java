@@ -2,9 +2,11 @@ package dev.turnlog.ops;
 
 import dev.turnlog.kafka.Cluster;
 import dev.turnlog.kafka.ProcessorGroup;
+import dev.turnlog.kafka.SetStatus;
 import dev.turnlog.kafka.TopicScan;
 import dev.turnlog.records.HostRecord;
 import dev.turnlog.records.Receipt;
+import dev.turnlog.records.StatusRecord;
 import dev.turnlog.records.Topic;
 import dev.turnlog.records.avro.Codec;
 import java.time.Instant;
@@ -14,7 +16,8 @@ import java.util.HashMap;
 import java.util.List;
 
 /** What each host has shipped and when, and how the processors stand. */
-public record FleetStatus(List<Host> hosts, int processors, long lag, Totals totals, long deadLetters) {
+public record FleetStatus(
+        List<Host> hosts, int processors, long lag, Totals totals, long deadLetters, SetStatus processing) {
     /** A shipper that misses this many heartbeats is dead. */
     private static final int MISSED = 3;
 
@@ -32,7 +35,7 @@ public record FleetStatus(List<Host> hosts, int processors, long lag, Totals tot
         var accepted = new HashMap<String, Long>();
         var tallies = new ArrayList<Receipt.Tally>();
         for (Receipt progress : TopicScan.table(
-                        cluster, Topic.RECEIPTS, (key, value) -> Codec.decode(value, Receipt.class))
+                        cluster, Topic.RECEIPTS, (key, value) -> Codec.decodeIfKnown(value, Receipt.class))
                 .values()) {
             if (progress instanceof Receipt.FileProgress file) {
                 accepted.merge(file.generation().owner(), file.offset(), Long::sum);
@@ -43,9 +46,10 @@ public record FleetStatus(List<Host> hosts, int processors, long lag, Totals tot
         List<Host> hosts = TopicScan.table(
                         cluster,
                         Topic.HOSTS,
-                        (key, value) -> Codec.decode(value, HostRecord.class) instanceof HostRecord.Heartbeat beat
-                                ? beat
-                                : null)
+                        (key, value) ->
+                                Codec.decodeIfKnown(value, HostRecord.class) instanceof HostRecord.Heartbeat beat
+                                        ? beat
+                                        : null)
                 .values()
                 .stream()
                 .sorted(Comparator.comparing(HostRecord.Heartbeat::host).thenComparingLong(HostRecord.Heartbeat::at))
@@ -58,7 +62,14 @@ public record FleetStatus(List<Host> hosts, int processors, long lag, Totals tot
                 group.lag(group.inputEnds()),
                 Totals.of(tallies),
                 TopicScan.table(cluster, Topic.DEAD_LETTERS, (key, value) -> true)
-                        .size());
+                        .size(),
+                SetStatus.read(cluster));
+    }
+
+    /** One line for an operator. */
+    public static String describe(StatusRecord.ThreadTrouble trouble) {
+        return "thread " + trouble.threadId() + " is " + trouble.kind().code().replace('_', ' ') + ": "
+                + trouble.cause();
     }
 
     static Liveness liveness(HostRecord.Heartbeat beat, Instant now) {

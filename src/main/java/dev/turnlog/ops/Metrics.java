@@ -9,33 +9,22 @@ import dev.turnlog.streams.topology.Counters;
 import dev.turnlog.streams.topology.Processing;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
-import io.micrometer.core.instrument.MultiGauge;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** One process's Prometheus metrics and health. */
 public final class Metrics {
-    private static final Duration TOTALS_AGE = Duration.ofSeconds(30);
-    private static final int TOTALS_WAIT_SECONDS = 5;
-
     private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     private final List<Supplier<@Nullable String>> checks = new ArrayList<>();
-    private Runnable refresh = () -> {};
-    private CompletableFuture<?> refreshing = CompletableFuture.completedFuture(null);
-    private Instant nextRefresh = Instant.MIN;
+    private @Nullable SetMetrics ofSet;
 
     public Metrics processor(Processing processing) {
         Counters counters = processing.counters();
@@ -91,26 +80,10 @@ public final class Metrics {
         return this;
     }
 
-    /** Figures of the whole set, which are the same on every instance. */
+    /** Adds the figures of the whole set, which are the same on every instance. */
     public Metrics totals(Cluster cluster) {
-        MultiGauge modes = MultiGauge.builder("turnlog.threads")
-                .description("Threads by merge mode")
-                .register(registry);
-        MultiGauge warnings = MultiGauge.builder("turnlog.warnings")
-                .description("Threads with each warning")
-                .register(registry);
-        refresh = () -> {
-            Totals totals = Totals.read(cluster);
-            modes.register(rows("mode", totals.modes()), true);
-            warnings.register(rows("code", totals.warnings()), true);
-        };
+        ofSet = new SetMetrics(cluster, registry);
         return this;
-    }
-
-    private static List<MultiGauge.Row<?>> rows(String tag, Map<String, Long> counts) {
-        return counts.entrySet().stream()
-                .<MultiGauge.Row<?>>map(count -> MultiGauge.Row.of(Tags.of(tag, count.getKey()), count.getValue()))
-                .toList();
     }
 
     private <T> void counter(String name, String description, Tags tags, T source, ToLongFunction<T> value) {
@@ -120,15 +93,9 @@ public final class Metrics {
                 .register(registry);
     }
 
-    public synchronized String scrape() {
-        if (refreshing.isDone() && Instant.now().isAfter(nextRefresh)) {
-            nextRefresh = Instant.now().plus(TOTALS_AGE);
-            refreshing = CompletableFuture.runAsync(refresh);
-            // While the broker is away, the totals stay as they were and the rest is still served.
-            refreshing
-                    .exceptionally(outage -> null)
-                    .completeOnTimeout(null, TOTALS_WAIT_SECONDS, TimeUnit.SECONDS)
-                    .join();
+    public String scrape() {
+        if (ofSet != null) {
+            ofSet.refresh();
         }
         return registry.scrape();
     }

@@ -3,22 +3,31 @@ package dev.turnlog.ops;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.turnlog.client.HistoryReader;
 import dev.turnlog.kafka.Cluster;
 import dev.turnlog.kafka.RecordSender;
 import dev.turnlog.kafka.TopicScan;
 import dev.turnlog.kafka.TopicSetup;
 import dev.turnlog.model.Failure;
+import dev.turnlog.model.View;
+import dev.turnlog.read.format.JsonFormat;
 import dev.turnlog.records.Keys;
 import dev.turnlog.records.SetSettings;
 import dev.turnlog.records.ThreadHead;
 import dev.turnlog.records.Topic;
+import dev.turnlog.support.Hashes;
+import java.io.OutputStream;
+import java.security.DigestOutputStream;
+import java.security.MessageDigest;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
@@ -27,6 +36,7 @@ import java.util.TreeSet;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -124,16 +134,26 @@ public final class Replay {
      */
     public record Comparison(int threads, SortedMap<String, String> differing, SortedMap<String, String> heirs) {}
 
-    /** A head holds sums over all of its thread's records, so comparing heads compares everything. */
+    /** Equal sums in two heads prove equal messages. Other sums may only mean another encoding, so those threads are read. */
     public Comparison compare() {
         SortedMap<String, ThreadHead> before = TopicScan.heads(old);
         SortedMap<String, ThreadHead> after = TopicScan.heads(fresh);
         var differing = new TreeMap<String, String>();
+        Set<String> otherBytes = after.keySet().stream()
+                .filter(id -> before.containsKey(id)
+                        && !sameBytes(requireNonNull(before.get(id)), requireNonNull(after.get(id))))
+                .collect(Collectors.toSet());
+        Map<String, String> contentBefore = digests(old, otherBytes);
+        Map<String, String> contentAfter = digests(fresh, otherBytes);
         before.keySet().forEach(id -> differing.put(id, erased.contains(id) ? "erased" : "only in the old set"));
         after.forEach((id, head) -> differing.compute(
                 id,
-                (key, gone) ->
-                        gone == null ? "only in the new set" : difference(requireNonNull(before.get(id)), head)));
+                (key, gone) -> gone == null
+                        ? "only in the new set"
+                        : difference(
+                                requireNonNull(before.get(id)),
+                                head,
+                                Objects.equals(contentBefore.get(id), contentAfter.get(id)))));
         var heirs = new TreeMap<String, String>();
         for (String id : after.keySet()) {
             var seen = new HashSet<String>();
@@ -167,8 +187,36 @@ public final class Replay {
         return head == null ? null : head.forkedFrom() != null ? head.forkedFrom() : head.parentThreadId();
     }
 
-    private static @Nullable String difference(ThreadHead a, ThreadHead b) {
-        if (a.historySum() != b.historySum() || a.setAsideSum() != b.setAsideSum()) {
+    private static boolean sameBytes(ThreadHead a, ThreadHead b) {
+        return a.historySum() == b.historySum() && a.setAsideSum() == b.setAsideSum();
+    }
+
+    /** A hash of all that a reader sees of each of these threads' messages and notes. */
+    private static Map<String, String> digests(Cluster set, Set<String> threadIds) {
+        var digests = new HashMap<String, String>();
+        if (threadIds.isEmpty()) {
+            return digests;
+        }
+        try (HistoryReader reader = HistoryReader.connect(set.connection())) {
+            reader.forEach(conversation -> {
+                if (threadIds.contains(conversation.thread().threadId())) {
+                    MessageDigest digest = Hashes.sha256();
+                    var format = new JsonFormat(new DigestOutputStream(OutputStream.nullOutputStream(), digest));
+                    Stream.of(View.values())
+                            .flatMap(conversation::entries)
+                            .forEach(entry -> format.line(json -> format.entry(entry)));
+                    digests.put(conversation.thread().threadId(), HexFormat.of().formatHex(digest.digest()));
+                }
+            });
+        } catch (HistoryReader.Incomplete broken) {
+            // A thread that cannot be read gets a digest that the other set cannot have.
+            broken.threadIds().forEach(id -> digests.put(id, set.connection().topicPrefix()));
+        }
+        return digests;
+    }
+
+    private static @Nullable String difference(ThreadHead a, ThreadHead b, boolean sameMessages) {
+        if (!sameMessages) {
             return "its messages differ (" + a.messageCount() + " before, " + b.messageCount() + " now)";
         }
         Function<ThreadHead, List<@Nullable Object>> promised = head -> Arrays.asList(

@@ -27,7 +27,7 @@ public record Totals(
         return of(TopicScan.table(
                         cluster,
                         Topic.RECEIPTS,
-                        (key, value) -> key.endsWith("/tally") ? Codec.decode(value, Receipt.Tally.class) : null)
+                        (key, value) -> key.endsWith("/tally") ? Codec.decodeIfKnown(value, Receipt.Tally.class) : null)
                 .values());
     }
 

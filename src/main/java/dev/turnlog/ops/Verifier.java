@@ -61,7 +61,7 @@ public final class Verifier {
         this.files = new OfflineHistory(ReplyPattern.of(cluster.settings().replyPattern()), notices);
         this.erased = Set.copyOf(cluster.settings().without());
         files.addAll(folders);
-        TopicScan.table(cluster, Topic.RECEIPTS, (key, value) -> Codec.decode(value, Receipt.class))
+        TopicScan.table(cluster, Topic.RECEIPTS, (key, value) -> Codec.decodeIfKnown(value, Receipt.class))
                 .forEach((key, receipt) -> receipts.computeIfAbsent(Keys.threadOf(key), id -> new ArrayList<>())
                         .add(receipt));
     }

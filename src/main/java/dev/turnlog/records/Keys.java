@@ -1,7 +1,11 @@
 package dev.turnlog.records;
 
+import java.util.OptionalInt;
+
 /** Builds and splits record keys. Each key begins with a thread id, and that id alone decides the partition. */
 public final class Keys {
+    private static final String PARTITION_MARK = "!";
+
     private Keys() {}
 
     /**
@@ -27,5 +31,17 @@ public final class Keys {
             }
         }
         return key;
+    }
+
+    /** The key of a record that is about a partition and no thread. No thread id opens with its first character. */
+    public static String ofPartition(int partition, String name) {
+        return PARTITION_MARK + partition + "/" + name;
+    }
+
+    /** The partition that such a key names. It is empty for a thread's key. */
+    public static OptionalInt partitionIn(String key) {
+        return key.startsWith(PARTITION_MARK)
+                ? OptionalInt.of(Integer.parseInt(threadOf(key).substring(1)))
+                : OptionalInt.empty();
     }
 }

@@ -7,6 +7,6 @@ import java.util.List;
  * settings topic counts.
  */
 public record SetSettings(int format, String inputPrefix, String replyPattern, List<String> without) {
-    /** The format of topics, stores and the data folder that this version writes. */
+    /** The format of the topics. Released clients refuse a higher one, so it stays while their topics do. */
     public static final int FORMAT = 1;
 }

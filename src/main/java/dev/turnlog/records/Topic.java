@@ -15,10 +15,13 @@ public enum Topic {
     RECEIPTS,
     DEAD_LETTERS,
     HOSTS,
-    SETTINGS;
+    SETTINGS,
+    CONTROL,
+    STATUS;
 
     /** What the topology writes. */
-    public static final List<Topic> OUTPUTS = List.of(HISTORY, SET_ASIDE, CONTENT, RECEIPTS, DEAD_LETTERS);
+    public static final List<Topic> OUTPUTS =
+            List.of(HISTORY, SET_ASIDE, CONTENT, RECEIPTS, DEAD_LETTERS, CONTROL, STATUS);
 
     /** The outputs that together hold the conversations. */
     public static final List<Topic> CONVERSATIONS = List.of(HISTORY, SET_ASIDE, CONTENT);

@@ -1,6 +1,7 @@
 package dev.turnlog.testing;
 
 import dev.turnlog.model.View;
+import dev.turnlog.records.Control;
 import dev.turnlog.records.Input;
 import dev.turnlog.records.Topic;
 import dev.turnlog.records.avro.Codec;
@@ -8,6 +9,7 @@ import dev.turnlog.rules.ReplyPattern;
 import dev.turnlog.streams.topology.Counters;
 import dev.turnlog.streams.topology.HistoryTopology;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Properties;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
@@ -22,6 +24,7 @@ import org.apache.kafka.streams.TopologyTestDriver;
 public final class Driver implements AutoCloseable {
     public final Output output = new Output();
     public final Counters counters = new Counters();
+    private final InputTopics input = new InputTopics();
     private final TopologyTestDriver driver;
 
     public Driver(Path stateDir) {
@@ -29,11 +32,23 @@ public final class Driver implements AutoCloseable {
         settings.put(StreamsConfig.STATE_DIR_CONFIG, stateDir.toString());
         settings.put(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2);
         settings.put(StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG, 0);
-        driver = new TopologyTestDriver(topology(counters), settings);
+        driver = new TopologyTestDriver(topology(), settings);
     }
 
-    public static Topology topology(Counters counters) {
-        return HistoryTopology.build(topic -> "turnlog." + topic.suffix(), 1, ReplyPattern.NONE, counters);
+    public Topology topology() {
+        return HistoryTopology.build(new HistoryTopology.Setup(
+                topic -> "turnlog." + topic.suffix(),
+                1,
+                ReplyPattern.NONE,
+                counters,
+                partition -> input,
+                Duration.ZERO));
+    }
+
+    /** Runs a whole rebuild, since the test driver feeds each step back at once. */
+    public Driver rebuild() {
+        send(Topic.CONTROL, Control.RebuildRequest.ALL.key(0), Codec.encode(Control.RebuildRequest.ALL));
+        return this;
     }
 
     public Driver send(List<Input> inputs) {
@@ -44,6 +59,7 @@ public final class Driver implements AutoCloseable {
     public void send(Topic topic, String key, byte[] value) {
         driver.createInputTopic("turnlog." + topic.suffix(), new StringSerializer(), new ByteArraySerializer())
                 .pipeInput(key, value);
+        input.add(topic, key, value);
         for (Topic out : Topic.OUTPUTS) {
             driver.createOutputTopic("turnlog." + out.suffix(), new StringDeserializer(), new ByteArrayDeserializer())
                     .readKeyValuesToList()

@@ -44,7 +44,8 @@ public final class Pipeline implements AutoCloseable {
         cluster = Cluster.connect(newSet());
         new TopicSetup(cluster, new TopicSetup.Layout(2, null)).prepare(null);
         reader = HistoryReader.connect(cluster.connection());
-        processing = new Processing(cluster, new StreamsRunner.Options(folder.resolve("state"), false, true, 0, null));
+        processing = new Processing(
+                cluster, new StreamsRunner.Options(folder.resolve("state"), false, true, 0, null), notices::add);
         processing.start();
     }
 

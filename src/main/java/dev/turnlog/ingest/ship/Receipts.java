@@ -64,7 +64,11 @@ final class Receipts implements Closeable {
         if (record.value() == null || record.key().endsWith("/tally")) {
             return;
         }
-        Receipt receipt = Codec.decode(record.value(), Receipt.class);
+        Receipt receipt = Codec.decodeIfKnown(record.value(), Receipt.class);
+        if (receipt == null) {
+            // Without a receipt the input is only sent again.
+            return;
+        }
         if (receipt instanceof Receipt.FileProgress file) {
             throttle.heard();
             if (sentByThread.size() < FOREIGN_THREADS

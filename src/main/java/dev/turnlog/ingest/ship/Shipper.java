@@ -98,9 +98,10 @@ public final class Shipper implements Closeable {
                 () -> TopicScan.table(
                         cluster,
                         Topic.HOSTS,
-                        (key, value) -> Codec.decode(value, HostRecord.class) instanceof HostRecord.PromptMark mark
-                                ? mark.promptId()
-                                : null));
+                        (key, value) ->
+                                Codec.decodeIfKnown(value, HostRecord.class) instanceof HostRecord.PromptMark mark
+                                        ? mark.promptId()
+                                        : null));
         this.watcher = new FolderWatcher(options.folders(), new Listener(), options.following());
     }
 

@@ -1,7 +1,6 @@
 package dev.turnlog.kafka.embedded;
 
 import dev.turnlog.model.Failure;
-import dev.turnlog.records.SetSettings;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileLock;
@@ -14,6 +13,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +35,11 @@ public final class DataFolder implements AutoCloseable {
     private static final int BROKER = 1;
     private static final int GUESTS = 2;
 
+    /** Format 2 has store values that the first release cannot read. */
+    private static final String FORMAT = "2";
+
+    private static final Set<String> READABLE_FORMATS = Set.of("1", FORMAT);
+
     public enum Use {
         WRITE,
         /** A reader that finishes by itself, such as an export. The broker's process waits for it before stopping. */
@@ -48,6 +53,7 @@ public final class DataFolder implements AutoCloseable {
     private final PowerCut powerCut;
     private @Nullable EmbeddedBroker broker;
     private int port;
+    private boolean isWriter;
     private Duration waitForGuests = Duration.ofMinutes(10);
 
     private DataFolder(Path root, FileChannel locks) {
@@ -73,7 +79,7 @@ public final class DataFolder implements AutoCloseable {
     public static void prepare(Path root, boolean create) throws IOException {
         Path format = root.resolve("format");
         if (Files.exists(format)) {
-            if (!Files.readString(format).strip().equals(Integer.toString(SetSettings.FORMAT))) {
+            if (!READABLE_FORMATS.contains(Files.readString(format).strip())) {
                 throw new Failure(root + " was written by a newer turnlog");
             }
         } else if (!create) {
@@ -88,7 +94,15 @@ public final class DataFolder implements AutoCloseable {
                 }
             }
             requireSpace(root);
-            writeDurably(format, SetSettings.FORMAT + "\n");
+            writeDurably(format, FORMAT + "\n");
+        }
+    }
+
+    /** Marks a folder as this release's before its stores or topics change, so that earlier releases refuse it. */
+    public static void upgrade(Path root) throws IOException {
+        Path format = root.resolve("format");
+        if (!Files.readString(format).strip().equals(FORMAT)) {
+            writeDurably(format, FORMAT + "\n");
         }
     }
 
@@ -129,7 +143,7 @@ public final class DataFolder implements AutoCloseable {
     }
 
     private void enter(Use use, @Nullable Integer wanted) throws IOException {
-        if (use == Use.WRITE && locks.tryLock(WRITER, 1, false) == null) {
+        if (use == Use.WRITE && !becomeWriter()) {
             throw new Failure("another turnlog is writing to " + root + "; stop it, or use another --data-dir");
         }
         for (Instant deadline = Instant.now().plus(WAIT_FOR_BROKER);
@@ -172,6 +186,12 @@ public final class DataFolder implements AutoCloseable {
     private int lastPort() throws IOException {
         Path file = root.resolve("broker-port");
         return Files.exists(file) ? Integer.parseInt(Files.readString(file).strip()) : 0;
+    }
+
+    /** Whether this process may write. It takes the folder's one place for a writer, if that is free. */
+    public boolean becomeWriter() throws IOException {
+        isWriter = isWriter || locks.tryLock(WRITER, 1, false) != null;
+        return isWriter;
     }
 
     public String address() {

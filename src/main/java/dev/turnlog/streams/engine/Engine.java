@@ -9,8 +9,8 @@ import dev.turnlog.rules.ReplyPattern;
 import java.util.List;
 
 /**
- * The work for one input record, in stages. Either {@code assemble} or {@code collect} takes the record, and
- * {@code publish} must follow before the next record is taken.
+ * The work for one input record, in stages: {@link #apply} changes the thread's rows, and {@link #publish} must follow
+ * before the next record is taken.
  */
 public final class Engine {
     private final ByteStore store;
@@ -25,50 +25,67 @@ public final class Engine {
 
     /** Runs all stages, for a caller that has no topology. */
     public void accept(Input input) {
-        publish(input instanceof SnapshotChunk chunk ? collect(chunk) : assemble(input));
+        ThreadUpdate thread = ThreadUpdate.live(input.threadId(), store, output);
+        apply(thread, input);
+        publish(thread);
     }
 
-    /** Adds a range's lines to their thread's native messages, or gives the thread a title. */
-    public ThreadUpdate assemble(Input input) {
-        var thread = new ThreadUpdate(input.threadId(), store, output);
-        if (input instanceof Title title) {
+    void apply(ThreadUpdate thread, Input input) {
+        if (input instanceof RolloutRange range) {
+            assemble(thread, range);
+        } else if (input instanceof SnapshotChunk chunk) {
+            collect(thread, chunk);
+        } else if (input instanceof Title title) {
             title.addTo(thread.state.titles);
             thread.send(Topic.RECEIPTS, title.receiptKey(), title.receipt());
             thread.endsChange = true;
-        } else {
-            assemble((RolloutRange) input, thread);
         }
-        return thread;
     }
 
-    private void assemble(RolloutRange range, ThreadUpdate thread) {
+    /** Adds a range's lines to the thread's native messages. */
+    private void assemble(ThreadUpdate thread, RolloutRange range) {
         String id = range.generation().id();
         GenerationState generation = thread.generation(id, range.generation());
-        var entries = new NativeEntries(thread, id);
-        var lines =
-                new LineSplitter(thread, id, generation.line, new LineApplier(thread, generation, entries, replies));
-        thread.endsChange =
-                new RangeIntake(generation.accepted, lines, new ParkedRanges(thread, id), output::count).accept(range);
-        if (thread.endsChange) {
-            lines.endOfFile();
+        var parked = new ParkedRanges(thread, id);
+        if (thread.state.isStopped()) {
+            // The shipper still needs its receipts. Without them it would hold back the other threads of its host.
+            new RangeIntake(
+                            generation.accepted,
+                            (bytes, from, to, offset, checksum) ->
+                                    thread.output.count(EngineOutput.Fate.HELD, to - from),
+                            parked,
+                            thread.output::count)
+                    .accept(range);
+        } else {
+            var entries = new NativeEntries(thread, id);
+            var lines = new LineSplitter(
+                    thread, id, generation.line, new LineApplier(thread, generation, entries, replies));
+            thread.endsChange = new RangeIntake(generation.accepted, lines, parked, thread.output::count).accept(range);
+            if (thread.endsChange) {
+                lines.endOfFile();
+            }
+            List<EntryEdit> edits = entries.flush();
+            thread.edits = id.equals(thread.state.current) ? edits : List.of();
         }
-        List<EntryEdit> edits = entries.flush();
-        thread.edits = id.equals(thread.state.current) ? edits : List.of();
         thread.put(StoreTables.GENERATIONS, id, generation);
         thread.send(Topic.RECEIPTS, thread.id + "/" + id, generation.receipt(thread.id));
     }
 
     /** Keeps a snapshot's chunk, and stores the snapshot's messages once it is whole. */
-    public ThreadUpdate collect(SnapshotChunk chunk) {
-        var thread = new ThreadUpdate(chunk.threadId(), store, output);
-        thread.endsChange = new SnapshotIntake(thread, replies).accept(chunk);
-        thread.state.stale |= thread.endsChange;
-        return thread;
+    private void collect(ThreadUpdate thread, SnapshotChunk chunk) {
+        if (thread.state.isStopped()) {
+            thread.output.count(EngineOutput.Fate.HELD, chunk.bytes().remaining());
+        } else {
+            thread.endsChange = new SnapshotIntake(thread, replies).accept(chunk);
+            thread.state.stale |= thread.endsChange;
+        }
     }
 
     /** Merges the thread if that is due, and sends what has changed. */
-    public static void publish(ThreadUpdate thread) {
-        new Publisher(thread).publish();
+    static void publish(ThreadUpdate thread) {
+        if (!thread.state.isStopped()) {
+            new Publisher(thread).publish();
+        }
         thread.save();
     }
 }

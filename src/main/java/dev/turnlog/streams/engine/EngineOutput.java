@@ -24,6 +24,8 @@ public interface EngineOutput {
         /** A range that does not continue its generation. Its shipper sends the file again as a copy of its own. */
         CONFLICT,
         /** A range from a writer that another has taken over from. */
-        FENCED
+        FENCED,
+        /** Input of a thread that is held back or quarantined. Its next rebuild reads it. */
+        HELD
     }
 }

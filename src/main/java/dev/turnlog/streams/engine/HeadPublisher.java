@@ -40,9 +40,9 @@ final class HeadPublisher {
         this.whole = whole;
     }
 
-    void publish() {
-        GenerationState current = thread.current();
-        ThreadHead head = current == null && state.snapshot() == null
+    /** Sends the head of a generation. A thread with neither that nor a snapshot has a head only to show its trouble. */
+    void publish(@Nullable GenerationState current) {
+        ThreadHead head = current == null && state.snapshot() == null && !state.isStopped()
                 ? null
                 : head(requireNonNullElse(current, new GenerationState()));
         state.headVersion = send(Topic.HISTORY, "", head, state.headVersion);
@@ -139,6 +139,9 @@ final class HeadPublisher {
             warnings.add(new Warning(
                     "diverged_copy",
                     "copies of rollout " + current.generation.rolloutId() + " differ, and the longest counts"));
+        }
+        if (state.trouble != null && state.isStopped()) {
+            warnings.add(new Warning(state.trouble.kind().code(), state.trouble.cause()));
         }
         if (state.merge != null) {
             warnings.addAll(state.merge.warnings());

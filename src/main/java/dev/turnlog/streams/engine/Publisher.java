@@ -82,7 +82,7 @@ final class Publisher {
                 update(slot, null);
             }
         }
-        new HeadPublisher(thread, whole).publish();
+        new HeadPublisher(thread, whole).publish(current);
     }
 
     /** Sends an entry to where it already is, or would be without a snapshot. */

@@ -5,6 +5,7 @@ import dev.turnlog.records.Entry;
 import dev.turnlog.records.RolloutRange;
 import dev.turnlog.records.SnapshotVersion;
 import java.util.HexFormat;
+import java.util.List;
 
 /**
  * Everything that the store holds. The row under a thread's bare id is its {@link ThreadState}, and all its other rows are
@@ -62,7 +63,38 @@ final class StoreTables {
     /** The size of each blob that the content topic holds, by its hash. */
     static final StoreTable<String, Mark> IN_CONTENT = new StoreTable<>("content", sha256 -> "/" + sha256, Mark.class);
 
+    /** The tables that say what the topics hold. All builds of a thread share them. */
+    static final List<StoreTable<?, ?>> SHARED = List.of(IN_HISTORY, IN_SET_ASIDE, IN_CONTENT);
+
+    /** The tables of which each build of a thread has its own. */
+    static final List<StoreTable<?, ?>> OF_A_BUILD = List.of(
+            GENERATIONS,
+            ENTRIES,
+            SLOTS,
+            TURN_STARTS,
+            UNANSWERED_TURNS,
+            MESSAGE_IDS,
+            OPEN_CALLS,
+            RETAINED,
+            LINE_PIECES,
+            PARKED,
+            TRAILS,
+            SNAPSHOT_CHUNKS);
+
+    /** The key of a partition's {@link RebuildState}. It sorts before every thread's. */
+    static final String REBUILDS = "!rebuilds";
+
     private StoreTables() {}
+
+    /** The key of the {@link ThreadState} that a rebuild is making. */
+    static String rebuiltState(String threadId) {
+        return threadId + "/rebuilt";
+    }
+
+    /** What the keys of a build's own tables open with. The first build's have no number, as in the first release. */
+    static String buildPrefix(String threadId, long build) {
+        return build == 0 ? threadId + "/" : threadId + "/@" + build + "/";
+    }
 
     /** A numbered row of a generation. The number is written with a fixed width, so that keys sort by it. */
     record At(String generation, long number) {

@@ -4,7 +4,9 @@ import dev.turnlog.model.MergeReport;
 import dev.turnlog.model.Warning;
 import dev.turnlog.records.Payload;
 import dev.turnlog.records.SnapshotVersion;
+import dev.turnlog.records.StatusRecord;
 import dev.turnlog.records.Title;
+import dev.turnlog.rules.RulesVersion;
 import dev.turnlog.rules.merge.Merge;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,6 +33,11 @@ final class ThreadState {
     long setAsideSum;
     long headVersion;
     long tallyVersion;
+    int rules = RulesVersion.CURRENT;
+    long build;
+    List<Long> discarded = new ArrayList<>();
+    StatusRecord.@Nullable ThreadTrouble trouble;
+    boolean skipsUnknown;
 
     record Arriving(SnapshotVersion version, int chunks) {}
 
@@ -49,5 +56,24 @@ final class ThreadState {
     @Nullable
     SavedState snapshot() {
         return saved != null && saved.messages() > 0 ? saved : null;
+    }
+
+    /** Whether its input is only acknowledged, and left for the next rebuild. */
+    boolean isStopped() {
+        return trouble != null && trouble.kind().stopsThread();
+    }
+
+    /** Takes all that another build made of the input. What has been published stays on record, to be compared with it. */
+    void switchTo(ThreadState rebuilt) {
+        discarded.add(build);
+        build = rebuilt.build;
+        rules = rebuilt.rules;
+        generations = rebuilt.generations;
+        current = rebuilt.current;
+        titles = rebuilt.titles;
+        arriving = rebuilt.arriving;
+        saved = rebuilt.saved;
+        skipsUnknown = rebuilt.skipsUnknown;
+        stale = true;
     }
 }

@@ -9,6 +9,7 @@ import dev.turnlog.records.Generation;
 import dev.turnlog.records.Keys;
 import dev.turnlog.records.Page;
 import dev.turnlog.records.Payload;
+import dev.turnlog.records.StatusRecord;
 import dev.turnlog.records.Topic;
 import dev.turnlog.records.avro.Codec;
 import dev.turnlog.streams.engine.StoreTables.At;
@@ -20,6 +21,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +33,11 @@ import org.jspecify.annotations.Nullable;
 public final class ThreadUpdate implements ContentStore {
     final String id;
     final EngineOutput output;
-    final ThreadState state;
+    ThreadState state;
+
+    /** The record, for a dead letter should a later stage fail on it. A rebuild's switch has none. */
+    @Nullable
+    InputRecord source;
 
     /** What the record changed in the generation that is published. */
     List<EntryEdit> edits = List.of();
@@ -39,21 +45,62 @@ public final class ThreadUpdate implements ContentStore {
     /** Whether the record ended a change, as the end of a file does. Only then is the thread's head sent. */
     boolean endsChange;
 
+    private final String stateKey;
     private final ByteStore store;
-    private final byte @Nullable [] storedState;
+    private byte @Nullable [] storedState;
     private final Map<String, GenerationState> generations = new HashMap<>();
 
-    ThreadUpdate(String id, ByteStore store, EngineOutput output) {
+    private ThreadUpdate(String id, String stateKey, ByteStore store, EngineOutput output) {
         this.id = id;
+        this.stateKey = stateKey;
         this.store = store;
         this.output = output;
-        this.storedState = store.get(id);
-        this.state = storedState == null ? new ThreadState() : Codec.decode(storedState, ThreadState.class);
+        this.storedState = store.get(stateKey);
+        this.state = storedState();
+    }
+
+    /** The build of the thread that is published. */
+    static ThreadUpdate live(String id, ByteStore store, EngineOutput output) {
+        return new ThreadUpdate(id, id, store, output);
+    }
+
+    /** The build that a rebuild is making. Until the switch, it sends only what nothing published refers to. */
+    static ThreadUpdate rebuilt(String id, ByteStore store, EngineOutput output) {
+        return new ThreadUpdate(id, StoreTables.rebuiltState(id), store, (topic, key, value) -> {
+            if (topic == Topic.CONTENT || topic == Topic.DEAD_LETTERS) {
+                output.send(topic, key, value);
+            }
+        });
+    }
+
+    private ThreadState storedState() {
+        return storedState == null ? new ThreadState() : Codec.decode(storedState, ThreadState.class);
+    }
+
+    boolean isStored() {
+        return storedState != null;
+    }
+
+    /** Forgets what a failed record did in memory, but for the sums: the records that they cover have been sent. */
+    void abandon() {
+        ThreadState failed = state;
+        state = storedState();
+        state.historySum = failed.historySum;
+        state.setAsideSum = failed.setAsideSum;
+        edits = List.of();
+        generations.clear();
+    }
+
+    /** Makes another build this thread's. The next publishing sends the difference, as one change. */
+    void switchTo(ThreadUpdate rebuilt) {
+        state.switchTo(rebuilt.state);
+        generations.clear();
+        endsChange = true;
     }
 
     <K, V> @Nullable V get(StoreTable<K, V> table, K key) {
         byte[] encoded = getEncoded(table, key);
-        return encoded == null ? null : Codec.decode(encoded, table.type());
+        return encoded == null ? null : Codec.decode(encoded, table.type);
     }
 
     <K, V> void put(StoreTable<K, V> table, K key, @Nullable V value) {
@@ -76,11 +123,11 @@ public final class ThreadUpdate implements ContentStore {
     /** Visits the rows from one key to another, both included, while the visitor returns true. It gets each key's text. */
     <K, V> void scan(StoreTable<K, V> table, K from, K to, BiPredicate<String, V> visitor) {
         String first = storeKey(table, from);
-        int prefix = first.length() - table.keys().apply(from).length();
+        int prefix = first.length() - table.keys.apply(from).length();
         store.scan(
                 first,
                 storeKey(table, to),
-                (key, value) -> visitor.test(key.substring(prefix), Codec.decode(value, table.type())));
+                (key, value) -> visitor.test(key.substring(prefix), Codec.decode(value, table.type)));
     }
 
     /** The first row from one key to another, both included. */
@@ -91,7 +138,7 @@ public final class ThreadUpdate implements ContentStore {
     }
 
     private <K> String storeKey(StoreTable<K, ?> table, K key) {
-        return id + "/" + table.key(key);
+        return StoreTables.buildPrefix(id, StoreTables.SHARED.contains(table) ? 0 : state.build) + table.key(key);
     }
 
     /** The slots from one position up to, and without, another. */
@@ -144,7 +191,8 @@ public final class ThreadUpdate implements ContentStore {
     void save() {
         byte[] encoded = Codec.encode(state);
         if (!Arrays.equals(encoded, storedState)) {
-            store.put(id, encoded);
+            store.put(stateKey, encoded);
+            storedState = encoded;
         }
     }
 
@@ -156,16 +204,34 @@ public final class ThreadUpdate implements ContentStore {
         send(Topic.DEAD_LETTERS, letter.key(), letter);
     }
 
+    /** Sets or clears the thread's trouble, and tells the operators if that is news. */
+    void report(StatusRecord.@Nullable ThreadTrouble trouble) {
+        StatusRecord.ThreadTrouble before = state.trouble;
+        if (Objects.equals(before, trouble)) {
+            return;
+        }
+        state.trouble = trouble;
+        send(Topic.STATUS, StatusRecord.ThreadTrouble.key(id), trouble);
+        // A record that an operator gave up stays among the dead letters.
+        if (before != null
+                && before.letterKey() != null
+                && !state.skipsUnknown
+                && (trouble == null || !before.letterKey().equals(trouble.letterKey()))) {
+            send(Topic.DEAD_LETTERS, before.letterKey(), null);
+        }
+    }
+
     @Override
     public Payload.Blob put(byte[] bytes) {
         var blob = new Payload.Blob(Hashes.sha256(bytes), bytes.length);
         if (getEncoded(StoreTables.IN_CONTENT, blob.sha256()) == null) {
-            put(StoreTables.IN_CONTENT, blob.sha256(), new Mark(bytes.length));
+
             for (int chunk = 0; chunk < blob.chunks(); chunk++) {
                 int from = chunk * Limits.CHUNK_BYTES;
                 var piece = ByteBuffer.wrap(bytes, from, Math.min(Limits.CHUNK_BYTES, bytes.length - from));
                 send(Topic.CONTENT, Keys.content(id, blob.sha256(), chunk), new Chunk(piece));
             }
+            put(StoreTables.IN_CONTENT, blob.sha256(), new Mark(bytes.length));
         }
         return blob;
     }

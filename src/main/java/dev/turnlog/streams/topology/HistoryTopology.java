@@ -1,16 +1,15 @@
 package dev.turnlog.streams.topology;
 
 import dev.turnlog.kafka.Cluster;
-import dev.turnlog.records.Keys;
-import dev.turnlog.records.SnapshotChunk;
 import dev.turnlog.records.Topic;
 import dev.turnlog.rules.ReplyPattern;
-import dev.turnlog.streams.engine.Engine;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.Serdes;
@@ -30,38 +29,46 @@ public final class HistoryTopology {
     static final String PUBLISH = "merge-and-publish";
     private static final String ASSEMBLE = "assemble-turns";
     private static final String COLLECT = "collect-snapshot";
+    private static final String REBUILD = "rebuild-threads";
 
     private HistoryTopology() {}
 
-    /** What the stages need to know besides their records. */
-    record Setup(int partitions, ReplyPattern replies, Counters counters) {}
+    /**
+     * What the stages need to know besides their records.
+     *
+     * @param input opens a partition of the input again, for a rebuild
+     * @param rebuildRound how long a stream thread rebuilds before it turns to live input again
+     */
+    public record Setup(
+            Function<Topic, String> names,
+            int partitions,
+            ReplyPattern replies,
+            Counters counters,
+            IntFunction<ReopenedInput> input,
+            Duration rebuildRound) {}
 
-    public static Topology build(
-            Function<Topic, String> names, int partitions, ReplyPattern replies, Counters counters) {
-        var setup = new Setup(partitions, replies, counters);
+    public static Topology build(Setup setup) {
+        Function<Topic, String> names = setup.names();
         var topology = new Topology();
-        for (Topic input : List.of(Topic.ROLLOUT_EVENTS, Topic.SNAPSHOTS)) {
+        for (Topic input : List.of(Topic.ROLLOUT_EVENTS, Topic.SNAPSHOTS, Topic.CONTROL)) {
             topology.addSource(
-                    input.suffix(), new StringDeserializer(), new ByteArrayDeserializer(), names.apply(input));
+                    sourceOf(input), new StringDeserializer(), new ByteArrayDeserializer(), names.apply(input));
         }
         topology.addProcessor(
-                ASSEMBLE,
-                () -> new IntakeStage(Topic.ROLLOUT_EVENTS, Engine::assemble, setup),
-                Topic.ROLLOUT_EVENTS.suffix());
-        topology.addProcessor(
-                COLLECT,
-                () -> new IntakeStage(Topic.SNAPSHOTS, (engine, chunk) -> engine.collect((SnapshotChunk) chunk), setup),
-                Topic.SNAPSHOTS.suffix());
-        topology.addProcessor(PUBLISH, PublishStage::new, ASSEMBLE, COLLECT);
+                ASSEMBLE, () -> new IntakeStage(Topic.ROLLOUT_EVENTS, setup), sourceOf(Topic.ROLLOUT_EVENTS));
+        topology.addProcessor(COLLECT, () -> new IntakeStage(Topic.SNAPSHOTS, setup), sourceOf(Topic.SNAPSHOTS));
+        topology.addProcessor(REBUILD, () -> new RebuildStage(setup), sourceOf(Topic.CONTROL));
+        topology.addProcessor(PUBLISH, () -> new PublishStage(setup), ASSEMBLE, COLLECT, REBUILD);
         topology.addStateStore(
                 Stores.keyValueStoreBuilder(Stores.persistentKeyValueStore(STORE), Serdes.String(), Serdes.ByteArray())
                         .withLoggingEnabled(Map.of("segment.bytes", "134217728", "max.message.bytes", "1048588")),
                 ASSEMBLE,
                 COLLECT,
+                REBUILD,
                 PUBLISH);
         @SuppressWarnings("removal") // Its successor is a default method that calls this one.
         StreamPartitioner<String, byte[]> byThread =
-                (topic, key, value, count) -> Optional.of(Set.of(Cluster.partitionOf(Keys.threadOf(key), count)));
+                (topic, key, value, count) -> Optional.of(Set.of(Cluster.partitionOfKey(key, count)));
         for (Topic output : Topic.OUTPUTS) {
             topology.addSink(
                     output.suffix(),
@@ -74,12 +81,16 @@ public final class HistoryTopology {
         return topology;
     }
 
-    /** Long texts leave as soon as they are read, so that a stage never holds many of them. */
+    private static String sourceOf(Topic input) {
+        return input == Topic.CONTROL ? "requests-and-steps" : input.suffix();
+    }
+
+    /** Every stage sends long texts as it reads them, so that it never holds many, and the head of a thread that it stops. */
     private static String[] writersOf(Topic output) {
         return switch (output) {
-            case CONTENT, RECEIPTS -> new String[] {ASSEMBLE, COLLECT, PUBLISH};
-            case DEAD_LETTERS -> new String[] {ASSEMBLE, COLLECT};
-            default -> new String[] {PUBLISH};
+            case SET_ASIDE -> new String[] {PUBLISH};
+            case CONTROL -> new String[] {REBUILD};
+            default -> new String[] {ASSEMBLE, COLLECT, REBUILD, PUBLISH};
         };
     }
 }

@@ -30,6 +30,7 @@ public final class StreamsRunner implements AutoCloseable {
     private static final int MAX_THREADS = 2;
 
     private final KafkaStreams streams;
+    private final String control;
     private volatile Instant restoredAt = Instant.now();
     private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
 
@@ -52,11 +53,14 @@ public final class StreamsRunner implements AutoCloseable {
             new ProcessorGroup(cluster).evict();
         }
         StoreTuning.unpackInto(options.stateDir().resolve(cluster.applicationId() + ".native"));
-        Topology topology = HistoryTopology.build(
+        Topology topology = HistoryTopology.build(new HistoryTopology.Setup(
                 cluster::name,
                 cluster.partitionCount(Topic.ROLLOUT_EVENTS),
                 ReplyPattern.of(cluster.settings().replyPattern()),
-                counters);
+                counters,
+                partition -> new KafkaInput(cluster, partition),
+                Duration.ofMillis(options.live() ? 150 : 1000)));
+        this.control = cluster.name(Topic.CONTROL);
         this.streams = new KafkaStreams(topology, new StreamsConfig(settings(cluster, options)));
         streams.setUncaughtExceptionHandler(error -> {
             failure.compareAndSet(null, error);
@@ -122,6 +126,10 @@ public final class StreamsRunner implements AutoCloseable {
         settings.putAll(cluster.connection().kafkaSettings());
         settings.put(
                 StreamsConfig.BOOTSTRAP_SERVERS_CONFIG, cluster.connection().bootstrapServers());
+        settings.put(
+                StreamsConfig.CLIENT_ID_CONFIG,
+                ProcessorGroup.clientId(settings.getOrDefault(StreamsConfig.CLIENT_ID_CONFIG, cluster.applicationId())
+                        .toString()));
         settings.put(StreamsConfig.APPLICATION_ID_CONFIG, cluster.applicationId());
         settings.put(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2);
         settings.put(StreamsConfig.STATE_DIR_CONFIG, options.stateDir().toString());
@@ -150,6 +158,8 @@ public final class StreamsRunner implements AutoCloseable {
         return streams.metadataForLocalThreads().stream()
                 .flatMap(thread -> thread.activeTasks().stream())
                 .flatMap(task -> task.topicPartitions().stream())
+                // Its transaction markers would look like input that waits for ever.
+                .filter(partition -> !partition.topic().equals(control))
                 .collect(Collectors.toSet());
     }
 

@@ -194,7 +194,13 @@ class CodecTest {
 
     /** The state store's classes are not public. */
     private static Class<?> classOf(String name) {
-        for (String place : List.of("records.", "records.Receipt$", "records.HostRecord$", "streams.engine.")) {
+        for (String place : List.of(
+                "records.",
+                "records.Receipt$",
+                "records.HostRecord$",
+                "records.Control$",
+                "records.StatusRecord$",
+                "streams.engine.")) {
             try {
                 return Class.forName("dev.turnlog." + place + name);
             } catch (ClassNotFoundException elsewhere) {

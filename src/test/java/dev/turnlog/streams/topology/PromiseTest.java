@@ -32,6 +32,9 @@ class PromiseTest {
                 var story = new Story(seed, random);
                 first.send(shuffled(story, random));
                 second.send(shuffled(story, random));
+                if (seed % 30 == 0) {
+                    second.rebuild();
+                }
                 var files = new OfflineHistory(ReplyPattern.NONE, notice -> {});
                 files.addRollout(story.rollout.write(folder.resolve("home")));
                 Path snapshot = story.snapshot().write(folder);

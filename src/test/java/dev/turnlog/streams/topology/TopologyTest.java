@@ -220,7 +220,7 @@ class TopologyTest {
     void theDescriptionInTheRepositoryIsThisTopologys() throws IOException {
         Path described = Files.writeString(
                 Path.of("target/description.txt"),
-                Driver.topology(new Counters()).describe().toString().strip() + "\n");
+                driver.topology().describe().toString().strip() + "\n");
         assertThat(Path.of("topology/description.txt")).hasSameTextualContentAs(described);
     }
 }

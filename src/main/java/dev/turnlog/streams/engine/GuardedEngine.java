@@ -1,0 +1,195 @@
+package dev.turnlog.streams.engine;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.turnlog.model.Failure;
+import dev.turnlog.records.DeadLetter;
+import dev.turnlog.records.Input;
+import dev.turnlog.records.Keys;
+import dev.turnlog.records.RolloutRange;
+import dev.turnlog.records.StatusRecord.ThreadTrouble;
+import dev.turnlog.records.StatusRecord.TroubleKind;
+import dev.turnlog.records.Topic;
+import dev.turnlog.records.avro.Codec;
+import dev.turnlog.rules.ReplyPattern;
+import dev.turnlog.streams.engine.EngineOutput.Fate;
+import dev.turnlog.support.Limits;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs the engine on records that nobody has checked, so that none stops more than its own thread. A record that turnlog
+ * did not write goes to the dead letters. One that a newer turnlog may have written, or that makes a rule fail, stops its
+ * thread until the next rebuild reads it again.
+ */
+public final class GuardedEngine {
+    private static final String UPGRADE = "a newer turnlog may have written one of its records; upgrade the processors"
+            + " (`turnlog process`, `run` or `backfill`), and their rebuild takes it up";
+
+    final ByteStore store;
+    final EngineOutput output;
+    final TaskContext task;
+    private final Engine engine;
+
+    public GuardedEngine(ByteStore store, EngineOutput output, ReplyPattern replies, TaskContext task) {
+        this.store = store;
+        this.output = output;
+        this.task = task;
+        this.engine = new Engine(store, output, replies);
+    }
+
+    /** What a record turned out to be. */
+    sealed interface Decoded {}
+
+    /** A thread's record. The input is null if its schema is unknown. */
+    record OfThread(String threadId, @Nullable Input input) implements Decoded {}
+
+    record Foreign(String cause) implements Decoded {}
+
+    Decoded decode(InputRecord record) {
+        Input input;
+        try {
+            input = Codec.decode(record.value().array(), Input.class);
+        } catch (Failure unreadable) {
+            String threadId = Keys.threadOf(requireNonNullElse(record.key(), ""));
+            return unreadable instanceof Codec.UnknownSchema && isOwn(threadId)
+                    ? new OfThread(threadId, null)
+                    : new Foreign(String.valueOf(unreadable.getMessage()));
+        }
+        if (!isOwn(input.threadId()) || input.topic() != record.topic()) {
+            return new Foreign("the record is not on its thread's partition");
+        }
+        if (input instanceof RolloutRange range
+                && (range.offset() < 0 || range.bytes().remaining() > Limits.CHUNK_BYTES)) {
+            return new Foreign("the range's offset or size is out of bounds");
+        }
+        return new OfThread(input.threadId(), input);
+    }
+
+    private boolean isOwn(String threadId) {
+        return Limits.isThreadId(threadId) && task.owns(threadId);
+    }
+
+    /** Applies a record to its thread, and returns the thread if it is to be published. */
+    public Optional<ThreadUpdate> take(InputRecord record) {
+        Decoded decoded = decode(record);
+        if (decoded instanceof Foreign foreign) {
+            DeadLetter letter = record.letter(task.nameOf(record.topic()), null, foreign.cause());
+            output.count(Fate.UNREADABLE, letter.length());
+            output.send(Topic.DEAD_LETTERS, letter.key(), Codec.encode(letter));
+            return Optional.empty();
+        }
+        OfThread own = (OfThread) decoded;
+        Optional<ThreadUpdate> thread = open(own.threadId());
+        if (thread.isEmpty()) {
+            output.count(Fate.HELD, record.value().remaining());
+        } else if (!apply(thread.get(), record, own.input())) {
+            publishStop(thread.get());
+            if (own.input() != null) {
+                acknowledge(thread.get(), own.input());
+            }
+        }
+        return thread;
+    }
+
+    /** Opens a thread, unless a newer turnlog has stored it. Nothing may overwrite that, so it is only reported. */
+    Optional<ThreadUpdate> open(String threadId) {
+        try {
+            return Optional.of(ThreadUpdate.live(threadId, store, output));
+        } catch (Codec.UnknownSchema newer) {
+            output.send(
+                    Topic.STATUS,
+                    ThreadTrouble.key(threadId),
+                    Codec.encode(new ThreadTrouble(threadId, TroubleKind.HELD_BACK, UPGRADE, null)));
+            return Optional.empty();
+        }
+    }
+
+    /** Returns false if this record has stopped the thread. */
+    boolean apply(ThreadUpdate thread, InputRecord record, @Nullable Input input) {
+        thread.source = record;
+        if (input == null) {
+            return applyUnknown(thread, record);
+        }
+        if (thread.state.isStopped()) {
+            acknowledge(thread, input);
+            return true;
+        }
+        return attempt(thread, () -> engine.apply(thread, input));
+    }
+
+    private boolean applyUnknown(ThreadUpdate thread, InputRecord record) {
+        boolean skipped = thread.state.skipsUnknown;
+        thread.output.count(
+                skipped ? Fate.UNREADABLE : Fate.HELD, record.value().remaining());
+        if (skipped) {
+            thread.deadLetter(record.letter(
+                    task.nameOf(record.topic()),
+                    thread.id,
+                    "its schema is unknown, and `replay --skip-unknown` gave it up"));
+        } else if (!thread.state.isStopped()) {
+            stop(thread, TroubleKind.HELD_BACK, UPGRADE);
+            return false;
+        }
+        return true;
+    }
+
+    /** A stopped thread's input is only counted and given its receipt. If even that fails, its shipper sends it again. */
+    private void acknowledge(ThreadUpdate thread, Input input) {
+        try {
+            engine.apply(thread, input);
+        } catch (RuntimeException fault) {
+            task.rethrowOrLog(thread.id, fault);
+        }
+    }
+
+    public void publish(ThreadUpdate thread) {
+        if (!attempt(thread, () -> Engine.publish(thread))) {
+            publishStop(thread);
+        }
+    }
+
+    private boolean attempt(ThreadUpdate thread, Runnable work) {
+        try {
+            work.run();
+            return true;
+        } catch (Codec.UnknownSchema newer) {
+            thread.abandon();
+            stop(thread, TroubleKind.HELD_BACK, UPGRADE);
+        } catch (RuntimeException | StackOverflowError fault) {
+            task.rethrowOrLog(thread.id, fault);
+            thread.abandon();
+            // The exception's message may quote the thread, so it goes only to the log.
+            quarantine(thread, "a rule failed with " + fault.getClass().getSimpleName());
+        }
+        return false;
+    }
+
+    private void quarantine(ThreadUpdate thread, String cause) {
+        stop(
+                thread,
+                TroubleKind.QUARANTINED,
+                cause + "; its input is kept, and `turnlog replay --thread " + thread.id + "` tries again");
+    }
+
+    private void stop(ThreadUpdate thread, TroubleKind kind, String cause) {
+        InputRecord source = thread.source;
+        DeadLetter letter = source != null
+                ? source.letter(task.nameOf(source.topic()), thread.id, cause)
+                : new DeadLetter(thread.id, null, "", "a rebuild", 0, 0, cause, null);
+        thread.report(new ThreadTrouble(thread.id, kind, cause, letter.key()));
+        thread.deadLetter(letter);
+    }
+
+    /** Ends whatever change was under way with a head, so that readers get a whole thread and its warning. */
+    void publishStop(ThreadUpdate thread) {
+        try {
+            new HeadPublisher(thread, thread.whole()).publish(thread.current());
+        } catch (RuntimeException fault) {
+            task.rethrowOrLog(thread.id, fault);
+            new HeadPublisher(thread, List.of()).publish(null);
+        }
+        thread.save();
+    }
+}

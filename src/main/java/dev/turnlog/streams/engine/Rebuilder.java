@@ -1,0 +1,158 @@
+package dev.turnlog.streams.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.turnlog.records.Control;
+import dev.turnlog.records.Control.RebuildRequest;
+import dev.turnlog.records.Control.RebuildStep;
+import dev.turnlog.records.Keys;
+import dev.turnlog.records.Topic;
+import dev.turnlog.records.avro.Codec;
+import dev.turnlog.streams.engine.RebuildState.Phase;
+import dev.turnlog.streams.engine.RebuildState.RebuildJob;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+
+/**
+ * Rebuilds the threads of one partition from the input topics, while live input goes on.
+ *
+ * <p>It works in short steps. Each step is a record of the control topic, and sends the next one in its own transaction.
+ * So a rebuild needs no timer, goes on after a kill, and moves with its partition to another processor.
+ */
+public final class Rebuilder {
+    private final GuardedEngine engine;
+    private final InputLog log;
+    private final Consumer<ThreadUpdate> publish;
+    private final BooleanSupplier hasTime;
+    private final StoredThreads threads;
+    private final RebuildState state;
+
+    /** A step always gets something done, and then goes on while {@code hasTime} says so. */
+    public Rebuilder(GuardedEngine engine, InputLog log, Consumer<ThreadUpdate> publish, BooleanSupplier hasTime) {
+        this.engine = engine;
+        this.log = log;
+        this.publish = publish;
+        this.hasTime = hasTime;
+        this.threads = new StoredThreads(engine.store);
+        byte[] stored = engine.store.get(StoreTables.REBUILDS);
+        this.state = stored == null ? new RebuildState() : Codec.decode(stored, RebuildState.class);
+    }
+
+    /** Takes a request or a step, and returns whether the partition is still busy. */
+    public boolean accept(Control control) {
+        if (control instanceof RebuildStep step && (step.number() != state.nextStep || state.job == null)) {
+            // A request has begun a new chain of steps since, or the topic is being read again.
+            return state.job != null;
+        }
+        state.useCurrentRules();
+        if (control instanceof RebuildRequest request) {
+            state.request(request);
+        }
+        if (step(requireNonNull(state.job))) {
+            state.finish();
+        }
+        int partition = engine.task.partition();
+        if (state.job != null) {
+            engine.output.send(
+                    Topic.CONTROL,
+                    Keys.ofPartition(partition, "step"),
+                    Codec.encode(new RebuildStep(++state.nextStep)));
+        }
+        engine.store.put(StoreTables.REBUILDS, Codec.encode(state));
+        engine.output.send(Topic.STATUS, Keys.ofPartition(partition, "rebuild"), Codec.encode(state.status(partition)));
+        return state.job != null;
+    }
+
+    /** Returns whether the job is done. */
+    private boolean step(RebuildJob job) {
+        if (job.phase == Phase.SURVEY) {
+            return survey(job);
+        }
+        // A switch is sound only while the new builds have all that the live ones have, so each step first catches up.
+        if (!catchUp(job)) {
+            return false;
+        }
+        job.phase = Phase.SWITCH;
+        return switchThreads(job);
+    }
+
+    private boolean survey(RebuildJob job) {
+        do {
+            String threadId = threads.next(job.cursor).orElse(null);
+            if (threadId == null) {
+                return true;
+            }
+            job.cursor = StoredThreads.after(threadId);
+            if (engine.open(threadId).filter(job.targets::covers).isPresent()) {
+                job.phase = Phase.READ;
+                job.cursor = "";
+                return false;
+            }
+        } while (hasTime.getAsBoolean());
+        return false;
+    }
+
+    private boolean catchUp(RebuildJob job) {
+        OptionalLong rolloutEnd = log.end(Topic.ROLLOUT_EVENTS);
+        OptionalLong snapshotEnd = log.end(Topic.SNAPSHOTS);
+        if (rolloutEnd.isEmpty() || snapshotEnd.isEmpty()) {
+            return false;
+        }
+        job.rolloutEnd = rolloutEnd.getAsLong();
+        job.snapshotEnd = snapshotEnd.getAsLong();
+        for (boolean first = true;
+                job.rolloutOffset < job.rolloutEnd || job.snapshotOffset < job.snapshotEnd;
+                first = false) {
+            if (!first && !hasTime.getAsBoolean()) {
+                return false;
+            }
+            if (job.rolloutOffset < job.rolloutEnd) {
+                job.rolloutOffset = read(job, Topic.ROLLOUT_EVENTS, job.rolloutOffset);
+            } else {
+                job.snapshotOffset = read(job, Topic.SNAPSHOTS, job.snapshotOffset);
+            }
+        }
+        return true;
+    }
+
+    private long read(RebuildJob job, Topic topic, long from) {
+        InputLog.Batch batch = log.read(topic, from);
+        for (InputRecord record : batch.records()) {
+            // The live stages put a foreign record among the dead letters.
+            if (engine.decode(record) instanceof GuardedEngine.OfThread own) {
+                engine.open(own.threadId())
+                        .ifPresent(live -> new ThreadRebuild(engine, job, live).take(record, own.input()));
+            }
+        }
+        return batch.next();
+    }
+
+    private boolean switchThreads(RebuildJob job) {
+        do {
+            String threadId = threads.next(job.cursor).orElse(null);
+            if (threadId == null) {
+                return true;
+            }
+            ThreadUpdate live = engine.open(threadId).orElse(null);
+            if (live != null) {
+                new ThreadRebuild(engine, job, live).finish(publish);
+            }
+            if (live == null || deleteDiscarded(live)) {
+                job.cursor = StoredThreads.after(threadId);
+            }
+        } while (hasTime.getAsBoolean());
+        return false;
+    }
+
+    /** Returns whether no discarded build of the thread is left. */
+    private boolean deleteDiscarded(ThreadUpdate thread) {
+        List<Long> discarded = thread.state.discarded;
+        if (!discarded.isEmpty() && threads.deleteSome(thread.id, discarded.get(0))) {
+            discarded.remove(0);
+            thread.save();
+        }
+        return discarded.isEmpty();
+    }
+}

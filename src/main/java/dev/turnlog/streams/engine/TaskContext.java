@@ -1,0 +1,16 @@
+package dev.turnlog.streams.engine;
+
+import dev.turnlog.records.Topic;
+
+/** What the engine is told about the Streams task that it runs in. */
+public interface TaskContext {
+    int partition();
+
+    /** Whether a thread's records belong on this task's partition. */
+    boolean owns(String threadId);
+
+    String nameOf(Topic topic);
+
+    /** Rethrows a fault of the store or the broker, which is no thread's fault, and logs any other. */
+    void rethrowOrLog(String threadId, Throwable fault);
+}

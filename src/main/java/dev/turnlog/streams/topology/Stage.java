@@ -1,0 +1,50 @@
+package dev.turnlog.streams.topology;
+
+import dev.turnlog.kafka.Cluster;
+import dev.turnlog.records.Topic;
+import dev.turnlog.streams.engine.GuardedEngine;
+import dev.turnlog.streams.engine.TaskContext;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.streams.processor.api.ContextualProcessor;
+import org.slf4j.LoggerFactory;
+
+/** What all stages share: the task's store and sinks, behind the engine. */
+abstract class Stage<V> extends ContextualProcessor<String, V, String, Object> implements TaskContext {
+    final HistoryTopology.Setup setup;
+
+    Stage(HistoryTopology.Setup setup) {
+        this.setup = setup;
+    }
+
+    /** The engine, with output that carries this time. */
+    final GuardedEngine engine(long timestamp) {
+        return new GuardedEngine(
+                new CountedStore(context().getStateStore(HistoryTopology.STORE), setup.counters()),
+                new Sinks(context(), timestamp, setup.counters()),
+                setup.replies(),
+                this);
+    }
+
+    @Override
+    public final int partition() {
+        return context().taskId().partition();
+    }
+
+    @Override
+    public final boolean owns(String threadId) {
+        return Cluster.partitionOf(threadId, setup.partitions()) == partition();
+    }
+
+    @Override
+    public final String nameOf(Topic topic) {
+        return setup.names().apply(topic);
+    }
+
+    @Override
+    public final void rethrowOrLog(String threadId, Throwable fault) {
+        if (fault instanceof KafkaException ofKafka) {
+            throw ofKafka;
+        }
+        LoggerFactory.getLogger(Stage.class).error("a record of thread {} made a rule fail", threadId, fault);
+    }
+}

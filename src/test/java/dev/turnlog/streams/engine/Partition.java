@@ -1,0 +1,127 @@
+package dev.turnlog.streams.engine;
+
+import dev.turnlog.model.View;
+import dev.turnlog.records.Control;
+import dev.turnlog.records.Control.RebuildRequest;
+import dev.turnlog.records.Input;
+import dev.turnlog.records.StatusRecord;
+import dev.turnlog.records.Topic;
+import dev.turnlog.records.avro.Codec;
+import dev.turnlog.rules.ReplyPattern;
+import dev.turnlog.testing.Export;
+import dev.turnlog.testing.InputTopics;
+import dev.turnlog.testing.Output;
+import dev.turnlog.testing.Script;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** One partition's engine with no Kafka. A test takes a rebuild's steps one at a time, with live input between them. */
+final class Partition implements TaskContext {
+    final MemoryStore store = new MemoryStore();
+    final Output output = new Output();
+    final InputTopics input = new InputTopics();
+    final List<Throwable> faults = new ArrayList<>();
+
+    /** A write to a store key that this matches throws, as a fault in a rule would at that point. */
+    Predicate<String> failing = key -> false;
+
+    ReplyPattern replies = ReplyPattern.NONE;
+
+    GuardedEngine engine() {
+        var watched = new ByteStore() {
+            @Override
+            public byte[] get(String key) {
+                return store.get(key);
+            }
+
+            @Override
+            public void put(String key, byte[] value) {
+                if (failing.test(key)) {
+                    throw new IllegalStateException("the text of a secret");
+                }
+                store.put(key, value);
+            }
+
+            @Override
+            public void scan(String from, String to, Visitor visitor) {
+                store.scan(from, to, visitor);
+            }
+        };
+        return new GuardedEngine(watched, output, replies, this);
+    }
+
+    Partition send(List<Input> inputs) {
+        inputs.forEach(each -> take(input.add(each.topic(), each.key(), Codec.encode(each))));
+        return this;
+    }
+
+    InputRecord take(InputRecord record) {
+        engine().take(record).ifPresent(engine()::publish);
+        return record;
+    }
+
+    /** Returns whether the partition is still busy. */
+    boolean control(Control control) {
+        return new Rebuilder(engine(), input, engine()::publish, () -> false).accept(control);
+    }
+
+    boolean step() {
+        byte[] step = output.table(Topic.CONTROL).get("!0/step");
+        return step != null && control(Codec.decode(step, Control.class));
+    }
+
+    Partition rebuild(RebuildRequest request) {
+        for (boolean busy = control(request); busy; ) {
+            busy = step();
+        }
+        return this;
+    }
+
+    /** Makes a thread look as if the first release had assembled it. */
+    void outdate(String threadId) {
+        ThreadState state = Codec.decode(store.get(threadId), ThreadState.class);
+        state.rules = 1;
+        store.put(threadId, Codec.encode(state));
+    }
+
+    List<String> keys() {
+        var keys = new ArrayList<String>();
+        store.scan("", "~", (key, value) -> keys.add(key));
+        return keys;
+    }
+
+    Export export(Script rollout) {
+        return output.export(rollout.id, View.CANONICAL);
+    }
+
+    List<String> troubles() {
+        return output.table(Topic.STATUS).values().stream()
+                .map(value -> Codec.decode(value, StatusRecord.class))
+                .flatMap(record -> record instanceof StatusRecord.ThreadTrouble trouble
+                        ? Stream.of(trouble.threadId() + " " + trouble.kind().code())
+                        : Stream.empty())
+                .toList();
+    }
+
+    @Override
+    public int partition() {
+        return 0;
+    }
+
+    @Override
+    public boolean owns(String threadId) {
+        return true;
+    }
+
+    @Override
+    public String nameOf(Topic topic) {
+        return topic.suffix();
+    }
+
+    @Override
+    public void rethrowOrLog(String threadId, Throwable fault) {
+        faults.add(fault);
+    }
+}
