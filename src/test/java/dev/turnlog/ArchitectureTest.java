@@ -55,12 +55,12 @@ class ArchitectureTest {
             read.mirror      | records records.avro
             read.offline     | records rules rules.rollout rules.snapshot streams.engine ingest.files read.mirror
             read.format      | records Jackson Commonmark
-            kafka            | records records.avro rules Jackson Kafka
+            kafka            | records records.avro rules Jackson Kafka Slf4j
             kafka.embedded   | records kafka Kafka Broker
             streams.topology | records records.avro rules streams.engine kafka Kafka Streams Slf4j
             ingest.ship      | records records.avro rules.rollout rules.snapshot ingest.files kafka Jackson Kafka
             client           | records records.avro rules rules.rollout rules.snapshot rules.turn rules.merge streams.engine \
-                               ingest.files ingest.ship read.input read.mirror kafka Jackson Kafka Jna
+                               ingest.files ingest.ship read.input read.mirror kafka Jackson Kafka Jna Slf4j
             read.search      | records client read.format Jackson Kafka Lucene
             ops              | records records.avro rules rules.rollout streams.engine streams.topology ingest.files \
                                ingest.ship read.input read.offline read.format client kafka Jackson Kafka Micrometer Slf4j

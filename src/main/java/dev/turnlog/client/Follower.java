@@ -16,6 +16,7 @@ import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -30,6 +31,7 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.RetriableException;
+import org.slf4j.LoggerFactory;
 
 /**
  * Consumes the history, and delivers each {@link Change} once all its records have arrived. It keeps a copy of its
@@ -45,6 +47,7 @@ public final class Follower implements AutoCloseable {
     private final Mirror mirror;
     private final KafkaConsumer<String, byte[]> consumer;
     private final Map<String, Topic> topics = new HashMap<>();
+    private final Set<String> heldBack = new HashSet<>();
     private final Set<String> touched = new LinkedHashSet<>();
     private final Deque<Change.Reset> resets = new ArrayDeque<>();
     private Set<Integer> share = Set.of();
@@ -128,7 +131,14 @@ public final class Follower implements AutoCloseable {
             if (owed.isEmpty()) {
                 owedThread = touched.iterator().next();
                 touched.remove(owedThread);
-                owed = mirror.settle(owedThread).orElse(List.of()).stream()
+                Optional<List<Mirror.Touched>> settled = mirror.settle(owedThread);
+                if (settled.isEmpty() && mirror.isHeldBack(owedThread) && heldBack.add(owedThread)) {
+                    LoggerFactory.getLogger(Follower.class)
+                            .warn(
+                                    "thread {} is held back: a newer turnlog may have written one of its records, so upgrade this reader",
+                                    owedThread);
+                }
+                owed = settled.orElse(List.of()).stream()
                         .filter(record -> record.offset() >= floorOf(cluster.partition(record.topic(), owedThread)))
                         .toList();
             }

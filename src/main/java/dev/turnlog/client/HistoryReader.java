@@ -109,7 +109,7 @@ public final class HistoryReader implements AutoCloseable {
     /** Makes something of one thread, of any size. The result is empty if there is no such thread. */
     public <T> Optional<T> read(String threadId, Function<Conversation, T> reader) {
         try (Mirror mirror = Mirror.temporary()) {
-            requireWhole(fill(mirror, threadId, new TreeSet<>()));
+            requireWhole(fill(mirror, threadId, new TreeSet<>()), mirror);
             return mirror.read(threadId, reader);
         }
     }
@@ -124,7 +124,7 @@ public final class HistoryReader implements AutoCloseable {
             var ids = new TreeSet<String>();
             Set<String> broken = fill(mirror, null, ids);
             ids.forEach(id -> mirror.visit(id, visitor));
-            requireWhole(broken);
+            requireWhole(broken, mirror);
         }
     }
 
@@ -156,7 +156,8 @@ public final class HistoryReader implements AutoCloseable {
             Instant deadline = Instant.now().plus(PATIENCE);
             while (true) {
                 waiting.removeIf(id -> !mirror.hasHead(id) || mirror.settle(id).isPresent());
-                if (waiting.isEmpty() || Instant.now().isAfter(deadline)) {
+                if (waiting.stream().allMatch(mirror::isHeldBack)
+                        || Instant.now().isAfter(deadline)) {
                     return waiting;
                 }
                 consumer.poll(Duration.ofMillis(20)).forEach(append);
@@ -164,9 +165,9 @@ public final class HistoryReader implements AutoCloseable {
         }
     }
 
-    private static void requireWhole(Set<String> broken) {
+    private static void requireWhole(Set<String> broken, Mirror mirror) {
         if (!broken.isEmpty()) {
-            throw new Incomplete(broken);
+            throw new Incomplete(broken, broken.stream().anyMatch(mirror::isHeldBack));
         }
     }
 
@@ -181,10 +182,12 @@ public final class HistoryReader implements AutoCloseable {
 
         private final transient List<String> threadIds;
 
-        Incomplete(Set<String> ids) {
+        Incomplete(Set<String> ids, boolean heldBack) {
             super(
                     "thread " + ids.iterator().next() + (ids.size() > 1 ? " and " + (ids.size() - 1) + " more" : "")
-                            + " stayed in the middle of a change: let `turnlog backfill` finish, or rebuild with `turnlog replay`");
+                            + (heldBack
+                                    ? " cannot be read: a newer turnlog may have written some of the records, so upgrade this reader"
+                                    : " stayed in the middle of a change: let `turnlog backfill` finish, or rebuild with `turnlog replay`"));
             this.threadIds = List.copyOf(ids);
         }
 

@@ -19,6 +19,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** Reads partitions from their start to where they end now. */
 public final class TopicScan {
@@ -68,11 +69,15 @@ public final class TopicScan {
         return table;
     }
 
-    /** The head of every thread in the history, by the thread's id. */
+    /** The head of every thread in the history, by the thread's id. One that this version cannot read is logged and left out. */
     public static SortedMap<String, ThreadHead> heads(Cluster cluster) {
-        return table(
-                cluster,
-                Topic.HISTORY,
-                (key, value) -> Keys.threadOf(key).equals(key) ? Codec.decode(value, ThreadHead.class) : null);
+        return table(cluster, Topic.HISTORY, (key, value) -> {
+            try {
+                return Keys.threadOf(key).equals(key) ? Codec.decode(value, ThreadHead.class) : null;
+            } catch (Codec.UnknownSchema newer) {
+                LoggerFactory.getLogger(TopicScan.class).warn("thread {} is left out: {}", key, newer.getMessage());
+                return null;
+            }
+        });
     }
 }

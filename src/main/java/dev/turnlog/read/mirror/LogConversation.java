@@ -40,20 +40,20 @@ final class LogConversation implements Conversation {
 
     private static final int SNAPSHOT_SECTION = 1;
 
-    private final ThreadLog log;
+    private final SettledVersion version;
     private final FileChannel in;
     private final ContentResolver resolver;
     private final HistoryThread thread;
 
-    LogConversation(ThreadLog log, FileChannel in) {
-        this.log = log;
+    LogConversation(SettledVersion version, FileChannel in) {
+        this.version = version;
         this.in = in;
         this.resolver = new ContentResolver((sha256, chunk) -> value(LogEntry.contentKey(sha256, chunk)));
         this.thread = resolver.thread(Codec.decode(value(LogEntry.HEAD), ThreadHead.class));
     }
 
     private byte[] value(String key) {
-        LogEntry record = log.settled.get(key);
+        LogEntry record = version.records.get(key);
         if (record == null) {
             throw new Failure(
                     "the content topic lacks a record that the history refers to; `turnlog replay` rebuilds it");
@@ -81,7 +81,7 @@ final class LogConversation implements Conversation {
 
     @Override
     public List<String> ids(View view) {
-        return log.order(view).stream()
+        return version.order(view).stream()
                 .filter(LogEntry::isMessage)
                 .map(LogEntry::id)
                 .toList();
@@ -89,12 +89,13 @@ final class LogConversation implements Conversation {
 
     @Override
     public Stream<HistoryMessage> messages(View view) {
-        return log.order(view).stream().filter(LogEntry::isMessage).map(record -> (HistoryMessage) entry(record, view));
+        return version.order(view).stream().filter(LogEntry::isMessage).map(record ->
+                (HistoryMessage) entry(record, view));
     }
 
     @Override
     public Stream<HistoryEntry> entries(View view) {
-        return log.order(view).stream().map(record -> entry(record, view));
+        return version.order(view).stream().map(record -> entry(record, view));
     }
 
     @Override
@@ -108,16 +109,16 @@ final class LogConversation implements Conversation {
     }
 
     private Optional<LogEntry> record(View view, String id) {
-        LogEntry record = log.settled.get(LogEntry.key(Topic.HISTORY, Keys.suffix(id, false)));
+        LogEntry record = version.records.get(LogEntry.key(Topic.HISTORY, Keys.suffix(id, false)));
         if (view == View.NATIVE && (record == null || record.source() == Source.SNAPSHOT)) {
-            record = log.settled.get(LogEntry.key(Topic.SET_ASIDE, Keys.suffix(id, false)));
+            record = version.records.get(LogEntry.key(Topic.SET_ASIDE, Keys.suffix(id, false)));
         }
         return Optional.ofNullable(record);
     }
 
     @Override
     public Optional<HistoryNote> note(String id) {
-        return Optional.ofNullable(log.settled.get(LogEntry.key(Topic.SET_ASIDE, Keys.suffix(id, true))))
+        return Optional.ofNullable(version.records.get(LogEntry.key(Topic.SET_ASIDE, Keys.suffix(id, true))))
                 .map(record -> (HistoryNote) entry(record, View.NATIVE));
     }
 
@@ -126,7 +127,7 @@ final class LogConversation implements Conversation {
         if (size < 1) {
             throw new IllegalArgumentException("a page holds at least one message");
         }
-        List<LogEntry> order = log.order(view);
+        List<LogEntry> order = version.order(view);
         int end = before == null ? order.size() : indexOf(order, view, before);
         int start = end;
         for (int taken = 0; start > 0 && taken < size; ) {
@@ -143,7 +144,7 @@ final class LogConversation implements Conversation {
     @Override
     public String cursorAt(View view, int index) {
         return cursor(
-                log.order(view).stream()
+                version.order(view).stream()
                         .filter(LogEntry::isMessage)
                         .skip(index)
                         .findFirst()
@@ -193,7 +194,7 @@ final class LogConversation implements Conversation {
     @Override
     public Optional<byte[]> image(String sha256) {
         var bytes = new ByteArrayOutputStream();
-        for (int chunk = 0; log.settled.containsKey(LogEntry.contentKey(sha256, chunk)); chunk++) {
+        for (int chunk = 0; version.records.containsKey(LogEntry.contentKey(sha256, chunk)); chunk++) {
             ByteBuffer piece = Codec.decode(value(LogEntry.contentKey(sha256, chunk)), Chunk.class)
                     .bytes();
             bytes.write(piece.array(), piece.arrayOffset(), piece.remaining());

@@ -1,5 +1,6 @@
 package dev.turnlog.read.mirror;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.turnlog.model.Source;
@@ -18,6 +19,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -25,16 +27,17 @@ import org.jspecify.annotations.Nullable;
  * The index entry for one Kafka record in a {@link ThreadLog}. It holds enough to sort and check the record without
  * reading its value.
  *
- * @param suffix the record's key after the thread id, which is empty for the head
+ * @param key a digit for the topic, and then the record's key after the thread id, which is empty for the head
  * @param offset the record's Kafka offset
  * @param length the value's length, or -1 for a tombstone
  * @param needs the keys of the content records that must have arrived before this record can be read
  * @param at the position of the value in the log file
  */
-@SuppressWarnings("EnumOrdinal") // A log is a cache, and is never read by another version.
+@SuppressWarnings(
+        "EnumOrdinal") // Logs outlive an upgrade, so both enums only ever grow at their end. A test holds that.
 record LogEntry(
         Topic topic,
-        String suffix,
+        String key,
         long offset,
         int length,
         long checksum,
@@ -46,14 +49,44 @@ record LogEntry(
 
     static final String HEAD = key(Topic.HISTORY, "");
 
+    /** What a record of an unknown schema needs. No content has this key, so its thread stays at its last whole version. */
+    private static final String UNKNOWN_SCHEMA = "?";
+
     static LogEntry of(Topic topic, String suffix, long offset, byte @Nullable [] value) {
+        try {
+            return decoded(topic, suffix, offset, value);
+        } catch (Codec.UnknownSchema newer) {
+            return new LogEntry(
+                    topic,
+                    key(topic, suffix),
+                    offset,
+                    requireNonNull(value).length,
+                    0,
+                    Source.NATIVE,
+                    0,
+                    0,
+                    List.of(UNKNOWN_SCHEMA),
+                    0);
+        }
+    }
+
+    private static LogEntry decoded(Topic topic, String suffix, long offset, byte @Nullable [] value) {
         if (value == null || topic == Topic.CONTENT) {
             return new LogEntry(
-                    topic, suffix, offset, value == null ? -1 : value.length, 0, Source.NATIVE, 0, 0, List.of(), 0);
+                    topic,
+                    key(topic, suffix),
+                    offset,
+                    value == null ? -1 : value.length,
+                    0,
+                    Source.NATIVE,
+                    0,
+                    0,
+                    List.of(),
+                    0);
         }
         if (suffix.isEmpty()) {
             List<String> needs = lastChunks(ContentResolver.payloads(Codec.decode(value, ThreadHead.class)));
-            return new LogEntry(topic, suffix, offset, value.length, 0, Source.NATIVE, 0, 0, needs, 0);
+            return new LogEntry(topic, key(topic, suffix), offset, value.length, 0, Source.NATIVE, 0, 0, needs, 0);
         }
         Entry entry = Codec.decode(value, Entry.class);
         Source source = entry instanceof Message message ? message.source() : Source.NATIVE;
@@ -62,7 +95,7 @@ record LogEntry(
                 : entry.position();
         return new LogEntry(
                 topic,
-                suffix,
+                key(topic, suffix),
                 offset,
                 value.length,
                 Hashes.crc32c(value),
@@ -82,36 +115,39 @@ record LogEntry(
                 .map(Payload.Blob.class::cast)
                 .filter(blob -> blob.size() > 0)
                 .map(blob -> contentKey(blob.sha256(), blob.chunks() - 1))
-                .toList();
+                .collect(Collectors.toUnmodifiableList());
     }
 
     static String key(Topic topic, String suffix) {
-        return topic.ordinal() + suffix;
+        return (char) ('0' + topic.ordinal()) + suffix;
     }
 
     static String contentKey(String sha256, int chunk) {
         return key(Topic.CONTENT, Keys.content("", sha256, chunk));
     }
 
-    String key() {
-        return key(topic, suffix);
+    boolean isHead() {
+        return key.length() == 1;
+    }
+
+    boolean hasUnknownSchema() {
+        return needs.contains(UNKNOWN_SCHEMA);
     }
 
     boolean isNote() {
-        return suffix.startsWith("#");
+        return key.startsWith("#", 1);
     }
 
     boolean isMessage() {
-        return topic != Topic.CONTENT && suffix.startsWith("/");
+        return topic != Topic.CONTENT && key.startsWith("/", 1);
     }
 
     String id() {
-        return suffix.substring(1);
+        return key.substring(2);
     }
 
     LogEntry at(long valueStart) {
-        return new LogEntry(
-                topic, suffix, offset, length, checksum, source, position, nativePosition, needs, valueStart);
+        return new LogEntry(topic, key, offset, length, checksum, source, position, nativePosition, needs, valueStart);
     }
 
     /** Encodes this entry as the header that precedes the value in the log file. It begins with its own length. */
@@ -120,7 +156,7 @@ record LogEntry(
         var out = new DataOutputStream(bytes);
         out.writeInt(0);
         out.writeByte(topic.ordinal());
-        out.writeUTF(suffix);
+        out.writeUTF(key.substring(1));
         out.writeLong(offset);
         out.writeInt(length);
         out.writeLong(checksum);
@@ -128,8 +164,8 @@ record LogEntry(
         out.writeLong(position);
         out.writeLong(nativePosition);
         out.writeInt(needs.size());
-        for (String key : needs) {
-            out.writeUTF(key);
+        for (String needed : needs) {
+            out.writeUTF(needed);
         }
         return ByteBuffer.wrap(bytes.toByteArray()).putInt(0, bytes.size());
     }
@@ -150,7 +186,16 @@ record LogEntry(
             needs.add(in.readUTF());
         }
         return new LogEntry(
-                topic, suffix, offset, length, checksum, source, position, nativePosition, needs, start + headerLength);
+                topic,
+                key(topic, suffix),
+                offset,
+                length,
+                checksum,
+                source,
+                position,
+                nativePosition,
+                List.copyOf(needs),
+                start + headerLength);
     }
 
     long end() {

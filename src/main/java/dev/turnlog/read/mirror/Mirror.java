@@ -12,6 +12,7 @@ import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.AbstractList;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -22,9 +23,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.locks.Lock;
-import java.util.concurrent.locks.ReadWriteLock;
-import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -41,7 +39,7 @@ public final class Mirror implements Closeable {
 
     private final Path folder;
     private final boolean temporary;
-    private final ReadWriteLock lock = new ReentrantReadWriteLock();
+
     private final Map<String, ThreadLog> logs = new LinkedHashMap<>(16, 0.75f, true);
     private final Map<String, Unsettled> unsettled = new HashMap<>();
     private final Set<Path> unsynced = new HashSet<>();
@@ -71,7 +69,7 @@ public final class Mirror implements Closeable {
     public void append(Topic topic, String key, long offset, byte @Nullable [] value) {
         String threadId = Keys.threadOf(key);
         LogEntry record = LogEntry.of(topic, key.substring(threadId.length()), offset, value);
-        locked(lock.writeLock(), () -> {
+        locked(() -> {
             ThreadLog log = log(threadId);
             if (topic != Topic.CONTENT) {
                 unsettled
@@ -104,20 +102,41 @@ public final class Mirror implements Closeable {
         }
     }
 
+    /** A view, since a change may touch a million records. */
+    private static List<Touched> touched(List<LogEntry> records) {
+        return new AbstractList<>() {
+            @Override
+            public Touched get(int index) {
+                LogEntry record = records.get(index);
+                return new Touched(
+                        record.topic(),
+                        record.offset(),
+                        record.isHead() ? "" : record.id(),
+                        record.isMessage(),
+                        record.isNote());
+            }
+
+            @Override
+            public int size() {
+                return records.size();
+            }
+        };
+    }
+
     public Map<String, Unsettled> unsettled() {
         return Collections.unmodifiableMap(unsettled);
     }
 
     /** Whether a thread's head record has arrived. Until it has, the thread's first change is incomplete. */
     public boolean hasHead(String threadId) {
-        return locked(lock.readLock(), () -> log(threadId).hasHead());
+        return locked(() -> log(threadId).hasHead());
     }
 
     /** Makes a thread's pending records visible to readers if they form a whole change, and returns what it touched. */
     public Optional<List<Touched>> settle(String threadId) {
         return !unsettled.containsKey(threadId)
                 ? Optional.empty()
-                : locked(lock.writeLock(), () -> {
+                : locked(() -> {
                     ThreadLog log = log(threadId);
                     Optional<List<LogEntry>> changed = log.settle();
                     if (changed.isPresent()) {
@@ -127,28 +146,35 @@ public final class Mirror implements Closeable {
                             log.compact();
                         }
                     }
-                    return changed.map(records -> records.stream()
-                            .map(record -> new Touched(
-                                    record.topic(),
-                                    record.offset(),
-                                    record.suffix().isEmpty() ? "" : record.id(),
-                                    record.isMessage(),
-                                    record.isNote()))
-                            .toList());
+                    return changed.map(Mirror::touched);
                 });
     }
 
-    /** Reads a thread's last whole version. The result is empty if it has none. */
+    /** Reads a thread's last whole version, and holds no lock meanwhile. The result is empty if it has none. */
     public <T> Optional<T> read(String threadId, Function<Conversation, T> reader) {
-        return locked(lock.readLock(), () -> {
-            ThreadLog log = log(threadId);
-            if (!log.settled.containsKey(LogEntry.HEAD)) {
-                return Optional.empty();
+        return io(() -> {
+            SettledVersion version;
+            FileChannel in;
+            synchronized (logs) {
+                ThreadLog log = log(threadId);
+                version = log.settled;
+                if (!version.records.containsKey(LogEntry.HEAD)) {
+                    return Optional.empty();
+                }
+                in = FileChannel.open(log.file);
+                version.readers.incrementAndGet();
             }
-            try (FileChannel in = FileChannel.open(log.file)) {
-                return Optional.of(reader.apply(new LogConversation(log, in)));
+            try (in) {
+                return Optional.of(reader.apply(new LogConversation(version, in)));
+            } finally {
+                version.readers.decrementAndGet();
             }
         });
+    }
+
+    /** Whether a thread cannot settle because a newer turnlog may have written one of its records. */
+    public boolean isHeldBack(String threadId) {
+        return locked(() -> log(threadId).isHeldBack());
     }
 
     /** Passes a thread's last whole version to the visitor, and returns false if it has none. */
@@ -160,25 +186,24 @@ public final class Mirror implements Closeable {
                 .isPresent();
     }
 
+    /** The caller holds the lock. */
     private ThreadLog log(String threadId) throws IOException {
-        synchronized (logs) {
-            ThreadLog log = logs.get(threadId);
-            if (log == null) {
-                int records = logs.values().stream()
-                        .mapToInt(held -> held.settled.size())
-                        .sum();
-                for (Iterator<ThreadLog> oldest = logs.values().iterator();
-                        logs.size() >= INDEXED_THREADS || (records > INDEXED_RECORDS && logs.size() > 16); ) {
-                    records -= oldest.next().settled.size();
-                    oldest.remove();
-                }
-                Unsettled pending = unsettled.get(threadId);
-                log = new ThreadLog(
-                        folder.resolve(Hashes.uuid(threadId)), pending == null ? Long.MAX_VALUE : pending.logOffset());
-                logs.put(threadId, log);
+        ThreadLog log = logs.get(threadId);
+        if (log == null) {
+            int records = logs.values().stream()
+                    .mapToInt(held -> held.settled.records.size())
+                    .sum();
+            for (Iterator<ThreadLog> oldest = logs.values().iterator();
+                    logs.size() >= INDEXED_THREADS || (records > INDEXED_RECORDS && logs.size() > 16); ) {
+                records -= oldest.next().settled.records.size();
+                oldest.remove();
             }
-            return log;
+            Unsettled pending = unsettled.get(threadId);
+            log = new ThreadLog(
+                    folder.resolve(Hashes.uuid(threadId)), pending == null ? Long.MAX_VALUE : pending.logOffset());
+            logs.put(threadId, log);
         }
+        return log;
     }
 
     /** Syncs everything that was appended to disk, so that it survives a power cut. */
@@ -192,7 +217,7 @@ public final class Mirror implements Closeable {
     }
 
     public void clear() {
-        locked(lock.writeLock(), () -> {
+        locked(() -> {
             closeChannel();
             logs.clear();
             unsettled.clear();
@@ -222,12 +247,9 @@ public final class Mirror implements Closeable {
         T run() throws IOException;
     }
 
-    private static <T> T locked(Lock held, Io<T> work) {
-        held.lock();
-        try {
+    private <T> T locked(Io<T> work) {
+        synchronized (logs) {
             return io(work);
-        } finally {
-            held.unlock();
         }
     }
 

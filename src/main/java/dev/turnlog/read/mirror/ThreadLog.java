@@ -1,7 +1,5 @@
 package dev.turnlog.read.mirror;
 
-import dev.turnlog.model.Source;
-import dev.turnlog.model.View;
 import dev.turnlog.records.ThreadHead;
 import dev.turnlog.records.Topic;
 import dev.turnlog.records.avro.Codec;
@@ -15,15 +13,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,15 +28,22 @@ final class ThreadLog {
     private static final long SLACK_BYTES = 1 << 20;
 
     final Path file;
-    final Map<String, LogEntry> settled = new HashMap<>();
-    private final Map<String, LogEntry> pending = new LinkedHashMap<>();
-    private final Map<View, List<LogEntry>> orders = new ConcurrentHashMap<>();
+    SettledVersion settled = new SettledVersion(new HashMap<>());
+    private Map<String, LogEntry> pending = new LinkedHashMap<>();
     private long length;
     private long liveBytes;
     private long historySum;
     private long setAsideSum;
 
-    /** Builds the index by scanning the file. Records from the position {@code pendingFrom} on are pending. */
+    /** The latest head, once it has been read, and where it stands in the file. */
+    private @Nullable ThreadHead head;
+
+    private long headAt = -1;
+
+    /**
+     * Builds the index by scanning the file. Records from the position {@code pendingFrom} on are pending, and so are those of
+     * a change that was not whole when the last process ended.
+     */
     ThreadLog(Path file, long pendingFrom) throws IOException {
         this.file = file;
         if (!Files.exists(file)) {
@@ -52,10 +53,16 @@ final class ThreadLog {
             while (true) {
                 LogEntry record = LogEntry.read(in, length);
                 in.skipNBytes(record.end() - record.at());
-                index(record, length >= pendingFrom);
+                if (record.topic() != Topic.CONTENT && length <= pendingFrom) {
+                    settle();
+                }
+                index(record);
             }
         } catch (EOFException end) {
             // This is the end of the file. If a crash cut the last record short, the next append overwrites it.
+        }
+        if (length <= pendingFrom) {
+            settle();
         }
     }
 
@@ -64,7 +71,7 @@ final class ThreadLog {
     }
 
     void append(FileChannel out, LogEntry record, byte @Nullable [] value) throws IOException {
-        index(write(out, length, record, value), true);
+        index(write(out, length, record, value));
     }
 
     private static LogEntry write(FileChannel out, long start, LogEntry record, byte @Nullable [] value)
@@ -78,29 +85,30 @@ final class ThreadLog {
         return record.at(valueStart);
     }
 
-    private void index(LogEntry record, boolean isPending) {
+    private void index(LogEntry record) {
         LogEntry before = latest(record.key());
         long change = record.checksum() - (before == null ? 0 : before.checksum());
         historySum += record.topic() == Topic.HISTORY ? change : 0;
         setAsideSum += record.topic() == Topic.SET_ASIDE ? change : 0;
         liveBytes += Math.max(0, record.length()) - (before == null ? 0 : Math.max(0, before.length()));
         length = record.end();
-        if (isPending && record.topic() != Topic.CONTENT) {
+        if (record.topic() != Topic.CONTENT) {
             pending.put(record.key(), record);
         } else {
+            settled = settled.forChange();
             keep(record);
         }
     }
 
     private @Nullable LogEntry latest(String key) {
-        return pending.getOrDefault(key, settled.get(key));
+        return pending.getOrDefault(key, settled.records.get(key));
     }
 
     private void keep(LogEntry record) {
         if (record.length() < 0) {
-            settled.remove(record.key());
+            settled.records.remove(record.key());
         } else {
-            settled.put(record.key(), record);
+            settled.records.put(record.key(), record);
         }
     }
 
@@ -108,46 +116,59 @@ final class ThreadLog {
         return latest(LogEntry.HEAD) != null;
     }
 
+    /** Whether a pending record has a schema that this version does not know. */
+    boolean isHeldBack() {
+        return pending.values().stream().anyMatch(LogEntry::hasUnknownSchema);
+    }
+
     /** If the pending records complete a version of the thread, settles them and returns them. */
     Optional<List<LogEntry>> settle() throws IOException {
-        LogEntry headRecord = latest(LogEntry.HEAD);
-        if (headRecord == null
+        if (!matchesHead()
                 || !pending.values().stream()
-                        .allMatch(record -> settled.keySet().containsAll(record.needs()))) {
-            return Optional.empty();
-        }
-        ThreadHead head = null;
-        if (headRecord.length() >= 0) {
-            try (FileChannel in = FileChannel.open(file)) {
-                head = Codec.decode(value(in, headRecord), ThreadHead.class);
-            }
-        }
-        if (historySum != (head == null ? 0 : head.historySum())
-                || setAsideSum != (head == null ? 0 : head.setAsideSum())) {
+                        .allMatch(record -> settled.records.keySet().containsAll(record.needs()))) {
             return Optional.empty();
         }
         List<LogEntry> changed = List.copyOf(pending.values());
+        pending = new LinkedHashMap<>();
+        settled = settled.forChange();
         changed.forEach(this::keep);
-        pending.clear();
-        orders.clear();
         return Optional.of(changed);
+    }
+
+    private boolean matchesHead() throws IOException {
+        LogEntry latest = latest(LogEntry.HEAD);
+        if (latest == null || latest.hasUnknownSchema()) {
+            return false;
+        }
+        if (latest.length() < 0) {
+            return historySum == 0 && setAsideSum == 0;
+        }
+        if (head == null || headAt != latest.at()) {
+            try (FileChannel in = FileChannel.open(file)) {
+                head = Codec.decode(value(in, latest), ThreadHead.class);
+            }
+            headAt = latest.at();
+        }
+        return historySum == head.historySum() && setAsideSum == head.setAsideSum();
     }
 
     /** Whether most of the file is superseded records, which pile up as a running turn updates its message. */
     boolean isWasteful() {
-        return pending.isEmpty() && length > 2 * liveBytes + 400L * settled.size() + SLACK_BYTES;
+        return pending.isEmpty() && length > 2 * liveBytes + 400L * settled.records.size() + SLACK_BYTES;
     }
 
     void compact() throws IOException {
         Path fresh = file.resolveSibling("compacting");
         long end = 0;
+        // A reader keeps the old index, and the old file open.
+        settled = settled.forChange();
         try (FileChannel in = FileChannel.open(file);
                 FileChannel out = FileChannel.open(
                         fresh,
                         StandardOpenOption.CREATE,
                         StandardOpenOption.TRUNCATE_EXISTING,
                         StandardOpenOption.WRITE)) {
-            for (Map.Entry<String, LogEntry> entry : settled.entrySet()) {
+            for (Map.Entry<String, LogEntry> entry : settled.records.entrySet()) {
                 entry.setValue(write(out, end, entry.getValue(), value(in, entry.getValue())));
                 end = entry.getValue().end();
             }
@@ -155,7 +176,7 @@ final class ThreadLog {
         }
         Files.move(fresh, file, StandardCopyOption.ATOMIC_MOVE);
         length = end;
-        orders.clear();
+        headAt = -1;
     }
 
     static byte[] value(FileChannel in, LogEntry record) throws IOException {
@@ -166,35 +187,5 @@ final class ThreadLog {
             }
         }
         return value.array();
-    }
-
-    /** Returns the view's messages in history order, with the notes in place between them. */
-    List<LogEntry> order(View view) {
-        return orders.computeIfAbsent(view, unused -> {
-            Comparator<LogEntry> byPosition = Comparator.comparingLong(LogEntry::position);
-            List<LogEntry> messages = settled.values().stream()
-                    .filter(record -> record.isMessage()
-                            && (view == View.CANONICAL
-                                    ? record.topic() == Topic.HISTORY
-                                    : record.source() != Source.SNAPSHOT))
-                    .sorted(
-                            view == View.CANONICAL
-                                    ? Comparator.comparing(LogEntry::source).thenComparing(byPosition)
-                                    : byPosition)
-                    .toList();
-            var notes = new ArrayDeque<>(settled.values().stream()
-                    .filter(LogEntry::isNote)
-                    .sorted(byPosition)
-                    .toList());
-            var order = new ArrayList<LogEntry>();
-            for (LogEntry message : messages) {
-                while (!notes.isEmpty() && notes.getFirst().position() < message.nativePosition()) {
-                    order.add(notes.removeFirst());
-                }
-                order.add(message);
-            }
-            order.addAll(notes);
-            return order;
-        });
     }
 }
