@@ -15,7 +15,7 @@
     <slf4j.version>2.0.20</slf4j.version>
     <!-- JUnit tags. Each slow suite has a profile that selects its tag. -->
     <tests.included/>
-    <tests.excluded>large,faults,codex,browser,release</tests.excluded>
+    <tests.excluded>large,faults,codex,browser,release,upgrade</tests.excluded>
   </properties>
 
   <dependencyManagement>
@@ -525,6 +525,13 @@
       <id>release</id>
       <properties>
         <tests.included>release</tests.included>
+        <tests.excluded/>
+      </properties>
+    </profile>
+    <profile>
+      <id>upgrade</id>
+      <properties>
+        <tests.included>upgrade</tests.included>
         <tests.excluded/>
       </properties>
     </profile>

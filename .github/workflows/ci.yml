@@ -12,6 +12,9 @@ jobs:
       options: --privileged
     steps:
       - uses: actions/checkout@v4
+        # The upgrade tests build the first release from the history.
+        with:
+          fetch-depth: 0
       - run: apt-get update -q && apt-get install -qy openjdk-17-jdk-headless maven
       - uses: mamba-org/setup-micromamba@v2
       - run: .ci/run

@@ -150,6 +150,14 @@ public final class Benchmark {
             report("  " + part, "%.3f", share(data, part));
         }
         report("backfill again", "%.1f s", seconds(() -> turnlog.ok("backfill", "--codex-home", home)));
+        double rebuild = seconds(() -> turnlog.ok("replay"));
+        Generator.check(home, turnlog.ok("export").outFile());
+        report(
+                "rebuild in place; against the backfill; data folder",
+                "%.1f s; %.2f; %.2f",
+                rebuild,
+                rebuild / own[0],
+                share(data, ""));
         // Java takes the first class name that it is given, so this runs with all of the launcher's settings.
         var copier = new Launcher(work)
                 .with(
@@ -218,6 +226,19 @@ public final class Benchmark {
                 List<Double> busy = agents.take();
                 report(
                         "the same during a backfill",
+                        "%.0f ms; %.0f ms (%d lines in %.0f s)",
+                        percentile(busy, 0.5),
+                        percentile(busy, 0.99),
+                        busy.size(),
+                        took);
+                took = seconds(() -> {
+                    turnlog.ok("replay");
+                    agents.awaitAllWritten();
+                    return null;
+                });
+                busy = agents.take();
+                report(
+                        "the same during a rebuild",
                         "%.0f ms; %.0f ms (%d lines in %.0f s)",
                         percentile(busy, 0.5),
                         percentile(busy, 0.99),

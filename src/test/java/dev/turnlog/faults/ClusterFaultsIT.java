@@ -5,10 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.turnlog.client.HistoryReader;
 import dev.turnlog.kafka.Cluster;
 import dev.turnlog.kafka.RecordSender;
+import dev.turnlog.kafka.SetStatus;
 import dev.turnlog.kafka.TopicScan;
 import dev.turnlog.model.Failure;
 import dev.turnlog.model.Source;
 import dev.turnlog.model.View;
+import dev.turnlog.records.Control;
 import dev.turnlog.records.Message;
 import dev.turnlog.records.Topic;
 import dev.turnlog.records.avro.Codec;
@@ -48,7 +50,8 @@ class ClusterFaultsIT {
         WIPE_PROCESSOR,
         ADD_OR_REMOVE_PROCESSOR,
         KILL_BROKER,
-        PAUSE_BROKER
+        PAUSE_BROKER,
+        REBUILD
     }
 
     private final long seed = Long.getLong("soak.seed", 1);
@@ -83,6 +86,8 @@ class ClusterFaultsIT {
                 System.out.printf("fault %d, %s: equal%n", i + 1, faults.get(i));
             }
             compactAndRestoreFromTheChangelog(witness);
+            Wait.until(() -> SetStatus.read(fleet.cluster).isSettled(3));
+            assertThat(SetStatus.read(fleet.cluster).troubles()).isEmpty();
             SortedMap<String, byte[]> history = TopicScan.table(fleet.cluster, Topic.HISTORY, (key, value) -> value);
             Wait.untilAsserted(() -> assertThat(witness.held).containsExactlyEntriesOf(history));
             assertThat(witness.doubles).isEmpty();
@@ -110,6 +115,7 @@ class ClusterFaultsIT {
 
     private void inject(Fault fault) throws Exception {
         switch (fault) {
+            case REBUILD -> rebuild();
             case KILL_SHIPPER -> kill(fleet.shippers, fleet::shipper);
             case KILL_PROCESSOR -> kill(fleet.processors, fleet::processor);
             case KILL_BROKER -> kill(fleet.brokers.nodes, fleet.brokers::start);
@@ -130,6 +136,20 @@ class ClusterFaultsIT {
                     fleet.processors.remove(2).stop();
                 }
             }
+        }
+    }
+
+    /** Rebuilds every thread while the files grow, and mostly kills a processor in the middle of it. */
+    private void rebuild() throws Exception {
+        try (var sender = new RecordSender(fleet.cluster, false)) {
+            for (int partition = 0; partition < 3; partition++) {
+                sender.postAndWait(
+                        Topic.CONTROL, Control.RebuildRequest.ALL.key(partition), Control.RebuildRequest.ALL);
+            }
+        }
+        work(random.nextInt(400));
+        if (random.nextInt(3) > 0) {
+            kill(fleet.processors, fleet::processor);
         }
     }
 

@@ -3,25 +3,15 @@ package dev.turnlog.faults;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turnlog.kafka.Cluster;
+import dev.turnlog.testing.Acls;
 import dev.turnlog.testing.Brokers;
 import dev.turnlog.testing.Launcher;
 import dev.turnlog.testing.Rules;
 import dev.turnlog.testing.Wait;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.apache.kafka.common.acl.AccessControlEntry;
-import org.apache.kafka.common.acl.AclBinding;
-import org.apache.kafka.common.acl.AclOperation;
-import org.apache.kafka.common.acl.AclPermissionType;
-import org.apache.kafka.common.resource.PatternType;
-import org.apache.kafka.common.resource.ResourcePattern;
-import org.apache.kafka.common.resource.ResourceType;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -29,8 +19,6 @@ import org.junit.jupiter.api.io.TempDir;
 /** A broker that demands SASL and grants exactly the table in docs/operations.md. */
 @Tag("faults")
 class SecuredClusterIT {
-    private static final Pattern ROW =
-            Pattern.compile("(?m)^\\| `(\\w+)` \\| (topic|group|transactional id) \\| (.*) \\| (.*) \\|$");
     private static final String LOGIN =
             "org.apache.kafka.common.security.plain.PlainLoginModule required username=\"%s\" password=\"%s\"";
 
@@ -64,7 +52,9 @@ class SecuredClusterIT {
                         "PLAIN",
                         "sasl.jaas.config",
                         LOGIN.formatted("root", "hunter22") + ";"))) {
-            Cluster.await(cluster.admin().createAcls(documentedAcls()).all());
+            Cluster.await(cluster.admin()
+                    .createAcls(Acls.in(Files.readString(Path.of("docs/operations.md"))))
+                    .all());
             try (Launcher.Running processor =
                     as("process", "hunter22", brokers).start("process").awaitErr("Processing")) {
                 as("ship", "hunter22", brokers)
@@ -103,27 +93,5 @@ class SecuredClusterIT {
                             .as(log.toString())
                             .isFalse());
         }
-    }
-
-    private static List<AclBinding> documentedAcls() throws IOException {
-        var acls = new ArrayList<AclBinding>();
-        ROW.matcher(Files.readString(Path.of("docs/operations.md"))).results().forEach(row -> {
-            for (String name : row.group(3).replace("`", "").split(", ")) {
-                var resource = new ResourcePattern(
-                        ResourceType.fromString(row.group(2).replace(' ', '_')),
-                        name.replace("*", ""),
-                        name.endsWith("*") ? PatternType.PREFIXED : PatternType.LITERAL);
-                for (String operation : row.group(4).split(", ")) {
-                    acls.add(new AclBinding(
-                            resource,
-                            new AccessControlEntry(
-                                    "User:" + row.group(1),
-                                    "*",
-                                    AclOperation.fromString(operation.replace("eConfigs", "e_configs")),
-                                    AclPermissionType.ALLOW)));
-                }
-            }
-        });
-        return acls;
     }
 }

@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
@@ -19,6 +20,11 @@ public final class Brokers implements AutoCloseable {
     private final Path folder;
 
     public Brokers(Path folder, int count, String protocol, String moreSettings) throws IOException {
+        this(folder, count, protocol, "", moreSettings);
+    }
+
+    private Brokers(Path folder, int count, String protocol, String moreListeners, String moreSettings)
+            throws IOException {
         this.folder = folder;
         var voters = new ArrayList<String>();
         for (int i = 0; i < count; i++) {
@@ -34,7 +40,7 @@ public final class Brokers implements AutoCloseable {
                     process.roles=broker,controller
                     node.id=%d
                     log.dir=%s
-                    listeners=CLIENT://127.0.0.1:%d,CONTROLLER://%s
+                    listeners=%9$sCLIENT://127.0.0.1:%d,CONTROLLER://%s
                     listener.security.protocol.map=CLIENT:%s,CONTROLLER:PLAINTEXT
                     controller.quorum.voters=%s
                     offsets.topic.replication.factor=%7$d
@@ -60,10 +66,23 @@ public final class Brokers implements AutoCloseable {
                                             protocol,
                                             String.join(",", voters),
                                             count,
-                                            Math.min(2, count))
+                                            Math.min(2, count),
+                                            moreListeners)
                             + moreSettings);
             nodes.add(start(i));
         }
+    }
+
+    /** One broker with an authorizer, and for each role a port whose clients are the user of that name. */
+    public static Brokers withRoles(Path folder, Map<String, Integer> roles) throws IOException {
+        String each = roles.keySet().stream()
+                .map(role -> role.toUpperCase(Locale.ROOT) + "://127.0.0.1:" + roles.get(role))
+                .collect(Collectors.joining(","));
+        return new Brokers(folder, 1, "PLAINTEXT," + each.replaceAll("://[^,]*", ":PLAINTEXT"), each + ",", """
+   principal.builder.class=dev.turnlog.testing.ListenerAsUser
+   authorizer.class.name=org.apache.kafka.metadata.authorizer.StandardAuthorizer
+   super.users=User:client;User:controller
+   """);
     }
 
     public Launcher.Running start(int node) {
@@ -75,7 +94,7 @@ public final class Brokers implements AutoCloseable {
                         "-XX:TieredStopAtLevel=1",
                         "-Djava.util.logging.config.file=src/test/resources/logging.properties",
                         "-cp",
-                        "target/lib/*",
+                        "target/lib/*:target/test-classes",
                         "kafka.Kafka",
                         folder.resolve(node + ".properties").toString()));
     }

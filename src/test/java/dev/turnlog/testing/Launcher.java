@@ -17,11 +17,17 @@ import java.util.concurrent.TimeUnit;
 /** Runs turnlog as a user does, in a process of its own. */
 public final class Launcher {
     private final Path folder;
+    private final Path installation;
     private final Map<String, String> environment =
             new HashMap<>(Map.of("TURNLOG_JAVA_OPTS", "-XX:TieredStopAtLevel=1"));
 
     /** The folder stands in for the user's home. */
     public Launcher(Path folder) {
+        this(folder, Path.of(""));
+    }
+
+    public Launcher(Path folder, Path installation) {
+        this.installation = installation;
         this.folder = folder;
     }
 
@@ -31,8 +37,8 @@ public final class Launcher {
     }
 
     public Running start(Object... arguments) {
-        var command =
-                new ArrayList<>(List.of(Path.of("turnlog").toAbsolutePath().toString()));
+        var command = new ArrayList<>(
+                List.of(installation.resolve("turnlog").toAbsolutePath().toString()));
         Arrays.stream(arguments).map(Object::toString).forEach(command::add);
         return spawn(command);
     }
