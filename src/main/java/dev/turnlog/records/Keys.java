@@ -44,4 +44,8 @@ public final class Keys {
                 ? OptionalInt.of(Integer.parseInt(threadOf(key).substring(1)))
                 : OptionalInt.empty();
     }
+
+    public static String tally(String threadId) {
+        return threadId + "/tally";
+    }
 }

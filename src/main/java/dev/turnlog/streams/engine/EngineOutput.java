@@ -1,5 +1,6 @@
 package dev.turnlog.streams.engine;
 
+import dev.turnlog.records.Label;
 import dev.turnlog.records.Topic;
 import org.jspecify.annotations.Nullable;
 
@@ -7,6 +8,11 @@ import org.jspecify.annotations.Nullable;
 public interface EngineOutput {
     /** A null value is a tombstone. */
     void send(Topic topic, String key, byte @Nullable [] value);
+
+    /** The same with a header, which is how something new travels in a topic whose records are frozen. */
+    default void send(Topic topic, String key, byte @Nullable [] value, Label label) {
+        send(topic, key, value);
+    }
 
     /** Accounts for input. Every byte of a range, once its line is whole, has exactly one fate. */
     default void count(Fate fate, long bytes) {}

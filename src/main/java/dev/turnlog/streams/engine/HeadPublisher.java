@@ -9,6 +9,8 @@ import dev.turnlog.model.ThreadStatus;
 import dev.turnlog.model.Usage;
 import dev.turnlog.model.Warning;
 import dev.turnlog.records.Generation;
+import dev.turnlog.records.Keys;
+import dev.turnlog.records.Label;
 import dev.turnlog.records.Payload;
 import dev.turnlog.records.Receipt;
 import dev.turnlog.records.ThreadHead;
@@ -23,6 +25,7 @@ import dev.turnlog.support.Times;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -45,25 +48,35 @@ final class HeadPublisher {
         ThreadHead head = current == null && state.snapshot() == null && !state.isStopped()
                 ? null
                 : head(requireNonNullElse(current, new GenerationState()));
-        state.headVersion = send(Topic.HISTORY, "", head, state.headVersion);
-        Receipt.Tally tally = head == null
-                ? null
-                : new Receipt.Tally(
-                        head.messageCount(),
-                        head.merge().mode(),
-                        head.warnings().stream().map(Warning::code).distinct().toList(),
-                        head.unreadableLines(),
-                        head.unknownTypes());
-        state.tallyVersion = send(Topic.RECEIPTS, "/tally", tally, state.tallyVersion);
+        byte[] encoded = head == null ? null : Codec.encode(head);
+        long version = encoded == null ? 0 : Hashes.version(encoded);
+        if (version != state.headVersion) {
+            thread.output.send(Topic.HISTORY, thread.id, encoded);
+            state.headVersion = version;
+        }
+        publishTally(head);
     }
 
-    private long send(Topic topic, String suffix, @Nullable Object value, long sentVersion) {
-        byte[] encoded = value == null ? null : Codec.encode(value);
-        long version = encoded == null ? 0 : Hashes.version(encoded);
-        if (version != sentVersion) {
-            thread.output.send(topic, thread.id + suffix, encoded);
+    private void publishTally(@Nullable ThreadHead head) {
+        if (head == null) {
+            if (state.tallyVersion != 0) {
+                thread.output.send(Topic.RECEIPTS, Keys.tally(thread.id), null);
+                state.tallyVersion = 0;
+            }
+            return;
         }
-        return version;
+        byte[] tally = Codec.encode(new Receipt.Tally(
+                head.messageCount(),
+                head.merge().mode(),
+                head.warnings().stream().map(Warning::code).distinct().toList(),
+                head.unreadableLines(),
+                head.unknownTypes()));
+        String status = head.status().name().toLowerCase(Locale.ROOT);
+        long version = Hashes.version(tally) + status.hashCode();
+        if (version != state.tallyVersion) {
+            thread.output.send(Topic.RECEIPTS, Keys.tally(thread.id), tally, new Label(Label.STATUS, status));
+            state.tallyVersion = version;
+        }
     }
 
     private ThreadHead head(GenerationState current) {

@@ -1,5 +1,8 @@
 package dev.turnlog.streams.topology;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.turnlog.records.Label;
 import dev.turnlog.records.Topic;
 import dev.turnlog.streams.engine.EngineOutput;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
@@ -10,8 +13,19 @@ import org.jspecify.annotations.Nullable;
 record Sinks(ProcessorContext<String, Object> context, long timestamp, Counters counters) implements EngineOutput {
     @Override
     public void send(Topic topic, String key, byte @Nullable [] value) {
-        counters.sent(topic).add(value == null ? 0 : value.length);
-        context.forward(new Record<>(key, value, timestamp), topic.suffix());
+        forward(topic, new Record<>(key, value, timestamp));
+    }
+
+    @Override
+    public void send(Topic topic, String key, byte @Nullable [] value, Label label) {
+        var record = new Record<>(key, value, timestamp);
+        record.headers().add(label.name(), label.value().getBytes(UTF_8));
+        forward(topic, record);
+    }
+
+    private void forward(Topic topic, Record<String, byte[]> record) {
+        counters.sent(topic).add(record.value() == null ? 0 : record.value().length);
+        context.forward(record, topic.suffix());
     }
 
     @Override

@@ -1,0 +1,7 @@
+package dev.turnlog.records;
+
+/** A record header whose value is text. Readers of the first release ignore headers. */
+public record Label(String name, String value) {
+    /** On a thread's tally: its status, as {@code export} spells it. */
+    public static final String STATUS = "status";
+}
