@@ -100,6 +100,14 @@ public final class Script {
         return child;
     }
 
+    /** Sets a sub-agent's start ordinal past the lines so far, as Codex does after a copy, and when it migrates. */
+    public Script startOrdinalHere() {
+        ObjectNode header = json(new String(lines.get(0), UTF_8));
+        header.withObject("/payload").put("subagent_history_start_ordinal", lines.size());
+        lines.set(0, (header + "\n").getBytes(UTF_8));
+        return this;
+    }
+
     public Script reverted(int number) {
         rolloutId = id(number);
         return this;
@@ -153,7 +161,11 @@ public final class Script {
     /** Starts turn t1, t2 and so on, two minutes after the last line. */
     public Script start() {
         now = now.plusSeconds(120);
-        turn = "t" + ++turns;
+        return start("t" + ++turns);
+    }
+
+    public Script start(String turnId) {
+        turn = turnId;
         return event("{'type':'task_started','turn_id':'%s','started_at':%d}".formatted(turn, now.getEpochSecond()));
     }
 

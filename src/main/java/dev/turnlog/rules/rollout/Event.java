@@ -13,7 +13,8 @@ public sealed interface Event {
      * which is a thread branched from another, may go on with a copy of its parent's header and lines.
      *
      * @param copiedFrom the thread whose lines may have been copied to the start of this file
-     * @param firstOwnOrdinal in a sub-agent's file, the line number at which the context from its parent ends
+     * @param firstOwnOrdinal in a sub-agent's file, the line number at which the context from its parent ends. A
+     *     migration sets it past the sub-agent's own lines too.
      */
     record Header(
             String threadId,

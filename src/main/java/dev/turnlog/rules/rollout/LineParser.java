@@ -86,6 +86,7 @@ public final class LineParser {
                 type == null ? untyped(line) : bare ? ResponseItems.read(line, "") : wrapped(type, payload, line),
                 Json.name(line, "timestamp"),
                 line.path("ordinal").asLong(-1),
+                payload.has("turn_id") ? payload.path("turn_id").textValue() : ResponseItems.turnId(payload),
                 "event_msg".equals(type),
                 bare,
                 line.path("metadata").path("inherited_user_message").asBoolean(),

@@ -62,6 +62,11 @@ public final class Markers {
         return turnId != null && turnId.startsWith("auto-compact-");
     }
 
+    /** Whether a migration made this id up, for a turn that had no start event. It is unique only in its file. */
+    public static boolean isInventedTurn(@Nullable String turnId) {
+        return turnId != null && turnId.startsWith("rollout-");
+    }
+
     /** Whether this is the notice that Codex 0.47 writes after a compaction, disguised as the model's own text. */
     public static boolean announcesCompaction(List<String> fragments) {
         return fragments.equals(List.of("Compact task completed"));

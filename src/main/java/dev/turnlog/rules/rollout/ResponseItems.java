@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.TextNode;
 import dev.turnlog.model.NoteKind;
 import dev.turnlog.support.Json;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Parses response items, which record what the model saw and produced: messages, reasoning, tool calls and results. */
 final class ResponseItems {
@@ -41,9 +42,13 @@ final class ResponseItems {
     }
 
     private static boolean isInjected(JsonNode item) {
-        return Markers.isOutsideTurns(item.path("internal_chat_message_metadata_passthrough")
+        return Markers.isOutsideTurns(turnId(item));
+    }
+
+    static @Nullable String turnId(JsonNode item) {
+        return item.path("internal_chat_message_metadata_passthrough")
                 .path("turn_id")
-                .textValue());
+                .textValue();
     }
 
     private static Event message(JsonNode item) {

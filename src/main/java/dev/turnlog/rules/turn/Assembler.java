@@ -38,7 +38,12 @@ public final class Assembler {
             identify(header);
             return;
         }
-        LineOrigin origin = state.inheritance.originOf(line, stated, state.dialect.sawTurnEvents);
+        LineOrigin origin = state.inheritance.originOf(
+                line,
+                stated,
+                state.dialect.sawTurnEvents,
+                new Birth(threadId, state.description.createdAt),
+                state.description.forkedFrom != null);
         if (state.dialect.isFirstEvent(line)) {
             inputs.firstEvent(event);
         }
@@ -72,6 +77,8 @@ public final class Assembler {
         if (header.threadId().equals(threadId)) {
             state.description.read(header);
             state.inheritance.read(header);
+        } else {
+            state.inheritance.otherHeaderSeen();
         }
     }
 

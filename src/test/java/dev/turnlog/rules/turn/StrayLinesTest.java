@@ -167,6 +167,7 @@ class StrayLinesTest {
     void theHeaderNamesTheParentAndLinesBeforeItsStartOrdinalAreContext() {
         Script child = new Script(
                 Script.id(2), true, "{'parent_thread_id':'p','forked_from_id':'f','subagent_history_start_ordinal':4}");
+        child.now = Script.START.minusSeconds(200);
         Export export = Rules.of(child.start().user("inherited").start().user("own"));
         assertThat(export.texts()).containsExactly("own");
         assertThat(export.thread().path("parentThreadId").asText()).isEqualTo("p");
