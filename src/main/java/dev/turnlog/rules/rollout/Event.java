@@ -116,8 +116,10 @@ public sealed interface Event {
 
     /**
      * The tokens of one model request. Codex may write the record again, and the fingerprint identifies such repeats.
+     *
+     * @param total the thread's running total, this request included
      */
-    record UsageRecord(long fingerprint, Usage usage) implements Event {}
+    record UsageRecord(long fingerprint, Usage usage, Usage total) implements Event {}
 
     /** A line of a known type that adds nothing to the history. */
     record Skipped() implements Event {}

@@ -3,6 +3,7 @@ package dev.turnlog.rules.rollout;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.turnlog.model.Usage;
 import dev.turnlog.records.Gist;
 import dev.turnlog.support.Json;
 import dev.turnlog.support.Json.Shape;
@@ -126,13 +127,7 @@ public final class LineParser {
             case "event_msg" -> EventMessages.read(payload);
             case "turn_context" -> turnContext(payload);
             case "compacted" -> new Event.Compacted(payload.path("message").asText(""));
-            case "token_usage_record" ->
-                new Event.UsageRecord(
-                        Gist.hashOf(payload.path("response_id").asText()
-                                + EventMessages.usage(payload.path("thread_token_usage"))
-                                        .totalTokens()
-                                + payload.path("turn_id").asText()),
-                        EventMessages.usage(payload.path("usage")));
+            case "token_usage_record" -> usageRecord(payload);
             case "inter_agent_communication" -> AgentMail.read(payload, Json.text(payload.path("content")));
             case "inter_agent_communication_metadata",
                     "world_state",
@@ -141,6 +136,14 @@ public final class LineParser {
                     "security_risk_score" -> SKIPPED;
             default -> new Event.Unknown(type);
         };
+    }
+
+    private static Event usageRecord(JsonNode payload) {
+        Usage total = EventMessages.usage(payload.path("thread_token_usage"));
+        long fingerprint = Gist.hashOf(payload.path("response_id").asText()
+                + total.totalTokens()
+                + payload.path("turn_id").asText());
+        return new Event.UsageRecord(fingerprint, EventMessages.usage(payload.path("usage")), total);
     }
 
     private static Event turnContext(JsonNode payload) {

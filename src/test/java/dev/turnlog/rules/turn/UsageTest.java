@@ -80,4 +80,68 @@ class UsageTest {
                         tuple("2026-01-03", "m1", 100L),
                         tuple("2026-01-03", "m2", 1000L));
     }
+
+    @Test
+    void aCountThatComesAgainAfterANewerOneCountsOnce() {
+        rollout.start().say("A").tokens(100).tokens(200).tokens(400);
+        rollout.tokenCount(100, 100).tokenCount(300, 200).tokenCount(700, 400).complete();
+        rollout.start().tokenCount(100, 100).say("B").tokenCount(300, 200).tokens(800);
+        assertThat(Rules.of(rollout).inputTokens()).isEqualTo(1500);
+    }
+
+    @Test
+    void aTotalAloneThatComesAgainCountsOnceAndIsNoBase() {
+        for (long total : new long[] {100, 300, 100, 700}) {
+            rollout.event("{'type':'token_count','info':{'total_token_usage':%s}}".formatted(Script.usage(total)));
+        }
+        assertThat(Rules.of(rollout).inputTokens()).isEqualTo(700);
+    }
+
+    @Test
+    void requestsOfEqualCostAllCount() {
+        assertThat(Rules.of(rollout.start().tokens(100).tokens(100).tokens(100)).inputTokens())
+                .isEqualTo(300);
+    }
+
+    @Test
+    void aRestartCountsEvenIfItRepeatsTheFirstTotals() {
+        rollout.turns("a", "b", "c");
+        rollout.start().user("d").say("D").tokenCount(100, 100).tokenCount(200, 100);
+        assertThat(Rules.of(rollout).inputTokens()).isEqualTo(500);
+    }
+
+    @Test
+    void whatLookedLikeARestartIsTakenBackWhenTheOldTotalGoesOn() {
+        rollout.turns("a", "b").start().user("c").say("C").tokenCount(100, 100).tokens(400);
+        Export export = Rules.of(rollout);
+        assertThat(export.inputTokens()).isEqualTo(600);
+        assertThat(export.message(5).at("/usage/inputTokens").asLong()).isEqualTo(400);
+    }
+
+    @Test
+    void aRecordThatComesAgainAfterANewerOneCountsOnce() {
+        rollout.start();
+        record("r1", 10);
+        record("r2", 10);
+        record("r1", 10).complete().start();
+        record("r1", 10).tokens(300);
+        assertThat(Rules.of(rollout).inputTokens()).isEqualTo(320);
+    }
+
+    @Test
+    void aRecordsCountIsNotCountedInTheNextTurn() {
+        rollout.start()
+                .line("token_usage_record", "{'usage':%1$s,'thread_token_usage':%1$s}".formatted(Script.usage(100)))
+                .abort("interrupted");
+        assertThat(Rules.of(rollout.start().tokens(100)).inputTokens()).isEqualTo(100);
+    }
+
+    @Test
+    void aCountIsRecognizedAfterThirtyTwoNewerOnes() {
+        rollout.start();
+        for (int i = 0; i < 40; i++) {
+            rollout.tokens(100);
+        }
+        assertThat(Rules.of(rollout.tokenCount(800, 100)).inputTokens()).isEqualTo(4000);
+    }
 }
