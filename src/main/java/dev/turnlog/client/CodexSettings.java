@@ -75,7 +75,7 @@ final class CodexSettings {
                 settings.path("model").textValue(),
                 settings.path("cwd").textValue(),
                 approval.isObject() ? approval.fieldNames().next() : approval.textValue(),
-                sandbox.replaceAll("[A-Z]", "-$0").toLowerCase(Locale.ROOT),
+                sandbox.isEmpty() ? null : sandbox.replaceAll("[A-Z]", "-$0").toLowerCase(Locale.ROOT),
                 settings.path("collaborationMode").path("mode").asText("default"));
     }
 }

@@ -180,13 +180,13 @@ final class EventMessages {
     }
 
     static Config config(JsonNode settings) {
-        JsonNode sandbox =
-                settings.path(settings.hasNonNull("sandbox_policy") ? "sandbox_policy" : "permission_profile");
         return new Config(
                 Json.name(settings, "model"),
                 Json.path(settings, "cwd"),
                 optionalVariant(settings.path("approval_policy")),
-                optionalVariant(sandbox),
+                settings.hasNonNull("sandbox_policy")
+                        ? optionalVariant(settings.path("sandbox_policy"))
+                        : PermissionProfile.sandbox(settings.path("permission_profile")),
                 Json.name(settings.path("collaboration_mode"), "mode"));
     }
 
