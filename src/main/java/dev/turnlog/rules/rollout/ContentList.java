@@ -24,8 +24,12 @@ record ContentList(List<String> texts, List<Picture> pictures) {
         } else if (type.equals("local_image")) {
             pictures.add(Picture.at(part.path("path").asText()));
         } else if (type.equals("input_image") || type.equals("image")) {
-            pictures.add(Picture.ofUrl(
-                    part.path(part.has("image_url") ? "image_url" : "url").asText()));
+            JsonNode url = part.path(part.has("image_url") ? "image_url" : "url");
+            String fileId = part.path("file_id").textValue();
+            pictures.add(
+                    fileId != null && url.asText("").isEmpty()
+                            ? Picture.ofFileId(fileId)
+                            : Picture.ofUrl(url.asText()));
         }
     }
 

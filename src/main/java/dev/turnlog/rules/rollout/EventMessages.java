@@ -7,6 +7,7 @@ import dev.turnlog.model.Config;
 import dev.turnlog.model.Usage;
 import dev.turnlog.rules.rollout.Event.Channel;
 import dev.turnlog.support.Json;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -127,15 +128,28 @@ final class EventMessages {
     }
 
     private static Event userMessage(@Nullable String turnId, JsonNode event) {
+        var inline = new ArrayDeque<Picture>();
+        var uploaded = new ArrayDeque<Picture>();
+        event.path("images").forEach(url -> inline.add(Picture.ofUrl(url.asText())));
+        event.path("file_ids").forEach(id -> uploaded.add(Picture.ofFileId(id.asText())));
         var pictures = new ArrayList<Picture>();
-        event.path("images").forEach(url -> pictures.add(Picture.ofUrl(url.asText())));
+        for (JsonNode kind : event.path("image_order")) {
+            Picture next = (kind.asText().equals("file") ? uploaded : inline).poll();
+            if (next != null) {
+                pictures.add(next);
+            }
+        }
+        pictures.addAll(inline);
+        pictures.addAll(uploaded);
         event.path("local_images").forEach(path -> pictures.add(Picture.at(path.asText())));
         return new Event.UserEvent(
                 turnId,
                 Json.name(event, "client_id"),
                 event.path("message").asText(""),
                 pictures,
-                !event.path("audio").isEmpty() || !event.path("local_audio").isEmpty());
+                !event.path("audio").isEmpty()
+                        || !event.path("local_audio").isEmpty()
+                        || !event.path("audio_references").isEmpty());
     }
 
     /**

@@ -33,7 +33,7 @@ public final class LineParser {
             subagent_history_start_ordinal turn_id started_at collaboration_mode_kind last_agent_message error reason
             message text client_id images local_images delivery num_turns response_id codex_error_info
             model approval_policy sandbox_policy permission_profile command aggregated_output changes stdout stderr
-            invocation query audio local_audio
+            invocation query audio local_audio audio_references file_ids image_order
             """)
             .with("collaboration_mode", Shape.of("mode"))
             .with("thread_settings", SETTINGS)

@@ -7,15 +7,24 @@ import java.nio.ByteBuffer;
 import java.util.Base64;
 import org.jspecify.annotations.Nullable;
 
-/** An image in a rollout line. It has bytes if the line embeds them, and otherwise a path or URL. */
+/**
+ * An image in a rollout line. It has bytes if the line embeds them, and otherwise a path or URL.
+ *
+ * @param uploaded whether the path is the id under which the model's provider keeps the file
+ */
 public record Picture(
         @Nullable String mediaType,
         @Nullable ByteBuffer data,
-        @Nullable String path) {
+        @Nullable String path,
+        boolean uploaded) {
     private static final String BASE64 = ";base64,";
 
     static Picture at(String path) {
-        return new Picture(null, null, path);
+        return new Picture(null, null, path, false);
+    }
+
+    static Picture ofFileId(String fileId) {
+        return new Picture(null, null, fileId, true);
     }
 
     static Picture ofUrl(String url) {
@@ -25,7 +34,7 @@ public record Picture(
         }
         try {
             byte[] bytes = Base64.getDecoder().decode(url.substring(end + BASE64.length()));
-            return new Picture(url.substring("data:".length(), end), ByteBuffer.wrap(bytes), null);
+            return new Picture(url.substring("data:".length(), end), ByteBuffer.wrap(bytes), null, false);
         } catch (IllegalArgumentException notBase64) {
             return at(url);
         }

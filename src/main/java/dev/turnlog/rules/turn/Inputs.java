@@ -11,12 +11,15 @@ import dev.turnlog.records.Outline;
 import dev.turnlog.records.Part;
 import dev.turnlog.rules.ReplyPattern;
 import dev.turnlog.rules.rollout.Event;
+import dev.turnlog.rules.rollout.Picture;
 import dev.turnlog.rules.turn.InputState.Candidate;
 import dev.turnlog.rules.turn.InputState.LastInput;
 import dev.turnlog.rules.turn.TurnState.Turn;
 import dev.turnlog.support.Hashes;
 import dev.turnlog.support.Json;
+import dev.turnlog.support.Limits;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Tells a human's input from replies and injected context, and makes one message of each input. */
@@ -49,27 +52,32 @@ final class Inputs {
         List<Part.Image> images = timeline.images(item.pictures(), null);
         LastInput last = own.lastInput;
         if ((bare || !state.dialect.sawEvents) && !item.marked()) {
-            long position = add(null, item.text(), images, true);
+            long position = add(null, item.text(), images, hashOf(images, item.pictures()), true);
             if (!bare) {
-                hold(hash, position, images);
+                hold(hash, position, images, item.pictures());
             }
         } else if (last != null && last.hash() == hash && !last.hasItem()) {
             own.lastInput =
                     new LastInput(hash, last.eventHash(), last.imagesHash(), last.clientId(), last.position(), true);
         } else {
-            hold(hash, unsent(item.otherwise()), images);
+            hold(hash, unsent(item.otherwise()), images, item.pictures());
         }
     }
 
-    private void hold(long hash, long position, List<Part.Image> images) {
+    private void hold(long hash, long position, List<Part.Image> images, List<Picture> pictures) {
         if (own.candidates.size() == CANDIDATES) {
             own.candidates.remove(0);
         }
-        List<Part.Image> held = images.stream()
-                .filter(image -> image.data() != null)
+        List<Part.Image> held = IntStream.range(0, images.size())
+                .filter(i -> images.get(i).data() != null || isFileId(pictures.get(i)))
                 .limit(CANDIDATE_IMAGES)
+                .mapToObj(images::get)
                 .toList();
         own.candidates.add(new Candidate(hash, position, held));
+    }
+
+    private static boolean isFileId(Picture picture) {
+        return picture.uploaded() && requireNonNull(picture.path()).length() <= Limits.NAME_CHARS;
     }
 
     /**
@@ -106,22 +114,26 @@ final class Inputs {
         long hash = Gist.hashOf(event.text());
         Candidate item = takeCandidate(hash);
         List<Part.Image> images =
-                item != null && item.images().size() >= event.pictures().size()
-                        ? item.images()
-                        : timeline.images(event.pictures(), null);
+                item != null && hasBetterImages(item, event) ? item.images() : timeline.images(event.pictures(), null);
         LastInput last = own.lastInput;
-        if (last == null || !repeats(last, event, hash, images, item != null)) {
-            add(event, event.text(), images, item != null);
+        long imagesHash = hashOf(images, event.pictures());
+        if (last == null || !repeats(last, event, hash, imagesHash, item != null)) {
+            add(event, event.text(), images, imagesHash, item != null);
         } else if (last.clientId() == null && event.clientId() != null) {
             timeline.remove(last.position(), last.position() + 1);
             requireNonNull(state.turns.turn).inputs--;
-            add(event, event.text(), images, true);
+            add(event, event.text(), images, imagesHash, true);
         }
     }
 
-    private boolean repeats(
-            LastInput last, Event.UserEvent event, long hash, List<Part.Image> images, boolean hasItem) {
-        long imagesHash = hashOf(images);
+    /** An item has the bytes of images that its event knows only by their paths. But a path says more than a file id. */
+    private static boolean hasBetterImages(Candidate item, Event.UserEvent event) {
+        return event.pictures().isEmpty()
+                || (item.images().size() >= event.pictures().size()
+                        && item.images().stream().anyMatch(image -> image.data() != null));
+    }
+
+    private boolean repeats(LastInput last, Event.UserEvent event, long hash, long imagesHash, boolean hasItem) {
         boolean otherImages = imagesHash != 0 && last.imagesHash() != 0 && imagesHash != last.imagesHash();
         boolean otherClient = last.clientId() != null
                 && event.clientId() != null
@@ -146,7 +158,8 @@ final class Inputs {
     }
 
     /** Adds an input, and returns its position. */
-    private long add(Event.@Nullable UserEvent event, String text, List<Part.Image> images, boolean hasItem) {
+    private long add(
+            Event.@Nullable UserEvent event, String text, List<Part.Image> images, long imagesHash, boolean hasItem) {
         String clientId = event == null ? null : event.clientId();
         Turn turn = turns.forInput(event == null ? null : event.turnId());
         turn.inputs++;
@@ -168,7 +181,7 @@ final class Inputs {
         own.lastInput = new LastInput(
                 Gist.hashOf(text),
                 event == null ? 0 : Outline.hashOfTrimmed(text),
-                hashOf(images),
+                imagesHash,
                 clientId,
                 position,
                 hasItem);
@@ -208,11 +221,13 @@ final class Inputs {
         store.put(message, Outline.of(message, text));
     }
 
-    private static long hashOf(List<Part.Image> images) {
+    /** Paths are left out, since one copy of an input may have an image's path and the other its bytes. */
+    private static long hashOf(List<Part.Image> images, List<Picture> pictures) {
         var hashes = new StringBuilder();
         for (Part.Image image : images) {
             hashes.append(image.data() == null ? "" : image.data().sha256());
         }
+        pictures.stream().filter(Picture::uploaded).forEach(picture -> hashes.append(picture.path()));
         return Gist.hashOf(hashes.toString());
     }
 }
