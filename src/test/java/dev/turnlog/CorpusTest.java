@@ -73,18 +73,26 @@ class CorpusTest {
         assertThat(export.thread().path("unknownTypes")).isEmpty();
     }
 
-    /** {@code tools} has the ids of all calls, in order. {@code outputSha256} has the start of some outputs' hashes. */
+    /**
+     * {@code tools} has the ids of all calls, in order, and {@code children} the names of their inner calls.
+     * {@code outputSha256} has the start of some outputs' hashes.
+     */
     private static void checkTools(JsonNode wanted, JsonNode message, int index) {
         ArrayNode ids = Script.JSON.createArrayNode();
+        ArrayNode children = Script.JSON.createArrayNode();
         ObjectNode hashes = Script.JSON.createObjectNode();
         for (JsonNode part : message.path("parts")) {
             if (part.path("type").asText().equals("tool")) {
                 ids.add(part.path("callId"));
+                part.path("children").forEach(child -> children.add(child.path("name")));
                 byte[] output = part.path("output").asText("").getBytes(UTF_8);
                 hashes.put(part.path("callId").asText(), Hashes.sha256(output).substring(0, 12));
             }
         }
         assertThat(ids).as("message %d, tools", index).containsExactlyElementsOf(wanted.path("tools"));
+        if (wanted.has("children")) {
+            assertThat(children).as("message %d, children", index).containsExactlyElementsOf(wanted.path("children"));
+        }
         wanted.path("outputSha256")
                 .properties()
                 .forEach(output -> assertThat(hashes.path(output.getKey()).asText())

@@ -215,6 +215,11 @@ public final class Script {
                         .put("call_id", callId));
     }
 
+    /** A call in code mode. */
+    public Script script(String callId) {
+        return item("{'type':'custom_tool_call','name':'exec','input':'run()','call_id':'%s'}".formatted(callId));
+    }
+
     public Script result(String callId, String output) {
         return line(
                 "response_item",

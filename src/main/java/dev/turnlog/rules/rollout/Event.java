@@ -96,7 +96,8 @@ public sealed interface Event {
     }
 
     /** A finished tool call that was made by a script. See {@link ToolCall#isScript}. */
-    record InnerCall(String callId, String name, String input, String output) implements Event {}
+    record InnerCall(String callId, String name, String input, String output, List<Picture> pictures)
+            implements Event {}
 
     record ToolResult(String callId, String output, List<Picture> pictures) implements Event {}
 

@@ -22,10 +22,7 @@ final class EventMessages {
             "entered_review_mode",
             "exited_review_mode",
             "sub_agent_activity",
-            "image_generation_end",
             "dynamic_tool_call_request",
-            "dynamic_tool_call_response",
-            "view_image_tool_call",
             "guardian_assessment",
             "thread_name_updated",
             "undo_completed",
@@ -33,12 +30,9 @@ final class EventMessages {
             "Plan",
             "HookPrompt",
             "SubAgentActivity",
-            "ImageGeneration",
-            "Extension",
             "EnteredReviewMode",
             "ExitedReviewMode",
-            "ContextCompaction",
-            "Sleep");
+            "ContextCompaction");
 
     /** These errors do not end the turn, so they must not mark it as failed. */
     private static final Set<String> HARMLESS_ERRORS = Set.of("thread_rollback_failed", "active_turn_not_steerable");
@@ -79,11 +73,7 @@ final class EventMessages {
                         Channel.EVENT,
                         ContentList.of(event.path("text")).texts());
             case "item_completed" -> item(turnId, event.path("item"));
-            case "exec_command_end" -> inner(event, "exec_command", "command", "aggregated_output");
-            case "patch_apply_end" -> inner(event, "apply_patch", "changes", "stdout");
-            case "mcp_tool_call_end" -> inner(event, toolName(event.path("invocation")), "invocation", "result");
-            case "web_search_end" -> inner(event, "web_search", "action", "query");
-            default -> skippedOrUnknown("event_msg/", type);
+            default -> other("event_msg/", type, event);
         };
     }
 
@@ -104,22 +94,16 @@ final class EventMessages {
                 fragments.addAll(ContentList.of(item.path("raw_content")).texts());
                 yield new Event.Output(turnId, true, Channel.EVENT, fragments);
             }
-            case "CommandExecution" -> inner(item, "exec_command", "command", "aggregated_output");
-            case "FileChange" -> inner(item, "apply_patch", "changes", "stdout");
-            case "McpToolCall" ->
-                inner(item, toolName(item), "arguments", item.hasNonNull("error") ? "error" : "result");
-            case "DynamicToolCall" -> inner(item, toolName(item), "arguments", "content_items");
-            case "CollabAgentToolCall" -> inner(item, toolName(item), "prompt", "agents_states");
-            case "WebSearch" -> inner(item, "web_search", "action", "query");
-            case "ImageView" -> inner(item, "view_image", "path", "result");
-            default -> skippedOrUnknown("item_completed/", type);
+            default -> other("item_completed/", type, item);
         };
     }
 
-    private static Event skippedOrUnknown(String prefix, String type) {
-        return SKIPPED.contains(type) || (type.startsWith("collab_") && type.endsWith("_end"))
-                ? LineParser.SKIPPED
-                : new Event.Unknown(prefix + type);
+    private static Event other(String prefix, String type, JsonNode event) {
+        Event tool = ToolEvents.read(type, event);
+        if (tool != null) {
+            return tool;
+        }
+        return SKIPPED.contains(type) ? LineParser.SKIPPED : new Event.Unknown(prefix + type);
     }
 
     private static Event text(@Nullable String turnId, JsonNode event, JsonNode content) {
@@ -150,23 +134,6 @@ final class EventMessages {
                 !event.path("audio").isEmpty()
                         || !event.path("local_audio").isEmpty()
                         || !event.path("audio_references").isEmpty());
-    }
-
-    /**
-     * Keeps a tool event only if a script made the call, which its {@code exec-} id shows. Any other tool event merely
-     * repeats a response item.
-     */
-    private static Event inner(JsonNode event, String name, String inputField, String outputField) {
-        String callId = Json.name(event, "call_id", "id");
-        return callId == null || !callId.startsWith("exec-")
-                ? LineParser.SKIPPED
-                : new Event.InnerCall(
-                        callId, name, Json.text(event.path(inputField)), Json.text(event.path(outputField)));
-    }
-
-    private static String toolName(JsonNode call) {
-        String server = Json.name(call, "server");
-        return (server == null ? "" : server + ".") + requireNonNullElse(Json.name(call, "tool"), "tool");
     }
 
     private static @Nullable String error(JsonNode error) {

@@ -33,7 +33,8 @@ public final class LineParser {
             subagent_history_start_ordinal turn_id started_at collaboration_mode_kind last_agent_message error reason
             message text client_id images local_images delivery num_turns response_id codex_error_info
             model approval_policy sandbox_policy permission_profile command aggregated_output changes stdout stderr
-            invocation query audio local_audio audio_references file_ids image_order
+            invocation query audio local_audio audio_references file_ids image_order results saved_path file_id fileId
+            failure tool content_items prompt status statuses path
             """)
             .with("collaboration_mode", Shape.of("mode"))
             .with("thread_settings", SETTINGS)
@@ -43,6 +44,8 @@ public final class LineParser {
             .with("item", Shape.of("""
                     type id client_id content delivery summary_text raw_content command aggregated_output changes
                     stdout server tool arguments result error query action path prompt agents_states content_items
+                    kind results revised_prompt revisedPrompt saved_path savedPath file_id fileId failure duration_ms
+                    durationMs
                     """));
 
     private static final Shape LINE = Shape.of(ITEM_FIELDS + " timestamp ordinal record_type")

@@ -27,6 +27,11 @@ public record Picture(
         return new Picture(null, null, fileId, true);
     }
 
+    /** The image tool gives a PNG's bytes, with nothing around them. */
+    static Picture generated(String base64) {
+        return ofUrl(base64.startsWith("data:") ? base64 : "data:image/png" + BASE64 + base64);
+    }
+
     static Picture ofUrl(String url) {
         int end = url.startsWith("data:") ? url.indexOf(BASE64) : -1;
         if (end < 0 || end > Limits.NAME_CHARS) {

@@ -101,7 +101,7 @@ final class ResponseItems {
                 "image_generation",
                 item.path("revised_prompt").asText(""),
                 result.isEmpty() ? null : "",
-                result.isEmpty() ? List.of() : List.of(Picture.ofUrl("data:image/png;base64," + result)));
+                result.isEmpty() ? List.of() : List.of(Picture.generated(result)));
     }
 
     private static Event result(JsonNode item, JsonNode output) {

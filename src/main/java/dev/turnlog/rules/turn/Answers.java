@@ -120,7 +120,10 @@ final class Answers {
         Draft draft = own.draft;
         if (draft == null || draft.scriptCallId == null) {
             // A script's command can outlast its turn.
-            timeline.note(NoteKind.STRAY_RESULT, call.name() + " " + call.input() + "\n" + call.output(), List.of());
+            timeline.note(
+                    NoteKind.STRAY_RESULT,
+                    call.name() + " " + call.input() + "\n" + call.output(),
+                    timeline.images(call.pictures(), null));
             return;
         }
         Message.Builder message = edit(draft);
@@ -132,6 +135,7 @@ final class Answers {
                         store.text(call.output()),
                         draft.scriptCallId),
                 store);
+        timeline.images(call.pictures(), call.callId()).forEach(image -> message.add(image, store));
         draft.lastText = null;
         store.amend(message.build());
     }
