@@ -114,6 +114,7 @@ class ArchitectureTest {
         "TimelineState, Timeline",
         "TurnState, Turns",
         "AnswerState, Answers",
+        "OutputState, Outputs",
         "InputState, Inputs"
     })
     void aGroupOfTheAssemblyIsWrittenOnlyByItsOwner(String group, String owner) {

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.turnlog.model.MessageStatus;
 import dev.turnlog.model.NoteKind;
 import dev.turnlog.model.Usage;
+import dev.turnlog.records.ContentStore;
 import dev.turnlog.records.Gist;
 import dev.turnlog.records.Message;
 import dev.turnlog.records.Outline;
@@ -15,6 +16,7 @@ import dev.turnlog.rules.rollout.Event;
 import dev.turnlog.rules.rollout.Markers;
 import dev.turnlog.rules.turn.AnswerState.Draft;
 import dev.turnlog.rules.turn.AnswerState.LastText;
+import dev.turnlog.rules.turn.OpenCalls.OpenCall;
 import dev.turnlog.rules.turn.TurnState.Turn;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,12 +27,14 @@ final class Answers {
     private final AnswerState own;
     private final NativeStore store;
     private final Timeline timeline;
+    private final Outputs outputs;
 
     Answers(Assembly state, NativeStore store, Timeline timeline) {
         this.state = state;
         this.own = state.answers;
         this.store = store;
         this.timeline = timeline;
+        this.outputs = new Outputs(state, store);
     }
 
     /**
@@ -68,7 +72,7 @@ final class Answers {
         if (!last.twinless() && Markers.proposesPlan(fragment)) {
             Message.Builder message = edit(draft);
             message.removeText(last.length());
-            message.addText(fragment, store);
+            message.addText(fragment, pagesOf(draft));
             draft.gist = last.gistBefore().plus(fragment);
             show(message, draft);
         }
@@ -77,7 +81,7 @@ final class Answers {
     void text(String fragment, boolean twinless, Turn turn) {
         Draft draft = open(turn);
         Message.Builder message = edit(draft);
-        message.addText(fragment, store);
+        message.addText(fragment, pagesOf(draft));
         Gist before = draft.gist;
         // Text that no event showed may be a compaction's summary. A plan never has such an event, so it is exempt.
         boolean unshown = twinless && !Markers.proposesPlan(fragment);
@@ -93,7 +97,7 @@ final class Answers {
     void reasoning(String fragment, Turn turn) {
         Draft draft = open(turn);
         Message.Builder message = edit(draft);
-        message.add(new Part.Reasoning(store.text(fragment)), store);
+        message.add(new Part.Reasoning(store.text(fragment)), pagesOf(draft));
         store.amend(message.build());
     }
 
@@ -104,15 +108,15 @@ final class Answers {
         Message.Builder message = edit(draft);
         message.add(
                 new Part.Tool(callId, call.name(), store.text(call.input()), store.optionalText(call.output()), null),
-                store);
-        timeline.images(call.pictures(), callId).forEach(image -> message.add(image, store));
+                pagesOf(draft));
+        timeline.images(call.pictures(), callId).forEach(image -> message.add(image, pagesOf(draft)));
         addSubstance(message, draft, turn, false);
         draft.viewedImages += call.viewsImage() ? 1 : 0;
         if (call.isScript()) {
             draft.scriptCallId = callId;
         }
         if (call.output() == null) {
-            own.calls.open(callId, draft.position, store);
+            own.calls.open(new OpenCall(callId, draft.position, call.isScript()), store);
         }
     }
 
@@ -134,24 +138,32 @@ final class Answers {
                         store.text(call.input()),
                         store.text(call.output()),
                         draft.scriptCallId),
-                store);
-        timeline.images(call.pictures(), call.callId()).forEach(image -> message.add(image, store));
+                pagesOf(draft));
+        timeline.images(call.pictures(), call.callId()).forEach(image -> message.add(image, pagesOf(draft)));
         draft.lastText = null;
         store.amend(message.build());
     }
 
     void result(Event.ToolResult result) {
-        Long position = own.calls.close(result.callId(), store);
-        Message caller = position == null ? null : store.message(position);
+        OpenCall call = own.calls.close(result.callId(), store);
+        Message caller =
+                call == null ? outputs.further(result.callId(), result.output()) : store.message(call.position());
         if (caller == null) {
             timeline.note(NoteKind.STRAY_RESULT, result.output(), timeline.images(result.pictures(), null));
             return;
         }
         Message.Builder message = caller.edit();
-        message.body = message.body.answer(result.callId(), store.text(result.output()), store);
-        timeline.images(result.pictures(), result.callId()).forEach(image -> message.add(image, store));
+        if (call != null) {
+            message.body = outputs.first(call, message.body, result.output());
+        } else {
+            timeline.skipNote();
+        }
+        timeline.images(result.pictures(), result.callId())
+                .forEach(image -> message.add(image, outputs.pagesOf(caller.position())));
         store.amend(message.build());
-        if (own.draft != null && own.draft.position == caller.position()) {
+        // A joined output changes a part in place, so the last part is still the last.
+        boolean appended = call != null || !result.pictures().isEmpty();
+        if (appended && own.draft != null && own.draft.position == caller.position()) {
             own.draft.lastText = null;
             own.draft.viewedImages = result.pictures().isEmpty() ? own.draft.viewedImages : 0;
         }
@@ -270,6 +282,10 @@ final class Answers {
     private void show(Message.Builder builder, Draft draft) {
         Message message = builder.build();
         store.put(message, Outline.of(message, 0, draft.gist, true));
+    }
+
+    private ContentStore pagesOf(Draft draft) {
+        return outputs.pagesOf(draft.position);
     }
 
     private Message.Builder edit(Draft draft) {

@@ -29,6 +29,9 @@ public final class Assembly {
     final AnswerState answers = new AnswerState();
 
     @Inlined
+    final OutputState outputs = new OutputState();
+
+    @Inlined
     final InputState inputs = new InputState();
 
     @Inlined

@@ -4,6 +4,8 @@ import dev.turnlog.records.ContentStore;
 import dev.turnlog.records.Message;
 import dev.turnlog.records.Note;
 import dev.turnlog.records.Outline;
+import dev.turnlog.records.Page;
+import dev.turnlog.records.Payload;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +30,18 @@ public interface NativeStore extends ContentStore {
 
     /** Sets a mark, or removes it if the position is null. */
     void mark(Index index, String name, @Nullable Long position);
+
+    /** Keeps a blob readable until it is released, since the content topic cannot be read back. */
+    void retain(Payload.Blob blob, byte[] bytes);
+
+    void retain(Payload.Blob blob, Page page);
+
+    /** The bytes of a blob that is retained. */
+    byte[] retainedBytes(Payload.Blob blob);
+
+    Page retainedPage(Payload.Blob blob);
+
+    void release(Payload.Blob blob);
 
     /** The indexes that lead from a name to a position. */
     enum Index {

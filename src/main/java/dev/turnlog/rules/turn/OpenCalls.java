@@ -10,28 +10,29 @@ final class OpenCalls {
 
     List<OpenCall> recent = new ArrayList<>();
 
-    record OpenCall(String callId, long position) {}
+    record OpenCall(String callId, long position, boolean script) {}
 
-    void open(String callId, long position, NativeStore store) {
+    void open(OpenCall call, NativeStore store) {
         if (recent.size() == RECENT) {
             OpenCall oldest = recent.remove(0);
             store.mark(NativeStore.Index.OPEN_CALL, oldest.callId(), oldest.position());
         }
-        recent.add(new OpenCall(callId, position));
+        recent.add(call);
     }
 
-    /** The position of the newest message that waits for this result. */
+    /** The newest call that waits for this result. The store keeps only its position, so an old one is no script. */
     @Nullable
-    Long close(String callId, NativeStore store) {
+    OpenCall close(String callId, NativeStore store) {
         for (int i = recent.size() - 1; i >= 0; i--) {
             if (recent.get(i).callId().equals(callId)) {
-                return recent.remove(i).position();
+                return recent.remove(i);
             }
         }
         Long position = store.mark(NativeStore.Index.OPEN_CALL, callId);
-        if (position != null) {
-            store.mark(NativeStore.Index.OPEN_CALL, callId, null);
+        if (position == null) {
+            return null;
         }
-        return position;
+        store.mark(NativeStore.Index.OPEN_CALL, callId, null);
+        return new OpenCall(callId, position, false);
     }
 }

@@ -81,6 +81,11 @@ final class Timeline {
         return position;
     }
 
+    /** Passes over the position of a note that release 0.1.0 makes, so that the records after it stay as they are. */
+    void skipNote() {
+        own.nextPosition++;
+    }
+
     void noteAt(long position, NoteKind kind, @Nullable String time, Page body) {
         boolean inTurn = state.turns.turn != null && state.turns.turn.open;
         store.add(new Note(threadId, "note:" + position, position, kind, time, inTurn ? turnKey() : null, body));

@@ -1,5 +1,6 @@
 package dev.turnlog.streams.engine;
 
+import dev.turnlog.records.Chunk;
 import dev.turnlog.records.Entry;
 import dev.turnlog.records.Message;
 import dev.turnlog.records.Note;
@@ -11,11 +12,16 @@ import dev.turnlog.rules.turn.NativeStore;
 import dev.turnlog.streams.engine.StoreTables.At;
 import dev.turnlog.streams.engine.StoreTables.Named;
 import dev.turnlog.support.Hashes;
+import dev.turnlog.support.Limits;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One generation's messages and notes. Changes wait in memory, so a range writes each entry once. */
@@ -26,6 +32,12 @@ final class NativeEntries implements NativeStore {
 
     /** Positions from here on were made by this range, and the store need not be asked for them. */
     private final long firstNew;
+
+    /** Blobs that this range retained. Most are released before its end, and so are never encoded or written. */
+    private final Map<Payload.Blob, Supplier<byte[]>> retained = new LinkedHashMap<>();
+
+    /** Blobs that an earlier range retained and this one released. */
+    private final List<Payload.Blob> released = new ArrayList<>();
 
     /** One position: its entry as it is now, which is null if it was removed, and the slot that the store still has. */
     private static final class Pending {
@@ -127,7 +139,65 @@ final class NativeEntries implements NativeStore {
                 thread.putEncoded(StoreTables.ENTRIES, new At(generation, position), encoded);
             }
         });
+        flushRetained();
         return edits;
+    }
+
+    private void flushRetained() {
+        for (Payload.Blob blob : released) {
+            for (int chunk = 0; chunk < blob.chunks(); chunk++) {
+                thread.delete(StoreTables.RETAINED, keyOf(blob, chunk));
+            }
+        }
+        retained.forEach((blob, content) -> {
+            byte[] bytes = content.get();
+            for (int chunk = 0; chunk < blob.chunks(); chunk++) {
+                int from = chunk * Limits.CHUNK_BYTES;
+                var piece = ByteBuffer.wrap(bytes, from, Math.min(Limits.CHUNK_BYTES, bytes.length - from));
+                thread.put(StoreTables.RETAINED, keyOf(blob, chunk), new Chunk(piece));
+            }
+        });
+    }
+
+    private Named keyOf(Payload.Blob blob, int chunk) {
+        return new Named(generation, blob.sha256() + "/" + chunk);
+    }
+
+    @Override
+    public void retain(Payload.Blob blob, byte[] bytes) {
+        retained.put(blob, () -> bytes);
+    }
+
+    @Override
+    public void retain(Payload.Blob blob, Page page) {
+        retained.put(blob, () -> Codec.encode(page));
+    }
+
+    @Override
+    public byte[] retainedBytes(Payload.Blob blob) {
+        Supplier<byte[]> waiting = retained.get(blob);
+        if (waiting != null) {
+            return waiting.get();
+        }
+        byte[] bytes = new byte[Math.toIntExact(blob.size())];
+        var whole = ByteBuffer.wrap(bytes);
+        for (int chunk = 0; chunk < blob.chunks(); chunk++) {
+            whole.put(Objects.requireNonNull(thread.get(StoreTables.RETAINED, keyOf(blob, chunk)))
+                    .bytes());
+        }
+        return bytes;
+    }
+
+    @Override
+    public Page retainedPage(Payload.Blob blob) {
+        return Codec.decode(retainedBytes(blob), Page.class);
+    }
+
+    @Override
+    public void release(Payload.Blob blob) {
+        if (retained.remove(blob) == null) {
+            released.add(blob);
+        }
     }
 
     @Override

@@ -155,10 +155,10 @@ class TurnsTest {
                 .result("c19", "too")
                 .say("B"));
         assertThat(export.parts(1))
-                .startsWith("tool c0=first", "tool c1=null")
-                .endsWith("tool c19=last")
+                .startsWith("tool c0=first\nagain", "tool c1=null")
+                .endsWith("tool c19=last\ntoo")
                 .hasSize(20);
-        assertThat(export.notes()).containsExactly("stray_result: again", "stray_result: too");
+        assertThat(export.notes()).isEmpty();
     }
 
     @Test
