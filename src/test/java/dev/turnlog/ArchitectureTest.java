@@ -115,6 +115,7 @@ class ArchitectureTest {
         "TurnState, Turns",
         "AnswerState, Answers",
         "OutputState, Outputs",
+        "RemarkState, RemarkNotes",
         "InputState, Inputs"
     })
     void aGroupOfTheAssemblyIsWrittenOnlyByItsOwner(String group, String owner) {

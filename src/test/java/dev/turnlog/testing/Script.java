@@ -230,6 +230,25 @@ public final class Script {
         return call(callId, "ls").result(callId, output);
     }
 
+    public Script goal(String objective) {
+        return event("{'type':'thread_goal_updated','goal':{'objective':'%s'}}".formatted(objective));
+    }
+
+    public Script speech(String role, String text) {
+        return line("realtime_item", "{'type':'transcript_segment','role':'%s','text':'%s'}".formatted(role, text));
+    }
+
+    /** A tool's output that no call asked for, as a response item. */
+    public Script delivery(String tool, String output) {
+        return line(
+                "response_item",
+                json("{'type':'function_call_output'}").put("name", tool).put("output", output));
+    }
+
+    public Script deliveryEvent(String tool, String output) {
+        return completed(json("{'type':'FunctionCallOutput'}").put("name", tool).put("output", output));
+    }
+
     /** One model request that read this many tokens and wrote a tenth as many. */
     public Script tokens(long input) {
         spent += input;

@@ -107,6 +107,28 @@ public sealed interface Event {
     /** Content that becomes a note, which is kept between the messages but is not counted as one. */
     record Aside(NoteKind kind, String text, List<Picture> pictures) implements Event {}
 
+    /** Something besides the messages that a person said or saw. {@link Aside} is what only the model saw. */
+    sealed interface Remark extends Event {}
+
+    /** The objective of the thread's goal. Codex repeats it whenever the goal's progress changes. */
+    record Goal(Channel channel, String objective) implements Remark {}
+
+    /** A piece of the transcript of a spoken conversation. */
+    record Speech(String role, String text) implements Remark {}
+
+    /**
+     * A tool's output that no call asked for, which is how a scheduled or delegated task arrives. Codex may store it
+     * twice.
+     */
+    record Delivery(Channel channel, @Nullable String id, String tool, String text, List<Picture> pictures)
+            implements Remark {}
+
+    /** What Codex told the user, and not the model. */
+    record Notice(String text) implements Remark {}
+
+    /** The end of a command that may have gone on in the background after its call was answered. */
+    record CommandEnded(String callId, String command, String output) implements Remark {}
+
     /** Codex replaced the model's context with a summary. This has nothing to do with Kafka's log compaction. */
     record Compacted(String summary) implements Event {}
 

@@ -17,15 +17,11 @@ import org.jspecify.annotations.Nullable;
 final class EventMessages {
     /** Events that repeat a response item, or say nothing about the conversation. */
     private static final Set<String> SKIPPED = Set.of(
-            "thread_goal_updated",
             "context_compacted",
             "entered_review_mode",
             "exited_review_mode",
             "sub_agent_activity",
             "dynamic_tool_call_request",
-            "guardian_assessment",
-            "thread_name_updated",
-            "undo_completed",
             "item_started",
             "Plan",
             "HookPrompt",
@@ -51,13 +47,12 @@ final class EventMessages {
                                 : null,
                         Json.name(event, "collaboration_mode_kind"));
             case "task_complete", "turn_complete" ->
-                new Event.TurnComplete(
-                        turnId, event.path("last_agent_message").textValue(), error(event.path("error")));
+                new Event.TurnComplete(turnId, lastAgentMessage(event), error(event.path("error")));
             case "turn_aborted" ->
                 new Event.TurnAborted(turnId, event.path("reason").asText("interrupted"));
             case "error" ->
                 HARMLESS_ERRORS.contains(variant(event.path("codex_error_info")))
-                        ? LineParser.SKIPPED
+                        ? Remarks.notice("", event.path("message"))
                         : new Event.Failed(event.path("message").asText(""));
             case "shutdown_complete" -> new Event.Shutdown();
             case "token_count" -> tokenCount(event.path("info"));
@@ -72,6 +67,11 @@ final class EventMessages {
                         true,
                         Channel.EVENT,
                         ContentList.of(event.path("text")).texts());
+            case "thread_goal_updated" ->
+                Remarks.goal(Channel.EVENT, event.path("goal").path("objective").asText(""));
+            case "thread_name_updated" -> Remarks.notice("Thread renamed: ", event.path("thread_name"));
+            case "undo_completed" -> Remarks.notice("", event.path("message"));
+            case "guardian_assessment" -> Remarks.assessment(event);
             case "item_completed" -> item(turnId, event.path("item"));
             default -> other("event_msg/", type, event);
         };
@@ -88,6 +88,8 @@ final class EventMessages {
                         turnId, Json.name(item, "client_id"), content.joined(""), content.pictures(), hasAudio);
             }
             case "AgentMessage" -> text(turnId, item, item.path("content"));
+            case "FunctionCallOutput" ->
+                item.hasNonNull("call_id") ? LineParser.SKIPPED : Remarks.delivery(Channel.EVENT, item);
             case "Reasoning" -> {
                 List<String> fragments =
                         ContentList.of(item.path("summary_text")).texts();
@@ -134,6 +136,11 @@ final class EventMessages {
                 !event.path("audio").isEmpty()
                         || !event.path("local_audio").isEmpty()
                         || !event.path("audio_references").isEmpty());
+    }
+
+    private static @Nullable String lastAgentMessage(JsonNode event) {
+        String text = event.path("last_agent_message").textValue();
+        return text != null && Markers.marksImport(text) ? null : text;
     }
 
     private static @Nullable String error(JsonNode error) {

@@ -34,10 +34,12 @@ public final class LineParser {
             message text client_id images local_images delivery num_turns response_id codex_error_info
             model approval_policy sandbox_policy permission_profile command aggregated_output changes stdout stderr
             invocation query audio local_audio audio_references file_ids image_order results saved_path file_id fileId
-            failure tool content_items prompt status statuses path
+            failure tool content_items prompt status statuses path thread_name rationale questions
             """)
             .with("collaboration_mode", Shape.of("mode"))
             .with("thread_settings", SETTINGS)
+            .with("goal", Shape.of("objective"))
+            .with("channels", Shape.of("voice_transcript"))
             .with("usage", USAGE)
             .with("thread_token_usage", USAGE)
             .with("info", Shape.of("last_token_usage total_token_usage"))
@@ -45,7 +47,7 @@ public final class LineParser {
                     type id client_id content delivery summary_text raw_content command aggregated_output changes
                     stdout server tool arguments result error query action path prompt agents_states content_items
                     kind results revised_prompt revisedPrompt saved_path savedPath file_id fileId failure duration_ms
-                    durationMs
+                    durationMs source name call_id output
                     """));
 
     private static final Shape LINE = Shape.of(ITEM_FIELDS + " timestamp ordinal record_type")
@@ -132,11 +134,11 @@ public final class LineParser {
             case "compacted" -> new Event.Compacted(payload.path("message").asText(""));
             case "token_usage_record" -> usageRecord(payload);
             case "inter_agent_communication" -> AgentMail.read(payload, Json.text(payload.path("content")));
-            case "inter_agent_communication_metadata",
-                    "world_state",
-                    "realtime_item",
-                    "retained_context",
-                    "security_risk_score" -> SKIPPED;
+            case "realtime_item" -> Remarks.realtime(payload);
+            // The user's answers to the model's questions are also the output of the call that asked.
+            case "retained_context" -> ToolEvents.inner(payload, "request_user_input", "arguments", "questions");
+            case "inter_agent_communication_metadata", "world_state", "dynamic_tools_updated", "security_risk_score" ->
+                SKIPPED;
             default -> new Event.Unknown(type);
         };
     }

@@ -72,6 +72,11 @@ public final class Markers {
         return fragments.equals(List.of("Compact task completed"));
     }
 
+    /** Whether this is the marker that Codex's importer puts after another agent's session, as if the model said it. */
+    public static boolean marksImport(String text) {
+        return text.strip().equals("<EXTERNAL SESSION IMPORTED>");
+    }
+
     public static boolean proposesPlan(String text) {
         return text.contains("<proposed_plan>");
     }

@@ -35,8 +35,12 @@ final class ResponseItems {
             case "tool_search_output" -> result(item, TextNode.valueOf(Json.text(item.path("tools"))));
             case "agent_message" ->
                 AgentMail.read(item, ContentList.of(item.path("content")).joined(""));
-            case "compaction", "compaction_summary", "context_compaction", "ghost_snapshot", "additional_tools" ->
-                LineParser.SKIPPED;
+            case "compaction",
+                    "compaction_summary",
+                    "context_compaction",
+                    "ghost_snapshot",
+                    "additional_tools",
+                    "configuration_update" -> LineParser.SKIPPED;
             default -> new Event.Unknown(typePrefix + type);
         };
     }
@@ -105,9 +109,12 @@ final class ResponseItems {
     }
 
     private static Event result(JsonNode item, JsonNode output) {
+        String callId = Json.name(item, "call_id");
+        if (callId == null && item.has("output")) {
+            return Remarks.delivery(Event.Channel.ITEM, item);
+        }
         ContentList content = ContentList.of(output);
         String text = output.isArray() ? content.joined("\n") : Json.text(output);
-        String callId = Json.name(item, "call_id");
         return callId == null
                 ? new Event.Aside(NoteKind.INJECTED, text, content.pictures())
                 : new Event.ToolResult(callId, text, content.pictures());

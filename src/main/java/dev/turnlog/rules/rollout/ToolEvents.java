@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Parses the events that report a finished tool call, in the legacy and the paginated spelling. One is kept only if a
- * script made the call, which its {@code exec-} id shows. Any other merely repeats a response item.
+ * script made the call, which its {@code exec-} id shows. Any other merely repeats a response item, but for the end of
+ * a command that ran in the background.
  */
 final class ToolEvents {
     private ToolEvents() {}
@@ -17,7 +18,7 @@ final class ToolEvents {
     /** Returns null for a type that is no tool's event. */
     static @Nullable Event read(String type, JsonNode event) {
         return switch (type) {
-            case "exec_command_end", "CommandExecution" -> inner(event, "exec_command", "command", "aggregated_output");
+            case "exec_command_end", "CommandExecution" -> command(event);
             case "patch_apply_end", "FileChange" -> inner(event, "apply_patch", "changes", "stdout");
             case "mcp_tool_call_end" -> inner(event, toolName(event.path("invocation")), "invocation", "result");
             case "McpToolCall" -> inner(event, toolName(event), "arguments", either(event, "error", "result"));
@@ -36,6 +37,16 @@ final class ToolEvents {
             case "Extension" -> extension(event);
             default -> null;
         };
+    }
+
+    private static Event command(JsonNode event) {
+        Event inner = inner(event, "exec_command", "command", "aggregated_output");
+        String callId = Json.name(event, "call_id", "id");
+        String output = event.path("aggregated_output").asText("");
+        boolean canOutlastCall = event.path("source").asText().equals("unified_exec_startup");
+        return inner instanceof Event.Skipped && canOutlastCall && callId != null && !output.isEmpty()
+                ? new Event.CommandEnded(callId, Json.text(event.path("command")), output)
+                : inner;
     }
 
     private static Event extension(JsonNode item) {

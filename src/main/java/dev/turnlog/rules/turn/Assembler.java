@@ -16,6 +16,7 @@ public final class Assembler {
     private final Turns turns;
     private final Answers answers;
     private final Inputs inputs;
+    private final RemarkNotes remarks;
 
     public Assembler(String threadId, Assembly state, NativeStore store, ReplyPattern replies) {
         this.threadId = threadId;
@@ -24,6 +25,7 @@ public final class Assembler {
         this.answers = new Answers(state, store, timeline);
         this.turns = new Turns(state, store, timeline, answers);
         this.inputs = new Inputs(state, store, timeline, turns, answers, replies);
+        this.remarks = new RemarkNotes(state, store, timeline);
     }
 
     /** Whether a line can be the first that a fork wrote itself, after the lines that it copied. */
@@ -97,6 +99,8 @@ public final class Assembler {
             inputs.item(item, bare);
         } else if (event instanceof Event.Reply || event instanceof Event.Aside) {
             inputs.unsent(event);
+        } else if (event instanceof Event.Remark remark) {
+            remarks.apply(remark);
         } else if (event instanceof Event.Compacted compacted) {
             compacted(compacted.summary());
         } else {
@@ -115,6 +119,10 @@ public final class Assembler {
                 timeline.note(NoteKind.INJECTED, fragment, List.of());
             } else if (output.reasoning()) {
                 answers.reasoning(fragment, turns.forOutput(output.turnId()));
+            } else if (Markers.marksImport(fragment)) {
+                // Codex's reader counts a turn that holds only the marker, and so must a rollback.
+                turns.forOutput(output.turnId());
+                timeline.extraNote(NoteKind.INJECTED, fragment, List.of());
             } else {
                 answers.text(fragment, twinless, turns.forOutput(output.turnId()));
             }

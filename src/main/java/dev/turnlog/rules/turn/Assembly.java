@@ -35,6 +35,9 @@ public final class Assembly {
     final InputState inputs = new InputState();
 
     @Inlined
+    final RemarkState remarks = new RemarkState();
+
+    @Inlined
     final Dialect dialect = new Dialect();
 
     public Meter meter = new Meter();

@@ -14,6 +14,8 @@ public interface NativeStore extends ContentStore {
     @Nullable
     Message message(long position);
 
+    boolean hasNote(long position);
+
     void add(Note note);
 
     /** Stores a message. Without an outline, which is what the merge sees of it, it is kept but not published. */

@@ -47,7 +47,7 @@ final class Timeline {
         // Ids that many messages want get the position as their number, so that finding one stays quick.
         String id = nth == 1 ? wanted : wanted + ":" + nth;
         for (long n = nth + 1L; store.mark(NativeStore.Index.MESSAGE_ID, id) != null; n++) {
-            id = wanted + ":" + (n <= nth + 100L ? n : position + n);
+            id = wanted + ":" + (n <= nth + 100L ? n : position - own.extraNotes + n);
         }
         store.mark(NativeStore.Index.MESSAGE_ID, id, position);
         own.messageCount++;
@@ -79,6 +79,12 @@ final class Timeline {
         long position = own.nextPosition++;
         noteAt(position, kind, timestamp, body);
         return position;
+    }
+
+    /** Adds a note that release 0.1.0 does not make. It is counted, so that it changes no id that has a position in it. */
+    long extraNote(NoteKind kind, String text, List<Part.Image> images) {
+        own.extraNotes++;
+        return note(kind, text, images);
     }
 
     /** Passes over the position of a note that release 0.1.0 makes, so that the records after it stay as they are. */

@@ -14,4 +14,7 @@ public final class TimelineState {
     public long nextPosition;
 
     long firstPromptPosition;
+
+    /** How many positions went to notes that release 0.1.0 does not make. */
+    long extraNotes;
 }

@@ -77,6 +77,11 @@ final class NativeEntries implements NativeStore {
     }
 
     @Override
+    public boolean hasNote(long position) {
+        return at(position).entry instanceof Note;
+    }
+
+    @Override
     public void add(Note note) {
         set(note, null);
     }

@@ -1,0 +1,79 @@
+package dev.turnlog.rules.turn;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.turnlog.model.NoteKind;
+import dev.turnlog.records.Gist;
+import dev.turnlog.rules.rollout.Event;
+import dev.turnlog.rules.rollout.Event.Channel;
+import dev.turnlog.rules.turn.RemarkState.LastDelivery;
+import dev.turnlog.rules.turn.RemarkState.NotedGoal;
+import java.util.List;
+
+/** Makes one note of each remark, however often Codex writes it. A remark never begins a turn or splits a message. */
+final class RemarkNotes {
+    private final Assembly state;
+    private final RemarkState own;
+    private final NativeStore store;
+    private final Timeline timeline;
+
+    RemarkNotes(Assembly state, NativeStore store, Timeline timeline) {
+        this.state = state;
+        this.own = state.remarks;
+        this.store = store;
+        this.timeline = timeline;
+    }
+
+    void apply(Event.Remark remark) {
+        if (remark instanceof Event.Goal goal) {
+            goal(goal);
+        } else if (remark instanceof Event.Delivery delivery) {
+            delivery(delivery);
+        } else if (remark instanceof Event.Speech speech) {
+            timeline.extraNote(NoteKind.INJECTED, speech.role() + ": " + speech.text(), List.of());
+        } else if (remark instanceof Event.Notice notice) {
+            timeline.extraNote(NoteKind.INJECTED, notice.text(), List.of());
+        } else if (remark instanceof Event.CommandEnded ended && !state.answers.calls.isOpen(ended.callId(), store)) {
+            // A call that still waits is about to get the same text as its output.
+            timeline.extraNote(
+                    NoteKind.STRAY_RESULT, "exec_command " + ended.command() + "\n" + ended.output(), List.of());
+        }
+    }
+
+    private void goal(Event.Goal goal) {
+        long hash = Gist.hashOf(goal.objective());
+        boolean item = goal.channel() == Channel.ITEM;
+        if (own.goal == null || own.goal.hash() != hash || !store.hasNote(own.goal.position())) {
+            long position = item
+                    ? timeline.note(NoteKind.INJECTED, goal.objective(), List.of())
+                    : timeline.extraNote(NoteKind.INJECTED, goal.objective(), List.of());
+            own.goal = new NotedGoal(hash, position);
+        } else if (item) {
+            timeline.skipNote();
+        }
+    }
+
+    private void delivery(Event.Delivery delivery) {
+        boolean item = delivery.channel() == Channel.ITEM;
+        long idHash = Gist.hashOf(requireNonNullElse(delivery.id(), ""));
+        long textHash = Gist.hashOf(delivery.text());
+        LastDelivery last = own.lastDelivery;
+        own.lastDelivery = null;
+        boolean twin = false;
+        if (last != null
+                && last.item() != item
+                && (last.textHash() == textHash || (idHash != 0 && last.idHash() == idHash))) {
+            if (!item) {
+                return;
+            }
+            // The item is the whole copy, so it takes the place of its event.
+            timeline.remove(last.position(), last.position() + 1);
+            twin = true;
+        }
+        var images = timeline.images(delivery.pictures(), null);
+        long position = item
+                ? timeline.note(NoteKind.INJECTED, delivery.text(), images)
+                : timeline.extraNote(NoteKind.INJECTED, delivery.text(), images);
+        own.lastDelivery = twin ? null : new LastDelivery(idHash, textHash, item, position);
+    }
+}
