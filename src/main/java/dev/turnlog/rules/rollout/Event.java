@@ -12,6 +12,7 @@ public sealed interface Event {
      * A {@code session_meta} line, which identifies a thread. Only the first one in a file describes that file: a fork,
      * which is a thread branched from another, may go on with a copy of its parent's header and lines.
      *
+     * @param agentName a sub-agent's path, else its nickname
      * @param copiedFrom the thread whose lines may have been copied to the start of this file
      * @param firstOwnOrdinal in a sub-agent's file, the line number at which the context from its parent ends. A
      *     migration sets it past the sub-agent's own lines too.
@@ -23,12 +24,42 @@ public sealed interface Event {
             @Nullable String codexVersion,
             @Nullable String forkedFrom,
             @Nullable String parentThreadId,
+            @Nullable String agentName,
             @Nullable String copiedFrom,
             boolean subagent,
             boolean paginated,
             @Nullable HistoryBase base,
             long firstOwnOrdinal)
-            implements Event {}
+            implements Event {
+
+        /** A header that names no agent. */
+        public Header(
+                String threadId,
+                @Nullable String timestamp,
+                @Nullable String cwd,
+                @Nullable String codexVersion,
+                @Nullable String forkedFrom,
+                @Nullable String parentThreadId,
+                @Nullable String copiedFrom,
+                boolean subagent,
+                boolean paginated,
+                @Nullable HistoryBase base,
+                long firstOwnOrdinal) {
+            this(
+                    threadId,
+                    timestamp,
+                    cwd,
+                    codexVersion,
+                    forkedFrom,
+                    parentThreadId,
+                    null,
+                    copiedFrom,
+                    subagent,
+                    paginated,
+                    base,
+                    firstOwnOrdinal);
+        }
+    }
 
     /** The file that a paginated rollout continues. Its bytes up to {@code endOffset} are the start of the history. */
     record HistoryBase(String rolloutId, long endOffset) {}

@@ -10,6 +10,8 @@ import dev.turnlog.support.Json.Shape;
 import dev.turnlog.support.Limits;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Parses one rollout line from any Codex version. Lines can be huge, so it decodes only the fields that a rule uses.
@@ -35,6 +37,7 @@ public final class LineParser {
             model approval_policy sandbox_policy permission_profile command aggregated_output changes stdout stderr
             invocation query audio local_audio audio_references file_ids image_order results saved_path file_id fileId
             failure tool content_items prompt status statuses path thread_name rationale questions
+            agent_path agent_nickname
             """)
             .with("collaboration_mode", Shape.of("mode"))
             .with("thread_settings", SETTINGS)
@@ -176,6 +179,7 @@ public final class LineParser {
                 Json.name(meta, "cli_version"),
                 forkedFrom,
                 parent,
+                agentName(meta, spawn.path("thread_spawn")),
                 // Codex's review sub-agent, whose source is a plain string, copies no lines. Its turn shares an id with
                 // a turn in the parent's file, and would be mistaken for a copy.
                 forkedFrom != null || spawn.isTextual() ? forkedFrom : parent,
@@ -188,5 +192,18 @@ public final class LineParser {
                         : new Event.HistoryBase(
                                 baseId, Math.max(0, base.path("end_byte_offset").asLong())),
                 meta.path("subagent_history_start_ordinal").asLong());
+    }
+
+    /** A name that is too long is left out, since it is no reason to refuse the whole file. */
+    private static @Nullable String agentName(JsonNode meta, JsonNode spawn) {
+        for (String field : List.of("agent_path", "agent_nickname")) {
+            for (JsonNode holder : List.of(meta, spawn)) {
+                String name = holder.path(field).asText("");
+                if (!name.isBlank() && name.length() <= Limits.PATH_CHARS) {
+                    return name;
+                }
+            }
+        }
+        return null;
     }
 }

@@ -2,6 +2,7 @@ package dev.turnlog.rules.turn;
 
 import dev.turnlog.model.ThreadStatus;
 import dev.turnlog.support.Inlined;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All that the {@link Assembler} remembers between two lines. Its size does not grow with the thread or the turn.
@@ -41,6 +42,11 @@ public final class Assembly {
     final Dialect dialect = new Dialect();
 
     public Meter meter = new Meter();
+
+    /** The title that the rollout gives, for a thread that has been given no name. */
+    public @Nullable String title() {
+        return timeline.firstPrompt != null ? timeline.firstPrompt : description.agentName;
+    }
 
     public boolean isRunning() {
         return outcome.status == ThreadStatus.RUNNING && turns.isOpen();

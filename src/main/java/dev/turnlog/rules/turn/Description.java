@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 public final class Description {
     public @Nullable String forkedFrom;
     public @Nullable String parentThreadId;
+    public @Nullable String agentName;
     public @Nullable String codexVersion;
     public @Nullable String createdAt;
     public @Nullable String updatedAt;
@@ -25,6 +26,7 @@ public final class Description {
         }
         forkedFrom = forkedFrom != null ? forkedFrom : header.forkedFrom();
         parentThreadId = parentThreadId != null ? parentThreadId : header.parentThreadId();
+        agentName = agentName != null ? agentName : header.agentName();
     }
 
     void configure(Config changes) {

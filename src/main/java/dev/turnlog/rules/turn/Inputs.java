@@ -12,6 +12,7 @@ import dev.turnlog.records.Part;
 import dev.turnlog.rules.ReplyPattern;
 import dev.turnlog.rules.rollout.Event;
 import dev.turnlog.rules.rollout.Picture;
+import dev.turnlog.rules.rollout.Requests;
 import dev.turnlog.rules.turn.InputState.Candidate;
 import dev.turnlog.rules.turn.InputState.LastInput;
 import dev.turnlog.rules.turn.TurnState.Turn;
@@ -98,7 +99,7 @@ final class Inputs {
             }
             if (text != null && last != null && last.position() == position && last.hash() == Gist.hashOf(text)) {
                 own.candidates.remove(candidate);
-                timeline.offerTitle(text, position);
+                timeline.offerTitle(() -> Requests.of(text), position);
             } else {
                 timeline.remove(position, position + 1);
                 timeline.noteAt(position, NoteKind.INJECTED, message.timestamp(), message.body());
@@ -176,7 +177,7 @@ final class Inputs {
             Message.Builder message = timeline.start(Message.USER);
             message.id = timeline.admit(id, 1, position);
             put(message, text, images);
-            timeline.offerTitle(text, position);
+            timeline.offerTitle(() -> Requests.of(text), position);
         }
         own.lastInput = new LastInput(
                 Gist.hashOf(text),
@@ -200,7 +201,9 @@ final class Inputs {
             return reply(requestId, origin, reply.text(), List.of());
         }
         Event.Aside aside = (Event.Aside) event;
-        return timeline.note(aside.kind(), aside.text(), timeline.images(aside.pictures(), null));
+        long position = timeline.note(aside.kind(), aside.text(), timeline.images(aside.pictures(), null));
+        timeline.offerTitle(() -> Requests.ofGoalContext(aside.text()), position);
+        return position;
     }
 
     private long reply(String requestId, ObjectNode origin, String text, List<Part.Image> images) {

@@ -4,8 +4,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.turnlog.model.NoteKind;
 import dev.turnlog.records.Gist;
+import dev.turnlog.records.Message;
 import dev.turnlog.rules.rollout.Event;
 import dev.turnlog.rules.rollout.Event.Channel;
+import dev.turnlog.rules.rollout.Requests;
 import dev.turnlog.rules.turn.RemarkState.LastDelivery;
 import dev.turnlog.rules.turn.RemarkState.NotedGoal;
 import java.util.List;
@@ -30,7 +32,10 @@ final class RemarkNotes {
         } else if (remark instanceof Event.Delivery delivery) {
             delivery(delivery);
         } else if (remark instanceof Event.Speech speech) {
-            timeline.extraNote(NoteKind.INJECTED, speech.role() + ": " + speech.text(), List.of());
+            long position = timeline.extraNote(NoteKind.INJECTED, speech.role() + ": " + speech.text(), List.of());
+            if (speech.role().equals(Message.USER)) {
+                timeline.offerTitle(speech::text, position);
+            }
         } else if (remark instanceof Event.Notice notice) {
             timeline.extraNote(NoteKind.INJECTED, notice.text(), List.of());
         } else if (remark instanceof Event.CommandEnded ended && !state.answers.calls.isOpen(ended.callId(), store)) {
@@ -48,6 +53,7 @@ final class RemarkNotes {
                     ? timeline.note(NoteKind.INJECTED, goal.objective(), List.of())
                     : timeline.extraNote(NoteKind.INJECTED, goal.objective(), List.of());
             own.goal = new NotedGoal(hash, position);
+            timeline.offerTitle(goal::objective, position);
         } else if (item) {
             timeline.skipNote();
         }
@@ -74,6 +80,7 @@ final class RemarkNotes {
         long position = item
                 ? timeline.note(NoteKind.INJECTED, delivery.text(), images)
                 : timeline.extraNote(NoteKind.INJECTED, delivery.text(), images);
+        timeline.offerTitle(() -> Requests.ofTask(delivery), position);
         own.lastDelivery = twin ? null : new LastDelivery(idHash, textHash, item, position);
     }
 }

@@ -8,6 +8,7 @@ import dev.turnlog.records.Page;
 import dev.turnlog.records.Part;
 import dev.turnlog.rules.rollout.Picture;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Gives each message and note its position in the thread, and each message an id that no other has. */
@@ -62,10 +63,12 @@ final class Timeline {
         own.messageCount--;
     }
 
-    void offerTitle(String prompt, long position) {
-        if (own.firstPrompt == null && !prompt.isBlank()) {
+    /** The first entry with a request gives the title. A request is looked for only while there is none. */
+    void offerTitle(Supplier<String> request, long position) {
+        String text = own.firstPrompt == null ? request.get() : "";
+        if (!text.isBlank()) {
             var start = new StringBuilder();
-            prompt.strip().codePoints().limit(TITLE_CODE_POINTS).forEach(start::appendCodePoint);
+            text.strip().codePoints().limit(TITLE_CODE_POINTS).forEach(start::appendCodePoint);
             own.firstPrompt = start.toString();
             own.firstPromptPosition = position;
         }

@@ -4,8 +4,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The state that {@link Timeline} owns. */
 public final class TimelineState {
-    /** The start of the first prompt that has not been undone, which is the thread's title if it has no other. */
-    public @Nullable String firstPrompt;
+    /** The start of the first request that has not been undone. A goal, a task or speech before it serves as one. */
+    @Nullable
+    String firstPrompt;
 
     /** The messages that are shown. Each of them has its id in the store's index of ids. */
     public int messageCount;

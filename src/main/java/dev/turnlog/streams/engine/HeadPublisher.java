@@ -121,7 +121,7 @@ final class HeadPublisher {
                 .max(Title.LATEST)
                 .map(Title::name)
                 .filter(name -> !name.isBlank())
-                .orElse(assembly.timeline.firstPrompt));
+                .orElse(assembly.title()));
     }
 
     /** A revert leaves spent tokens in the file before it, so each of the thread's files counts once. */
