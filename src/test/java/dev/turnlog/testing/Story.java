@@ -41,13 +41,14 @@ public final class Story {
 
     private void prompt() {
         String text = random.nextBoolean() ? "continue" : "问题 " + random.nextInt(100);
+        text = random.nextInt(8) == 0 ? "# Context\n## My request:\n" + text : text;
         rollout.user(text, random.nextInt(4) == 0 ? "id" + random.nextInt(5) : null);
         remember("user", text);
     }
 
     private void step(StringBuilder answer, String callId) {
         String text = "Answer é😀 " + random.nextInt(5);
-        switch (random.nextInt(12)) {
+        switch (random.nextInt(16)) {
             case 0 -> rollout.think("thought");
             case 1 -> rollout.call(callId, "sleep");
             case 2 -> rollout.result(callId, "late");
@@ -61,10 +62,36 @@ public final class Story {
                 rollout.raw(List.of("{\"torn\n", "\r\n", "{\"type\":\"new\",\"payload\":{}} trailing\n")
                         .get(random.nextInt(3)));
             case 8 -> prompt();
+            case 9, 10 -> script(callId);
+            case 11 -> remark();
             default -> {
                 rollout.say(text);
                 answer.append(text);
             }
+        }
+    }
+
+    private void script(String callId) {
+        rollout.script(callId)
+                .completed(
+                        Script.json("{'type':'Extension','kind':'image_gen.generation','id':'exec-1','result':'AAAA'}"))
+                .completed(Script.json("{'type':'Extension','kind':'web.search','id':'exec-2','query':'q'}"));
+        for (int outputs = random.nextInt(4); outputs > 0; outputs--) {
+            rollout.result(callId, "progress ".repeat(random.nextInt(1200)));
+        }
+    }
+
+    private void remark() {
+        switch (random.nextInt(7)) {
+            case 0 -> rollout.goal("Goal " + random.nextInt(2));
+            case 1 -> rollout.speech("user", "Hello");
+            case 2 -> rollout.delivery("create_thread", "Task").deliveryEvent("create_thread", "Task");
+            case 3 -> rollout.sayEvent("<EXTERNAL SESSION IMPORTED>");
+            case 4 -> rollout.event("{'type':'user_message','message':'','file_ids':['file-1']}");
+            case 5 ->
+                rollout.event(
+                        "{'type':'thread_settings_applied','thread_settings':{'permission_profile':{'type':'disabled'}}}");
+            default -> rollout.tokenCount(100, 100);
         }
     }
 
