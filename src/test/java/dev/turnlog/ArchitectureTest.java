@@ -30,6 +30,7 @@ class ArchitectureTest {
             Map.entry("Kafka", "org.apache.kafka.clients.. org.apache.kafka.common.."),
             Map.entry("Streams", "org.apache.kafka.streams.. org.rocksdb.."),
             Map.entry("Broker", "kafka.. org.apache.kafka.metadata.. org.apache.kafka.storage.."),
+            Map.entry("RocksDb", "org.rocksdb.."),
             Map.entry("Jna", "com.sun.jna.."),
             Map.entry("Lucene", "org.apache.lucene.."),
             Map.entry("Commonmark", "org.commonmark.."),
@@ -53,7 +54,7 @@ class ArchitectureTest {
             ingest.files     | records rules.rollout rules.snapshot rules.turn Jackson Zstd
             read.input       | records records.avro streams.engine kafka Kafka
             read.mirror      | records records.avro
-            read.offline     | records rules rules.rollout rules.snapshot streams.engine ingest.files read.mirror
+            read.offline     | records rules rules.rollout rules.snapshot streams.engine ingest.files read.mirror RocksDb
             read.format      | records Jackson Commonmark
             kafka            | records records.avro rules Jackson Kafka Slf4j
             kafka.embedded   | records kafka Kafka Broker

@@ -114,7 +114,8 @@ final class ReplayCommand implements Callable<Integer> {
             try (var processing = session.processing(fresh, process.options(session, session.isEmbedded(), false))) {
                 BooleanSupplier stop = () -> mustStop(session);
                 if (!replay.copyInput(stop, Screen.countdown("Copying"))
-                        || !processing.drain(stop, Screen.countdown("Replaying"))) {
+                        || !processing.drain(stop, Screen.countdown("Replaying"))
+                        || processing.awaitRebuilds(stop, status -> {}).isEmpty()) {
                     throw new Failure("stopped before the end; run it again to go on");
                 }
             }

@@ -35,7 +35,10 @@ final class RetireCommand implements Callable<Integer> {
             Retirement plan = Retirement.plan(retired, target.topicPrefix);
             if (delete) {
                 plan.carryOut(retired);
-                for (String local : List.of("state/" + retired.applicationId(), "cache/" + old)) {
+                for (String local : List.of(
+                        "state/" + retired.applicationId(),
+                        "state/" + retired.applicationId() + ".strikes",
+                        "cache/" + old)) {
                     Utils.delete(session.root.resolve(local).toFile());
                 }
             }

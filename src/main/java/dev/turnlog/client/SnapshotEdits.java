@@ -147,9 +147,14 @@ public final class SnapshotEdits {
 
     private static Snapshot read(ObjectNode snapshot, Consumer<SavedMessage> messages) {
         try {
-            return SnapshotParser.read(
+            Snapshot read = SnapshotParser.read(
                             new ByteArrayInputStream(Json.text(snapshot).getBytes(UTF_8)), messages)
                     .orElseThrow(() -> new IllegalArgumentException("a snapshot needs messages"));
+            if (read.unusable() != null) {
+                // An edit counts messages by their place, which one that is left out would shift.
+                throw new Json.Refused(read.unusable());
+            }
+            return read;
         } catch (IOException | Json.Refused e) {
             throw new IllegalArgumentException("not a snapshot: " + Json.cause(e), e);
         }

@@ -1,11 +1,15 @@
 package dev.turnlog.kafka;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.turnlog.model.Failure;
 import dev.turnlog.records.Input;
+import dev.turnlog.records.Label;
 import dev.turnlog.records.SnapshotVersion;
 import dev.turnlog.records.Topic;
 import dev.turnlog.records.avro.Codec;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicReference;
@@ -16,6 +20,8 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.internals.RecordHeader;
 import org.jspecify.annotations.Nullable;
 
 /** Sends records to their thread's partition. A record that fails makes every later call fail. */
@@ -58,17 +64,28 @@ public final class RecordSender implements AutoCloseable {
         send(topic, key, value == null || value instanceof byte[] ? (byte[]) value : Codec.encode(value));
     }
 
+    /** Sends a record with a header, without waiting. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The callback keeps the failure.
+    public void post(Topic topic, String key, Object value, Label label) {
+        send(
+                topic,
+                key,
+                Codec.encode(value),
+                new RecordHeader(label.name(), label.value().getBytes(UTF_8)));
+    }
+
     /** Sends a record, and returns its offset once the broker has it. */
     public long postAndWait(Topic topic, String key, Object value) {
         return Cluster.await(send(topic, key, Codec.encode(value))).offset();
     }
 
-    private Future<RecordMetadata> send(Topic topic, String key, byte @Nullable [] value) {
+    private Future<RecordMetadata> send(Topic topic, String key, byte @Nullable [] value, Header... headers) {
         check();
         var partition =
                 new TopicPartition(cluster.name(topic), Cluster.partitionOfKey(key, cluster.partitionCount(topic)));
         return producer.send(
-                new ProducerRecord<>(partition.topic(), partition.partition(), key, value), (sent, error) -> {
+                new ProducerRecord<>(partition.topic(), partition.partition(), key, value, List.of(headers)),
+                (sent, error) -> {
                     if (error != null) {
                         failure.compareAndSet(null, error);
                     }

@@ -16,7 +16,7 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 
 /** What the status topic says: how far a rebuild is, and which threads need an operator. */
-public record SetStatus(List<PartitionStatus> partitions, List<ThreadTrouble> troubles) {
+public record SetStatus(List<PartitionStatus> partitions, List<ThreadTrouble> troubles, int unfinishedThreads) {
     /** Reading the input takes about this share of a rebuild's time, and switching the threads the rest. */
     private static final double READING = 0.8;
 
@@ -48,7 +48,10 @@ public record SetStatus(List<PartitionStatus> partitions, List<ThreadTrouble> tr
                             (key, old) -> record.value() == null
                                     ? null
                                     : Codec.decodeIfKnown(record.value(), StatusRecord.class)));
-            return new SetStatus(all(PartitionStatus.class), all(ThreadTrouble.class));
+            return new SetStatus(
+                    all(PartitionStatus.class),
+                    all(ThreadTrouble.class),
+                    all(StatusRecord.UnfinishedThread.class).size());
         }
 
         private <T> List<T> all(Class<T> type) {
@@ -66,10 +69,11 @@ public record SetStatus(List<PartitionStatus> partitions, List<ThreadTrouble> tr
 
     /** Whether each of that many partitions has been checked by this release's rules, and has no work left. */
     public boolean isSettled(int partitionCount) {
-        return partitions.stream()
-                        .filter(partition -> !partition.busy() && partition.rules() == RulesVersion.CURRENT)
-                        .count()
-                == partitionCount;
+        return unfinishedThreads == 0
+                && partitions.stream()
+                                .filter(partition -> !partition.busy() && partition.rules() == RulesVersion.CURRENT)
+                                .count()
+                        == partitionCount;
     }
 
     /** The partitions that are being rebuilt, and not just checked. */

@@ -25,4 +25,6 @@ public sealed interface Control {
     }
 
     record RebuildStep(long number) implements Control {}
+
+    record ThreadStep(String threadId) implements Control {}
 }

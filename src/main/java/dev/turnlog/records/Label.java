@@ -4,4 +4,7 @@ package dev.turnlog.records;
 public record Label(String name, String value) {
     /** On a thread's tally: its status, as {@code export} spells it. */
     public static final String STATUS = "status";
+
+    /** On a heartbeat: the keys of the dead letters that its shipper has sent for whole files, between spaces. */
+    public static final String REFUSED = "refused";
 }

@@ -19,6 +19,12 @@ public sealed interface StatusRecord {
         }
     }
 
+    record UnfinishedThread(String threadId) implements StatusRecord {
+        public static String key(String threadId) {
+            return threadId + "/unfinished";
+        }
+    }
+
     enum TroubleKind {
         /** The thread has a record that a newer turnlog may have written. */
         HELD_BACK,

@@ -14,6 +14,14 @@ public final class Limits {
 
     public static final int SNAPSHOT_BYTES = 256 << 20;
 
+    public static final int SNAPSHOT_MESSAGES = 1_000_000;
+
+    /** The most images that one line may hold. */
+    public static final int LINE_IMAGES = 10_000;
+
+    /** The most bytes in a value that is stored or sent. A broker refuses a little more, which would stop every thread. */
+    public static final int VALUE_BYTES = 1_000_000;
+
     /** Levels of nesting in a JSON value. */
     public static final int NESTING = 500;
 

@@ -6,6 +6,7 @@ import dev.turnlog.records.Input;
 import dev.turnlog.records.Topic;
 import dev.turnlog.records.avro.Codec;
 import dev.turnlog.rules.ReplyPattern;
+import dev.turnlog.streams.topology.Attempts;
 import dev.turnlog.streams.topology.Counters;
 import dev.turnlog.streams.topology.HistoryTopology;
 import java.nio.file.Path;
@@ -42,7 +43,8 @@ public final class Driver implements AutoCloseable {
                 ReplyPattern.NONE,
                 counters,
                 partition -> input,
-                Duration.ZERO));
+                Duration.ZERO,
+                Attempts.UNWATCHED));
     }
 
     /** Runs a whole rebuild, since the test driver feeds each step back at once. */

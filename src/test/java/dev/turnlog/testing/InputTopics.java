@@ -33,9 +33,9 @@ public final class InputTopics implements ReopenedInput {
     }
 
     @Override
-    public Batch read(Topic topic, long from) {
+    public Read read(Topic topic, long from) {
         InputRecord record = topics.get(topic).get((int) from);
-        return new Batch(record.value() == null || from < start ? List.of() : List.of(record), from + 1);
+        return new Read(record.value() == null || from < start ? null : record, from + 1);
     }
 
     @Override

@@ -83,6 +83,7 @@ public final class Pipeline implements AutoCloseable {
 
     public void drain() throws InterruptedException {
         processing.drain(() -> false, lag -> {});
+        processing.awaitRebuilds(() -> false, status -> {});
     }
 
     public ShipReport follow(Folders folders) {

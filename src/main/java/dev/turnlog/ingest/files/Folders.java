@@ -116,6 +116,8 @@ public record Folders(List<String> homes, List<String> snapshots) {
                     SourceFile.Kind found = kindOf(kind, String.valueOf(file.getFileName()));
                     if (found != null && attributes.isRegularFile()) {
                         visitor.file(SourceFile.of(found, root, file, attributes));
+                    } else if (found != null && attributes.isOther()) {
+                        visitor.unreadable(file, RefusedFile.notRegular());
                     }
                     return FileVisitResult.CONTINUE;
                 }

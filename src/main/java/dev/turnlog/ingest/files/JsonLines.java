@@ -13,7 +13,6 @@ import dev.turnlog.support.Limits;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -41,7 +40,7 @@ public final class JsonLines {
      */
     public static void read(Path file, long from, String host, Visitor visitor, Consumer<DeadLetter> refused)
             throws IOException {
-        try (InputStream in = Files.newInputStream(file)) {
+        try (InputStream in = SourceFile.open(file)) {
             in.skipNBytes(from);
             Lines.read(in, LINE_BYTES, (line, start, end, ended) -> {
                 try {

@@ -58,4 +58,8 @@ public record ReadPlan(
     public long checksum(long length) throws IOException {
         return requireNonNull(checksums(new TreeSet<>(Set.of(length))).get(length));
     }
+
+    public boolean inheritsAny(Set<String> rolloutIds) {
+        return generation.ancestry().segments().stream().anyMatch(segment -> rolloutIds.contains(segment.rolloutId()));
+    }
 }

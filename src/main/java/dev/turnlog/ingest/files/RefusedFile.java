@@ -26,4 +26,8 @@ public final class RefusedFile extends IOException {
         }
         return String.valueOf(e.getMessage());
     }
+
+    public static RefusedFile notRegular() {
+        return new RefusedFile("not a regular file");
+    }
 }

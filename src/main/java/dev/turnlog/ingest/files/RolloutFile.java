@@ -13,7 +13,6 @@ import dev.turnlog.rules.rollout.ParsedLine;
 import dev.turnlog.rules.rollout.RolloutName;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Files;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -67,7 +66,7 @@ public final class RolloutFile {
     }
 
     public InputStream open() throws IOException {
-        InputStream file = Files.newInputStream(found.path());
+        InputStream file = SourceFile.open(found.path());
         return isCompressed() ? new ZstdInputStreamNoFinalizer(file) : file;
     }
 

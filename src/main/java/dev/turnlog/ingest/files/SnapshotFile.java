@@ -42,7 +42,7 @@ public final class SnapshotFile implements Closeable {
         if (file.size() > Limits.SNAPSHOT_BYTES) {
             throw new RefusedFile("larger than " + Limits.SNAPSHOT_BYTES + " bytes");
         }
-        try (InputStream in = Files.newInputStream(file.path())) {
+        try (InputStream in = SourceFile.open(file.path())) {
             return of(in, file.modified());
         }
     }

@@ -1,6 +1,7 @@
 package dev.turnlog.ingest.files;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
@@ -35,5 +36,13 @@ public record SourceFile(Kind kind, Path root, Path path, long size, long modifi
 
     public String fileName() {
         return String.valueOf(path.getFileName());
+    }
+
+    /** Opens a file that turnlog follows. Opening a FIFO that has taken its place would block the shipper for good. */
+    public static InputStream open(Path path) throws IOException {
+        if (Files.readAttributes(path, BasicFileAttributes.class).isOther()) {
+            throw RefusedFile.notRegular();
+        }
+        return Files.newInputStream(path);
     }
 }

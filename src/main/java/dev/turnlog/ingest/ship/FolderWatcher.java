@@ -1,15 +1,18 @@
 package dev.turnlog.ingest.ship;
 
 import dev.turnlog.ingest.files.Folders;
+import dev.turnlog.ingest.files.RefusedFile;
 import dev.turnlog.ingest.files.SourceFile;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.FileSystems;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardWatchEventKinds;
 import java.nio.file.WatchEvent;
 import java.nio.file.WatchKey;
 import java.nio.file.WatchService;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -131,13 +134,20 @@ final class FolderWatcher implements Folders.Visitor, Closeable {
 
     private void lookAgain(Path path) {
         SourceFile before = known.get(path);
-        try {
-            if (before != null) {
-                file(SourceFile.of(before.kind(), before.root(), path));
-            }
-        } catch (IOException gone) {
-            forget(path);
+        if (before == null) {
+            return;
         }
+        try {
+            BasicFileAttributes attributes = Files.readAttributes(path, BasicFileAttributes.class);
+            if (attributes.isRegularFile()) {
+                file(SourceFile.of(before.kind(), before.root(), path, attributes));
+                return;
+            }
+            unreadable(path, RefusedFile.notRegular());
+        } catch (IOException gone) {
+            // It is forgotten below, and a scan finds it if it comes back.
+        }
+        forget(path);
     }
 
     private void forget(Path path) {

@@ -7,13 +7,13 @@ import dev.turnlog.ingest.files.ReadPlan;
 import dev.turnlog.ingest.files.ReadPlanner;
 import dev.turnlog.ingest.files.RolloutCatalog;
 import dev.turnlog.ingest.files.RolloutFile;
+import dev.turnlog.ingest.files.SourceFile;
 import dev.turnlog.records.Input;
 import dev.turnlog.records.RolloutRange;
 import dev.turnlog.support.Hashes;
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
+import java.io.InputStream;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -44,6 +44,12 @@ final class FollowedRollout implements Closeable {
     /** The size of the file when it was last sent to its end. */
     private long sentSize = -1;
 
+    /** Whether lines were appended since all of its bytes were last compared with what was sent. */
+    boolean unchecked;
+
+    /** Whether its bytes are known to differ from what was sent, whatever its size and time say. */
+    boolean distrusted;
+
     FollowedRollout(RolloutFile file) {
         this.file = file;
     }
@@ -51,6 +57,15 @@ final class FollowedRollout implements Closeable {
     @Nullable
     ReadPlan plan() {
         return plan;
+    }
+
+    /** How many bytes have been sent. */
+    long offset() {
+        return offset;
+    }
+
+    long checksum() {
+        return checksum;
     }
 
     boolean isCutting() {
@@ -82,11 +97,14 @@ final class FollowedRollout implements Closeable {
         close();
         if (plan != null && isAppendedTo(plan, host)) {
             plan = plan.grown(file);
+            unchecked = true;
         } else {
             plan = planner.plan(file).orElse(null);
             boolean left = plan == null || skipped.test(plan.threadId());
             Resumption.Decision decision =
-                    left ? new Resumption.Decision(null, false) : resumption.decide(requireNonNull(plan));
+                    left ? new Resumption.Decision(null, false) : resumption.decide(requireNonNull(plan), distrusted);
+            distrusted = false;
+            unchecked = false;
             progress = decision.progress();
             offset = progress == null ? 0 : progress.offset;
             checksum = progress == null ? 0 : progress.checksum;
@@ -139,11 +157,10 @@ final class FollowedRollout implements Closeable {
     }
 
     private long tailAt(long size) throws IOException {
-        ByteBuffer bytes = ByteBuffer.allocate((int) Math.min(TAIL_BYTES, size));
-        try (FileChannel channel = FileChannel.open(file.found().path())) {
-            channel.read(bytes, size - bytes.capacity());
+        try (InputStream in = SourceFile.open(file.found().path())) {
+            in.skipNBytes(Math.max(0, size - TAIL_BYTES));
+            return Hashes.crc32c(in.readNBytes((int) Math.min(TAIL_BYTES, size)));
         }
-        return Hashes.crc32c(bytes.array());
     }
 
     @Override

@@ -20,7 +20,6 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,9 +28,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class PromptShipper {
     private final ShipContext context;
-    private final Supplier<Map<String, String>> storedMarks;
+    private final Map<String, String> storedMarks;
     private final Map<Path, LastPrompt> marks = new HashMap<>();
-    private @Nullable Map<String, String> stored;
 
     /**
      * The id of the last entry shipped, and the offset of the first entry with the same timestamp. Identical entries
@@ -41,7 +39,7 @@ final class PromptShipper {
 
     private record PromptEntry(LastPrompt mark, String threadId, long seconds, String text) {}
 
-    PromptShipper(ShipContext context, Supplier<Map<String, String>> storedMarks) {
+    PromptShipper(ShipContext context, Map<String, String> storedMarks) {
         this.context = context;
         this.storedMarks = storedMarks;
     }
@@ -49,8 +47,8 @@ final class PromptShipper {
     void ship(SourceFile found) throws IOException {
         Path file = found.path();
         String key = "prompts/" + Hashes.uuid(context.host, file.toString());
-        stored = stored == null ? storedMarks.get() : stored;
-        LastPrompt before = marks.getOrDefault(file, new LastPrompt(stored.getOrDefault(key, ""), 0));
+
+        LastPrompt before = marks.getOrDefault(file, new LastPrompt(storedMarks.getOrDefault(key, ""), 0));
         LastPrompt mark = before.from() < found.size() ? find(file, before) : null;
         if (mark == null && before.from() > 0) {
             mark = find(file, new LastPrompt(before.id(), 0));

@@ -3,6 +3,7 @@ package dev.turnlog.ingest.ship;
 import dev.turnlog.ingest.files.ReadPlan;
 import dev.turnlog.kafka.Cluster;
 import dev.turnlog.kafka.TopicScan;
+import dev.turnlog.records.Ancestry;
 import dev.turnlog.records.Generation;
 import dev.turnlog.records.Keys;
 import dev.turnlog.records.Receipt;
@@ -37,6 +38,7 @@ final class Receipts implements Closeable {
     private static final int FOREIGN_THREADS = 20_000;
 
     private final KafkaConsumer<String, byte[]> consumer;
+    private final Map<Ancestry.Segment, Ancestry.Segment> segments = new HashMap<>();
     private final Predicate<String> isLocal;
     private final BacklogThrottle throttle;
     private final Map<String, List<SendProgress>> sentByThread = new HashMap<>();
@@ -126,7 +128,7 @@ final class Receipts implements Closeable {
                         && progress.generation.copy().equals(generation.copy()))
                 .findFirst()
                 .orElseGet(() -> {
-                    known.add(new SendProgress(generation));
+                    known.add(new SendProgress(withSharedSegments(generation)));
                     return known.get(known.size() - 1);
                 });
     }
@@ -136,6 +138,25 @@ final class Receipts implements Closeable {
         return sentByThread.getOrDefault(plan.threadId(), List.of()).stream()
                 .filter(progress -> sameReading(progress, plan.generation()))
                 .toList();
+    }
+
+    /** Each of a thread's reverts lists all files before it, and with hundreds those lists would fill a shipper's heap. */
+    private Generation withSharedSegments(Generation generation) {
+        Ancestry from = generation.ancestry();
+        if (from.segments().isEmpty()) {
+            return generation;
+        }
+        List<Ancestry.Segment> shared = from.segments().stream()
+                .map(segment -> segments.computeIfAbsent(segment, same -> same))
+                .toList();
+        return new Generation(
+                generation.rolloutId(),
+                generation.fileName(),
+                generation.revert(),
+                generation.migrated(),
+                new Ancestry(shared, from.context(), from.missing(), from.basis(), from.copiedEnd()),
+                generation.owner(),
+                generation.copy());
     }
 
     private static boolean sameReading(SendProgress progress, Generation generation) {

@@ -9,9 +9,11 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +26,11 @@ final class Resumption {
     private final String host;
     private final RolloutCatalog catalog;
     private final Receipts receipts;
+
+    /** The rollouts of which this process has begun a second copy. */
+    private final Set<String> rewritten = new HashSet<>();
+
+    private final Set<String> news = new HashSet<>();
 
     Resumption(String host, RolloutCatalog catalog, Receipts receipts) {
         this.host = host;
@@ -39,11 +46,14 @@ final class Resumption {
      */
     record Decision(@Nullable SendProgress progress, boolean send) {}
 
-    Decision decide(ReadPlan plan) throws IOException {
+    /** Unless the file is distrusted, the same size and time as in a receipt show that it is unchanged. */
+    Decision decide(ReadPlan plan, boolean distrusted) throws IOException {
         List<SendProgress> copies = receipts.copies(plan);
         FileState state = plan.file().state(host);
         for (SendProgress copy : copies) {
-            if (copy.atEnd
+            if (!distrusted
+                    && !plan.inheritsAny(rewritten)
+                    && copy.atEnd
                     && copy.files.contains(state)
                     && (plan.file().isCompressed() || copy.offset == plan.length())) {
                 return new Decision(copy, false);
@@ -53,9 +63,13 @@ final class Resumption {
         var offsets = new TreeSet<Long>();
         copies.stream().filter(copy -> copy.offset <= length).forEach(copy -> offsets.add(copy.offset));
         Map<Long, Long> checksums = plan.checksums(offsets);
+        // Only a copy of its own can take the place of one that this host has sent.
+        boolean hasOwnCopy =
+                copies.stream().anyMatch(copy -> copy.generation.owner().equals(host));
         SendProgress continued = copies.stream()
                 .filter(copy -> Objects.equals(checksums.get(copy.offset), copy.checksum))
-                .filter(copy -> copy.offset == length || copy.generation.owner().equals(host))
+                .filter(copy -> (copy.offset == length && !hasOwnCopy)
+                        || copy.generation.owner().equals(host))
                 .max(Comparator.comparingLong(copy -> copy.offset))
                 .orElse(null);
         if (continued != null) {
@@ -65,8 +79,13 @@ final class Resumption {
         if (isStartOfLongerCopy(plan)) {
             return new Decision(null, false);
         }
-        String copy = Hashes.uuid(plan.file().found().root().toString(), Integer.toString(copies.size()))
-                .substring(0, 8);
+        String copy =
+                Hashes.uuid(plan.file().found().root().toString(), Integer.toString(copies.size()))
+                                .substring(0, 8) + "." + copies.size();
+        if (hasOwnCopy) {
+            rewritten.add(plan.generation().rolloutId());
+            news.add(plan.generation().rolloutId());
+        }
         return new Decision(receipts.of(plan.threadId(), plan.generation().asCopy(host, copy)), true);
     }
 
@@ -95,5 +114,12 @@ final class Resumption {
             }
         }
         return false;
+    }
+
+    /** The rollouts that were found rewritten since the last call. */
+    Set<String> takeRewritten() {
+        Set<String> taken = Set.copyOf(news);
+        news.clear();
+        return taken;
     }
 }

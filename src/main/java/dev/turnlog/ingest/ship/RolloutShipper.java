@@ -44,6 +44,7 @@ final class RolloutShipper implements Closeable {
     private final Set<FollowedRollout> live = new LinkedHashSet<>();
     private final TreeSet<FollowedRollout> backlog = new TreeSet<>(BACKLOG_ORDER);
     private final Map<String, Set<FollowedRollout>> waitingFor = new HashMap<>();
+    private final RewriteChecks rewrites = new RewriteChecks();
     private long changes;
 
     RolloutShipper(ShipContext context, RolloutCatalog catalog) {
@@ -128,6 +129,26 @@ final class RolloutShipper implements Closeable {
                 queue(rollout, ++changes);
             }
         }
+        replanHeirs();
+    }
+
+    /** Goes on with comparing the files that have grown with what was sent of them. */
+    void checkForRewrites() {
+        rewrites.step(rollout -> {
+            rollout.distrusted = true;
+            replan(rollout);
+        });
+    }
+
+    /** A file that continues a rewritten one has other bytes too, though its own size and time are as they were. */
+    private void replanHeirs() {
+        Set<String> rewritten = resumption.takeRewritten();
+        if (!rewritten.isEmpty()) {
+            followed.values().stream()
+                    .filter(rollout -> rollout.plan() != null
+                            && requireNonNull(rollout.plan()).inheritsAny(rewritten))
+                    .forEach(this::replan);
+        }
     }
 
     boolean hasBacklog() {
@@ -141,6 +162,7 @@ final class RolloutShipper implements Closeable {
             backlog.remove(rollout);
             rollout.queued = false;
         }
+        replanHeirs();
     }
 
     /** Sends at most one range of a file, and returns whether the file has more to send. */
@@ -161,6 +183,9 @@ final class RolloutShipper implements Closeable {
                                 .computeIfAbsent(id, key -> new HashSet<>())
                                 .add(rollout));
                 context.accepted(rollout.file.found().path());
+            }
+            if (rollout.unchecked) {
+                rewrites.schedule(rollout);
             }
             return rollout.isBehind();
         } catch (NoSuchFileException | EOFException moved) {
@@ -184,6 +209,7 @@ final class RolloutShipper implements Closeable {
 
     @Override
     public void close() {
+        rewrites.close();
         backlog.forEach(RolloutShipper::reset);
     }
 }

@@ -12,7 +12,6 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,9 +29,10 @@ final class ShipContext {
     final RecordSender sender;
     final Receipts receipts;
     final ShipReport report = new ShipReport();
+    final Refusals refusals = new Refusals();
     private final Set<String> without;
     private final Shipper.Observer observer;
-    private final Map<Path, DeadLetter> refused = new HashMap<>();
+
     private final Map<Path, Retry> retries = new LinkedHashMap<>();
 
     private record Retry(SourceFile file, long due) {}
@@ -82,18 +82,18 @@ final class ShipContext {
     /** Sends a dead letter for a whole file, unless the file was last refused for the same cause. */
     void refuse(SourceFile file, @Nullable String threadId, String cause, @Nullable ByteBuffer bytes) {
         var letter = new DeadLetter(threadId, null, host, file.path().toString(), 0, file.size(), cause, bytes);
-        DeadLetter before = refused.put(file.path(), letter.withoutBytes());
-        if ((before == null || !before.cause().equals(cause)) && (threadId == null || !skips(threadId))) {
+        Refusals.Refusal before = refusals.add(letter).orElse(null);
+        if (before != null && !before.key().equals(letter.key())) {
+            sender.post(Topic.DEAD_LETTERS, before.key(), null);
+        }
+        if (!new Refusals.Refusal(letter.key(), cause).equals(before) && (threadId == null || !skips(threadId))) {
             deadLetter(letter);
         }
     }
 
     /** Withdraws the dead letter of a file that has become readable. */
     void accepted(Path path) {
-        DeadLetter before = refused.remove(path);
-        if (before != null) {
-            sender.post(Topic.DEAD_LETTERS, before.key(), null);
-        }
+        refusals.remove(host, path).ifPresent(before -> sender.post(Topic.DEAD_LETTERS, before.key(), null));
     }
 
     /** Schedules a file to be read again shortly, whether or not it changes. */

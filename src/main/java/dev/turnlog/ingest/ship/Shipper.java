@@ -1,5 +1,6 @@
 package dev.turnlog.ingest.ship;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.turnlog.ingest.files.Folders;
@@ -11,6 +12,7 @@ import dev.turnlog.kafka.Cluster;
 import dev.turnlog.kafka.RecordSender;
 import dev.turnlog.kafka.TopicScan;
 import dev.turnlog.records.HostRecord;
+import dev.turnlog.records.Label;
 import dev.turnlog.records.Topic;
 import dev.turnlog.records.avro.Codec;
 import dev.turnlog.support.Hashes;
@@ -25,11 +27,14 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
+import org.apache.kafka.common.header.Header;
 
 /**
  * Watches one host's Codex homes and snapshot folders, and sends what is new in them to the input topics. Its loop runs
@@ -69,7 +74,9 @@ public final class Shipper implements Closeable {
      */
     public record Options(Folders folders, String host, boolean following, long windowBytes) {}
 
+    private final Cluster cluster;
     private final Options options;
+    private final Map<String, String> promptMarks = new HashMap<>();
     private final RecordSender sender;
     private final BacklogThrottle throttle;
     private final Receipts receipts;
@@ -84,6 +91,7 @@ public final class Shipper implements Closeable {
     private Instant nextHeartbeat = Instant.MIN;
 
     public Shipper(Cluster cluster, Options options, Observer observer) {
+        this.cluster = cluster;
         this.options = options;
         var catalog = new RolloutCatalog();
         this.sender = new RecordSender(cluster, options.following());
@@ -93,15 +101,7 @@ public final class Shipper implements Closeable {
                 options.host(), sender, receipts, cluster.settings().without(), observer);
         this.rollouts = new RolloutShipper(context, catalog);
         this.snapshots = new SnapshotShipper(context, options.following());
-        this.prompts = new PromptShipper(
-                context,
-                () -> TopicScan.table(
-                        cluster,
-                        Topic.HOSTS,
-                        (key, value) ->
-                                Codec.decodeIfKnown(value, HostRecord.class) instanceof HostRecord.PromptMark mark
-                                        ? mark.promptId()
-                                        : null));
+        this.prompts = new PromptShipper(context, promptMarks);
         this.watcher = new FolderWatcher(options.folders(), new Listener(), options.following());
     }
 
@@ -123,6 +123,7 @@ public final class Shipper implements Closeable {
      */
     public void run(BooleanSupplier stop) throws InterruptedException {
         if (!started) {
+            readHosts();
             watcher.scan();
             receipts.catchUp();
             receipts.takeRewound();
@@ -143,6 +144,29 @@ public final class Shipper implements Closeable {
         return hasWork();
     }
 
+    /** Reads what earlier processes on this host have left in the hosts topic. */
+    private void readHosts() {
+        var refused = new AtomicReference<>("");
+        TopicScan.toEnd(cluster, cluster.partitions(Topic.HOSTS), record -> {
+            HostRecord stored = record.value() == null ? null : Codec.decodeIfKnown(record.value(), HostRecord.class);
+            if (stored instanceof HostRecord.PromptMark mark) {
+                promptMarks.put(record.key(), mark.promptId());
+            } else if (stored instanceof HostRecord.Heartbeat && record.key().equals(heartbeatKey())) {
+                Header label = record.headers().lastHeader(Label.REFUSED);
+                refused.set(label == null ? "" : new String(label.value(), UTF_8));
+            }
+        });
+        context.refusals.restore(requireNonNull(refused.get()));
+    }
+
+    private List<String> homes() {
+        return options.folders().homes().stream().limit(100).toList();
+    }
+
+    private String heartbeatKey() {
+        return "heartbeat/" + Hashes.uuid(context.host, String.join("\0", homes()));
+    }
+
     private boolean hasWork() {
         return rollouts.hasBacklog() || !changedFiles.isEmpty() || !newFiles.isEmpty();
     }
@@ -158,6 +182,7 @@ public final class Shipper implements Closeable {
         rollouts.rewind(receipts.takeRewound());
         watcher.scanAndReport(context.dueRetries());
         rollouts.sendLive();
+        rollouts.checkForRewrites();
         while (!changedFiles.isEmpty()) {
             shipFirst(changedFiles);
         }
@@ -169,7 +194,7 @@ public final class Shipper implements Closeable {
         }
         context.report.rollouts = rollouts.count();
         context.report.lastStepAt = System.currentTimeMillis();
-        if (Instant.now().isAfter(nextHeartbeat)) {
+        if (Instant.now().isAfter(nextHeartbeat) || context.refusals.mustBeSaved()) {
             heartbeat(false);
         }
     }
@@ -184,6 +209,9 @@ public final class Shipper implements Closeable {
                     JsonLines.titles(file.path(), context.host, context::deadLetter)
                             .forEach(context::sendTitle);
             }
+            if (file.kind() != SourceFile.Kind.SNAPSHOT) {
+                context.accepted(file.path());
+            }
         } catch (NoSuchFileException | EOFException gone) {
             // The file was deleted or cut while it was read. What was shipped of it stays in the history.
         } catch (IOException e) {
@@ -193,19 +221,19 @@ public final class Shipper implements Closeable {
 
     private void heartbeat(boolean stopped) {
         nextHeartbeat = Instant.now().plus(HEARTBEAT);
-        List<String> homes = options.folders().homes().stream().limit(100).toList();
         sender.post(
                 Topic.HOSTS,
-                "heartbeat/" + Hashes.uuid(context.host, String.join("\0", homes)),
+                heartbeatKey(),
                 new HostRecord.Heartbeat(
                         context.host,
-                        homes,
+                        homes(),
                         System.currentTimeMillis(),
                         HEARTBEAT.toMillis(),
                         stopped,
                         rollouts.count(),
                         context.report.bytesSent.sum(),
-                        context.report.lastSentAt));
+                        context.report.lastSentAt),
+                context.refusals.label());
     }
 
     @Override

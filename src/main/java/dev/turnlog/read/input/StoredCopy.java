@@ -7,6 +7,7 @@ import dev.turnlog.records.RolloutRange;
 import dev.turnlog.records.avro.Codec;
 import dev.turnlog.streams.engine.AcceptedBytes;
 import dev.turnlog.streams.engine.RangeIntake;
+import dev.turnlog.streams.engine.Rewrites;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -23,9 +24,26 @@ import java.util.TreeSet;
 
 /** One generation's bytes in a temporary file, as far as they fit together by the topology's own rules. */
 public final class StoredCopy implements RangeIntake.Receiver, RangeIntake.Parking {
-    /** The copy that counts comes last. */
-    static final Comparator<StoredCopy> ORDER = Comparator.comparing(StoredCopy::reachedEnd)
-            .thenComparing(AcceptedBytes.order(copy -> copy.generation, copy -> copy.accepted));
+    static final Rewrites.Copies<StoredCopy> RANKING = new Rewrites.Copies<>() {
+        @Override
+        public Generation generation(StoredCopy copy) {
+            return copy.generation;
+        }
+
+        @Override
+        public AcceptedBytes accepted(StoredCopy copy) {
+            return copy.accepted;
+        }
+
+        @Override
+        public boolean isPrefix(StoredCopy shorter, StoredCopy longer) {
+            try {
+                return Files.mismatch(shorter.file, longer.file) == shorter.length();
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+    };
 
     public final Generation generation;
     final Path file;

@@ -8,6 +8,7 @@ import dev.turnlog.records.RolloutRange;
 import dev.turnlog.records.Title;
 import dev.turnlog.records.Topic;
 import dev.turnlog.records.avro.Codec;
+import dev.turnlog.streams.engine.Rewrites;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -16,7 +17,8 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.utils.Utils;
@@ -25,7 +27,7 @@ import org.apache.kafka.common.utils.Utils;
 public final class StoredInput implements Closeable {
     private final Path folder;
     private final List<Title> titles = new ArrayList<>();
-    private final Map<String, StoredCopy> copies = new HashMap<>();
+    private final Map<String, StoredCopy> copies = new LinkedHashMap<>();
 
     private StoredInput(Path folder) {
         this.folder = folder;
@@ -62,12 +64,14 @@ public final class StoredInput implements Closeable {
         return titles;
     }
 
-    /** All copies, the one that counts first. */
+    /** All copies. The one that counts is first, and those that are unfinished or were rewritten are last. */
     public List<StoredCopy> copies() {
-        return copies.values().stream()
-                .filter(copy -> Files.exists(copy.file))
-                .sorted(StoredCopy.ORDER.reversed())
-                .toList();
+        List<StoredCopy> all =
+                copies.values().stream().filter(copy -> Files.exists(copy.file)).toList();
+        var ranked = new LinkedHashSet<>(
+                Rewrites.survivors(all.stream().filter(StoredCopy::reachedEnd).toList(), StoredCopy.RANKING));
+        ranked.addAll(all);
+        return List.copyOf(ranked);
     }
 
     /** Writes a stretch of one of the thread's files, or of a file that it inherits from. */

@@ -22,7 +22,6 @@ import dev.turnlog.rules.ReplyPattern;
 import dev.turnlog.rules.rollout.Event;
 import dev.turnlog.rules.snapshot.Snapshot;
 import dev.turnlog.streams.engine.Engine;
-import dev.turnlog.streams.engine.MemoryStore;
 import dev.turnlog.support.Hashes;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -162,9 +161,10 @@ public final class OfflineHistory implements Folders.Visitor {
     /** Computes one thread. The result is empty if its files make no thread. */
     public <T> Optional<T> read(String threadId, Function<Conversation, T> reader) {
         ThreadFiles thread = of(threadId);
-        try (Mirror mirror = Mirror.temporary()) {
+        try (Mirror mirror = Mirror.temporary();
+                var store = new SpillingStore()) {
             var engine = new Engine(
-                    new MemoryStore(),
+                    store,
                     (topic, key, value) -> {
                         if (Topic.CONVERSATIONS.contains(topic)) {
                             mirror.append(topic, key, 0, value);

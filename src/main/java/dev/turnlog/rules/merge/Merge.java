@@ -9,6 +9,7 @@ import dev.turnlog.model.Warning;
 import dev.turnlog.records.Gist;
 import dev.turnlog.records.Message;
 import dev.turnlog.records.Outline;
+import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashSet;
@@ -72,10 +73,18 @@ public record Merge(
             report = place(sources, boundary.index(), pairing, live ? liveStart : natives.size());
             warnOfLeftOut(report, warnings);
         }
-        List<@Nullable Outline> standsFor = new ArrayList<>();
-        for (int s = 0; s < sides.saved.size(); s++) {
-            standsFor.add(pairing.nativeOf(s) < 0 ? null : natives.get(pairing.nativeOf(s)));
-        }
+        // A view, since the lists may be far too long to hold.
+        List<@Nullable Outline> standsFor = new AbstractList<@Nullable Outline>() {
+            @Override
+            public @Nullable Outline get(int s) {
+                return pairing.nativeOf(s) < 0 ? null : natives.get(pairing.nativeOf(s));
+            }
+
+            @Override
+            public int size() {
+                return saved.messages().size();
+            }
+        };
         return new Merge(report, warnings, sources, standsFor);
     }
 
@@ -166,7 +175,7 @@ public record Merge(
 
     private static Optional<Warning> conflict(Saved saved, Sides sides) {
         var ids = new LinkedHashSet<>(saved.conflicts());
-        for (int s = 0; s < sides.saved.size(); s++) {
+        for (int s = 0; s < sides.saved.size() && ids.size() <= 5; s++) {
             int n = sides.byId(s);
             Outline message = sides.saved.get(s);
             Outline other = n < 0 ? null : sides.natives.get(n);

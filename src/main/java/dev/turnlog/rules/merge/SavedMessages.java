@@ -24,6 +24,9 @@ import java.util.function.Consumer;
  * {@code :2}.
  */
 public final class SavedMessages implements Consumer<SavedMessage> {
+    /** A warning names five, and says whether there are more. */
+    private static final int NAMED_CONFLICTS = 6;
+
     private final String threadId;
     private final ReplyPattern replies;
     private final ContentStore contents;
@@ -67,7 +70,7 @@ public final class SavedMessages implements Consumer<SavedMessage> {
         } else if (!id.given() || !first.given()) {
             keep(unused(id.value()), id.isReply(), saved, next);
         } else {
-            if (first.textHash() != next.textHash()) {
+            if (first.textHash() != next.textHash() && conflicts.size() < NAMED_CONFLICTS) {
                 conflicts.add(id.value());
             }
             if (next.textLength() > first.textLength()

@@ -15,6 +15,8 @@ final class Sides {
     /** cc-web saves a prompt within this time of Codex writing it. */
     static final long NEAR_MILLIS = 60_000;
 
+    private static final int REMEMBERED_TIMES = 100_000;
+
     final List<Outline> saved;
     final List<Outline> natives;
     private final Map<String, Integer> nativeById = new HashMap<>();
@@ -45,6 +47,9 @@ final class Sides {
     /** Returns a message's time. It is parsed on demand, since parsing is slow and most times are never needed. */
     @Nullable
     Long time(Outline message) {
+        if (times.size() > REMEMBERED_TIMES) {
+            times.clear();
+        }
         return message.timestamp() == null ? null : times.computeIfAbsent(message.timestamp(), Times::millis);
     }
 

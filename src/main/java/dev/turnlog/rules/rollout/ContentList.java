@@ -11,6 +11,7 @@ record ContentList(List<String> texts, List<Picture> pictures) {
         for (JsonNode part : list.isArray() ? list : List.of(list)) {
             content.add(part);
         }
+        Picture.requireFew(content.pictures.size());
         return content;
     }
 

@@ -3,6 +3,7 @@ package dev.turnlog.rules.rollout;
 import dev.turnlog.model.Config;
 import dev.turnlog.model.NoteKind;
 import dev.turnlog.model.Usage;
+import dev.turnlog.records.Message;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -98,7 +99,14 @@ public sealed interface Event {
 
     /** Assistant text or reasoning. Codex stores most fragments twice, and the channel says which copy this is. */
     record Output(@Nullable String turnId, boolean reasoning, Channel channel, List<String> fragments)
-            implements Event {}
+            implements Event {
+        private static final int MOST_FRAGMENTS = 1000;
+
+        /** Each fragment costs a part, so a line of very many has them joined, as the message's text has them anyway. */
+        public Output {
+            fragments = fragments.size() > MOST_FRAGMENTS ? List.of(String.join(Message.JOINT, fragments)) : fragments;
+        }
+    }
 
     enum Channel {
         EVENT,

@@ -128,6 +128,7 @@ final class EventMessages {
         pictures.addAll(inline);
         pictures.addAll(uploaded);
         event.path("local_images").forEach(path -> pictures.add(Picture.at(path.asText())));
+        Picture.requireFew(pictures.size());
         return new Event.UserEvent(
                 turnId,
                 Json.name(event, "client_id"),

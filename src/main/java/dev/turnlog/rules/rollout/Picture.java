@@ -2,6 +2,7 @@ package dev.turnlog.rules.rollout;
 
 import dev.turnlog.records.ContentStore;
 import dev.turnlog.records.Part;
+import dev.turnlog.support.Json;
 import dev.turnlog.support.Limits;
 import java.nio.ByteBuffer;
 import java.util.Base64;
@@ -49,5 +50,11 @@ public record Picture(
     public Part.Image store(@Nullable String callId, ContentStore contents) {
         return new Part.Image(
                 mediaType, data == null ? null : contents.put(data.array()), contents.optionalText(path), callId);
+    }
+
+    static void requireFew(int images) {
+        if (images > Limits.LINE_IMAGES) {
+            throw new Json.Refused("more than " + Limits.LINE_IMAGES + " images");
+        }
     }
 }

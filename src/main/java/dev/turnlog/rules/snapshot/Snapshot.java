@@ -9,6 +9,8 @@ import org.jspecify.annotations.Nullable;
  * @param baseIndex {@code historySnapshotBaseIndex}: how many earlier messages it says it has trimmed away
  * @param count {@code historySnapshotCount}: how many messages it says it has kept
  * @param entries how many messages it really has, not counting persistence notices
+ * @param parts its messages, tool calls and attachments together, which is a measure of the work to store it
+ * @param unusable which of its entries were left out and why, or null if none was
  */
 public record Snapshot(
         @Nullable String sessionId,
@@ -18,7 +20,9 @@ public record Snapshot(
         @Nullable String updated,
         @Nullable Long baseIndex,
         @Nullable Long count,
-        int entries) {
+        int entries,
+        long parts,
+        @Nullable String unusable) {
 
     public boolean isCodex() {
         return agent.equals("codex");

@@ -38,65 +38,105 @@ public final class SnapshotParser {
             .with("crossConversation", Shape.of("replyRequestId"))
             .with("toolCalls", Shape.of("id name kind"));
 
-    private static final int MESSAGES = 1_000_000;
+    private final JsonParser parser;
+    private final Shape shape;
+    private final ObjectNode top = Json.object();
+    private boolean inMessages;
+    private boolean hasMessages;
+    private boolean ended;
+    private int entries;
+    private long parts;
+    private int unusable;
+    private @Nullable String firstUnusable;
 
-    private SnapshotParser() {}
-
-    /**
-     * Validates a file in little memory, and returns its top-level fields, or nothing if it is JSON but not a snapshot.
-     */
-    public static Optional<Snapshot> skim(InputStream file) throws IOException {
-        return read(file, NAMES, SnapshotParser::message);
-    }
-
-    /** Parses a file in full, and passes each message that is not a persistence notice to the consumer. */
-    public static Optional<Snapshot> read(InputStream file, Consumer<SavedMessage> messages) throws IOException {
-        return read(file, MESSAGE, node -> messages.accept(message(node)));
-    }
-
-    private static Optional<Snapshot> read(InputStream file, Shape shape, Consumer<JsonNode> messages)
-            throws IOException {
-        try (JsonParser parser = Json.FACTORY.createParser(file)) {
-            JsonToken first = parser.nextToken();
-            if (first == null) {
-                throw new Json.Refused("the file is empty");
-            }
-            if (first != JsonToken.START_OBJECT) {
-                return Optional.empty();
-            }
-            ObjectNode top = Json.object();
-            int entries = -1;
-            for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
-                if (parser.nextToken() == JsonToken.START_ARRAY && name.equals("messages")) {
-                    entries = Math.max(entries, 0) + entries(parser, shape, messages);
-                } else if (FIELDS.contains(name)) {
-                    top.set(name, Json.read(parser, Shape.WHOLE));
-                } else {
-                    parser.skipChildren();
-                }
-            }
-            if (parser.nextToken() != null) {
-                throw new Json.Refused("more follows the snapshot, as when a save is under way");
-            }
-            return entries < 0 ? Optional.empty() : Optional.of(snapshot(top, entries));
+    private SnapshotParser(InputStream file, Shape shape) throws IOException {
+        this.parser = Json.FACTORY.createParser(file);
+        this.shape = shape;
+        JsonToken first = parser.nextToken();
+        if (first == null) {
+            throw new Json.Refused("the file is empty");
         }
+        ended = first != JsonToken.START_OBJECT;
     }
 
-    private static int entries(JsonParser parser, Shape shape, Consumer<JsonNode> messages) throws IOException {
-        int entries = 0;
-        while (parser.nextToken() != JsonToken.END_ARRAY) {
-            JsonNode message = Json.read(parser, shape);
-            if (!message.isObject()) {
-                throw new Json.Refused("message " + entries + " is not an object");
-            }
-            if (!isNotice(message)) {
-                if (++entries > MESSAGES) {
-                    throw new Json.Refused("more than " + MESSAGES + " messages");
-                }
+    /** Opens a file whose messages the caller takes one at a time, with {@link #next}. */
+    public static SnapshotParser open(InputStream file) throws IOException {
+        return new SnapshotParser(file, MESSAGE);
+    }
+
+    /** Checks a file and reads all but its messages, in little memory. The result is empty for JSON that is no snapshot. */
+    public static Optional<Snapshot> skim(InputStream file) throws IOException {
+        return new SnapshotParser(file, NAMES).readAll(message -> {});
+    }
+
+    /** Hands over each message that is not a persistence notice. */
+    public static Optional<Snapshot> read(InputStream file, Consumer<SavedMessage> messages) throws IOException {
+        return open(file).readAll(messages);
+    }
+
+    private Optional<Snapshot> readAll(Consumer<SavedMessage> messages) throws IOException {
+        try (parser) {
+            for (SavedMessage message = next(); message != null; message = next()) {
                 messages.accept(message);
             }
         }
-        return entries;
+        return snapshot();
+    }
+
+    /** The next message, or null at the end of the file. */
+    public @Nullable SavedMessage next() throws IOException {
+        while (!ended) {
+            if (!inMessages) {
+                readField();
+            } else if (parser.nextToken() == JsonToken.END_ARRAY) {
+                inMessages = false;
+            } else {
+                SavedMessage message = readEntry();
+                if (message != null) {
+                    return message;
+                }
+            }
+        }
+        return null;
+    }
+
+    private void readField() throws IOException {
+        String name = parser.nextFieldName();
+        if (name == null) {
+            ended = true;
+            if (parser.nextToken() != null) {
+                throw new Json.Refused("more follows the snapshot, as when a save is under way");
+            }
+        } else if (parser.nextToken() == JsonToken.START_ARRAY && name.equals("messages")) {
+            inMessages = true;
+            hasMessages = true;
+        } else if (FIELDS.contains(name)) {
+            top.set(name, Json.read(parser, Shape.WHOLE));
+        } else {
+            parser.skipChildren();
+        }
+    }
+
+    /** Returns null for a notice, and for an entry that is no usable message. That costs the snapshot no other message. */
+    private @Nullable SavedMessage readEntry() throws IOException {
+        JsonNode entry = Json.read(parser, shape);
+        if (isNotice(entry)) {
+            return null;
+        }
+        if (++entries > Limits.SNAPSHOT_MESSAGES) {
+            throw new Json.Refused("more than " + Limits.SNAPSHOT_MESSAGES + " messages");
+        }
+        try {
+            if (!entry.isObject()) {
+                throw new Json.Refused("it is not an object");
+            }
+            SavedMessage message = message(entry);
+            parts += 1 + message.toolCalls().size() + message.attachments().size();
+            return message;
+        } catch (Json.Refused e) {
+            firstUnusable = unusable++ == 0 ? "message " + (entries - 1) + ": " + e.getMessage() : firstUnusable;
+            return null;
+        }
     }
 
     public static boolean isNotice(JsonNode message) {
@@ -104,14 +144,18 @@ public final class SnapshotParser {
         return notice.asBoolean(!notice.isMissingNode() && !notice.isNull());
     }
 
-    private static Snapshot snapshot(JsonNode top, int entries) {
+    /** All but the messages, once those have been read. It is empty for JSON that is no snapshot. */
+    public Optional<Snapshot> snapshot() {
+        if (!hasMessages) {
+            return Optional.empty();
+        }
         String threadId = Json.name(top, "codexThreadId");
         if (threadId != null && !Limits.isThreadId(threadId)) {
             throw new Json.Refused("codexThreadId is not a thread id");
         }
         String agent = requireNonNullElse(Json.name(top, "agent"), threadId == null ? "claude" : "codex");
         String title = top.path("title").asText("");
-        return new Snapshot(
+        return Optional.of(new Snapshot(
                 Json.name(top, "id"),
                 agent,
                 agent.equals("codex") ? threadId : null,
@@ -119,7 +163,11 @@ public final class SnapshotParser {
                 Json.name(top, "updated"),
                 number(top.path("historySnapshotBaseIndex")),
                 number(top.path("historySnapshotCount")),
-                entries);
+                entries,
+                parts,
+                unusable == 0
+                        ? null
+                        : unusable + " of the snapshot's messages cannot be used; the first is " + firstUnusable));
     }
 
     private static @Nullable Long number(JsonNode value) {

@@ -32,8 +32,11 @@ public final class AcceptedBytes {
     /** The file on each host, the one that was seen last at the end. */
     List<FileState> files = new ArrayList<>();
 
+    /** The latest modification time that the file had on the generation's own host. */
+    long modified;
+
     /** Orders a thread's generations, so that the greatest is its history. Of two copies of one file the longer counts. */
-    public static <T> Comparator<T> order(Function<T, Generation> generation, Function<T, AcceptedBytes> accepted) {
+    static <T> Comparator<T> order(Function<T, Generation> generation, Function<T, AcceptedBytes> accepted) {
         // The checksum and the id only make the order total.
         return Comparator.comparing(generation, Generation.ORDER)
                 .thenComparingLong(copy -> accepted.apply(copy).offset)

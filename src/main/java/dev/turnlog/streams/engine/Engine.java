@@ -1,5 +1,7 @@
 package dev.turnlog.streams.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.turnlog.records.Input;
 import dev.turnlog.records.RolloutRange;
 import dev.turnlog.records.SnapshotChunk;
@@ -28,6 +30,21 @@ public final class Engine {
         ThreadUpdate thread = ThreadUpdate.live(input.threadId(), store, output);
         apply(thread, input);
         publish(thread);
+        // With no transaction to keep short, long work is done at once.
+        thread.memory = new WorkInProgress();
+        while (thread.state.isUnfinished()) {
+            if (thread.state.storing != null) {
+                continueStoring(thread);
+            }
+            publish(thread);
+        }
+    }
+
+    /** Does a piece of the work on a large snapshot. */
+    void continueStoring(ThreadUpdate thread) {
+        requireNonNull(thread.memory)
+                .advance(
+                        thread, () -> new SnapshotStoring(thread, requireNonNull(thread.state.storing), null, replies));
     }
 
     void apply(ThreadUpdate thread, Input input) {
@@ -67,7 +84,7 @@ public final class Engine {
             List<EntryEdit> edits = entries.flush();
             thread.edits = id.equals(thread.state.current) ? edits : List.of();
         }
-        thread.put(StoreTables.GENERATIONS, id, generation);
+        thread.save(id, generation);
         thread.send(Topic.RECEIPTS, thread.id + "/" + id, generation.receipt(thread.id));
     }
 
@@ -76,16 +93,17 @@ public final class Engine {
         if (thread.state.isStopped()) {
             thread.output.count(EngineOutput.Fate.HELD, chunk.bytes().remaining());
         } else {
-            thread.endsChange = new SnapshotIntake(thread, replies).accept(chunk);
-            thread.state.stale |= thread.endsChange;
+            new SnapshotIntake(thread, replies).accept(chunk);
         }
     }
 
     /** Merges the thread if that is due, and sends what has changed. */
     static void publish(ThreadUpdate thread) {
-        if (!thread.state.isStopped()) {
+        if (thread.state.storing == null) {
             new Publisher(thread).publish();
         }
+        thread.edits = List.of();
+        thread.endsChange = false;
         thread.save();
     }
 }

@@ -7,7 +7,6 @@ import dev.turnlog.rules.merge.Merge;
 import dev.turnlog.rules.turn.Assembly;
 import dev.turnlog.support.Inlined;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -15,8 +14,6 @@ import org.jspecify.annotations.Nullable;
 
 /** How far one generation has been read, and what its lines have made so far. */
 final class GenerationState {
-    static final Comparator<GenerationState> ORDER =
-            AcceptedBytes.order(state -> state.generation, state -> state.accepted);
 
     Generation generation = new Generation("", "", false, false, Ancestry.NONE, "", "");
 
@@ -67,6 +64,38 @@ final class GenerationState {
                 accepted.atEnd,
                 accepted.stalls,
                 accepted.files);
+    }
+
+    /**
+     * A copy with only what ranking it and summing its usage need. Each revert lengthens the list of inherited files, so the
+     * whole states of a thread with hundreds would be far too much to read for every line.
+     */
+    GenerationState summary() {
+        Ancestry all = generation.ancestry();
+        var summary = new GenerationState();
+        summary.generation = new Generation(
+                generation.rolloutId(),
+                "",
+                generation.revert(),
+                generation.migrated(),
+                new Ancestry(
+                        List.of(new Ancestry.Segment("", "", "", all.length())),
+                        all.context(),
+                        all.missing(),
+                        all.basis(),
+                        all.copiedEnd()),
+                generation.owner(),
+                generation.copy());
+        summary.accepted.offset = accepted.offset;
+        summary.accepted.checksum = accepted.checksum;
+        summary.accepted.reachedEnd = accepted.reachedEnd;
+        summary.accepted.files = accepted.files;
+        summary.accepted.modified = accepted.modified;
+        summary.line.lineStart = line.lineStart;
+        summary.line.lineStartChecksum = line.lineStartChecksum;
+        summary.line.applied = line.applied;
+        summary.assembly.meter.spending = assembly.meter.spending;
+        return summary;
     }
 
     Merge.Rollout forMerge() {

@@ -81,16 +81,29 @@ public final class GuardedEngine {
             return Optional.empty();
         }
         OfThread own = (OfThread) decoded;
-        Optional<ThreadUpdate> thread = open(own.threadId());
-        if (thread.isEmpty()) {
+        ThreadUpdate thread = open(own.threadId()).orElse(null);
+        if (thread == null) {
             output.count(Fate.HELD, record.value().remaining());
-        } else if (!apply(thread.get(), record, own.input())) {
-            publishStop(thread.get());
-            if (own.input() != null) {
-                acknowledge(thread.get(), own.input());
+        } else if (own.input() != null && (thread.state.isUnfinished() || task.isOverdue())) {
+            UnfinishedThreads.defer(thread, record);
+        } else {
+            applyLive(thread, record, own.input());
+        }
+        return Optional.ofNullable(thread);
+    }
+
+    void applyLive(ThreadUpdate thread, InputRecord record, @Nullable Input input) {
+        if (!apply(thread, record, input)) {
+            publishStop(thread);
+            if (input != null) {
+                acknowledge(thread, input);
             }
         }
-        return thread;
+    }
+
+    /** Does a piece of the work on a large snapshot. Returns false if that has stopped the thread. */
+    boolean continueStoring(ThreadUpdate thread) {
+        return attempt(thread, () -> engine.continueStoring(thread));
     }
 
     /** Opens a thread, unless a newer turnlog has stored it. Nothing may overwrite that, so it is only reported. */
@@ -145,15 +158,27 @@ public final class GuardedEngine {
     }
 
     public void publish(ThreadUpdate thread) {
-        if (!attempt(thread, () -> Engine.publish(thread))) {
+        if (thread.state.isStopped()) {
+            thread.save();
+        } else if (!attempt(thread, () -> Engine.publish(thread))) {
             publishStop(thread);
         }
+        UnfinishedThreads.announce(thread);
     }
 
     private boolean attempt(ThreadUpdate thread, Runnable work) {
         try {
-            work.run();
-            return true;
+            InputRecord source = thread.source;
+            // A rebuild has another build's number, and so gets its own tries.
+            String exhausted = task.runWatched(
+                    thread.id + " " + thread.state.build
+                            + (source == null ? "" : " " + source.topic() + " " + source.offset()),
+                    work);
+            if (exhausted == null) {
+                return true;
+            }
+            thread.abandon();
+            quarantine(thread, "one of its records exhausted " + exhausted + " three times");
         } catch (Codec.UnknownSchema newer) {
             thread.abandon();
             stop(thread, TroubleKind.HELD_BACK, UPGRADE);
@@ -177,15 +202,17 @@ public final class GuardedEngine {
         InputRecord source = thread.source;
         DeadLetter letter = source != null
                 ? source.letter(task.nameOf(source.topic()), thread.id, cause)
-                : new DeadLetter(thread.id, null, "", "a rebuild", 0, 0, cause, null);
+                : new DeadLetter(thread.id, null, "", "work on the whole thread", 0, 0, cause, null);
         thread.report(new ThreadTrouble(thread.id, kind, cause, letter.key()));
         thread.deadLetter(letter);
+        thread.state.storing = null;
+        thread.state.reconciling = false;
     }
 
     /** Ends whatever change was under way with a head, so that readers get a whole thread and its warning. */
     void publishStop(ThreadUpdate thread) {
         try {
-            new HeadPublisher(thread, thread.whole()).publish(thread.current());
+            new HeadPublisher(thread, Versions.of(thread)).publish(thread.current());
         } catch (RuntimeException fault) {
             task.rethrowOrLog(thread.id, fault);
             new HeadPublisher(thread, List.of()).publish(null);

@@ -1,9 +1,15 @@
 package dev.turnlog.streams.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.turnlog.model.Source;
+import dev.turnlog.records.Message;
+import dev.turnlog.records.Outline;
 import dev.turnlog.records.Topic;
+import dev.turnlog.records.avro.Codec;
+import dev.turnlog.rules.merge.Merge;
 import dev.turnlog.support.Hashes;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
@@ -40,16 +46,48 @@ final class PublishedRecords {
         return thread.get(table, suffix);
     }
 
-    /** All that the topic holds for the thread, by key suffix. */
-    Map<String, Published> all() {
-        var all = new HashMap<String, Published>();
+    /** Up to that many of the thread's records in the topic, in the order of their key suffixes, from this one on. */
+    Map<String, Published> from(String first, int most) {
+        var found = new LinkedHashMap<String, Published>();
         // Both separators of a suffix sort before a digit.
-        thread.scan(table, "", "0", (suffix, published) -> all.put(suffix, published) == null);
-        return all;
+        thread.scan(
+                table, first, "0", (suffix, published) -> found.put(suffix, published) == null && found.size() < most);
+        return found;
+    }
+
+    /** Sends a message or note of the rollout. Its encoding is read from the store unless it is given. */
+    void sendNative(Slot slot, Source source, @Nullable Published before, byte @Nullable [] encoded) {
+        publish(slot.keySuffix(), before, slot.version(), source, () -> {
+            byte[] stored = encoded != null ? encoded : entry(requireNonNull(thread.state.current), slot);
+            if (source == Source.NATIVE) {
+                return stored;
+            }
+            Message.Builder live = Codec.decode(stored, Message.class).edit();
+            live.source = source;
+            return Codec.encode(live.build());
+        });
+    }
+
+    /** Sends a message of the snapshot, linked to the native one that it stands for. */
+    void sendSaved(Slot slot, @Nullable Outline standsFor) {
+        long version =
+                slot.version() + (standsFor == null ? 0 : Hashes.version(Codec.encode(new Slot(0, "", 0, standsFor))));
+        publish(
+                slot.keySuffix(),
+                get(slot.keySuffix()),
+                version,
+                Source.SNAPSHOT,
+                () -> Codec.encode(
+                        Merge.linked(Codec.decode(entry(StoreTables.SAVED, slot), Message.class), standsFor)));
+    }
+
+    private byte[] entry(String generation, Slot slot) {
+        return requireNonNull(thread.getEncoded(StoreTables.ENTRIES, new StoreTables.At(generation, slot.position())));
     }
 
     /** The record is asked for only if it has to be sent. */
-    void publish(String suffix, @Nullable Published before, long version, Source source, Supplier<byte[]> record) {
+    private void publish(
+            String suffix, @Nullable Published before, long version, Source source, Supplier<byte[]> record) {
         if (before != null && before.version() == version && before.source() == source) {
             return;
         }

@@ -74,6 +74,9 @@ public final class RangeIntake {
             dropped.accept(Fate.DUPLICATE, overlap);
         }
         state.seenAs(range.file());
+        if (range.file().sighting().host().equals(range.generation().owner())) {
+            state.modified = Math.max(state.modified, range.file().modified());
+        }
         state.atEnd = range.atEnd() || (state.atEnd && overlap == bytes.remaining());
         receiver.append(bytes.array(), start + overlap, start + bytes.remaining(), state.offset, state.checksum);
         state.offset = range.end();

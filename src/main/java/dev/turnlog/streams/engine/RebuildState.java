@@ -68,6 +68,9 @@ final class RebuildState {
         String cursor = "";
         long threads;
         long threadsSwitched;
+
+        @Nullable
+        String storingThread;
     }
 
     void useCurrentRules() {

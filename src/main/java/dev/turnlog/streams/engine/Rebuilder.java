@@ -11,6 +11,7 @@ import dev.turnlog.records.avro.Codec;
 import dev.turnlog.streams.engine.RebuildState.Phase;
 import dev.turnlog.streams.engine.RebuildState.RebuildJob;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -24,15 +25,22 @@ import java.util.function.Consumer;
 public final class Rebuilder {
     private final GuardedEngine engine;
     private final InputLog log;
+    private final WorkInProgress memory;
     private final Consumer<ThreadUpdate> publish;
     private final BooleanSupplier hasTime;
     private final StoredThreads threads;
     private final RebuildState state;
 
     /** A step always gets something done, and then goes on while {@code hasTime} says so. */
-    public Rebuilder(GuardedEngine engine, InputLog log, Consumer<ThreadUpdate> publish, BooleanSupplier hasTime) {
+    public Rebuilder(
+            GuardedEngine engine,
+            InputLog log,
+            WorkInProgress memory,
+            Consumer<ThreadUpdate> publish,
+            BooleanSupplier hasTime) {
         this.engine = engine;
         this.log = log;
+        this.memory = memory;
         this.publish = publish;
         this.hasTime = hasTime;
         this.threads = new StoredThreads(engine.store);
@@ -85,7 +93,10 @@ public final class Rebuilder {
                 return true;
             }
             job.cursor = StoredThreads.after(threadId);
-            if (engine.open(threadId).filter(job.targets::covers).isPresent()) {
+            Optional<ThreadUpdate> thread = engine.open(threadId);
+            // Its step may have been lost with the control topic.
+            thread.ifPresent(UnfinishedThreads::sendStepIfDue);
+            if (thread.filter(job.targets::covers).isPresent()) {
                 job.phase = Phase.READ;
                 job.cursor = "";
                 return false;
@@ -103,12 +114,14 @@ public final class Rebuilder {
         job.rolloutEnd = rolloutEnd.getAsLong();
         job.snapshotEnd = snapshotEnd.getAsLong();
         for (boolean first = true;
-                job.rolloutOffset < job.rolloutEnd || job.snapshotOffset < job.snapshotEnd;
+                job.storingThread != null || job.rolloutOffset < job.rolloutEnd || job.snapshotOffset < job.snapshotEnd;
                 first = false) {
             if (!first && !hasTime.getAsBoolean()) {
                 return false;
             }
-            if (job.rolloutOffset < job.rolloutEnd) {
+            if (job.storingThread != null) {
+                continueStoring(job, job.storingThread);
+            } else if (job.rolloutOffset < job.rolloutEnd) {
                 job.rolloutOffset = read(job, Topic.ROLLOUT_EVENTS, job.rolloutOffset);
             } else {
                 job.snapshotOffset = read(job, Topic.SNAPSHOTS, job.snapshotOffset);
@@ -118,15 +131,23 @@ public final class Rebuilder {
     }
 
     private long read(RebuildJob job, Topic topic, long from) {
-        InputLog.Batch batch = log.read(topic, from);
-        for (InputRecord record : batch.records()) {
-            // The live stages put a foreign record among the dead letters.
-            if (engine.decode(record) instanceof GuardedEngine.OfThread own) {
-                engine.open(own.threadId())
-                        .ifPresent(live -> new ThreadRebuild(engine, job, live).take(record, own.input()));
-            }
+        InputLog.Read read = log.read(topic, from);
+        InputRecord record = read.record();
+        // The live stages put a foreign record among the dead letters.
+        if (record != null && engine.decode(record) instanceof GuardedEngine.OfThread own) {
+            engine.open(own.threadId())
+                    .ifPresent(live -> new ThreadRebuild(engine, job, live).take(record, own.input()));
         }
-        return batch.next();
+        return read.next();
+    }
+
+    /** Does a piece of storing the large snapshot that a new build has just been given. */
+    private void continueStoring(RebuildJob job, String threadId) {
+        ThreadUpdate rebuilt = ThreadUpdate.rebuilt(threadId, engine.store, engine.output);
+        rebuilt.memory = memory;
+        engine.continueStoring(rebuilt);
+        rebuilt.save();
+        job.storingThread = rebuilt.state.storing == null ? null : threadId;
     }
 
     private boolean switchThreads(RebuildJob job) {

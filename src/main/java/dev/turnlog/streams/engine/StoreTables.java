@@ -19,6 +19,10 @@ final class StoreTables {
     static final StoreTable<String, GenerationState> GENERATIONS =
             new StoreTable<>("generation", id -> "/" + id, GenerationState.class);
 
+    /** The little that is needed of a generation that is not published. It is made when it is first wanted. */
+    static final StoreTable<String, GenerationState> SUMMARIES =
+            new StoreTable<>("summary", id -> "/" + id, GenerationState.class);
+
     /** Messages and notes by position. */
     static final StoreTable<At, Entry> ENTRIES = new StoreTable<>("entry", At::key, Entry.class);
 
@@ -63,12 +67,17 @@ final class StoreTables {
     /** The size of each blob that the content topic holds, by its hash. */
     static final StoreTable<String, Mark> IN_CONTENT = new StoreTable<>("content", sha256 -> "/" + sha256, Mark.class);
 
-    /** The tables that say what the topics hold. All builds of a thread share them. */
-    static final List<StoreTable<?, ?>> SHARED = List.of(IN_HISTORY, IN_SET_ASIDE, IN_CONTENT);
+    /** Input that came while its thread was unfinished, in order. */
+    static final StoreTable<Long, DeferredInput> DEFERRED =
+            new StoreTable<>("deferred", number -> "/" + number, DeferredInput.class);
+
+    /** The tables that all builds of a thread share. */
+    static final List<StoreTable<?, ?>> SHARED = List.of(IN_HISTORY, IN_SET_ASIDE, IN_CONTENT, DEFERRED);
 
     /** The tables of which each build of a thread has its own. */
     static final List<StoreTable<?, ?>> OF_A_BUILD = List.of(
             GENERATIONS,
+            SUMMARIES,
             ENTRIES,
             SLOTS,
             TURN_STARTS,

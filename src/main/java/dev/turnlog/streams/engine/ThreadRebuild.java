@@ -50,6 +50,7 @@ final class ThreadRebuild {
         if (!superseded && !rebuilt.state.isStopped()) {
             engine.apply(rebuilt, record, input);
             rebuilt.save();
+            job.storingThread = rebuilt.state.storing == null ? null : rebuilt.id;
         }
     }
 
@@ -77,6 +78,8 @@ final class ThreadRebuild {
         job.threadsSwitched += begun ? 1 : 0;
         if (begun && rebuilt.state.isStopped()) {
             keepLive(rebuilt.state.trouble);
+            live.state.storing = null;
+            live.state.reconciling = false;
             engine.publishStop(live);
         } else if (begun ? lacksInput() : live.state.rules != RulesVersion.CURRENT) {
             keepLive(
@@ -109,7 +112,7 @@ final class ThreadRebuild {
 
     private static long acceptedBytes(ThreadUpdate build, String generationId) {
         try {
-            return build.state.generations.contains(generationId) ? build.generation(generationId).accepted.offset : 0;
+            return build.state.generations.contains(generationId) ? build.brief(generationId).accepted.offset : 0;
         } catch (Failure unreadable) {
             // A rebuild is the cure for a row that cannot be read.
             return 0;

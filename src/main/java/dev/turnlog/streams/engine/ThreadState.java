@@ -39,6 +39,15 @@ final class ThreadState {
     StatusRecord.@Nullable ThreadTrouble trouble;
     boolean skipsUnknown;
 
+    @Nullable
+    SnapshotVersion storing;
+
+    boolean reconciling;
+    long firstDeferred;
+    long nextDeferred;
+    boolean announced;
+    boolean hasSnapshotLetter;
+
     record Arriving(SnapshotVersion version, int chunks) {}
 
     record SavedState(
@@ -63,6 +72,11 @@ final class ThreadState {
         return trouble != null && trouble.kind().stopsThread();
     }
 
+    /** Whether work on it is spread over several transactions. Until that ends, its further input waits in the store. */
+    boolean isUnfinished() {
+        return storing != null || reconciling || firstDeferred < nextDeferred;
+    }
+
     /** Takes all that another build made of the input. What has been published stays on record, to be compared with it. */
     void switchTo(ThreadState rebuilt) {
         discarded.add(build);
@@ -74,6 +88,9 @@ final class ThreadState {
         arriving = rebuilt.arriving;
         saved = rebuilt.saved;
         skipsUnknown = rebuilt.skipsUnknown;
+        hasSnapshotLetter |= rebuilt.hasSnapshotLetter;
+        storing = null;
+        reconciling = false;
         stale = true;
     }
 }

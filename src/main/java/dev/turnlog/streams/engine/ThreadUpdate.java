@@ -39,6 +39,10 @@ public final class ThreadUpdate implements ContentStore {
     @Nullable
     InputRecord source;
 
+    /** Where long work keeps its place. It is null unless this is a step of such work. */
+    @Nullable
+    WorkInProgress memory;
+
     /** What the record changed in the generation that is published. */
     List<EntryEdit> edits = List.of();
 
@@ -178,13 +182,32 @@ public final class ThreadUpdate implements ContentStore {
         return state.current == null ? null : generation(state.current);
     }
 
-    /** The generations that have reached their file's end, greatest first. Only those can replace another. */
-    List<GenerationState> whole() {
-        return state.generations.stream()
-                .map(this::generation)
-                .filter(generation -> generation.accepted.reachedEnd)
-                .sorted(GenerationState.ORDER.reversed())
-                .toList();
+    /** Publishes another generation from now on. */
+    void makeCurrent(String generationId) {
+        state.current = generationId;
+        state.stale = true;
+        delete(StoreTables.SUMMARIES, generationId);
+    }
+
+    /** Stores a generation that a range has changed. */
+    void save(String generationId, GenerationState generation) {
+        put(StoreTables.GENERATIONS, generationId, generation);
+        if (!generationId.equals(state.current)) {
+            put(StoreTables.SUMMARIES, generationId, generation.summary());
+        }
+    }
+
+    /** The whole state of the generation that is published, and the summary of any other. */
+    GenerationState brief(String generationId) {
+        if (generationId.equals(state.current)) {
+            return generation(generationId);
+        }
+        GenerationState summary = get(StoreTables.SUMMARIES, generationId);
+        if (summary == null) {
+            summary = requireNonNull(get(StoreTables.GENERATIONS, generationId)).summary();
+            put(StoreTables.SUMMARIES, generationId, summary);
+        }
+        return summary;
     }
 
     /** Writes the thread's state, unless it is as it was. */

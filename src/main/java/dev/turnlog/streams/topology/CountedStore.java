@@ -17,6 +17,7 @@ record CountedStore(KeyValueStore<String, byte[]> store, Counters counters) impl
 
     @Override
     public void put(String key, byte @Nullable [] value) {
+        Sinks.requireFits(value);
         counters.storeWrites.add(value == null ? 0 : value.length);
         store.put(key, value);
     }

@@ -29,7 +29,7 @@ public final class HistoryTopology {
     static final String PUBLISH = "merge-and-publish";
     private static final String ASSEMBLE = "assemble-turns";
     private static final String COLLECT = "collect-snapshot";
-    private static final String REBUILD = "rebuild-threads";
+    private static final String STEPS = "rebuild-and-resume";
 
     private HistoryTopology() {}
 
@@ -37,7 +37,7 @@ public final class HistoryTopology {
      * What the stages need to know besides their records.
      *
      * @param input opens a partition of the input again, for a rebuild
-     * @param rebuildRound how long a stream thread rebuilds before it turns to live input again
+     * @param stepTime how long a stream thread spends on long work before it turns to live input again
      */
     public record Setup(
             Function<Topic, String> names,
@@ -45,7 +45,8 @@ public final class HistoryTopology {
             ReplyPattern replies,
             Counters counters,
             IntFunction<ReopenedInput> input,
-            Duration rebuildRound) {}
+            Duration stepTime,
+            Attempts attempts) {}
 
     public static Topology build(Setup setup) {
         Function<Topic, String> names = setup.names();
@@ -57,14 +58,14 @@ public final class HistoryTopology {
         topology.addProcessor(
                 ASSEMBLE, () -> new IntakeStage(Topic.ROLLOUT_EVENTS, setup), sourceOf(Topic.ROLLOUT_EVENTS));
         topology.addProcessor(COLLECT, () -> new IntakeStage(Topic.SNAPSHOTS, setup), sourceOf(Topic.SNAPSHOTS));
-        topology.addProcessor(REBUILD, () -> new RebuildStage(setup), sourceOf(Topic.CONTROL));
-        topology.addProcessor(PUBLISH, () -> new PublishStage(setup), ASSEMBLE, COLLECT, REBUILD);
+        topology.addProcessor(STEPS, () -> new StepStage(setup), sourceOf(Topic.CONTROL));
+        topology.addProcessor(PUBLISH, () -> new PublishStage(setup), ASSEMBLE, COLLECT, STEPS);
         topology.addStateStore(
                 Stores.keyValueStoreBuilder(Stores.persistentKeyValueStore(STORE), Serdes.String(), Serdes.ByteArray())
                         .withLoggingEnabled(Map.of("segment.bytes", "134217728", "max.message.bytes", "1048588")),
                 ASSEMBLE,
                 COLLECT,
-                REBUILD,
+                STEPS,
                 PUBLISH);
         @SuppressWarnings("removal") // Its successor is a default method that calls this one.
         StreamPartitioner<String, byte[]> byThread =
@@ -85,12 +86,15 @@ public final class HistoryTopology {
         return input == Topic.CONTROL ? "requests-and-steps" : input.suffix();
     }
 
-    /** Every stage sends long texts as it reads them, so that it never holds many, and the head of a thread that it stops. */
+    /**
+     * Every stage sends long texts as it reads them, so that it never holds many, and the head of a thread that it stops. Only
+     * the last sends messages.
+     */
     private static String[] writersOf(Topic output) {
         return switch (output) {
             case SET_ASIDE -> new String[] {PUBLISH};
-            case CONTROL -> new String[] {REBUILD};
-            default -> new String[] {ASSEMBLE, COLLECT, REBUILD, PUBLISH};
+            case CONTROL -> new String[] {STEPS, PUBLISH};
+            default -> new String[] {ASSEMBLE, COLLECT, STEPS, PUBLISH};
         };
     }
 }

@@ -38,7 +38,7 @@ final class KafkaInput implements ReopenedInput {
     }
 
     @Override
-    public Batch read(Topic topic, long from) {
+    public Read read(Topic topic, long from) {
         return reader(topic).read(from);
     }
 
@@ -78,7 +78,7 @@ final class KafkaInput implements ReopenedInput {
         }
 
         /** One record at a time, so that a step can end soon after its time is up. */
-        Batch read(long from) {
+        Read read(long from) {
             if (from != next) {
                 fetched.clear();
                 consumer.seek(source, from);
@@ -90,18 +90,18 @@ final class KafkaInput implements ReopenedInput {
                 }
                 ConsumerRecord<String, byte[]> record = fetched.poll();
                 next = record == null ? consumer.position(source, ANSWER) : record.offset() + 1;
-                return new Batch(
+                return new Read(
                         record == null || record.value() == null
-                                ? List.of()
-                                : List.of(new InputRecord(
+                                ? null
+                                : new InputRecord(
                                         topic,
                                         partition,
                                         record.offset(),
                                         record.key(),
-                                        ByteBuffer.wrap(record.value()))),
+                                        ByteBuffer.wrap(record.value())),
                         next);
             } catch (RetriableException outage) {
-                return new Batch(List.of(), next);
+                return new Read(null, next);
             }
         }
     }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.turnlog.records.Label;
 import dev.turnlog.records.Topic;
 import dev.turnlog.streams.engine.EngineOutput;
+import dev.turnlog.support.Limits;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +24,15 @@ record Sinks(ProcessorContext<String, Object> context, long timestamp, Counters 
         forward(topic, record);
     }
 
+    /** Past this size Kafka would stop the whole processor, while an exception here stops one thread. */
+    static void requireFits(byte @Nullable [] value) {
+        if (value != null && value.length > Limits.VALUE_BYTES) {
+            throw new IllegalStateException("a value of " + value.length + " bytes is too large for a record");
+        }
+    }
+
     private void forward(Topic topic, Record<String, byte[]> record) {
+        requireFits(record.value());
         counters.sent(topic).add(record.value() == null ? 0 : record.value().length);
         context.forward(record, topic.suffix());
     }

@@ -6,6 +6,7 @@ import dev.turnlog.streams.engine.GuardedEngine;
 import dev.turnlog.streams.engine.TaskContext;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.streams.processor.api.ContextualProcessor;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** What all stages share: the task's store and sinks, behind the engine. */
@@ -38,6 +39,18 @@ abstract class Stage<V> extends ContextualProcessor<String, V, String, Object> i
     @Override
     public final String nameOf(Topic topic) {
         return setup.names().apply(topic);
+    }
+
+    @Override
+    public final boolean isOverdue() {
+        // Streams reads the clock once for each run of records that it gives a task, and commits only between such
+        // runs.
+        return setup.attempts().isOverdue(System.currentTimeMillis() - context().currentSystemTimeMs());
+    }
+
+    @Override
+    public final @Nullable String runWatched(String name, Runnable work) {
+        return setup.attempts().run(name, work);
     }
 
     @Override

@@ -5,6 +5,8 @@ import dev.turnlog.kafka.ProcessorGroup;
 import dev.turnlog.model.Failure;
 import dev.turnlog.records.Topic;
 import dev.turnlog.rules.ReplyPattern;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -14,6 +16,7 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.utils.Utils;
 import org.apache.kafka.streams.CloseOptions;
 import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.StreamsConfig;
@@ -23,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs the topology in this process, with turnlog's settings for Kafka Streams. */
 public final class StreamsRunner implements AutoCloseable {
-    /** The longest single record, a 256 MiB line or snapshot, takes some ten seconds. */
+    /** The longest single record, a line of 256 MiB, takes some ten seconds. Longer work is done in steps. */
     static final Duration TRANSACTION_TIMEOUT = Duration.ofSeconds(60);
 
     /** Each stream thread may hold a huge line, and only two of those fit in the default heap. */
@@ -31,6 +34,7 @@ public final class StreamsRunner implements AutoCloseable {
 
     private final KafkaStreams streams;
     private final String control;
+    private final Strikes strikes;
     private volatile Instant restoredAt = Instant.now();
     private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
 
@@ -53,15 +57,25 @@ public final class StreamsRunner implements AutoCloseable {
             new ProcessorGroup(cluster).evict();
         }
         StoreTuning.unpackInto(options.stateDir().resolve(cluster.applicationId() + ".native"));
+        var config = new StreamsConfig(settings(cluster, options));
+        try {
+            strikes = new Strikes(
+                    options.stateDir().resolve(cluster.applicationId() + ".strikes"),
+                    Duration.ofMillis(Long.parseLong(
+                            String.valueOf(config.getProducerConfigs("").get("transaction.timeout.ms")))));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
         Topology topology = HistoryTopology.build(new HistoryTopology.Setup(
                 cluster::name,
                 cluster.partitionCount(Topic.ROLLOUT_EVENTS),
                 ReplyPattern.of(cluster.settings().replyPattern()),
                 counters,
                 partition -> new KafkaInput(cluster, partition),
-                Duration.ofMillis(options.live() ? 150 : 1000)));
+                Duration.ofMillis(options.live() ? 150 : 1000),
+                strikes));
         this.control = cluster.name(Topic.CONTROL);
-        this.streams = new KafkaStreams(topology, new StreamsConfig(settings(cluster, options)));
+        this.streams = new KafkaStreams(topology, config);
         streams.setUncaughtExceptionHandler(error -> {
             failure.compareAndSet(null, error);
             return StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
@@ -138,6 +152,10 @@ public final class StreamsRunner implements AutoCloseable {
 
     /** Throws if the processor has stopped for good. */
     public void check() {
+        if (strikes.hasTimedOut()) {
+            throw new Failure(
+                    "one record took longer than a transaction may. Start turnlog again: the third time, that record's thread is quarantined and the others go on");
+        }
         Throwable error = failure.get();
         if (error != null || streams.state() == KafkaStreams.State.ERROR) {
             Throwable cause = error;
@@ -166,6 +184,7 @@ public final class StreamsRunner implements AutoCloseable {
     @Override
     public void close() {
         streams.close(CloseOptions.groupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP)
-                .withTimeout(Duration.ofSeconds(20)));
+                .withTimeout(Duration.ofSeconds(strikes.hasTimedOut() ? 1 : 20)));
+        Utils.closeQuietly(strikes, "the count of failed records");
     }
 }

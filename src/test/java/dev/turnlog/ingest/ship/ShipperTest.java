@@ -251,4 +251,17 @@ class ShipperTest {
         rollout.append(pipeline.home);
         assertThat(pipeline.awaitFiles().texts()).containsExactly("a", "A", "b", "B");
     }
+
+    @Test
+    void aDeadLetterIsWithdrawnByALaterProcess() throws IOException {
+        Script.write(rollout.path(pipeline.home), "not a rollout\n".getBytes(UTF_8));
+        Files.writeString(pipeline.snapshots.resolve("web-1.json"), "{\"messages\":[");
+        pipeline.backfill();
+        pipeline.backfill();
+        assertThat(deadLetters()).hasSize(2);
+        rollout.write(pipeline.home);
+        Saved.of(rollout, "a", "A").write(pipeline.snapshots);
+        pipeline.backfill();
+        assertThat(deadLetters()).isEmpty();
+    }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turnlog.model.View;
 import dev.turnlog.records.DeadLetter;
+import dev.turnlog.records.Keys;
 import dev.turnlog.records.SnapshotChunk;
 import dev.turnlog.records.SnapshotVersion;
 import dev.turnlog.records.Topic;
@@ -128,8 +129,13 @@ class FuzzTest {
             assertThat(output.fates)
                     .as("seed %d", seed)
                     .isEqualTo(Map.of(
-                            output.deadLetters().isEmpty() ? EngineOutput.Fate.USED : EngineOutput.Fate.UNREADABLE,
+                            output.table(Topic.RECEIPTS).containsKey(Keys.snapshotReceipt(story.rollout.id))
+                                    ? EngineOutput.Fate.USED
+                                    : EngineOutput.Fate.UNREADABLE,
                             (long) bytes.length));
+            assertThat(output.fates.containsKey(EngineOutput.Fate.USED)
+                            || !output.deadLetters().isEmpty())
+                    .isTrue();
             assertThat(Rules.run("", List.of(chunk), Ranges.of(story.rollout).whole())
                             .export(story.rollout.id, View.CANONICAL)
                             .lines("thread"))

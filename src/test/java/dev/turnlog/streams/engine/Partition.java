@@ -29,6 +29,41 @@ final class Partition implements TaskContext {
 
     ReplyPattern replies = ReplyPattern.NONE;
 
+    boolean overdue;
+    Predicate<String> exhausting = name -> false;
+    private WorkInProgress ofThread = new WorkInProgress();
+    private WorkInProgress ofRebuild = new WorkInProgress();
+
+    /** As when the process is killed between two transactions. */
+    void forgetMemory() {
+        ofThread = new WorkInProgress();
+        ofRebuild = new WorkInProgress();
+    }
+
+    /** Takes the step that waits for a thread, and returns whether there was one. */
+    boolean step(Script thread) {
+        byte[] step = output.table(Topic.CONTROL).remove(thread.id + "/step");
+        if (step != null) {
+            new UnfinishedThreads(engine(), ofThread, engine()::publish, () -> false)
+                    .step(Codec.decode(step, Control.ThreadStep.class));
+        }
+        return step != null;
+    }
+
+    @Override
+    public boolean isOverdue() {
+        return overdue;
+    }
+
+    @Override
+    public String runWatched(String name, Runnable work) {
+        if (exhausting.test(name)) {
+            return "the memory";
+        }
+        work.run();
+        return null;
+    }
+
     GuardedEngine engine() {
         var watched = new ByteStore() {
             @Override
@@ -64,7 +99,7 @@ final class Partition implements TaskContext {
 
     /** Returns whether the partition is still busy. */
     boolean control(Control control) {
-        return new Rebuilder(engine(), input, engine()::publish, () -> false).accept(control);
+        return new Rebuilder(engine(), input, ofRebuild, engine()::publish, () -> false).accept(control);
     }
 
     boolean step() {

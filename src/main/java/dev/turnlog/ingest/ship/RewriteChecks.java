@@ -1,0 +1,115 @@
+package dev.turnlog.ingest.ship;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.turnlog.ingest.files.ReadPlan;
+import dev.turnlog.support.Checksum;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.time.Duration;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.apache.kafka.common.utils.Utils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds text that was overwritten in a file that also grew. Growth alone is taken for an append, since reading a whole
+ * file for each line would cost too much. So such files are read again here a little later, at a bounded rate.
+ */
+final class RewriteChecks implements Closeable {
+    private static final long DELAY = Duration.ofSeconds(2).toNanos();
+    private static final long BYTES_PER_SECOND = 32 << 20;
+
+    /** The most that one call reads, so that live lines wait for no more than a few milliseconds. */
+    private static final long BURST_BYTES = 8 << 20;
+
+    /** Opening a file costs about as much as reading this many bytes. */
+    private static final int OPENING_BYTES = 64 << 10;
+
+    private final Map<FollowedRollout, Long> due = new LinkedHashMap<>();
+    private final byte[] buffer = new byte[64 << 10];
+    private long lastStep = System.nanoTime();
+    private long credit;
+    private @Nullable Check current;
+
+    /** One file's bytes, up to what had been sent when its check began. */
+    private static final class Check {
+        final FollowedRollout rollout;
+        final InputStream bytes;
+        final long expected;
+        final Checksum checksum = new Checksum(0);
+        long left;
+        long value;
+
+        Check(FollowedRollout rollout, ReadPlan plan) {
+            this.rollout = rollout;
+            this.bytes = plan.open();
+            this.left = rollout.offset();
+            this.expected = rollout.checksum();
+        }
+    }
+
+    void schedule(FollowedRollout rollout) {
+        due.putIfAbsent(rollout, System.nanoTime() + DELAY);
+    }
+
+    /** Reads what the time since the last call allows, and reports each file that is not what was sent. */
+    void step(Consumer<FollowedRollout> rewritten) {
+        long now = System.nanoTime();
+        credit = Math.min(BURST_BYTES, credit + Math.min(now - lastStep, DELAY) * BYTES_PER_SECOND / 1_000_000_000);
+        lastStep = now;
+        while (credit > 0 && (current != null || begin(now))) {
+            Check check = requireNonNull(current);
+            int read = read(check);
+            credit -= Math.max(0, read);
+            if (read < 0 || check.left == 0) {
+                close();
+                if (read < 0 || check.value != check.expected) {
+                    rewritten.accept(check.rollout);
+                }
+            }
+        }
+    }
+
+    private boolean begin(long now) {
+        for (Iterator<Map.Entry<FollowedRollout, Long>> waiting = due.entrySet().iterator(); waiting.hasNext(); ) {
+            Map.Entry<FollowedRollout, Long> next = waiting.next();
+            if (now - next.getValue() < 0) {
+                return false;
+            }
+            FollowedRollout rollout = next.getKey();
+            waiting.remove();
+            ReadPlan plan = rollout.plan();
+            if (plan != null && rollout.unchecked) {
+                rollout.unchecked = false;
+                credit -= OPENING_BYTES;
+                current = new Check(rollout, plan);
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Returns -1 if the file has become too short or unreadable, which planning it again reports. */
+    private int read(Check check) {
+        try {
+            int read = check.bytes.read(buffer, 0, (int) Math.min(buffer.length, check.left));
+            if (read > 0) {
+                check.value = check.checksum.add(buffer, 0, read);
+                check.left -= read;
+            }
+            return read;
+        } catch (IOException gone) {
+            return -1;
+        }
+    }
+
+    @Override
+    public void close() {
+        Utils.closeQuietly(current == null ? null : current.bytes, "a rollout");
+        current = null;
+    }
+}
