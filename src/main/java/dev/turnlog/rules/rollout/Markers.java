@@ -77,6 +77,16 @@ public final class Markers {
         return text.strip().equals("<EXTERNAL SESSION IMPORTED>");
     }
 
+    /** Whether a call's output was written before its command ended, as the header that Codex put on it shows. */
+    public static boolean leavesCommandRunning(String output) {
+        if (!output.startsWith("Chunk ID:") && !output.startsWith("Wall time:") && !output.startsWith("Command:")) {
+            return false;
+        }
+        int end = output.indexOf("\nOutput:");
+        String header = end < 0 ? output : output.substring(0, end);
+        return header.contains("\nProcess running with session ID") || header.endsWith("\naborted by user");
+    }
+
     public static boolean proposesPlan(String text) {
         return text.contains("<proposed_plan>");
     }

@@ -91,6 +91,7 @@ public final class Assembler {
             answers.call(call, turns.forOutput(null));
         } else if (event instanceof Event.ToolResult result) {
             answers.result(result);
+            remarks.answered(result);
         } else if (event instanceof Event.InnerCall call) {
             answers.innerCall(call);
         } else if (event instanceof Event.UserEvent input) {

@@ -20,11 +20,6 @@ final class OpenCalls {
         recent.add(call);
     }
 
-    boolean isOpen(String callId, NativeStore store) {
-        return recent.stream().anyMatch(call -> call.callId().equals(callId))
-                || store.mark(NativeStore.Index.OPEN_CALL, callId) != null;
-    }
-
     /** The newest call that waits for this result. The store keeps only its position, so an old one is no script. */
     @Nullable
     OpenCall close(String callId, NativeStore store) {

@@ -7,6 +7,7 @@ import dev.turnlog.records.Gist;
 import dev.turnlog.records.Message;
 import dev.turnlog.rules.rollout.Event;
 import dev.turnlog.rules.rollout.Event.Channel;
+import dev.turnlog.rules.rollout.Markers;
 import dev.turnlog.rules.rollout.Requests;
 import dev.turnlog.rules.turn.RemarkState.LastDelivery;
 import dev.turnlog.rules.turn.RemarkState.NotedGoal;
@@ -14,13 +15,13 @@ import java.util.List;
 
 /** Makes one note of each remark, however often Codex writes it. A remark never begins a turn or splits a message. */
 final class RemarkNotes {
-    private final Assembly state;
+    private static final int BACKGROUND_CALLS = 64;
+
     private final RemarkState own;
     private final NativeStore store;
     private final Timeline timeline;
 
     RemarkNotes(Assembly state, NativeStore store, Timeline timeline) {
-        this.state = state;
         this.own = state.remarks;
         this.store = store;
         this.timeline = timeline;
@@ -38,10 +39,20 @@ final class RemarkNotes {
             }
         } else if (remark instanceof Event.Notice notice) {
             timeline.extraNote(NoteKind.INJECTED, notice.text(), List.of());
-        } else if (remark instanceof Event.CommandEnded ended && !state.answers.calls.isOpen(ended.callId(), store)) {
-            // A call that still waits is about to get the same text as its output.
+        } else if (remark instanceof Event.CommandEnded ended
+                && own.background.remove(Long.valueOf(Gist.hashOf(ended.callId())))) {
+            // Any other command's text is its call's output, whichever of the two lines comes first.
             timeline.extraNote(
                     NoteKind.STRAY_RESULT, "exec_command " + ended.command() + "\n" + ended.output(), List.of());
+        }
+    }
+
+    void answered(Event.ToolResult result) {
+        if (Markers.leavesCommandRunning(result.output())) {
+            if (own.background.size() >= BACKGROUND_CALLS) {
+                own.background.remove(0);
+            }
+            own.background.add(Gist.hashOf(result.callId()));
         }
     }
 

@@ -1,5 +1,7 @@
 package dev.turnlog.rules.turn;
 
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The state that {@link RemarkNotes} owns. */
@@ -10,6 +12,9 @@ final class RemarkState {
     /** The last delivery, until its second copy has come. */
     @Nullable
     LastDelivery lastDelivery;
+
+    /** Hashes of the ids of the latest calls that were answered while their command still ran. */
+    List<Long> background = new ArrayList<>();
 
     record NotedGoal(long hash, long position) {}
 

@@ -103,15 +103,21 @@ class RemarksTest {
     }
 
     @Test
-    void aCommandsEndIsANoteOnlyIfItsCallWasAnsweredBefore() {
-        String ended =
-                "{'type':'CommandExecution','id':'%s','source':'unified_exec_startup','command':'make','aggregated_output':'%s'}";
+    void aCommandsEndIsANoteOnlyIfItsCallWasAnsweredWhileItRan() {
+        String running = "Chunk ID: 1\nProcess running with session ID 7\nOutput:\n";
         rollout.start()
-                .call("a", "make")
-                .completed(Script.json(ended.formatted("a", "quick")))
-                .result("a", "quick");
-        rollout.tool("b", "running").complete().completed(Script.json(ended.formatted("b", "slow")));
-        assertThat(Rules.of(rollout).notes()).containsExactly("stray_result: exec_command make\nslow");
+                .tool("quick", "Chunk ID: 1\nProcess exited with code 0\nOutput:\n" + running)
+                .tool("slow", running)
+                .tool("cut", "Wall time: 0.6 seconds\naborted by user")
+                .complete();
+        for (String call : List.of("quick", "slow", "cut", "slow")) {
+            rollout.completed(
+                    Script.json("{'type':'CommandExecution','source':'unified_exec_startup','command':'make'}")
+                            .put("id", call)
+                            .put("aggregated_output", call));
+        }
+        assertThat(Rules.of(rollout).notes())
+                .containsExactly("stray_result: exec_command make\nslow", "stray_result: exec_command make\ncut");
     }
 
     @Test
