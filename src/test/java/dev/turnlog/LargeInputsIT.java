@@ -28,7 +28,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The sizes on public record, in the launcher's 512 MB heap, on one partition of a broker with default limits. */
+/** The sizes on public record, in the launcher's own heap, on one partition of a broker with default limits. */
 @Tag("large")
 class LargeInputsIT {
     @TempDir

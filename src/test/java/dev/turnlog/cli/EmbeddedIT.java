@@ -89,7 +89,12 @@ class EmbeddedIT {
             assertThat(run.stop()).isZero();
             assertThat(run.err()).hasLineCount(2);
         }
-        assertThat(turnlog.ok("backfill").err()).contains("0.0 kB sent");
+        List<String> built = List.of(new File("target/lib").list());
+        assertThat(turnlog.with("TZ", "Pacific/Kiritimati").ok("backfill").err())
+                .contains("0.0 kB sent");
+        assertThat(new File("target/lib").list())
+                .as("the class archive serves in any time zone")
+                .hasSameElementsAs(built);
     }
 
     /** Uses nothing of turnlog but the files in schemas/. */
@@ -161,6 +166,11 @@ class EmbeddedIT {
         refused(turnlog.run("export", "--view", "sideways"), 2, "--view");
         refused(turnlog.run("backfill", "--reply-pattern", "("), 2, "named group");
         refused(turnlog.run(), 2, "subcommand");
+        refused(
+                new Launcher(folder).with("TURNLOG_JAVA_OPTS", "-Xmx2gb").run("threads"),
+                2,
+                "Invalid maximum heap size: -Xmx2gb");
+        refused(new Launcher(folder).with("TURNLOG_JAVA_OPTS", "-XX:+Sideways").run("threads"), 2, "TURNLOG_JAVA_OPTS");
         refused(
                 turnlog.spawn(List.of(
                         "sh",

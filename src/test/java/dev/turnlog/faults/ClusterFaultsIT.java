@@ -51,7 +51,9 @@ class ClusterFaultsIT {
         ADD_OR_REMOVE_PROCESSOR,
         KILL_BROKER,
         PAUSE_BROKER,
-        REBUILD
+        REBUILD,
+        HOSTILE_INPUT,
+        REWRITE_FILE
     }
 
     private final long seed = Long.getLong("soak.seed", 1);
@@ -115,6 +117,13 @@ class ClusterFaultsIT {
 
     private void inject(Fault fault) throws Exception {
         switch (fault) {
+            case HOSTILE_INPUT -> {
+                fleet.addHostileInput();
+                killProcessorMostly();
+            }
+            case REWRITE_FILE -> {
+                fleet.rewriteFile(this::awaitExport);
+            }
             case REBUILD -> rebuild();
             case KILL_SHIPPER -> kill(fleet.shippers, fleet::shipper);
             case KILL_PROCESSOR -> kill(fleet.processors, fleet::processor);
@@ -147,6 +156,10 @@ class ClusterFaultsIT {
                         Topic.CONTROL, Control.RebuildRequest.ALL.key(partition), Control.RebuildRequest.ALL);
             }
         }
+        killProcessorMostly();
+    }
+
+    private void killProcessorMostly() throws Exception {
         work(random.nextInt(400));
         if (random.nextInt(3) > 0) {
             kill(fleet.processors, fleet::processor);

@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turnlog.ingest.files.Folders;
 import dev.turnlog.kafka.Cluster;
+import dev.turnlog.kafka.RecordSender;
 import dev.turnlog.kafka.TopicSetup;
+import dev.turnlog.records.Topic;
 import dev.turnlog.testing.Brokers;
 import dev.turnlog.testing.Launcher;
 import dev.turnlog.testing.Saved;
@@ -13,7 +15,9 @@ import dev.turnlog.testing.Story;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -32,6 +36,7 @@ final class Fleet implements AutoCloseable {
     private final Script[] written = new Script[2 * HOSTS];
     private final Story[] stories = new Story[2 * HOSTS];
     private int threads;
+    private int hostile;
 
     Fleet(Path folder, long seed) throws IOException {
         this.folder = folder;
@@ -108,6 +113,64 @@ final class Fleet implements AutoCloseable {
             saves.get((saves.size() - 1) * from / all.size())
                     .with("{'id':'%s','updated':'%s'}".formatted(written[agent].id, Script.START.plusSeconds(from)))
                     .write(folder.resolve("snapshots" + agent % HOSTS));
+        }
+    }
+
+    /** Adds a thread whose input is within the limits, or just past them, and is like nothing that Codex or cc-web writes. */
+    void addHostileInput() throws IOException {
+        int host = random.nextInt(HOSTS);
+        Script rollout = Script.legacy(++threads).turns("a").start().user("b");
+        Saved saved = Saved.of(rollout, "a", "A").with("{'id':'%s'}".formatted(rollout.id));
+        String reply = "{'type':'message','role':'assistant','content':[%s'x']}";
+        switch (hostile++ % 5) {
+            case 0 -> {
+                // One message with so many calls that its snapshot is stored in steps.
+                saved.add("assistant", "B", "{'toolCalls':[%s{}]}".formatted("{},".repeat(51_000)));
+                saved.json.withArray("messages").addNull();
+            }
+            case 1 ->
+                rollout.raw(
+                        "{\"type\":\"response_item\",\"payload\":{\"content\":[" + "0,".repeat(2_000_000) + "0]}}\n");
+            case 2 ->
+                rollout.item(reply.formatted("'x',".repeat(20_000)))
+                        .raw("[".repeat(100_000) + "\n")
+                        .raw("x\n".repeat(500));
+            case 3 -> {
+                try (var sender = new RecordSender(cluster, false)) {
+                    byte[] noise = new byte[random.nextInt(1000)];
+                    random.nextBytes(noise);
+                    sender.post(Topic.ROLLOUT_EVENTS, rollout.id, noise);
+                    sender.post(Topic.SNAPSHOTS, rollout.id + "/x/0", noise);
+                    sender.flush();
+                }
+            }
+            default -> rollout.raw("\0".repeat(700_000) + "\n");
+        }
+        rollout.say("B").complete().write(folder.resolve("home" + host));
+        saved.write(folder.resolve("snapshots" + host));
+    }
+
+    /** Changes a file that has been shipped, in one of the ways that a power cut or an editor does. */
+    void rewriteFile(Runnable awaitShipped) throws IOException {
+        Path home = folder.resolve("home" + random.nextInt(HOSTS));
+        int number = ++threads;
+        Script old = Script.legacy(number).turns("one", "b", "c");
+        int way = random.nextInt(4);
+        Script.write(old.path(home), Arrays.copyOf(old.bytes(), way == 0 ? 50_000 : old.bytes().length));
+        awaitShipped.run();
+        switch (way) {
+            case 0 -> old.turns("d").write(home);
+            case 1 -> Script.legacy(number).turns("one", "x").write(home);
+            case 2 ->
+                Files.write(
+                        old.path(home),
+                        Script.legacy(number).turns("two", "b", "c").bytes(),
+                        StandardOpenOption.WRITE);
+            default ->
+                Files.write(
+                        old.path(home),
+                        Script.legacy(number).turns("two", "b", "c", "d").bytes(),
+                        StandardOpenOption.WRITE);
         }
     }
 
