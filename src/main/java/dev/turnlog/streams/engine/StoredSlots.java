@@ -26,7 +26,7 @@ final class StoredSlots extends AbstractList<Slot> implements RandomAccess {
     StoredSlots(ThreadUpdate thread, String generation) {
         this.thread = thread;
         this.generation = generation;
-        scan(0, slot -> {
+        scan(0, Long.MAX_VALUE, slot -> {
             if (size % BLOCK == 0) {
                 blockStarts.add(slot.position());
             }
@@ -38,11 +38,11 @@ final class StoredSlots extends AbstractList<Slot> implements RandomAccess {
         });
     }
 
-    private void scan(long from, Predicate<Slot> visitor) {
+    private void scan(long from, long to, Predicate<Slot> visitor) {
         thread.scan(
                 StoreTables.SLOTS,
                 new At(generation, from),
-                new At(generation, Long.MAX_VALUE),
+                new At(generation, to),
                 (key, slot) -> slot.outline() == null || visitor.test(slot));
     }
 
@@ -51,7 +51,13 @@ final class StoredSlots extends AbstractList<Slot> implements RandomAccess {
         List<Slot> block = held.get(index / BLOCK);
         if (block == null) {
             var read = new ArrayList<Slot>(BLOCK);
-            scan(blockStarts.get(index / BLOCK), slot -> read.add(slot) && read.size() < BLOCK);
+            int next = index / BLOCK + 1;
+            // Kafka copies all uncommitted rows within a scan's bounds before it gives the first, so they are kept
+            // tight.
+            scan(
+                    blockStarts.get(next - 1),
+                    next < blockStarts.size() ? blockStarts.get(next) - 1 : Long.MAX_VALUE,
+                    read::add);
             held.remove(held.keySet().iterator().next());
             held.put(index / BLOCK, read);
             block = read;
