@@ -35,7 +35,7 @@ class ArchitectureTest {
             Map.entry("Lucene", "org.apache.lucene.."),
             Map.entry("Commonmark", "org.commonmark.."),
             Map.entry("Micrometer", "io.micrometer.."),
-            Map.entry("Javalin", "io.javalin.. org.eclipse.jetty.."),
+            Map.entry("Javalin", "io.javalin.. org.eclipse.jetty.. jakarta.servlet.."),
             Map.entry("Picocli", "picocli.."),
             Map.entry("Slf4j", "org.slf4j.."));
 
@@ -62,10 +62,10 @@ class ArchitectureTest {
             ingest.ship      | records records.avro rules.rollout rules.snapshot ingest.files kafka Jackson Kafka
             client           | records records.avro rules rules.rollout rules.snapshot rules.turn rules.merge streams.engine \
                                ingest.files ingest.ship read.input read.mirror kafka Jackson Kafka Jna Slf4j
-            read.search      | records client read.format Jackson Kafka Lucene
+            read.search      | records client read.mirror read.format Jackson Kafka Lucene Slf4j
             ops              | records records.avro rules rules.rollout streams.engine streams.topology ingest.files \
                                ingest.ship read.input read.offline read.format client kafka Jackson Kafka Micrometer Slf4j
-            server           | client read.format read.search ops Jackson Javalin Slf4j
+            server           | client read.mirror read.format read.search ops Jackson Javalin Slf4j
             cli              | records records.avro rules streams.topology ingest.files ingest.ship read.offline read.format \
                                read.input read.search client kafka kafka.embedded ops server Jackson Kafka Picocli Slf4j
             """.lines()

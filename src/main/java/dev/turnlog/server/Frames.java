@@ -2,14 +2,14 @@ package dev.turnlog.server;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.turnlog.model.Conversation;
-import dev.turnlog.model.HistoryEntry;
-import dev.turnlog.model.HistoryMessage;
 import dev.turnlog.model.HistoryThread;
-import dev.turnlog.model.MessagePage;
 import dev.turnlog.model.ThreadStatus;
 import dev.turnlog.model.View;
 import dev.turnlog.read.format.JsonFormat;
+import dev.turnlog.read.mirror.StoredConversation;
+import dev.turnlog.read.mirror.StoredConversation.Item;
+import dev.turnlog.read.mirror.StoredConversation.ItemPage;
+import dev.turnlog.read.mirror.Unread;
 import dev.turnlog.support.Json;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -31,21 +31,14 @@ final class Frames {
     final boolean notes;
     private final boolean html;
 
-    /** A frame, the cursor of the next page, and how many chunks are to follow unasked. */
-    static final class Slice {
-        final byte[] frame;
-        final @Nullable String older;
-        final int remaining;
-
-        Slice(byte[] frame, @Nullable String older, int remaining) {
-            this.frame = frame;
-            this.older = older;
-            this.remaining = remaining;
+    /** A frame that has room and is yet to be written, the cursor of the next page, and how many chunks are to follow unasked. */
+    record Slice(JsonObjects.Fields frame, @Nullable String older, int remaining) {
+        static Slice alone(JsonObjects.Fields frame) {
+            return new Slice(frame, null, 0);
         }
     }
 
     Frames(String sessionId, String threadId, View view, boolean notes, boolean html) {
-
         this.sessionId = sessionId;
         this.threadId = threadId;
         this.view = view;
@@ -58,15 +51,18 @@ final class Frames {
     }
 
     /** A {@code session_info} or {@code resume_session_result}. At most {@code chunks} chunks follow it. */
-    Slice first(String type, Conversation conversation, int chunks, JsonNode requestId) {
-        MessagePage page = conversation.page(view, null, FIRST_PAGE, notes);
-        HistoryThread thread = conversation.thread();
+    Slice first(String type, StoredConversation conversation, Capacity.Place place, int chunks, JsonNode requestId) {
+        ItemPage page = conversation.items(view, null, FIRST_PAGE, notes);
+        JsonObjects.Fields messages = JsonObjects.messages(page.items(), place);
+        Unread<HistoryThread> head = place.admit(conversation.head());
         int total = conversation.count(view);
         int before = Math.max(0, total - FIRST_PAGE);
         int remaining = Math.min(chunks, chunksFor(before));
         return new Slice(
-                object((format, json) -> {
+                (format, json) -> {
                     start(format, json, type, page, before, total, remaining, requestId);
+                    messages.write(format, json);
+                    HistoryThread thread = head.load();
                     format.fields(
                             "title",
                             thread.title(),
@@ -85,27 +81,37 @@ final class Frames {
                     json.writeBooleanField("isRunning", thread.status() == ThreadStatus.RUNNING);
                     json.writeNumberField("totalCost", 0);
                     format.usage("totalUsage", thread.usage());
-                    head(format, json, conversation);
-                }),
+                    head(format, json, thread, total);
+                },
                 page.older(),
                 remaining);
     }
 
     /** The chunk before a cursor. At most {@code chunks} more follow it. */
-    Slice chunk(Conversation conversation, @Nullable String cursor, int size, int chunks, JsonNode requestId) {
-        MessagePage page = conversation.page(view, cursor, size, notes);
+    Slice chunk(
+            StoredConversation conversation,
+            Capacity.Place place,
+            @Nullable String cursor,
+            int size,
+            int chunks,
+            JsonNode requestId) {
+        ItemPage page = conversation.items(view, cursor, size, notes);
+        JsonObjects.Fields messages = JsonObjects.messages(page.items(), place);
         List<String> ids = conversation.ids(view);
         int before = page.older() == null
                 ? 0
-                : page.entries().stream()
-                        .filter(HistoryMessage.class::isInstance)
+                : page.items().stream()
+                        .filter(Item::isMessage)
                         .findFirst()
-                        .map(m -> ids.indexOf(m.id()))
+                        .map(item -> ids.indexOf(item.id()))
                         .orElse(0);
+        int total = ids.size();
         int remaining = Math.min(chunks, chunksFor(before));
         return new Slice(
-                object((format, json) ->
-                        start(format, json, "session_history_chunk", page, before, ids.size(), remaining, requestId)),
+                (format, json) -> {
+                    start(format, json, "session_history_chunk", page, before, total, remaining, requestId);
+                    messages.write(format, json);
+                },
                 page.older(),
                 remaining);
     }
@@ -114,7 +120,7 @@ final class Frames {
             JsonFormat format,
             JsonGenerator json,
             String type,
-            MessagePage page,
+            ItemPage page,
             int before,
             int total,
             int remaining,
@@ -125,7 +131,6 @@ final class Frames {
             json.writeFieldName("requestId");
             Json.write(requestId, json);
         }
-        format.entries("messages", page.entries());
         json.writeNumberField("remaining", remaining);
         json.writeNumberField("historyTotal", total);
         json.writeNumberField("historyBuffered", total - before);
@@ -135,33 +140,44 @@ final class Frames {
     }
 
     /** The messages and notes with these ids as they are now, and the ids of those that are gone. */
-    byte[] update(Conversation conversation, Set<String> messageIds, Set<String> noteIds) {
-        var changed = new ArrayList<HistoryEntry>();
+    Slice update(StoredConversation conversation, Capacity.Place place, Set<String> messageIds, Set<String> noteIds) {
+        var changed = new ArrayList<Item>();
         var removed = new ArrayList<String>();
         var removedNotes = new ArrayList<String>();
-        messageIds.forEach(id -> conversation.message(view, id).ifPresentOrElse(changed::add, () -> removed.add(id)));
-        changed.sort(Comparator.comparing(
-                HistoryMessage.class::cast,
-                Comparator.comparing(HistoryMessage::source).thenComparingLong(HistoryMessage::position)));
-        noteIds.forEach(id -> conversation.note(id).ifPresentOrElse(changed::add, () -> removedNotes.add(id)));
-        return object((format, json) -> {
+        messageIds.forEach(
+                id -> conversation.messageItem(view, id).ifPresentOrElse(changed::add, () -> removed.add(id)));
+        changed.sort(Comparator.comparing(Item::source).thenComparingLong(Item::position));
+        noteIds.forEach(id -> conversation.noteItem(id).ifPresentOrElse(changed::add, () -> removedNotes.add(id)));
+        JsonObjects.Fields messages = JsonObjects.messages(changed, place);
+        Unread<HistoryThread> head = place.admit(conversation.head());
+        return Slice.alone((format, json) -> {
             format.fields("type", "history_update", "sessionId", sessionId);
-            format.entries("messages", changed);
+            messages.write(format, json);
             json.writeFieldName("removed");
             json.writeArray(removed.toArray(String[]::new), 0, removed.size());
             json.writeFieldName("removedNotes");
             json.writeArray(removedNotes.toArray(String[]::new), 0, removedNotes.size());
-            head(format, json, conversation);
+            head(format, json, head.load(), conversation.count(view));
         });
     }
 
-    private void head(JsonFormat format, JsonGenerator json, Conversation conversation) throws IOException {
-        json.writeFieldName("thread");
-        format.thread(conversation.thread(), conversation.count(view), true);
+    /** A {@code thread_update}, for a client that watches the list of threads. */
+    static Slice threadUpdate(StoredConversation conversation, Capacity.Place place) {
+        HistoryThread thread = place.admit(conversation.head()).load();
+        return Slice.alone((format, json) -> {
+            format.fields("type", "thread_update", "threadId", thread.threadId());
+            head(format, json, thread, thread.messageCount());
+        });
     }
 
-    private byte[] object(JsonObjects.Fields fields) {
-        return JsonObjects.of(new SocketMessages(new CutPayloads(view), html), fields);
+    private static void head(JsonFormat format, JsonGenerator json, HistoryThread thread, int messageCount)
+            throws IOException {
+        json.writeFieldName("thread");
+        format.thread(thread, messageCount, true);
+    }
+
+    JsonFormat.Variant variant() {
+        return new SocketMessages(new CutPayloads(view), html);
     }
 
     static int chunksFor(int messages) {

@@ -2,10 +2,12 @@ package dev.turnlog.server;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.turnlog.read.format.JsonFormat;
-import java.io.ByteArrayOutputStream;
+import dev.turnlog.read.mirror.StoredConversation.Item;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.util.List;
 
-/** Makes the bytes of an answer or a frame. */
+/** Writes an answer or a frame as it is read, so that none is ever whole in memory. */
 final class JsonObjects {
     private JsonObjects() {}
 
@@ -14,10 +16,20 @@ final class JsonObjects {
         void write(JsonFormat format, JsonGenerator json) throws IOException;
     }
 
-    static byte[] of(JsonFormat.Variant variant, Fields fields) {
-        var bytes = new ByteArrayOutputStream();
-        var format = new JsonFormat(bytes, variant);
+    static void write(OutputStream out, JsonFormat.Variant variant, Fields fields) {
+        var format = new JsonFormat(out, variant);
         format.object(json -> fields.write(format, json));
-        return bytes.toByteArray();
+    }
+
+    /** Makes room for the messages now, while a refusal is still possible. The result loads and writes one at a time. */
+    static Fields messages(List<Item> items, Capacity.Place place) {
+        items.forEach(item -> place.admit(item.entry()));
+        return (format, json) -> {
+            json.writeArrayFieldStart("messages");
+            for (Item item : items) {
+                format.entry(item.entry().load());
+            }
+            json.writeEndArray();
+        };
     }
 }

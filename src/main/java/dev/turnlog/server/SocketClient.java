@@ -1,11 +1,7 @@
 package dev.turnlog.server;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
-import dev.turnlog.model.Conversation;
-import dev.turnlog.model.HistoryThread;
 import dev.turnlog.model.View;
 import dev.turnlog.read.format.JsonFormat;
 import dev.turnlog.read.search.HistoryCache;
@@ -15,18 +11,12 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import org.eclipse.jetty.websocket.api.Callback;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** Serves one socket on a thread of its own, so that a slow client holds nobody up. */
 final class SocketClient implements Runnable {
-    /** A client that takes this long over one frame is disconnected, and can resume. */
-    private static final Duration SLOW = Duration.ofSeconds(10);
-
     private static final Duration TICK = Duration.ofSeconds(10);
     private static final int MAX_CHUNK = 200;
     private static final int PUSH_BYTES_PER_MILLI = 2000;
@@ -34,13 +24,15 @@ final class SocketClient implements Runnable {
     final Mailbox mailbox = new Mailbox();
     private final org.eclipse.jetty.websocket.api.Session socket;
     private final HistoryCache cache;
+    private final FrameSender sender;
     private final Access access;
     private final Instant opened = Instant.now();
     private boolean authorized;
     private @Nullable Frames frames;
     private int chunksWanted;
 
-    SocketClient(org.eclipse.jetty.websocket.api.Session socket, HistoryCache cache, Access access) {
+    SocketClient(org.eclipse.jetty.websocket.api.Session socket, HistoryCache cache, Capacity capacity, Access access) {
+        this.sender = new FrameSender(socket, cache, capacity);
         this.socket = socket;
         this.cache = cache;
         this.access = access;
@@ -65,22 +57,21 @@ final class SocketClient implements Runnable {
                     socket.close(1008, "no token", Callback.NOOP);
                 }
             }
-        } catch (IOException | InterruptedException | ExecutionException | TimeoutException gone) {
+        } catch (FrameStream.Gone | InterruptedException gone) {
             socket.disconnect();
-        } catch (RuntimeException e) {
+        } catch (IOException | RuntimeException | Error e) {
             LoggerFactory.getLogger(SocketClient.class).error("a socket failed", e);
             socket.disconnect();
         }
     }
 
-    private void answer(JsonNode request)
-            throws IOException, InterruptedException, ExecutionException, TimeoutException {
+    private void answer(JsonNode request) throws IOException, InterruptedException {
         String type = request.path("type").asText();
         if (type.equals("auth") || !authorized) {
             authorized = type.equals("auth")
                     && access.allowsToken(request.path(request.has("token") ? "token" : "password")
                             .textValue());
-            send(Json.object().put("type", "auth_result").put("success", authorized));
+            sender.send(Json.object().put("type", "auth_result").put("success", authorized));
             if (!authorized) {
                 mailbox.close();
                 socket.close(1008, "wrong token", Callback.NOOP);
@@ -94,17 +85,19 @@ final class SocketClient implements Runnable {
                 case "load_session_history_chunk" -> older(request);
                 case "watch_threads" -> {
                     mailbox.watchThreads();
-                    send(Json.object().put("type", "threads_changed"));
+                    sender.send(Json.object().put("type", "threads_changed"));
                 }
                 default -> throw new IllegalArgumentException("a frame is a JSON object of a known type");
             }
         } catch (IllegalArgumentException e) {
-            send(Json.object().put("type", "error").put("code", "bad_request").put("message", e.getMessage()));
+            sender.send(Json.object()
+                    .put("type", "error")
+                    .put("code", "bad_request")
+                    .put("message", e.getMessage()));
         }
     }
 
-    private void subscribe(String type, JsonNode request)
-            throws IOException, InterruptedException, ExecutionException, TimeoutException {
+    private void subscribe(String type, JsonNode request) throws IOException, InterruptedException {
         awaitReady();
         String sessionId = request.path("sessionId").asText();
         View view = request.path("view").asText().equals("native") ? View.NATIVE : View.CANONICAL;
@@ -131,44 +124,44 @@ final class SocketClient implements Runnable {
                 : cache.threads().threadOfSession(sessionId).orElse(sessionId);
     }
 
-    private void load(String type, Frames of, JsonNode requestId)
-            throws InterruptedException, ExecutionException, TimeoutException {
+    private void load(String type, Frames of, JsonNode requestId) throws IOException, InterruptedException {
         mailbox.subscribe(of);
-        Frames.Slice slice = cache.read(
-                        of.threadId, conversation -> of.first(type, conversation, chunksWanted, requestId))
-                .orElse(null);
-        while (slice != null) {
-            send(slice.frame);
-            Frames.Slice last = slice;
-            if (last.remaining == 0) {
+        Optional<FrameSender.Sent> sent = sender.send(
+                of.threadId,
+                of.variant(),
+                (conversation, place) -> of.first(type, conversation, place, chunksWanted, requestId));
+        while (sent.isPresent()) {
+            FrameSender.Sent last = sent.get();
+            if (last.remaining() == 0) {
                 return;
             }
-            slice = cache.read(
-                            of.threadId,
-                            conversation ->
-                                    of.chunk(conversation, last.older, Frames.CHUNK, last.remaining - 1, requestId))
-                    .orElse(null);
+            sent = sender.send(
+                    of.threadId,
+                    of.variant(),
+                    (conversation, place) ->
+                            of.chunk(conversation, place, last.older(), Frames.CHUNK, last.remaining() - 1, requestId));
         }
-        send(Json.object()
+        sender.send(Json.object()
                 .put("type", "error")
                 .put("code", "not_found")
                 .put("sessionId", of.sessionId)
                 .put("message", "no such session or thread"));
     }
 
-    private void older(JsonNode request) throws InterruptedException, ExecutionException, TimeoutException {
+    private void older(JsonNode request) throws IOException, InterruptedException {
         Frames of = frames;
         if (of == null || !of.sessionId.equals(request.path("sessionId").asText())) {
             throw new IllegalArgumentException("load the session first");
         }
         int size = Math.max(1, Math.min(MAX_CHUNK, request.path("size").asInt(Frames.CHUNK)));
-        Optional<Frames.Slice> slice = cache.read(of.threadId, conversation -> {
+        Optional<FrameSender.Sent> sent = sender.send(of.threadId, of.variant(), (conversation, place) -> {
             String cursor = request.path("before").textValue();
             // cc-web-enhance asks by the index of the oldest message that it holds.
             int held =
                     conversation.count(of.view) - request.path("historyCursor").asInt(Integer.MAX_VALUE);
             return of.chunk(
                     conversation,
+                    place,
                     cursor != null || held <= 0
                             ? cursor
                             : conversation.cursorAt(
@@ -178,14 +171,12 @@ final class SocketClient implements Runnable {
                     0,
                     request.path("requestId"));
         });
-        if (slice.isPresent()) {
+        if (sent.isPresent()) {
             chunksWanted = (int) Math.min(Integer.MAX_VALUE, (long) chunksWanted + Frames.chunksFor(size));
-            send(slice.get().frame);
         }
     }
 
-    private void push(Mailbox.Mail mail)
-            throws IOException, InterruptedException, ExecutionException, TimeoutException {
+    private void push(Mailbox.Mail mail) throws IOException, InterruptedException {
         Frames of = frames;
         String claimant = of != null && mail.claimed ? threadOf(of.sessionId) : null;
         if (of != null && claimant != null && !claimant.equals(of.threadId)) {
@@ -199,41 +190,26 @@ final class SocketClient implements Runnable {
             pushUpdate(of, mail);
         }
         if (mail.reloadThreads) {
-            send(Json.object().put("type", "threads_changed"));
+            sender.send(Json.object().put("type", "threads_changed"));
             return;
         }
 
         for (String threadId : mail.threads) {
-            Optional<HistoryThread> thread = cache.read(threadId, Conversation::thread);
-            send(JsonObjects.of(JsonFormat.Variant.EXPORT, (format, json) -> {
-                format.fields("type", thread.isPresent() ? "thread_update" : "thread_removed", "threadId", threadId);
-                if (thread.isPresent()) {
-                    json.writeFieldName("thread");
-                    format.thread(thread.get(), thread.get().messageCount(), true);
-                }
-            }));
+            if (sender.send(threadId, JsonFormat.Variant.EXPORT, Frames::threadUpdate)
+                    .isEmpty()) {
+                sender.send(Json.object().put("type", "thread_removed").put("threadId", threadId));
+            }
         }
     }
 
     /** A message is pushed whole, so a long turn's lines are gathered for longer. */
-    private void pushUpdate(Frames of, Mailbox.Mail mail)
-            throws InterruptedException, ExecutionException, TimeoutException {
-        Optional<byte[]> update =
-                cache.read(of.threadId, conversation -> of.update(conversation, mail.messages, mail.notes));
-        if (update.isPresent()) {
-            send(update.get());
-            Thread.sleep(Math.min(SLOW.toMillis(), update.get().length / PUSH_BYTES_PER_MILLI));
+    private void pushUpdate(Frames of, Mailbox.Mail mail) throws IOException, InterruptedException {
+        Optional<FrameSender.Sent> sent = sender.send(
+                of.threadId,
+                of.variant(),
+                (conversation, place) -> of.update(conversation, place, mail.messages, mail.notes));
+        if (sent.isPresent()) {
+            Thread.sleep(Math.min(TICK.toMillis(), sent.get().bytes() / PUSH_BYTES_PER_MILLI));
         }
-    }
-
-    private void send(JsonNode frame) throws InterruptedException, ExecutionException, TimeoutException {
-        send(Json.text(frame).getBytes(UTF_8));
-    }
-
-    private void send(byte[] frame) throws InterruptedException, ExecutionException, TimeoutException {
-        var sent = new Callback.Completable();
-        socket.sendText(new String(frame, UTF_8), sent);
-        // A large frame gets more time: a second for each megabyte.
-        sent.get(SLOW.toSeconds() + (frame.length >> 20), TimeUnit.SECONDS);
     }
 }

@@ -11,10 +11,12 @@ final class Sockets {
     private static final int CLIENTS = 256;
 
     private final HistoryCache cache;
+    private final Capacity capacity;
     private final Access access;
     private final Map<String, SocketClient> clients = new ConcurrentHashMap<>();
 
-    Sockets(HistoryCache cache, Access access) {
+    Sockets(HistoryCache cache, Capacity capacity, Access access) {
+        this.capacity = capacity;
         this.cache = cache;
         this.access = access;
         cache.listen(change -> clients.values().forEach(client -> client.mailbox.changed(change)));
@@ -26,7 +28,7 @@ final class Sockets {
                 context.closeSession(1013, "too many clients");
                 return;
             }
-            var client = new SocketClient(context.session, cache, access);
+            var client = new SocketClient(context.session, cache, capacity, access);
             clients.put(context.sessionId(), client);
             var thread = new Thread(client, "turnlog-socket");
             thread.setDaemon(true);

@@ -22,6 +22,9 @@ import java.io.InputStream;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.TimeoutException;
+import org.eclipse.jetty.ee10.servlet.ServletContextRequest;
+import org.eclipse.jetty.io.EofException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -35,11 +38,17 @@ public final class WebServer implements AutoCloseable {
     private static final int REQUEST_BYTES = 16 << 10;
 
     private final Access access;
+    private final Capacity capacity;
     private final boolean hasViewer;
     private final Javalin javalin;
 
     public WebServer(Access access, @Nullable HistoryCache cache, Metrics metrics) {
+        this(access, cache, metrics, Capacity.ofHeap());
+    }
+
+    WebServer(Access access, @Nullable HistoryCache cache, Metrics metrics, Capacity capacity) {
         this.access = access;
+        this.capacity = capacity;
         this.hasViewer = cache != null;
         this.javalin = Javalin.create(config -> {
             config.startup.showJavalinBanner = false;
@@ -70,8 +79,11 @@ public final class WebServer implements AutoCloseable {
                 (e, context) -> error(context, e.getStatus(), String.valueOf(e.getMessage())));
         routes.exception(
                 IllegalArgumentException.class, (e, context) -> error(context, 400, String.valueOf(e.getMessage())));
+        routes.exception(Capacity.Full.class, (e, context) -> error(context, 503, String.valueOf(e.getMessage())));
         routes.exception(Exception.class, (e, context) -> {
-            LoggerFactory.getLogger(WebServer.class).error("a request failed", e);
+            if (!isClientGone(e)) {
+                LoggerFactory.getLogger(WebServer.class).error("a request failed", e);
+            }
             error(context, 500, "the server failed; its log has the cause");
         });
         routes.get("/healthz", context -> {
@@ -89,7 +101,7 @@ public final class WebServer implements AutoCloseable {
                         .contentType("text/plain; version=0.0.4; charset=utf-8")
                         .result(metrics.scrape()));
         if (cache != null) {
-            new Api(cache)
+            new Api(cache, capacity)
                     .routes()
                     .forEach((path, handler) -> routes.get(path, context -> {
                         authorized(context);
@@ -102,7 +114,7 @@ public final class WebServer implements AutoCloseable {
             routes.get("/", context -> viewerFile(context, "index.html"));
             routes.get("/viewer/{file}", context -> viewerFile(context, context.pathParam("file")));
             routes.wsBeforeUpgrade(this::guard);
-            routes.ws("/ws", new Sockets(cache, access)::configure);
+            routes.ws("/ws", new Sockets(cache, capacity, access)::configure);
         }
     }
 
@@ -146,7 +158,26 @@ public final class WebServer implements AutoCloseable {
         }
     }
 
+    /** Jetty reports a closed connection and one that took nothing for too long in these two ways. */
+    private static boolean isClientGone(@Nullable Throwable failure) {
+        return failure != null
+                && (failure instanceof EofException
+                        || failure instanceof TimeoutException
+                        || isClientGone(failure.getCause()));
+    }
+
     private static void error(Context context, int status, String message) {
+        if (context.res().isCommitted()) {
+            // Its status has gone out, so only a broken connection can tell the client that the answer is not whole.
+            ServletContextRequest.getServletContextRequest(context.req())
+                    .getServletChannel()
+                    .abort(new IOException(message));
+            return;
+        }
+        context.res().resetBuffer();
+        if (status == 503) {
+            context.header("Retry-After", "1");
+        }
         Api.send(context.status(status), Json.object().put("error", message));
     }
 

@@ -38,10 +38,13 @@ import org.junit.jupiter.api.io.TempDir;
 /** A server on a real broker, and ways to ask it. */
 abstract class Served {
     static final String TOKEN = "0123456789abcdef";
+    static final int PLACES = 4;
+    static final long RESERVE = 8 << 20;
 
     final HttpClient http =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
     final Script rollout = Script.legacy(1);
+    final Capacity capacity = new Capacity(PLACES, RESERVE);
     Pipeline pipeline;
     HistoryCache cache;
     WebServer server;
@@ -61,7 +64,8 @@ abstract class Served {
         server = new WebServer(
                 new Access(InetAddress.getLoopbackAddress(), 0, TOKEN, Set.of("history.example")),
                 cache,
-                new Metrics().processor(pipeline.processing).totals(pipeline.cluster));
+                new Metrics().processor(pipeline.processing).totals(pipeline.cluster),
+                capacity);
     }
 
     @AfterEach
@@ -141,6 +145,10 @@ abstract class Served {
         JsonNode ask(String frame) throws InterruptedException {
             socket.sendText(Script.json(frame).toString(), true).join();
             return next();
+        }
+
+        boolean hasNext() {
+            return !frames.isEmpty();
         }
 
         JsonNode next() throws InterruptedException {

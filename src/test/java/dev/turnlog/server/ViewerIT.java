@@ -6,6 +6,7 @@ import com.microsoft.playwright.Browser;
 import com.microsoft.playwright.BrowserType;
 import com.microsoft.playwright.Page;
 import com.microsoft.playwright.Playwright;
+import com.microsoft.playwright.Route;
 import com.microsoft.playwright.WebSocketRoute;
 import dev.turnlog.testing.Launcher;
 import dev.turnlog.testing.Saved;
@@ -110,6 +111,28 @@ class ViewerIT {
     private void expect(String... texts) {
         Wait.untilAsserted(() -> assertThat(page.locator(".message").count()).isEqualTo(texts.length));
         Wait.untilAsserted(() -> assertThat(bubbles()).containsExactly(texts));
+    }
+
+    @Test
+    void aRequestThatTheServerIsTooBusyForIsMadeAgain() {
+        var asked = new HashSet<String>();
+        page.route(address -> address.contains("/api/"), route -> {
+            if (asked.add(route.request().url())) {
+                route.fulfill(new Route.FulfillOptions()
+                        .setStatus(503)
+                        .setHeaders(Map.of("Retry-After", "1"))
+                        .setBody("{}"));
+            } else {
+                route.resume();
+            }
+        });
+        Script rollout = Script.legacy(77).turns("busy");
+        rollout.write(folder);
+        page.navigate(url + "/");
+        Wait.untilAsserted(
+                () -> assertThat(page.locator("a[href*='" + rollout.id + "']").count())
+                        .isPositive());
+        assertThat(asked).isNotEmpty();
     }
 
     @Test

@@ -92,14 +92,6 @@ public final class JsonFormat {
         });
     }
 
-    public void entries(String field, List<? extends HistoryEntry> entries) throws IOException {
-        json.writeArrayFieldStart(field);
-        for (HistoryEntry entry : entries) {
-            entry(entry);
-        }
-        json.writeEndArray();
-    }
-
     /** A thread's line, then a line for each message. */
     public void conversation(Conversation conversation, View view, boolean notes, boolean provenance) {
         line(unused -> thread(conversation.thread(), conversation.count(view), provenance));

@@ -19,6 +19,7 @@ import dev.turnlog.records.avro.Codec;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.List;
 import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -40,20 +41,42 @@ public final class ContentResolver {
         var payloads = new ArrayList<@Nullable Payload>();
         payloads.add(entry.body().previous());
         payloads.add(entry instanceof Message message ? message.origin() : null);
-        for (Part part : entry.body().parts()) {
-            if (part instanceof Part.Text text) {
-                payloads.add(text.text());
-            } else if (part instanceof Part.Reasoning reasoning) {
-                payloads.add(reasoning.text());
-            } else if (part instanceof Part.Image image) {
-                Collections.addAll(payloads, image.data(), image.path());
-            } else if (part instanceof Part.Tool tool) {
-                Collections.addAll(payloads, tool.input(), tool.output());
-            } else if (part instanceof Part.Result result) {
-                payloads.add(result.output());
-            }
-        }
+        entry.body().parts().forEach(part -> addPayloads(part, payloads));
         return payloads.stream();
+    }
+
+    private static void addPayloads(Part part, List<@Nullable Payload> payloads) {
+        if (part instanceof Part.Text text) {
+            payloads.add(text.text());
+        } else if (part instanceof Part.Reasoning reasoning) {
+            payloads.add(reasoning.text());
+        } else if (part instanceof Part.Image image) {
+            Collections.addAll(payloads, image.data(), image.path());
+        } else if (part instanceof Part.Tool tool) {
+            Collections.addAll(payloads, tool.input(), tool.output());
+        } else if (part instanceof Part.Result result) {
+            payloads.add(result.output());
+        }
+    }
+
+    static long size(@Nullable Payload payload) {
+        return payload == null ? 0 : payload instanceof Payload.Blob blob ? blob.size() : payload.weight();
+    }
+
+    /** The bytes that loading a part reads. An image's own bytes are not among them. */
+    static long size(Part part) {
+        if (part instanceof Part.Image image) {
+            return image.weight() + size(image.path());
+        }
+        var payloads = new ArrayList<@Nullable Payload>();
+        addPayloads(part, payloads);
+        return payloads.stream().mapToLong(ContentResolver::size).sum();
+    }
+
+    /** The most stored bytes that are in memory at one time while an entry is read part by part. */
+    long peakBytes(Entry entry) {
+        return new FoldedParts(entry.body(), this).peakBytes()
+                + size(entry instanceof Message message ? message.origin() : null);
     }
 
     byte[] bytes(Payload.Blob blob) {

@@ -38,7 +38,7 @@ final class FoldedParts extends AbstractList<MessagePart> {
     /** Locates a part by its page, counted back from the newest, and its index on that page. */
     private record Ref(int page, int index) {}
 
-    private record Folded(Ref ref, boolean text, List<Folded> attached) {}
+    private record Folded(Ref ref, boolean text, long bytes, List<Folded> attached) {}
 
     FoldedParts(Page newest, ContentResolver resolver) {
         this.newest = newest;
@@ -79,7 +79,11 @@ final class FoldedParts extends AbstractList<MessagePart> {
             List<Part> parts = page(page).parts();
             for (int index = 0; index < parts.size(); index++) {
                 Part part = parts.get(index);
-                var item = new Folded(new Ref(page, index), part instanceof Part.Text, new ArrayList<>(0));
+                var item = new Folded(
+                        new Ref(page, index),
+                        part instanceof Part.Text,
+                        ContentResolver.size(part),
+                        new ArrayList<>(0));
                 Folded owner = null;
                 if (part instanceof Part.Tool tool) {
                     owner = calls.get(tool.parentCallId());
@@ -106,6 +110,17 @@ final class FoldedParts extends AbstractList<MessagePart> {
                 .filter(Folded::text)
                 .map(item -> resolver.text(((Part.Text) part(item.ref())).text()))
                 .collect(Collectors.joining(Message.JOINT));
+    }
+
+    /** The whole text is held throughout. Beside it stands one part at a time, with all that is nested under it. */
+    long peakBytes() {
+        return folded().stream().filter(Folded::text).mapToLong(Folded::bytes).sum()
+                + folded().stream().mapToLong(FoldedParts::nestedBytes).max().orElse(0);
+    }
+
+    private static long nestedBytes(Folded item) {
+        return item.bytes()
+                + item.attached().stream().mapToLong(FoldedParts::nestedBytes).sum();
     }
 
     @Override

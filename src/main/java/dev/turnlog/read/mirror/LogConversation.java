@@ -24,6 +24,7 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.util.Base64;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
@@ -35,21 +36,25 @@ import org.jspecify.annotations.Nullable;
 /**
  * A {@link Conversation} that reads the settled records of a {@link ThreadLog}, and so shows its last whole version.
  */
-final class LogConversation implements Conversation {
+final class LogConversation implements StoredConversation {
     private static final Pattern CURSOR = Pattern.compile("([0-2])\\.(\\d{1,18})\\.([\\w-]*)");
 
     private static final int SNAPSHOT_SECTION = 1;
 
+    /** A map's node and its slot. The index entries themselves are shared between versions. */
+    private static final int INDEX_BYTES_PER_RECORD = 48;
+
     private final SettledVersion version;
     private final FileChannel in;
     private final ContentResolver resolver;
-    private final HistoryThread thread;
+    private final ThreadHead head;
+    private @Nullable HistoryThread thread;
 
     LogConversation(SettledVersion version, FileChannel in) {
         this.version = version;
         this.in = in;
         this.resolver = new ContentResolver((sha256, chunk) -> value(LogEntry.contentKey(sha256, chunk)));
-        this.thread = resolver.thread(Codec.decode(value(LogEntry.HEAD), ThreadHead.class));
+        this.head = Codec.decode(value(LogEntry.HEAD), ThreadHead.class);
     }
 
     private byte[] value(String key) {
@@ -71,12 +76,53 @@ final class LogConversation implements Conversation {
 
     @Override
     public HistoryThread thread() {
+        if (thread == null) {
+            thread = resolver.thread(head);
+        }
         return thread;
     }
 
     @Override
+    public long indexBytes() {
+        return (long) INDEX_BYTES_PER_RECORD * version.records.size();
+    }
+
+    @Override
+    public Unread<HistoryThread> head() {
+        return new Unread<>(
+                ContentResolver.payloads(head).mapToLong(ContentResolver::size).sum(), () -> resolver.thread(head));
+    }
+
+    @Override
+    public @Nullable String title() {
+        return resolver.optionalText(head.title());
+    }
+
+    private Item item(LogEntry record, View view) {
+        // A record that refers to no content holds the whole of its message.
+        long bytes = record.length()
+                + (record.needs().isEmpty() ? 0 : resolver.peakBytes(Codec.decode(value(record.key()), Entry.class)));
+        return new Item(
+                record.id(),
+                record.isMessage(),
+                view == View.NATIVE ? Source.NATIVE : record.source(),
+                record.position(),
+                new Unread<>(bytes, () -> entry(record, view)));
+    }
+
+    @Override
+    public Optional<Item> messageItem(View view, String id) {
+        return record(view, id).map(record -> item(record, view));
+    }
+
+    @Override
+    public Optional<Item> noteItem(String id) {
+        return noteRecord(id).map(record -> item(record, View.NATIVE));
+    }
+
+    @Override
     public int count(View view) {
-        return view == View.CANONICAL ? thread.messageCount() : ids(view).size();
+        return view == View.CANONICAL ? head.messageCount() : ids(view).size();
     }
 
     @Override
@@ -118,12 +164,31 @@ final class LogConversation implements Conversation {
 
     @Override
     public Optional<HistoryNote> note(String id) {
-        return Optional.ofNullable(version.records.get(LogEntry.key(Topic.SET_ASIDE, Keys.suffix(id, true))))
-                .map(record -> (HistoryNote) entry(record, View.NATIVE));
+        return noteRecord(id).map(record -> (HistoryNote) entry(record, View.NATIVE));
+    }
+
+    private Optional<LogEntry> noteRecord(String id) {
+        return Optional.ofNullable(version.records.get(LogEntry.key(Topic.SET_ASIDE, Keys.suffix(id, true))));
     }
 
     @Override
     public MessagePage page(View view, @Nullable String before, int size, boolean notes) {
+        RecordPage page = records(view, before, size, notes);
+        return new MessagePage(
+                page.records().stream().map(record -> entry(record, view)).toList(), page.older());
+    }
+
+    @Override
+    public ItemPage items(View view, @Nullable String before, int size, boolean notes) {
+        RecordPage page = records(view, before, size, notes);
+        return new ItemPage(
+                page.records().stream().map(record -> item(record, view)).toList(), page.older());
+    }
+
+    private record RecordPage(
+            List<LogEntry> records, @Nullable String older) {}
+
+    private RecordPage records(View view, @Nullable String before, int size, boolean notes) {
         if (size < 1) {
             throw new IllegalArgumentException("a page holds at least one message");
         }
@@ -134,11 +199,10 @@ final class LogConversation implements Conversation {
             taken += order.get(--start).isMessage() ? 1 : 0;
         }
         boolean first = order.subList(0, start).stream().noneMatch(LogEntry::isMessage);
-        List<HistoryEntry> entries = order.subList(first ? 0 : start, end).stream()
+        List<LogEntry> records = order.subList(first ? 0 : start, end).stream()
                 .filter(record -> notes || record.isMessage())
-                .map(record -> entry(record, view))
                 .toList();
-        return new MessagePage(entries, first ? null : cursor(order.get(start), view));
+        return new RecordPage(records, first ? null : cursor(order.get(start), view));
     }
 
     @Override
@@ -194,11 +258,23 @@ final class LogConversation implements Conversation {
     @Override
     public Optional<byte[]> image(String sha256) {
         var bytes = new ByteArrayOutputStream();
-        for (int chunk = 0; version.records.containsKey(LogEntry.contentKey(sha256, chunk)); chunk++) {
-            ByteBuffer piece = Codec.decode(value(LogEntry.contentKey(sha256, chunk)), Chunk.class)
-                    .bytes();
-            bytes.write(piece.array(), piece.arrayOffset(), piece.remaining());
-        }
+        chunks(sha256).forEach(chunk -> bytes.writeBytes(chunk.load()));
         return bytes.size() == 0 ? Optional.empty() : Optional.of(bytes.toByteArray());
+    }
+
+    @Override
+    public List<Unread<byte[]>> chunks(String sha256) {
+        return Stream.iterate(0, chunk -> chunk + 1)
+                .map(chunk -> version.records.get(LogEntry.contentKey(sha256, chunk)))
+                .takeWhile(Objects::nonNull)
+                .map(record -> new Unread<>(record.length(), () -> chunk(record)))
+                .toList();
+    }
+
+    private byte[] chunk(LogEntry record) {
+        ByteBuffer piece = Codec.decode(value(record.key()), Chunk.class).bytes();
+        var bytes = new byte[piece.remaining()];
+        piece.get(bytes);
+        return bytes;
     }
 }

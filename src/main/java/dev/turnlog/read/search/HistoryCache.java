@@ -6,8 +6,8 @@ import dev.turnlog.client.From;
 import dev.turnlog.client.HistoryReader;
 import dev.turnlog.client.Position;
 import dev.turnlog.model.Connection;
-import dev.turnlog.model.Conversation;
 import dev.turnlog.model.Failure;
+import dev.turnlog.read.mirror.StoredConversation;
 import dev.turnlog.support.Limits;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -230,8 +230,10 @@ public final class HistoryCache implements AutoCloseable {
         }
     }
 
-    public <T> Optional<T> read(String threadId, Function<Conversation, T> reading) {
-        return Limits.isThreadId(threadId) ? follower.read(threadId, reading) : Optional.empty();
+    public <T> Optional<T> read(String threadId, Function<StoredConversation, T> reading) {
+        return Limits.isThreadId(threadId)
+                ? follower.read(threadId, conversation -> reading.apply((StoredConversation) conversation))
+                : Optional.empty();
     }
 
     public ThreadIndex threads() {
@@ -244,10 +246,7 @@ public final class HistoryCache implements AutoCloseable {
         }
         // The index has the title of the time when a message came.
         return text.search(query, limit).stream()
-                .map(hit -> read(
-                                hit.threadId(),
-                                conversation -> hit.titled(
-                                        TextSearch.title(conversation.thread().title())))
+                .map(hit -> read(hit.threadId(), conversation -> hit.titled(TextSearch.title(conversation.title())))
                         .orElse(hit))
                 .toList();
     }

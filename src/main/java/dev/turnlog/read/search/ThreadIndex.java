@@ -3,9 +3,11 @@ package dev.turnlog.read.search;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.turnlog.model.HistoryThread;
 import dev.turnlog.read.format.ThreadFilter;
+import dev.turnlog.read.mirror.Unread;
 import dev.turnlog.support.Json;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,6 +22,9 @@ import org.apache.lucene.document.NumericDocValuesField;
 import org.apache.lucene.document.SortedDocValuesField;
 import org.apache.lucene.document.StoredField;
 import org.apache.lucene.document.StringField;
+import org.apache.lucene.index.MultiDocValues;
+import org.apache.lucene.index.NumericDocValues;
+import org.apache.lucene.index.StoredFields;
 import org.apache.lucene.index.Term;
 import org.apache.lucene.search.BooleanClause;
 import org.apache.lucene.search.BooleanQuery;
@@ -37,6 +42,7 @@ import org.jspecify.annotations.Nullable;
 public final class ThreadIndex implements Closeable {
     private static final String ID = "id";
     private static final String UPDATED = "updated";
+    private static final String BYTES = "bytes";
     private static final ObjectMapper MAPPER = new ObjectMapper(Json.FACTORY.copy());
     private static final Sort NEWEST_FIRST =
             new Sort(new SortField(UPDATED, SortField.Type.LONG, true), new SortField(ID, SortField.Type.STRING, true));
@@ -48,6 +54,13 @@ public final class ThreadIndex implements Closeable {
     /** {@code older} is the cursor of the next page, or null. */
     public record ThreadListing(
             List<HistoryThread> threads, @Nullable String older) {}
+
+    /** Takes a page whose threads can be loaded only during the call, since a thread's last answer may be huge. */
+    public interface PageReader<T> {
+        T read(List<Row> rows, @Nullable String older) throws IOException;
+    }
+
+    public record Row(String threadId, Unread<HistoryThread> thread) {}
 
     public ThreadIndex(Path folder) throws IOException {
         store = new LuceneIndex(folder);
@@ -64,7 +77,9 @@ public final class ThreadIndex implements Closeable {
         document.add(new SortedDocValuesField(ID, new BytesRef(thread.threadId())));
         document.add(new LongPoint(UPDATED, ThreadFilter.updated(thread)));
         document.add(new NumericDocValuesField(UPDATED, ThreadFilter.updated(thread)));
-        document.add(new StoredField("json", MAPPER.writeValueAsBytes(thread)));
+        byte[] json = MAPPER.writeValueAsBytes(thread);
+        document.add(new StoredField("json", json));
+        document.add(new NumericDocValuesField(BYTES, json.length));
         store.writer.updateDocument(new Term(ID, thread.threadId()), document);
     }
 
@@ -81,44 +96,76 @@ public final class ThreadIndex implements Closeable {
     }
 
     public ThreadListing page(ThreadFilter filter, @Nullable String before, int size) throws IOException {
+        return page(
+                filter,
+                before,
+                size,
+                (rows, older) -> new ThreadListing(
+                        rows.stream().map(row -> row.thread().load()).toList(), older));
+    }
+
+    public <T> T page(ThreadFilter filter, @Nullable String before, int size, PageReader<T> reader) throws IOException {
         var query = new BooleanQuery.Builder()
                 .add(LongPoint.newRangeQuery(UPDATED, filter.earliest(), filter.latest()), BooleanClause.Occur.FILTER);
         filter.wanted()
                 .forEach(facet ->
                         query.add(new TermQuery(new Term(facet.name(), facet.value())), BooleanClause.Occur.FILTER));
-        return find(query.build(), before, size);
+        return find(query.build(), before, size, reader);
     }
 
     /** Visits every thread that matches, a page at a time. */
-    public void forEach(ThreadFilter filter, Consumer<HistoryThread> visitor) throws IOException {
-        String before = null;
+    public void forEach(ThreadFilter filter, Consumer<Unread<HistoryThread>> visitor) throws IOException {
+        Optional<String> before = Optional.empty();
         do {
-            ThreadListing page = page(filter, before, BATCH);
-            page.threads().forEach(visitor);
-            before = page.older();
-        } while (before != null);
+            before = page(filter, before.orElse(null), BATCH, (rows, older) -> {
+                rows.forEach(row -> visitor.accept(row.thread()));
+                return Optional.ofNullable(older);
+            });
+        } while (before.isPresent());
     }
 
     /** The newest thread that a cc-web session has been the snapshot of. */
     public Optional<String> threadOfSession(String sessionId) throws IOException {
-        return find(new TermQuery(new Term("session", sessionId)), null, 1).threads().stream()
-                .map(HistoryThread::threadId)
-                .findFirst();
+        return find(
+                new TermQuery(new Term("session", sessionId)),
+                null,
+                1,
+                (rows, older) -> rows.stream().map(Row::threadId).findFirst());
     }
 
-    private ThreadListing find(Query query, @Nullable String before, int size) throws IOException {
+    private <T> T find(Query query, @Nullable String before, int size, PageReader<T> reader) throws IOException {
         store.refresh();
         return store.search(searcher -> {
             ScoreDoc[] hits = searcher.searchAfter(after(before, searcher), query, size + 1, NEWEST_FIRST).scoreDocs;
-            var stored = searcher.storedFields();
-            var threads = new ArrayList<HistoryThread>();
+            StoredFields stored = searcher.storedFields();
+            var rows = new ArrayList<Row>();
             for (int i = 0; i < Math.min(size, hits.length); i++) {
-                BytesRef json = stored.document(hits[i].doc).getBinaryValue("json");
-                threads.add(MAPPER.readValue(json.bytes, json.offset, json.length, HistoryThread.class));
+                int doc = hits[i].doc;
+                rows.add(new Row(threadId(hits[i]), new Unread<>(bytes(searcher, doc), () -> load(stored, doc))));
             }
-            HistoryThread last = hits.length > size ? threads.get(size - 1) : null;
-            return new ThreadListing(threads, last == null ? null : ThreadFilter.updated(last) + "_" + last.threadId());
+            return reader.read(
+                    rows,
+                    hits.length > size ? ((FieldDoc) hits[size - 1]).fields[0] + "_" + threadId(hits[size - 1]) : null);
         });
+    }
+
+    private static String threadId(ScoreDoc hit) {
+        return ((BytesRef) ((FieldDoc) hit).fields[1]).utf8ToString();
+    }
+
+    /** The first release stored no sizes, so a thread that it indexed counts as small until it changes. */
+    private static long bytes(IndexSearcher searcher, int doc) throws IOException {
+        NumericDocValues sizes = MultiDocValues.getNumericValues(searcher.getIndexReader(), BYTES);
+        return sizes != null && sizes.advanceExact(doc) ? sizes.longValue() : 0;
+    }
+
+    private static HistoryThread load(StoredFields stored, int doc) {
+        try {
+            BytesRef json = stored.document(doc).getBinaryValue("json");
+            return MAPPER.readValue(json.bytes, json.offset, json.length, HistoryThread.class);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     private static @Nullable FieldDoc after(@Nullable String cursor, IndexSearcher searcher) {

@@ -15,7 +15,7 @@ function askForToken() {
 }
 
 /**
- * Fetches from the API, and waits while the server is still loading the history.
+ * Fetches from the API, and waits while the server is busy or still loading the history.
  * @param {string} path
  * @returns {Promise<Response>}
  */
@@ -25,7 +25,9 @@ export async function get(path) {
     if (response.ok) return response;
     if (response.status === 401) askForToken();
     if (response.status !== 503) throw new Error((await response.json()).error);
-    await new Promise((resolve) => setTimeout(resolve, 500));
+    // The random part keeps requests that were refused together from coming back together.
+    const seconds = (Number(response.headers.get("Retry-After")) || 1) + Math.random() / 2;
+    await new Promise((resolve) => setTimeout(resolve, seconds * 1000));
   }
 }
 

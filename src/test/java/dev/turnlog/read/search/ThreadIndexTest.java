@@ -249,7 +249,8 @@ class ThreadIndexTest {
         }
         var visited = new ArrayList<String>();
         index.forEach(
-                new ThreadFilter(null, null, null, null, at(10_000), null), thread -> visited.add(thread.threadId()));
+                new ThreadFilter(null, null, null, null, at(10_000), null),
+                thread -> visited.add(thread.load().threadId()));
         assertThat(visited).isEqualTo(expected);
     }
 

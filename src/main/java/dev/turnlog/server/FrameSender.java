@@ -1,0 +1,75 @@
+package dev.turnlog.server;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.turnlog.read.format.JsonFormat;
+import dev.turnlog.read.mirror.StoredConversation;
+import dev.turnlog.read.search.HistoryCache;
+import dev.turnlog.support.Json;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import org.eclipse.jetty.websocket.api.Session;
+import org.jspecify.annotations.Nullable;
+
+/** Sends one socket's frames within the server's {@link Capacity}. A socket has no 503, so it waits for room. */
+final class FrameSender {
+    private static final Duration RETRY = Duration.ofSeconds(1);
+
+    private final Session socket;
+    private final HistoryCache cache;
+    private final Capacity capacity;
+
+    /** The size of a frame that has gone out, and what its {@link Frames.Slice} said of the next. */
+    record Sent(long bytes, @Nullable String older, int remaining) {}
+
+    FrameSender(Session socket, HistoryCache cache, Capacity capacity) {
+        this.socket = socket;
+        this.cache = cache;
+        this.capacity = capacity;
+    }
+
+    /** For a short frame that holds nothing of the history. */
+    void send(JsonNode frame) throws IOException {
+        var out = new FrameStream(socket);
+        out.write(Json.text(frame).getBytes(UTF_8));
+        out.finish();
+    }
+
+    /** Sends a frame from one version of a thread. The result is empty if there is no such thread. */
+    Optional<Sent> send(
+            String threadId,
+            JsonFormat.Variant variant,
+            BiFunction<StoredConversation, Capacity.Place, Frames.Slice> slicing)
+            throws IOException, InterruptedException {
+        while (socket.isOpen()) {
+            try (Capacity.Place place = capacity.enter(FrameStream.SLOW)) {
+                return cache.read(threadId, conversation -> {
+                    place.holdIndex(conversation.indexBytes());
+                    return write(slicing.apply(conversation, place), variant);
+                });
+            } catch (Capacity.Full full) {
+                Thread.sleep(RETRY.toMillis());
+            } catch (UncheckedIOException e) {
+                throw e.getCause();
+            }
+        }
+        throw new FrameStream.Gone(new IOException("the socket closed while it waited for room"));
+    }
+
+    private Sent write(Frames.Slice slice, JsonFormat.Variant variant) {
+        var out = new FrameStream(socket);
+        try {
+            JsonObjects.write(out, variant, slice.frame());
+            return new Sent(out.finish(), slice.older(), slice.remaining());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        } catch (IllegalArgumentException e) {
+            // The client would be told of a bad request, but no frame can follow half of one.
+            throw new IllegalStateException(e);
+        }
+    }
+}
