@@ -17,7 +17,6 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -27,7 +26,6 @@ import org.apache.kafka.common.utils.Utils;
 import org.apache.lucene.index.DirectoryReader;
 import org.apache.lucene.store.Directory;
 import org.apache.lucene.store.FSDirectory;
-import org.jspecify.annotations.Nullable;
 
 /** A local copy of the history with its indexes, kept current by following the topics. All of it is a cache. */
 public final class HistoryCache implements AutoCloseable {
@@ -46,10 +44,8 @@ public final class HistoryCache implements AutoCloseable {
     private final TextIndex text;
     private final Indexer indexer;
     private final List<Consumer<Change>> listeners = new CopyOnWriteArrayList<>();
-    private final List<Thread> workers = new ArrayList<>();
-    private volatile boolean stopped;
+    private final Workers workers = new Workers();
     private volatile boolean ready;
-    private volatile @Nullable Exception failure;
 
     /** When the copy last held all that the broker had. */
     private volatile Instant currentAt = Instant.now();
@@ -126,8 +122,8 @@ public final class HistoryCache implements AutoCloseable {
 
     /** Follows and indexes in the background. */
     public HistoryCache start() {
-        work("turnlog-follower", this::follow);
-        work("turnlog-indexer", () -> {
+        workers.start("follower", this::follow);
+        workers.start("indexer", () -> {
             indexer.step(WAIT);
             if (Instant.now().isAfter(nextRefresh)) {
                 text.refresh();
@@ -135,27 +131,6 @@ public final class HistoryCache implements AutoCloseable {
             }
         });
         return this;
-    }
-
-    private interface Step {
-        void run() throws IOException, InterruptedException;
-    }
-
-    private void work(String name, Step step) {
-        var worker = new Thread(
-                () -> {
-                    try {
-                        while (!stopped) {
-                            step.run();
-                        }
-                    } catch (IOException | InterruptedException | RuntimeException e) {
-                        failure = e;
-                    }
-                },
-                name);
-        worker.setDaemon(true);
-        workers.add(worker);
-        worker.start();
     }
 
     private void follow() throws IOException {
@@ -211,12 +186,14 @@ public final class HistoryCache implements AutoCloseable {
     }
 
     public boolean isIndexed() {
-        return ready && indexer.isIdle();
+        return ready && indexer.isIdle() && workers.death().isEmpty();
     }
 
     public Optional<String> problem() {
-        if (failure != null || !ready) {
-            return Optional.of(failure != null ? "the cache has failed" : "the history is still being loaded");
+        Optional<String> death =
+                workers.death().map(dead -> "the cache's " + dead.worker() + " has died; the log has the cause");
+        if (death.isPresent() || !ready) {
+            return death.or(() -> Optional.of("the history is still being loaded"));
         }
         return currentAt.plusSeconds(30).isBefore(Instant.now())
                 ? Optional.of("the broker does not answer, or the server is far behind it")
@@ -224,10 +201,9 @@ public final class HistoryCache implements AutoCloseable {
     }
 
     public void check() {
-        Exception cause = failure;
-        if (cause != null) {
-            throw new Failure("the server's cache in " + folder + " failed: " + cause, cause);
-        }
+        workers.death().ifPresent(death -> {
+            throw new Failure("the server's cache in " + folder + " failed: " + death.cause(), death.cause());
+        });
     }
 
     public <T> Optional<T> read(String threadId, Function<StoredConversation, T> reading) {
@@ -253,16 +229,12 @@ public final class HistoryCache implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        stopped = true;
         try (lock;
                 reader;
                 follower;
                 threads;
                 text) {
-            for (Thread worker : workers) {
-                worker.join(5000);
-            }
-            if (failure == null && workers.stream().noneMatch(Thread::isAlive)) {
+            if (workers.stop()) {
                 save();
             }
         } catch (InterruptedException e) {
