@@ -29,6 +29,7 @@
         <include>examples/**</include>
         <include>packaging/**</include>
         <include>schemas/**</include>
+        <include>topology/**</include>
       </includes>
       <excludes>
         <exclude>**/target/**</exclude>

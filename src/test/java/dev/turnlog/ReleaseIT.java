@@ -36,6 +36,10 @@ class ReleaseIT {
         String turnlog = Files.createSymbolicLink(folder.resolve("link"), unpacked.resolve("turnlog"))
                 .toString();
         assertThat(unpacked.resolve("completion.bash")).content().contains("--codex-home");
+        for (String cited :
+                List.of("topology/topics.json", "topology/description.txt", "packaging/turnlog-alerts.yml")) {
+            assertThat(unpacked.resolve(cited)).hasSameBinaryContentAs(Path.of(cited));
+        }
         Launcher.Running version = shell.spawn(List.of(turnlog, "--version"));
         assertThat(version.status()).isZero();
         assertThat(version.out()).matches("turnlog \\d+\\.\\d+\\.\\d+\n");

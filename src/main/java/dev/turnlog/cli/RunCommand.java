@@ -45,7 +45,7 @@ final class RunCommand extends LongRunningCommand {
                         cache,
                         () -> new Metrics()
                                 .processor(processing)
-                                .shipper(shipper.report())
+                                .shipper(shipper)
                                 .totals(session.cluster))) {
             watch(session::checkSpace);
             watch(processing::check);

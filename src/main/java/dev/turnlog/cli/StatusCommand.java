@@ -1,18 +1,13 @@
 package dev.turnlog.cli;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turnlog.ops.FleetStatus;
+import dev.turnlog.ops.StatusJson;
 import dev.turnlog.ops.Totals;
 import dev.turnlog.read.format.JsonFormat;
 import dev.turnlog.read.format.Terminal;
-import dev.turnlog.records.HostRecord;
-import dev.turnlog.support.Json;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -35,7 +30,7 @@ final class StatusCommand implements Callable<Integer> {
         try (Session session = target.read()) {
             FleetStatus status = FleetStatus.read(session.cluster, Instant.now());
             if (json) {
-                new JsonFormat(Screen.OUT).line(asJson(status));
+                new JsonFormat(Screen.OUT).line(StatusJson.of(status));
             } else {
                 print(status);
             }
@@ -71,44 +66,6 @@ final class StatusCommand implements Callable<Integer> {
                 .troubles()
                 .forEach(trouble -> Screen.print("Trouble:  " + Terminal.line(FleetStatus.describe(trouble), 500)));
         Screen.print("Dead letters: " + Terminal.number(status.deadLetters()));
-    }
-
-    private static JsonNode asJson(FleetStatus status) {
-        ObjectNode json = Json.object();
-        ArrayNode hosts = json.putArray("hosts");
-        for (FleetStatus.Host host : status.hosts()) {
-            HostRecord.Heartbeat beat = host.heartbeat();
-            ObjectNode row = hosts.addObject()
-                    .put("host", beat.host())
-                    .put("state", JsonFormat.name(host.state()))
-                    .put("rollouts", beat.files())
-                    .put("acceptedBytes", host.acceptedBytes())
-                    .put("lastShippedAt", Objects.toString(instant(beat.lastShippedAt()), null))
-                    .put("lastSeenAt", String.valueOf(instant(beat.at())));
-            beat.homes().forEach(row.putArray("homes")::add);
-        }
-        Totals totals = status.totals();
-        json.put("processors", status.processors())
-                .put("lag", status.lag())
-                .put("threads", totals.threads())
-                .put("messages", totals.messages())
-                .put("unreadableLines", totals.unreadableLines())
-                .put("deadLetters", status.deadLetters());
-        totals.modes().forEach(json.putObject("mergeModes")::put);
-        totals.warnings().forEach(json.putObject("warnings")::put);
-        totals.unknownTypes().forEach(json.putObject("unknownTypes")::put);
-        json.putObject("rebuild")
-                .put("running", status.processing().rebuildingPartitions() > 0)
-                .put("partitions", status.processing().rebuildingPartitions())
-                .put("progress", status.processing().progress());
-        ArrayNode troubles = json.putArray("troubledThreads");
-        status.processing()
-                .troubles()
-                .forEach(trouble -> troubles.addObject()
-                        .put("threadId", trouble.threadId())
-                        .put("kind", trouble.kind().code())
-                        .put("cause", trouble.cause()));
-        return json;
     }
 
     private static @Nullable Instant instant(@Nullable Long millis) {

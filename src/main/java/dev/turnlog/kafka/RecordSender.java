@@ -18,6 +18,8 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.Metric;
+import org.apache.kafka.common.MetricName;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.header.Header;
@@ -118,6 +120,11 @@ public final class RecordSender implements AutoCloseable {
                             : "the broker refused a record: " + error.getMessage(),
                     error);
         }
+    }
+
+    /** The producer's own metrics. */
+    public Map<MetricName, ? extends Metric> kafkaMetrics() {
+        return producer.metrics();
     }
 
     @Override

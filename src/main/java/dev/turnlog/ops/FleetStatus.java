@@ -10,7 +10,7 @@ import dev.turnlog.records.StatusRecord;
 import dev.turnlog.records.Topic;
 import dev.turnlog.records.avro.Codec;
 import java.time.Instant;
-import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -33,17 +33,28 @@ public record FleetStatus(
 
     public static FleetStatus read(Cluster cluster, Instant now) {
         var accepted = new HashMap<String, Long>();
-        var tallies = new ArrayList<Receipt.Tally>();
-        for (Receipt progress : TopicScan.table(
-                        cluster, Topic.RECEIPTS, (key, value) -> Codec.decodeIfKnown(value, Receipt.class))
-                .values()) {
-            if (progress instanceof Receipt.FileProgress file) {
+        Collection<ReceiptTable.Row> receipts = ReceiptTable.read(cluster, key -> true);
+        for (ReceiptTable.Row row : receipts) {
+            if (row.receipt() instanceof Receipt.FileProgress file) {
                 accepted.merge(file.generation().owner(), file.offset(), Long::sum);
-            } else if (progress instanceof Receipt.Tally tally) {
-                tallies.add(tally);
             }
         }
-        List<Host> hosts = TopicScan.table(
+        var group = new ProcessorGroup(cluster);
+        return new FleetStatus(
+                heartbeats(cluster).stream()
+                        .map(beat -> new Host(beat, liveness(beat, now), accepted.getOrDefault(beat.host(), 0L)))
+                        .toList(),
+                group.members(),
+                group.lag(group.inputEnds()),
+                Totals.of(receipts),
+                TopicScan.table(cluster, Topic.DEAD_LETTERS, (key, value) -> true)
+                        .size(),
+                SetStatus.read(cluster));
+    }
+
+    /** The last heartbeat of each shipper, by host and then by time. */
+    static List<HostRecord.Heartbeat> heartbeats(Cluster cluster) {
+        return TopicScan.table(
                         cluster,
                         Topic.HOSTS,
                         (key, value) ->
@@ -53,17 +64,7 @@ public record FleetStatus(
                 .values()
                 .stream()
                 .sorted(Comparator.comparing(HostRecord.Heartbeat::host).thenComparingLong(HostRecord.Heartbeat::at))
-                .map(beat -> new Host(beat, liveness(beat, now), accepted.getOrDefault(beat.host(), 0L)))
                 .toList();
-        var group = new ProcessorGroup(cluster);
-        return new FleetStatus(
-                hosts,
-                group.members(),
-                group.lag(group.inputEnds()),
-                Totals.of(tallies),
-                TopicScan.table(cluster, Topic.DEAD_LETTERS, (key, value) -> true)
-                        .size(),
-                SetStatus.read(cluster));
     }
 
     /** One line for an operator. */

@@ -1,6 +1,8 @@
 package dev.turnlog.ops;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.turnlog.ingest.ship.ShipReport;
+import dev.turnlog.ingest.ship.Shipper;
 import dev.turnlog.kafka.Cluster;
 import dev.turnlog.read.format.JsonFormat;
 import dev.turnlog.records.Topic;
@@ -12,19 +14,27 @@ import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
+import org.apache.kafka.common.Metric;
+import org.apache.kafka.common.MetricName;
 import org.jspecify.annotations.Nullable;
 
-/** One process's Prometheus metrics and health. */
-public final class Metrics {
+/** What operators can ask of one process: its Prometheus metrics, its health and the status of its set. */
+public final class Metrics implements AutoCloseable {
     private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     private final List<Supplier<@Nullable String>> checks = new ArrayList<>();
+    private final List<Supplier<Map<MetricName, ? extends Metric>>> clients = new ArrayList<>();
     private @Nullable SetMetrics ofSet;
+    private @Nullable SharedReading<FleetStatus> status;
+    private @Nullable RuntimeMetrics runtime;
 
     public Metrics processor(Processing processing) {
         Counters counters = processing.counters();
@@ -56,11 +66,17 @@ public final class Metrics {
         Gauge.builder("turnlog.lag.records", processing.watchdog()::lag)
                 .description("Input that waits for this processor")
                 .register(registry);
+        Gauge.builder(
+                        "turnlog.last.commit.timestamp.seconds",
+                        () -> processing.watchdog().lastCommit().getEpochSecond())
+                .description("When this processor's input was last seen to be committed, or 0")
+                .register(registry);
         checks.add(processing.watchdog()::problem);
-        return this;
+        return client(processing::kafkaMetrics);
     }
 
-    public Metrics shipper(ShipReport report) {
+    public Metrics shipper(Shipper shipper) {
+        ShipReport report = shipper.report();
         counter(
                 "turnlog.shipped.bytes",
                 "Bytes sent to the input topics",
@@ -77,12 +93,19 @@ public final class Metrics {
                 .description("Rollout files followed")
                 .register(registry);
         checks.add(() -> System.currentTimeMillis() - report.lastStepAt > 60_000 ? "the shipper is blocked" : null);
-        return this;
+        return client(shipper::kafkaMetrics);
     }
 
     /** Adds the figures of the whole set, which are the same on every instance. */
     public Metrics totals(Cluster cluster) {
         ofSet = new SetMetrics(cluster, registry);
+        status = new SharedReading<>("status", Duration.ofSeconds(2), () -> FleetStatus.read(cluster, Instant.now()));
+        return client(cluster.admin()::metrics);
+    }
+
+    /** Adds a Kafka client's own metrics. */
+    public Metrics client(Supplier<Map<MetricName, ? extends Metric>> metrics) {
+        clients.add(metrics);
         return this;
     }
 
@@ -94,10 +117,31 @@ public final class Metrics {
     }
 
     public String scrape() {
-        if (ofSet != null) {
-            ofSet.refresh();
+        bindRuntime();
+        if (ofSet == null) {
+            return registry.scrape();
         }
-        return registry.scrape();
+        ofSet.refresh();
+        return ofSet.whileSettled(registry::scrape);
+    }
+
+    /** This waits for the first scrape, so a process that nobody watches does not pay for it. */
+    private synchronized void bindRuntime() {
+        if (runtime == null) {
+            runtime = new RuntimeMetrics(registry, clients);
+        }
+    }
+
+    /** What {@code status --json} prints. It is empty while the topics cannot be read. */
+    public Optional<JsonNode> status() {
+        return status == null ? Optional.empty() : status.ask().join().map(StatusJson::of);
+    }
+
+    @Override
+    public synchronized void close() {
+        if (runtime != null) {
+            runtime.close();
+        }
     }
 
     public Optional<String> problem() {

@@ -1,53 +1,106 @@
 package dev.turnlog.ops;
 
+import static java.util.stream.Collectors.toMap;
+
 import dev.turnlog.kafka.Cluster;
+import dev.turnlog.kafka.ProcessorGroup;
 import dev.turnlog.kafka.SetStatus;
-import dev.turnlog.records.StatusRecord;
+import dev.turnlog.model.ThreadStatus;
+import dev.turnlog.read.format.JsonFormat;
+import dev.turnlog.records.HostRecord.Heartbeat;
+import dev.turnlog.records.StatusRecord.ThreadTrouble;
+import dev.turnlog.records.StatusRecord.TroubleKind;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.MultiGauge;
 import io.micrometer.core.instrument.Tags;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.TimeUnit;
-import java.util.stream.Collectors;
-import org.slf4j.LoggerFactory;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** The metrics that are read from the topics. They are read when they are scraped, and then kept for a while. */
 final class SetMetrics {
-    private static final int WAIT_SECONDS = 5;
+    /** Each value of a label is a series of its own, so labels whose values come from the input are limited. */
+    private static final int NAMED = 100;
+
+    private static final Duration BRIEFLY = Duration.ofSeconds(1);
 
     private final MeterRegistry registry;
-    private final Map<String, MultiGauge> gauges = new ConcurrentHashMap<>();
-    private final List<Reading> readings;
+    private final Map<String, MultiGauge> gauges = new HashMap<>();
+    private final Map<String, SharedReading<?>> readings;
 
     SetMetrics(Cluster cluster, MeterRegistry registry) {
         this.registry = registry;
-        readings = List.of(
-                new Reading("totals", Duration.ofSeconds(30), () -> show(Totals.read(cluster))),
-                new Reading("status", Duration.ofSeconds(1), () -> show(SetStatus.read(cluster))));
+        var group = new ProcessorGroup(cluster);
+        readings = Map.ofEntries(
+                reading("totals", Duration.ofSeconds(30), () -> show(Totals.read(cluster))),
+                reading("status", BRIEFLY, () -> show(SetStatus.read(cluster))),
+                reading("hosts", BRIEFLY, () -> show(FleetStatus.heartbeats(cluster), Instant.now())),
+                reading(
+                        "lag",
+                        BRIEFLY,
+                        () -> set(
+                                "turnlog.set.lag.records",
+                                "Input that waits for any processor, also while none runs",
+                                Map.of(Tags.empty(), group.lag(group.inputEnds())))));
+    }
+
+    /** The reading itself sets the gauges, so one that ends after its scrape still shows in the next. */
+    private static Map.Entry<String, SharedReading<?>> reading(String name, Duration keptFor, Runnable work) {
+        return Map.entry(name, new SharedReading<>(name + " for /metrics", keptFor, () -> {
+            work.run();
+            return true;
+        }));
     }
 
     /** While the broker is away, the figures stay as they were, and {@code turnlog_metrics_stale} says so. */
-    synchronized void refresh() {
-        CompletableFuture.allOf(readings.stream().map(Reading::startIfDue).toArray(CompletableFuture<?>[]::new))
-                .completeOnTimeout(null, WAIT_SECONDS, TimeUnit.SECONDS)
-                .join();
+    void refresh() {
+        var asked = new HashMap<Tags, CompletableFuture<Integer>>();
+        readings.forEach((name, reading) ->
+                asked.put(Tags.of("figures", name), reading.ask().thenApply(read -> read.isPresent() ? 0 : 1)));
         set(
                 "turnlog.metrics.stale",
                 "1 while these figures of the set cannot be read from its topics",
-                readings.stream()
-                        .collect(Collectors.toMap(
-                                reading -> Tags.of("figures", reading.name), reading -> reading.isCurrent ? 0 : 1)));
+                asked.entrySet().stream()
+                        .collect(toMap(
+                                Map.Entry::getKey, stale -> stale.getValue().join())));
     }
 
     private void show(Totals totals) {
+        var statuses = new HashMap<>(totals.statuses());
+        EnumSet.allOf(ThreadStatus.class).forEach(status -> statuses.putIfAbsent(JsonFormat.name(status), 0L));
         set("turnlog.threads", "Threads by merge mode", tagged("mode", totals.modes()));
+        set("turnlog.threads.by.status", "Threads by status", tagged("status", statuses));
         set("turnlog.warnings", "Threads with each warning", tagged("code", totals.warnings()));
+        set(
+                "turnlog.unknown.lines",
+                "Lines that were skipped, by their unknown type",
+                tagged("type", totals.unknownTypes()));
+    }
+
+    private void show(List<Heartbeat> heartbeats, Instant now) {
+        var newest = new HashMap<Tags, Double>();
+        var shippers = new HashMap<Tags, Integer>();
+        for (Heartbeat beat : heartbeats) {
+            Tags host = Tags.of("host", beat.host());
+            newest.merge(host, beat.at() / 1000.0, Math::max);
+            for (FleetStatus.Liveness state : FleetStatus.Liveness.values()) {
+                shippers.merge(
+                        host.and("state", JsonFormat.name(state)),
+                        FleetStatus.liveness(beat, now) == state ? 1 : 0,
+                        Integer::sum);
+            }
+        }
+        set(
+                "turnlog.host.heartbeat.timestamp.seconds",
+                "When each host last sent a heartbeat, by its own clock",
+                newest);
+        set("turnlog.shippers", "Each host's shippers by state", shippers);
     }
 
     private void show(SetStatus status) {
@@ -59,31 +112,37 @@ final class SetMetrics {
         set(
                 "turnlog.troubled.threads",
                 "Threads that need an operator",
-                EnumSet.allOf(StatusRecord.TroubleKind.class).stream()
-                        .collect(Collectors.toMap(
+                EnumSet.allOf(TroubleKind.class).stream()
+                        .collect(toMap(
                                 kind -> Tags.of("kind", kind.code()),
                                 kind -> status.troubles(kind).size())));
-        // Each thread is a series of its own, so a fault that hits thousands must not name them all.
+        // An operator replays a quarantined thread by its id. The other kinds can hit every thread at once.
+        Stream<ThreadTrouble> named = EnumSet.allOf(TroubleKind.class).stream()
+                .flatMap(kind ->
+                        status.troubles(kind).stream().limit(kind == TroubleKind.QUARANTINED ? Long.MAX_VALUE : NAMED));
         set(
                 "turnlog.troubled.thread",
-                "1 for each of the first 100 threads that need an operator",
-                status.troubles().stream()
-                        .limit(100)
-                        .collect(Collectors.toMap(
-                                trouble -> Tags.of(
-                                        "thread",
-                                        trouble.threadId(),
-                                        "kind",
-                                        trouble.kind().code()),
-                                trouble -> 1)));
+                "1 for each quarantined thread, and for the first 100 of each other kind",
+                named.collect(toMap(
+                        trouble -> Tags.of(
+                                "thread",
+                                trouble.threadId(),
+                                "kind",
+                                trouble.kind().code()),
+                        trouble -> 1)));
     }
 
+    /** Keeps the largest counts, and sums the rest under one name. */
     private static Map<Tags, Long> tagged(String tag, Map<String, Long> counts) {
-        return counts.entrySet().stream()
-                .collect(Collectors.toMap(count -> Tags.of(tag, count.getKey()), Map.Entry::getValue));
+        var values = new HashMap<Tags, Long>();
+        counts.entrySet().stream()
+                .sorted(Map.Entry.<String, Long>comparingByValue().reversed())
+                .forEachOrdered(count -> values.merge(
+                        Tags.of(tag, values.size() < NAMED ? count.getKey() : "(other)"), count.getValue(), Long::sum));
+        return values;
     }
 
-    private void set(String name, String description, Map<Tags, ? extends Number> values) {
+    private synchronized void set(String name, String description, Map<Tags, ? extends Number> values) {
         gauges.computeIfAbsent(
                         name,
                         unused -> MultiGauge.builder(name)
@@ -96,35 +155,8 @@ final class SetMetrics {
                         true);
     }
 
-    private static final class Reading {
-        final String name;
-        private final Duration keptFor;
-        private final Runnable work;
-        private CompletableFuture<?> running = CompletableFuture.completedFuture(null);
-        private Instant due = Instant.MIN;
-        volatile boolean isCurrent;
-
-        Reading(String name, Duration keptFor, Runnable work) {
-            this.name = name;
-            this.keptFor = keptFor;
-            this.work = work;
-        }
-
-        /** A reading that is still running from an earlier scrape is not waited for again. */
-        CompletableFuture<?> startIfDue() {
-            if (!running.isDone() || (isCurrent && Instant.now().isBefore(due))) {
-                return CompletableFuture.completedFuture(null);
-            }
-            due = Instant.now().plus(keptFor);
-            isCurrent = false;
-            running = CompletableFuture.runAsync(work).handle((done, failure) -> {
-                if (failure != null) {
-                    LoggerFactory.getLogger(SetMetrics.class).warn("the {} for /metrics cannot be read", name, failure);
-                }
-                isCurrent = failure == null;
-                return done;
-            });
-            return running;
-        }
+    /** Replacing a gauge's values removes them first, and a scrape in between would end an alert. */
+    synchronized String whileSettled(Supplier<String> scrape) {
+        return scrape.get();
     }
 }

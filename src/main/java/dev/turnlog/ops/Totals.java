@@ -1,12 +1,10 @@
 package dev.turnlog.ops;
 
 import dev.turnlog.kafka.Cluster;
-import dev.turnlog.kafka.TopicScan;
 import dev.turnlog.read.format.JsonFormat;
 import dev.turnlog.read.format.Terminal;
 import dev.turnlog.records.Receipt;
-import dev.turnlog.records.Topic;
-import dev.turnlog.records.avro.Codec;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -19,19 +17,24 @@ public record Totals(
         long threads,
         long messages,
         long unreadableLines,
+        SortedMap<String, Long> statuses,
         SortedMap<String, Long> modes,
         SortedMap<String, Long> warnings,
         SortedMap<String, Long> unknownTypes) {
 
     public static Totals read(Cluster cluster) {
-        return of(TopicScan.table(
-                        cluster,
-                        Topic.RECEIPTS,
-                        (key, value) -> key.endsWith("/tally") ? Codec.decodeIfKnown(value, Receipt.Tally.class) : null)
-                .values());
+        return of(ReceiptTable.read(cluster, key -> key.endsWith("/tally")));
     }
 
-    static Totals of(Collection<Receipt.Tally> tallies) {
+    static Totals of(Collection<ReceiptTable.Row> receipts) {
+        var tallies = new ArrayList<Receipt.Tally>();
+        var statuses = new TreeMap<String, Long>();
+        for (ReceiptTable.Row row : receipts) {
+            if (row.receipt() instanceof Receipt.Tally tally) {
+                tallies.add(tally);
+                statuses.merge(row.status(), 1L, Long::sum);
+            }
+        }
         var modes = new TreeMap<String, Long>();
         var warnings = new TreeMap<String, Long>();
         var unknown = new TreeMap<String, Long>();
@@ -44,6 +47,7 @@ public record Totals(
                 tallies.size(),
                 tallies.stream().mapToLong(Receipt.Tally::messageCount).sum(),
                 tallies.stream().mapToLong(Receipt.Tally::unreadableLines).sum(),
+                statuses,
                 modes,
                 warnings,
                 unknown);

@@ -39,6 +39,8 @@ public final class WebServer implements AutoCloseable {
 
     private final Access access;
     private final Capacity capacity;
+    private final Capacity scrapes = new Capacity(8, 0);
+    private final Metrics metrics;
     private final boolean hasViewer;
     private final Javalin javalin;
 
@@ -49,6 +51,7 @@ public final class WebServer implements AutoCloseable {
     WebServer(Access access, @Nullable HistoryCache cache, Metrics metrics, Capacity capacity) {
         this.access = access;
         this.capacity = capacity;
+        this.metrics = cache == null ? metrics : metrics.client(cache::kafkaMetrics);
         this.hasViewer = cache != null;
         this.javalin = Javalin.create(config -> {
             config.startup.showJavalinBanner = false;
@@ -62,7 +65,7 @@ public final class WebServer implements AutoCloseable {
                 sockets.setMaxBinaryMessageSize(REQUEST_BYTES);
                 sockets.setIdleTimeout(Duration.ofSeconds(90));
             });
-            routes(config.routes, cache, metrics);
+            routes(config.routes, cache);
         });
         try {
             javalin.start(access.address().getHostAddress(), access.port());
@@ -72,7 +75,7 @@ public final class WebServer implements AutoCloseable {
         }
     }
 
-    private void routes(RoutesConfig routes, @Nullable HistoryCache cache, Metrics metrics) {
+    private void routes(RoutesConfig routes, @Nullable HistoryCache cache) {
         routes.before(this::guard);
         routes.exception(
                 HttpResponseException.class,
@@ -95,11 +98,7 @@ public final class WebServer implements AutoCloseable {
                     context.status(problem.isEmpty() ? 200 : 503),
                     cache == null ? body : body.put("indexed", cache.isIndexed()));
         });
-        routes.get(
-                "/metrics",
-                context -> authorized(context)
-                        .contentType("text/plain; version=0.0.4; charset=utf-8")
-                        .result(metrics.scrape()));
+        routes.get("/metrics", this::scrape);
         if (cache != null) {
             new Api(cache, capacity)
                     .routes()
@@ -110,11 +109,31 @@ public final class WebServer implements AutoCloseable {
                         }
                         handler.handle(context);
                     }));
+            // The status comes from the topics, so it is served while the cache is still loading.
+            routes.get(
+                    "/api/status",
+                    context -> Api.send(
+                            authorized(context),
+                            metrics.status()
+                                    .orElseThrow(() -> new ServiceUnavailableResponse(
+                                            "the status cannot be read now; the log has any cause"))));
             routes.get("/openapi.json", context -> resource(context, "openapi.json", "application/json"));
             routes.get("/", context -> viewerFile(context, "index.html"));
             routes.get("/viewer/{file}", context -> viewerFile(context, context.pathParam("file")));
             routes.wsBeforeUpgrade(this::guard);
             routes.ws("/ws", new Sockets(cache, capacity, access)::configure);
+        }
+    }
+
+    /** A few scrapes at a time are plenty. They take no place of the API's, so a busy server can still be watched. */
+    @SuppressWarnings("try") // The place is only held.
+    private void scrape(Context context) throws IOException, InterruptedException {
+        authorized(context);
+        try (Capacity.Place place = scrapes.enter(Duration.ofSeconds(1))) {
+            context.contentType("text/plain; version=0.0.4; charset=utf-8")
+                    .res()
+                    .getOutputStream()
+                    .write(metrics.scrape().getBytes(UTF_8));
         }
     }
 
@@ -210,5 +229,6 @@ public final class WebServer implements AutoCloseable {
     @Override
     public void close() {
         javalin.stop();
+        metrics.close();
     }
 }

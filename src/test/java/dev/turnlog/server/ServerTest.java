@@ -164,7 +164,7 @@ class ServerTest extends Served {
     @Test
     void theOpenApiFileHasExactlyTheRoutes() throws Exception {
         var routes = new TreeSet<>(new Api(cache, capacity).routes().keySet());
-        routes.addAll(List.of("/healthz", "/metrics"));
+        routes.addAll(List.of("/api/status", "/healthz", "/metrics"));
         JsonNode spec = get("/openapi.json");
         assertThat(spec.path("paths").fieldNames()).toIterable().containsExactlyInAnyOrderElementsOf(routes);
         publish(rollout.turns("a"));

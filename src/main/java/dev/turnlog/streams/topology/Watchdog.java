@@ -30,6 +30,8 @@ public final class Watchdog implements AutoCloseable {
         thread.setDaemon(true);
         return thread;
     });
+    private @Nullable Map<TopicPartition, Long> lastCommitted;
+    private volatile Instant lastCommit = Instant.EPOCH;
     private volatile long lag;
     private volatile @Nullable String stuck;
     private volatile Instant lastAnswer;
@@ -48,7 +50,7 @@ public final class Watchdog implements AutoCloseable {
 
     @SuppressWarnings("FutureReturnValueIgnored") // It runs until the timer is shut down.
     void start() {
-        timer.scheduleWithFixedDelay(this::look, INTERVAL.toMillis(), INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
+        timer.scheduleWithFixedDelay(this::look, 0, INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
     }
 
     void look() {
@@ -62,6 +64,7 @@ public final class Watchdog implements AutoCloseable {
         }
         Instant now = clock.instant();
         lastAnswer = now;
+        noteCommits(seen, now);
         progress.keySet().retainAll(seen.ends().keySet());
         long behind = 0;
         String found = null;
@@ -81,6 +84,21 @@ public final class Watchdog implements AutoCloseable {
                         && e.getValue().committed() < seen.ends().getOrDefault(e.getKey(), 0L));
         lag = behind;
         stuck = anyMoved ? null : found;
+    }
+
+    private void noteCommits(Offsets seen, Instant now) {
+        Map<TopicPartition, Long> before = lastCommitted;
+        if (before != null
+                && seen.ends().keySet().stream()
+                        .anyMatch(own -> seen.committed().getOrDefault(own, 0L) > before.getOrDefault(own, 0L))) {
+            lastCommit = now;
+        }
+        lastCommitted = seen.committed();
+    }
+
+    /** When this processor's offsets were last seen to have moved. It is the epoch until they have. */
+    public Instant lastCommit() {
+        return lastCommit;
     }
 
     /** Records that wait for this processor. */

@@ -29,6 +29,7 @@ class WatchdogTest {
                 watchdog.look();
                 assertThat(watchdog.problem()).isNull();
             }
+            assertThat(watchdog.lastCommit()).isEqualTo(Instant.EPOCH.plusSeconds(120));
             now = now.plusSeconds(40);
             assertThat(watchdog.problem()).isEqualTo("the broker does not answer");
             watchdog.look();

@@ -1,0 +1,49 @@
+# Prometheus alert rules for turnlog. Add this file to `rule_files`, and give each set of topics a `job` of its own.
+# Every processor and server reports the figures of its whole set, so each rule takes the maximum over the instances.
+groups:
+  - name: turnlog
+    rules:
+      - alert: TurnlogShipperDead
+        expr: max by (job, host) (turnlog_shippers{state="dead"}) > 0
+        for: 2m
+        labels:
+          severity: warning
+        annotations:
+          summary: A shipper on {{ $labels.host }} has stopped sending heartbeats.
+          description: Start it again. It goes on from where it was.
+
+      # A backlog that is being worked off is no fault, so the lag must stay above what it was five minutes before.
+      - alert: TurnlogLagGrowing
+        expr: max by (job) (turnlog_set_lag_records) > 100 and max by (job) (turnlog_set_lag_records) > max by (job) (turnlog_set_lag_records offset 5m)
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: Input arrives faster than the processors commit it.
+          description: "`turnlog status` shows whether any processor runs. If so, add more."
+
+      - alert: TurnlogThreadQuarantined
+        expr: max by (job, thread) (turnlog_troubled_thread{kind="quarantined"}) > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: Thread {{ $labels.thread }} is quarantined.
+          description: "`turnlog status` has the cause, and `turnlog replay --thread {{ $labels.thread }}` tries again."
+
+      - alert: TurnlogUnknownType
+        expr: max by (job, type) (turnlog_unknown_lines) > 0
+        labels:
+          severity: info
+        annotations:
+          summary: Lines of the unknown type {{ $labels.type }} are skipped.
+          description: Upgrade turnlog. The lines are kept, and the rebuild picks them up.
+
+      # The rules above see nothing new while their figures cannot be read.
+      - alert: TurnlogMetricsStale
+        expr: min by (job, figures) (turnlog_metrics_stale) > 0
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: No instance can read the {{ $labels.figures }} from the topics.
+          description: Check the broker, and the log of a processor or server.

@@ -1,0 +1,59 @@
+package dev.turnlog.ops;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Figures that are read from the topics on demand. All who ask share one reading, so many requests cost one scan, and
+ * nobody waits long for a broker that is away.
+ */
+final class SharedReading<T> {
+    private static final Duration PATIENCE = Duration.ofSeconds(5);
+
+    private final String name;
+    private final Duration keptFor;
+    private final Supplier<T> work;
+    private CompletableFuture<Optional<T>> result = CompletableFuture.completedFuture(Optional.empty());
+    private Instant patientUntil = Instant.MIN;
+    private volatile Instant keptUntil = Instant.MIN;
+
+    /** A result is kept from when its reading ends, so that one who asks again gets even a slow reading's. */
+    SharedReading(String name, Duration keptFor, Supplier<T> work) {
+        this.name = name;
+        this.keptFor = keptFor;
+        this.work = work;
+    }
+
+    /** Completes with nothing if the reading fails, or has been running for longer than anybody waits. */
+    synchronized CompletableFuture<Optional<T>> ask() {
+        Instant now = Instant.now();
+        if (result.isDone() && !now.isBefore(keptUntil)) {
+            patientUntil = now.plus(PATIENCE);
+            result = CompletableFuture.supplyAsync(work, this::start).handle((figures, failure) -> {
+                if (failure != null) {
+                    LoggerFactory.getLogger(SharedReading.class).warn("the {} cannot be read", name, failure);
+                    return Optional.empty();
+                }
+                keptUntil = Instant.now().plus(keptFor);
+                return Optional.of(figures);
+            });
+        }
+        return result.copy()
+                .completeOnTimeout(
+                        Optional.empty(),
+                        Math.max(0, Duration.between(now, patientUntil).toMillis()),
+                        TimeUnit.MILLISECONDS);
+    }
+
+    /** A reading can block for a minute, which is too long for a shared pool. */
+    private void start(Runnable reading) {
+        var thread = new Thread(reading, "turnlog-reading");
+        thread.setDaemon(true);
+        thread.start();
+    }
+}
