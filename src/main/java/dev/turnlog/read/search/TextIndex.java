@@ -1,5 +1,6 @@
 package dev.turnlog.read.search;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.turnlog.model.Failure;
@@ -14,6 +15,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,10 +33,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The text of all messages. Each part is a document, so a line in a long turn costs one. */
 public final class TextIndex implements Closeable {
-    /** A long part is indexed in pieces, which bounds the work for a snippet. */
-    private static final int PIECE_CHARS = 16 << 10;
-
-    private static final int PIECE_OVERLAP = 256;
+    private static final int HASHED_CHARS = 1 << 20;
     private static final int REMEMBERED_MESSAGES = 2000;
 
     private final LuceneIndex store;
@@ -74,9 +73,8 @@ public final class TextIndex implements Closeable {
     public void put(View view, Searchable searchable) throws IOException {
         HistoryMessage message = searchable.message();
         String key = key(message.threadId(), view, message.id());
-        List<Long> hashes = searchable.passages().stream()
-                .map(p -> ((long) p.text().length() << 32) ^ p.text().hashCode())
-                .toList();
+        List<Long> hashes =
+                searchable.passages().stream().map(TextIndex::version).toList();
         List<Long> before = growing.remove(key);
         if (before == null || before.size() > hashes.size()) {
             store.writer.deleteDocuments(new Term(TextSearch.MESSAGE, key));
@@ -99,10 +97,22 @@ public final class TextIndex implements Closeable {
         }
     }
 
+    /** Tells whether a passage has changed. It reads a slice at a time, since a text may have tens of megabytes. */
+    private static long version(Passage passage) {
+        long version = passage.field().hashCode();
+        String text = passage.text();
+        for (int from = 0; from < text.length(); from += HASHED_CHARS) {
+            version = 31 * version
+                    + Hashes.version(text.substring(from, Math.min(text.length(), from + HASHED_CHARS))
+                            .getBytes(UTF_8));
+        }
+        return version;
+    }
+
     private void add(View view, Searchable searchable, String key, int index) throws IOException {
         HistoryMessage message = searchable.message();
         Passage passage = searchable.passages().get(index);
-        for (int from = 0; from < passage.text().length(); from += PIECE_CHARS) {
+        for (Iterator<String> pieces = Pieces.of(passage.text()).iterator(); pieces.hasNext(); ) {
             var document = new Document();
             document.add(new StringField(TextSearch.THREAD, message.threadId(), Field.Store.YES));
             document.add(new StringField(TextSearch.MESSAGE, key, Field.Store.NO));
@@ -113,11 +123,7 @@ public final class TextIndex implements Closeable {
             document.add(new StoredField(TextSearch.FIELD, passage.field()));
             document.add(new StoredField(TextSearch.TIME, requireNonNullElse(message.timestamp(), "")));
             document.add(new StoredField(TextSearch.TITLE, TextSearch.title(searchable.title())));
-            document.add(new TextField(
-                    TextSearch.TEXT,
-                    passage.text()
-                            .substring(from, Math.min(passage.text().length(), from + PIECE_CHARS + PIECE_OVERLAP)),
-                    Field.Store.YES));
+            document.add(new TextField(TextSearch.TEXT, pieces.next(), Field.Store.YES));
             store.writer.addDocument(document);
         }
     }

@@ -154,12 +154,12 @@ public final class TextSearch {
         int end = words.get(Math.min(words.size(), at + phrase.size()) - 1).end();
         return new Snippet(
                 text.substring(boundary(text, start - BEFORE_CHARS), start),
-                text.substring(start, Math.min(end, start + QUERY_CHARS)),
+                text.substring(start, boundary(text, Math.min(end, start + QUERY_CHARS))),
                 text.substring(end, boundary(text, end + AFTER_CHARS)));
     }
 
     /** The nearest place that is in the text and not inside a character. */
-    private static int boundary(String text, int index) {
+    static int boundary(String text, int index) {
         int inside = Math.max(0, Math.min(index, text.length()));
         return inside > 0 && inside < text.length() && Character.isLowSurrogate(text.charAt(inside))
                 ? inside - 1

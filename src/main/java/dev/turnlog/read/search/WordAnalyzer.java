@@ -22,6 +22,26 @@ final class WordAnalyzer extends Analyzer {
         return new TokenStreamComponents(splitter, new ASCIIFoldingFilter(splitter));
     }
 
+    /** The first place from this index on where a cut splits neither a word nor a character. */
+    static int wordEdge(String text, int index) {
+        int at = Math.min(index, text.length());
+        if (at > 0 && at < text.length() && Character.isSurrogatePair(text.charAt(at - 1), text.charAt(at))) {
+            at++;
+        }
+        while (at > 0
+                && at < text.length()
+                && continuesWord(text.codePointBefore(at))
+                && continuesWord(text.codePointAt(at))) {
+            at += Character.charCount(text.codePointAt(at));
+        }
+        return at;
+    }
+
+    private static boolean continuesWord(int c) {
+        return !Splitter.standsAlone(c)
+                && (Splitter.isLetter(c) || (c > 127 && Character.getType(c) == Character.NON_SPACING_MARK));
+    }
+
     private static final class Splitter extends Tokenizer {
         /** Longer runs are hashes and base64, of which the start is enough. */
         private static final int WORD_CHARS = 64;
@@ -56,8 +76,7 @@ final class WordAnalyzer extends Analyzer {
             for (boolean more = true; more && at < text.length(); ) {
                 int c = text.codePointAt(at);
                 boolean alone = standsAlone(c);
-                more = at == start
-                        || (!alone && (isLetter(c) || (c > 127 && Character.getType(c) == Character.NON_SPACING_MARK)));
+                more = at == start || continuesWord(c);
                 if (more) {
                     ascii &= c < 128;
                     at += Character.charCount(c);

@@ -287,6 +287,32 @@ class TextIndexTest {
     }
 
     @Test
+    void wordsWithin256CharactersAreFoundTogetherWhereverTheCutFalls() throws IOException {
+        for (int start = 16_100; start < 16_400; start += 7) {
+            put("m" + start, " ".repeat(start) + "left" + " ".repeat(247) + "right" + " ".repeat(500));
+        }
+        assertThat(hits("left right", 100)).hasSize(43);
+    }
+
+    @Test
+    void noCutBetweenPiecesMakesAWordOfPartOfOne() throws IOException {
+        put("m", " ".repeat(16_381) + "carpet" + " ".repeat(250) + "sunset" + " ".repeat(500));
+        assertThat(found("car pet carpet sun set sunset")).containsExactly("carpet", "sunset");
+        put("m", "key " + "f".repeat(49_148) + "ace end");
+        assertThat(found("key ace end")).containsExactly("key", "end");
+        assertThat(snippet(" " + "😀".repeat(8200) + "needle", "needle").before())
+                .matches("(😀)+");
+    }
+
+    @Test
+    void aGrowingMessageLosesATextThatIsReplacedByOneWithTheSameHashCode() throws IOException {
+        assertThat("an".hashCode()).isEqualTo("bO".hashCode());
+        grow("an");
+        grow("bO");
+        assertThat(found("an bo")).containsExactly("bo");
+    }
+
+    @Test
     void aMessageThatIsPutAgainLosesItsOldText() throws IOException {
         put("m", "old", "kept");
         put("m", "kept", "new");
@@ -386,6 +412,8 @@ class TextIndexTest {
 
     @Test
     void aVeryLongMatchIsCut() throws IOException {
+        String word = "f".repeat(TextSearch.QUERY_CHARS - 1);
+        assertThat(snippet(word + "𐐀𐐀", word).match()).isEqualTo(word);
         assertThat(snippet("key " + "f".repeat(9000) + " end", "f".repeat(64)))
                 .isEqualTo(new Snippet("key ", "f".repeat(TextSearch.QUERY_CHARS), " end"));
     }
