@@ -91,11 +91,19 @@ final class AppServer implements AutoCloseable {
                 throw new Failure(
                         "Codex " + version.group() + " is too old: turnlog needs 0." + OLDEST_MINOR + " or later");
             }
-        } catch (IOException | InterruptedException e) {
+        } catch (IOException e) {
             throw new Failure("cannot ask " + binary + " for its version", e);
+        } catch (InterruptedException e) {
+            throw interrupted("its version", e);
         } finally {
             asked.destroyForcibly();
         }
+    }
+
+    /** The interrupt is set again, so that a caller who catches the failure still knows that it was told to stop. */
+    private static Failure interrupted(String awaited, InterruptedException cause) {
+        Thread.currentThread().interrupt();
+        return new Failure("interrupted while waiting for Codex to give " + awaited, cause);
     }
 
     private static Thread daemon(String name, Runnable work) {
@@ -132,8 +140,10 @@ final class AppServer implements AutoCloseable {
                 }
             }
             errorReader.join(1000);
-        } catch (IOException | InterruptedException closed) {
+        } catch (IOException closed) {
             // No more messages will come, just as at the end of the stream.
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
         }
         Failure cause;
         synchronized (errors) {
@@ -169,8 +179,10 @@ final class AppServer implements AutoCloseable {
             return response.path("result");
         } catch (ExecutionException e) {
             throw (Failure) requireNonNull(e.getCause());
-        } catch (TimeoutException | InterruptedException e) {
+        } catch (TimeoutException e) {
             throw new Failure("Codex did not answer " + method, e);
+        } catch (InterruptedException e) {
+            throw interrupted("its answer to " + method, e);
         } finally {
             calls.remove(id);
         }
@@ -195,8 +207,10 @@ final class AppServer implements AutoCloseable {
         try {
             process.getOutputStream().close();
             process.waitFor(3, TimeUnit.SECONDS);
-        } catch (IOException | InterruptedException e) {
+        } catch (IOException e) {
             // The process is killed below.
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
         }
         children.forEach(ProcessHandle::destroyForcibly);
         process.destroyForcibly().onExit().join();

@@ -160,6 +160,9 @@ public final class CodexThread {
                 shutDown();
             }
         } catch (Failure | InterruptedException e) {
+            if (e instanceof InterruptedException) {
+                Thread.currentThread().interrupt();
+            }
             turns.steers.remove(submission.id());
             turns.events.add(new ThreadEvent.SubmissionFailed(submission.id(), String.valueOf(e.getMessage())));
         }

@@ -3,15 +3,19 @@ package dev.turnlog.client;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.turnlog.testing.Wait;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.Map;
+import java.util.concurrent.FutureTask;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class CodexStartTest {
     @TempDir
@@ -33,6 +37,23 @@ class CodexStartTest {
                 .hasMessageEndingWith("last error output: bad config");
         assertThat(ProcessHandle.current().descendants())
                 .noneMatch(child -> child.info().commandLine().orElse("").contains(folder.toString()));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"--version", "app-server"})
+    void anInterruptEndsTheWaitForCodexAndStaysSet(String hangsAt) throws Exception {
+        Path hanging = folder.resolve("hanging");
+        var stillInterrupted = new FutureTask<>(() -> {
+            assertThatThrownBy(() ->
+                            start("[ $1 = %s ] && : >%s && exec sleep 100; echo 0.177.3".formatted(hangsAt, hanging)))
+                    .hasMessageStartingWith("interrupted while waiting for Codex");
+            return Thread.interrupted();
+        });
+        var caller = new Thread(stillInterrupted);
+        caller.start();
+        Wait.until(() -> Files.exists(hanging));
+        caller.interrupt();
+        assertThat(stillInterrupted.get()).isTrue();
     }
 
     @Test
