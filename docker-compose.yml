@@ -66,8 +66,9 @@ services:
       TURNLOG_DATA_DIR: /tmp/turnlog
       TURNLOG_HOST_NAME: ${SHIPPER_HOST:-compose}
     volumes:
-      - ${CODEX_HOME:-./examples/codex-home}:/codex-home:ro
-      - ${SNAPSHOTS:-./examples/snapshots}:/snapshots:ro
+      # A folder that is not named is empty, since whatever is shipped once stays in the history.
+      - ${CODEX_HOME:-empty}:/codex-home:ro
+      - ${SNAPSHOTS:-empty}:/snapshots:ro
 
   server:
     <<: *turnlog
@@ -84,6 +85,7 @@ secrets:
     environment: VIEWER_TOKEN
 
 volumes:
+  empty:
   kafka:
   processor-1:
   processor-2:

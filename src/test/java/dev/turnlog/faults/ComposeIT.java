@@ -15,6 +15,7 @@ import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import org.junit.jupiter.api.Tag;
@@ -26,6 +27,22 @@ import org.yaml.snakeyaml.Yaml;
 @Tag("faults")
 class ComposeIT {
     @Test
+    void theDocumentedStepsShowTheTokenThatComposeIsGiven(@TempDir Path folder) throws Exception {
+        String manual = Files.readString(Path.of("docs/operations.md"));
+        String steps = manual.substring(manual.indexOf("### Docker Compose")).split("```(sh)?")[1];
+        Launcher.Running shell = new Launcher(folder)
+                .spawn(List.of(
+                        "sh",
+                        "-ec",
+                        "cd; "
+                                + steps.substring(0, steps.indexOf("docker compose"))
+                                        .strip()));
+        assertThat(shell.status()).as(shell.err()).isZero();
+        assertThat(shell.out()).matches("VIEWER_TOKEN=\\w{32}\n");
+        assertThat(folder.resolve(".env")).content().contains(shell.out(), "CODEX_HOME=" + folder);
+    }
+
+    @Test
     void theServicesCommandsAndVariablesServeTheExamples(@TempDir Path folder) throws Exception {
         JsonNode services = Script.JSON
                 .valueToTree(new Yaml().<Object>load(Files.readString(Path.of("docker-compose.yml"))))
@@ -35,7 +52,9 @@ class ComposeIT {
                 .allMatch(ports -> ports.get(0).asText().startsWith("127.0.0.1:"));
         assertThat(services.at("/shipper/volumes"))
                 .hasSize(2)
-                .allMatch(volume -> volume.asText().endsWith(":ro"));
+                .allMatch(volume -> volume.asText().endsWith(":ro"))
+                .as("no folder is shipped unless it is named")
+                .allMatch(volume -> volume.asText().contains(":-empty}"));
         String port = Integer.toString(EmbeddedBroker.freePort());
         var running = new ArrayList<Launcher.Running>();
         try (var brokers = new Brokers(folder, 1, "PLAINTEXT", "")) {
