@@ -33,7 +33,7 @@ final class RestoreCommand implements Callable<Integer> {
     public Integer call() throws IOException, InterruptedException {
         try (Session session = target.read();
                 HistoryReader reader = session.reader()) {
-            Restore.thread(session.cluster, ThreadLookup.resolve(reader, thread), home)
+            Restore.thread(session.cluster, ThreadLookup.resolve(reader, thread), home, Screen::notice)
                     .forEach((file, written) ->
                             Screen.print((written ? "wrote  " : "kept   ") + Terminal.safe(file.toString())));
             Screen.flush();

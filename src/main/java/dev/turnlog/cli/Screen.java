@@ -68,6 +68,11 @@ final class Screen {
         ERR.println(Terminal.safe(Logs.redact(line)));
     }
 
+    /** A line about something that the command has worked around. */
+    static void notice(String line) {
+        say("turnlog: " + line);
+    }
+
     /** Draws a bar, on a terminal only. */
     static synchronized void progress(String what, long done, long total) {
         if (TERMINAL && System.nanoTime() - nextDraw >= 0 && total > 0) {

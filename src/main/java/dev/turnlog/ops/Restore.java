@@ -7,6 +7,7 @@ import dev.turnlog.ingest.files.RolloutCatalog;
 import dev.turnlog.ingest.files.RolloutFile;
 import dev.turnlog.kafka.Cluster;
 import dev.turnlog.model.Failure;
+import dev.turnlog.read.format.Terminal;
 import dev.turnlog.read.input.StoredCopy;
 import dev.turnlog.read.input.StoredInput;
 import dev.turnlog.records.Ancestry;
@@ -25,6 +26,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -37,19 +39,22 @@ public final class Restore implements Closeable {
 
     private final Cluster cluster;
     private final Path home;
+    private final Consumer<String> notices;
     private final Map<String, StoredInput> inputs = new HashMap<>();
     private final Map<String, Wanted> files = new LinkedHashMap<>();
 
     private record Wanted(String name, StoredCopy copy, long from, long length) {}
 
-    private Restore(Cluster cluster, Path home) {
+    private Restore(Cluster cluster, Path home, Consumer<String> notices) {
+        this.notices = notices;
         this.cluster = cluster;
         this.home = home;
     }
 
     /** Returns each file, and whether it was written. It writes nothing if any file is there with other content. */
-    public static Map<Path, Boolean> thread(Cluster cluster, String threadId, Path home) throws IOException {
-        try (var restore = new Restore(cluster, Files.createDirectories(home).toRealPath())) {
+    public static Map<Path, Boolean> thread(Cluster cluster, String threadId, Path home, Consumer<String> notices)
+            throws IOException {
+        try (var restore = new Restore(cluster, Files.createDirectories(home).toRealPath(), notices)) {
             restore.collect(threadId);
             return restore.write();
         }
@@ -88,7 +93,12 @@ public final class Restore implements Closeable {
 
     private StoredInput input(String threadId) throws IOException {
         if (!inputs.containsKey(threadId)) {
-            inputs.put(threadId, StoredInput.read(cluster, threadId));
+            StoredInput input = StoredInput.read(cluster, threadId);
+            inputs.put(threadId, input);
+            if (input.passedOver() > 0) {
+                notices.accept("passed over " + Terminal.count(input.passedOver(), "unreadable input record")
+                        + " of thread " + threadId + "; see `turnlog dead-letters`");
+            }
         }
         return requireNonNull(inputs.get(threadId));
     }

@@ -17,7 +17,9 @@ import dev.turnlog.ops.Restore;
 import dev.turnlog.records.Ancestry;
 import dev.turnlog.records.Generation;
 import dev.turnlog.records.Message;
+import dev.turnlog.records.RolloutRange;
 import dev.turnlog.records.Topic;
+import dev.turnlog.records.avro.Codec;
 import dev.turnlog.testing.Pipeline;
 import dev.turnlog.testing.Ranges;
 import dev.turnlog.testing.Saved;
@@ -28,10 +30,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -182,12 +186,14 @@ class HistoryReaderTest {
         Script fork = Script.continuing(Script.id(3), base, "{}").turns("b").raw("{torn");
         base.turns("later").write(pipeline.home);
         publish(fork);
-        assertThat(Restore.thread(pipeline.cluster, fork.id, target).values()).containsExactly(true, true);
+        assertThat(Restore.thread(pipeline.cluster, fork.id, target, pipeline.notices::add)
+                        .values())
+                .containsExactly(true, true);
         assertThat(fork.path(target)).hasBinaryContent(fork.bytes());
         assertThat(base.path(target)).hasBinaryContent(base.bytes());
         Files.delete(fork.path(target));
         Files.writeString(base.path(target), "other");
-        assertThatThrownBy(() -> Restore.thread(pipeline.cluster, fork.id, target))
+        assertThatThrownBy(() -> Restore.thread(pipeline.cluster, fork.id, target, pipeline.notices::add))
                 .hasMessageContaining("other content");
         assertThat(fork.path(target)).doesNotExist();
         try (var sender = new RecordSender(pipeline.cluster, false)) {
@@ -205,8 +211,35 @@ class HistoryReaderTest {
                     .whole()
                     .forEach(sender::post);
         }
-        assertThatThrownBy(() -> Restore.thread(pipeline.cluster, "evil", target))
+        assertThatThrownBy(() -> Restore.thread(pipeline.cluster, "evil", target, pipeline.notices::add))
                 .hasMessageContaining("not a rollout's");
+    }
+
+    @Test
+    void restorePassesOverMalformedRecordsAndCountsThem(@TempDir Path target) throws IOException {
+        RolloutRange range = Ranges.of(rollout).range(0, 10, false);
+        byte[] whole = Codec.encode(range);
+        byte[] unknownSchema = whole.clone();
+        unknownSchema[2]++;
+        try (var sender = new RecordSender(pipeline.cluster, false)) {
+            Stream.of(
+                            null,
+                            new byte[] {1, 2, 3},
+                            Arrays.copyOf(whole, whole.length / 2),
+                            unknownSchema,
+                            Ranges.of(Script.legacy(2).turns("another thread"))
+                                    .whole()
+                                    .get(0),
+                            new RolloutRange(
+                                    rollout.id, range.generation(), -5, 0, range.bytes(), true, range.file(), 0))
+                    .forEach(value -> sender.post(Topic.ROLLOUT_EVENTS, rollout.id, value));
+        }
+        publish(rollout.turns("b"));
+        var notices = new ArrayList<String>();
+        assertThat(Restore.thread(pipeline.cluster, rollout.id, target, notices::add))
+                .hasSize(1);
+        assertThat(rollout.path(target)).hasBinaryContent(rollout.bytes());
+        assertThat(notices).singleElement().asString().contains("6 unreadable input records of thread " + rollout.id);
     }
 
     @Test

@@ -79,7 +79,8 @@ class KafkaStoreTest {
                     new FileState(new Sighting("h", "", false), 0, 0),
                     0));
             sender.flush();
-            assertThatThrownBy(() -> Restore.thread(pipeline.cluster, rollout.id, folder.resolve("target")))
+            assertThatThrownBy(() -> Restore.thread(
+                            pipeline.cluster, rollout.id, folder.resolve("target"), pipeline.notices::add))
                     .hasMessageContaining("shipped whole");
         }
     }

@@ -9,6 +9,7 @@ import dev.turnlog.records.Title;
 import dev.turnlog.records.Topic;
 import dev.turnlog.records.avro.Codec;
 import dev.turnlog.streams.engine.Rewrites;
+import dev.turnlog.support.Limits;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -22,24 +23,26 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.utils.Utils;
+import org.jspecify.annotations.Nullable;
 
 /** A thread's rollout files as the input topic has them, put together in a temporary folder. */
 public final class StoredInput implements Closeable {
     private final Path folder;
     private final List<Title> titles = new ArrayList<>();
     private final Map<String, StoredCopy> copies = new LinkedHashMap<>();
+    private long passedOver;
 
     private StoredInput(Path folder) {
         this.folder = folder;
     }
 
-    /** Reads the thread's partition of the input. */
+    /** Reads the thread's partition of the input. Like the topology, it passes over the records that it cannot use. */
     public static StoredInput read(Cluster cluster, String threadId) throws IOException {
         var input = new StoredInput(Files.createTempDirectory("turnlog"));
         try {
             TopicScan.toEnd(cluster, List.of(cluster.partition(Topic.ROLLOUT_EVENTS, threadId)), record -> {
                 if (threadId.equals(record.key())) {
-                    input.add(Codec.decode(record.value(), Input.class));
+                    input.add(threadId, record.value());
                 }
             });
             return input;
@@ -49,14 +52,34 @@ public final class StoredInput implements Closeable {
         }
     }
 
-    private void add(Input input) {
-        if (input instanceof RolloutRange range) {
+    private void add(String threadId, byte @Nullable [] value) {
+        Input input = decode(value);
+        if (input == null || !input.threadId().equals(threadId)) {
+            passedOver++;
+        } else if (input instanceof RolloutRange range
+                && range.offset() >= 0
+                && range.bytes().remaining() <= Limits.CHUNK_BYTES) {
             copies.computeIfAbsent(
                             range.generation().id(), id -> new StoredCopy(range.generation(), folder.resolve(id)))
                     .add(range);
         } else if (input instanceof Title title) {
             title.addTo(titles);
+        } else {
+            passedOver++;
         }
+    }
+
+    private static @Nullable Input decode(byte @Nullable [] value) {
+        try {
+            return value == null ? null : Codec.decode(value, Input.class);
+        } catch (Failure unreadable) {
+            return null;
+        }
+    }
+
+    /** The number of records under the thread's key that are malformed, or have a schema that this release lacks. */
+    public long passedOver() {
+        return passedOver;
     }
 
     /** The thread's last name in each {@code session_index.jsonl}. */
