@@ -39,7 +39,7 @@ final class ProcessOptions {
 
     /** Prepares the topics. */
     Processing open(TargetOptions target, Session session, boolean live) throws IOException {
-        new TopicSetup(session.cluster, layout.layout(target)).prepare(replyPattern);
+        new TopicSetup(session.cluster, layout.layout(target), Screen::notice).prepare(replyPattern);
         return session.processing(session.cluster, options(session, session.becomeOnlyWriter(), live));
     }
 

@@ -41,7 +41,7 @@ final class ShipCommand extends LongRunningCommand {
         TopicSetup.Layout shape = layout.layout(target);
         Shipper.Options options = sources.options(!once, Shipper.LIVE_WINDOW_BYTES);
         try (Session session = target.open(DataFolder.Use.WRITE, !once)) {
-            new TopicSetup(session.cluster, shape).ensure(Shipper.TOPICS);
+            new TopicSetup(session.cluster, shape, Screen::notice).ensure(Shipper.TOPICS);
             try (var shipper = new Shipper(session.cluster, options, new Notices(() -> {}));
                     WebServer server = HttpOptions.serve(access, null, () -> new Metrics().shipper(shipper))) {
                 if (!once) {

@@ -12,32 +12,24 @@ import dev.turnlog.support.Json;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.time.Duration;
 import java.util.EnumMap;
 import java.util.EnumSet;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.locks.LockSupport;
-import org.apache.kafka.clients.admin.CreateTopicsResult;
-import org.apache.kafka.clients.admin.NewTopic;
-import org.apache.kafka.clients.admin.TopicDescription;
-import org.apache.kafka.common.KafkaFuture;
-import org.apache.kafka.common.config.ConfigResource;
-import org.apache.kafka.common.errors.TopicExistsException;
-import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** Creates a set's missing topics from {@code topology/topics.json}, and refuses existing ones that would lose data. */
 public final class TopicSetup {
     public static final int DEFAULT_PARTITIONS = 4;
 
-    private static final String SIZE_LIMIT = "max.message.bytes";
-
     private final Cluster cluster;
     private final Layout layout;
+    private final TopicMaker maker;
     private final JsonNode definitions = definitions();
 
     /** What the operator asked for. For a null, the existing topics decide, or the default if there are none. */
@@ -46,7 +38,13 @@ public final class TopicSetup {
         public static final Layout ANY = new Layout(null, null);
     }
 
+    /** For the library, which has only its log to say what the cluster has refused. */
     public TopicSetup(Cluster cluster, Layout layout) {
+        this(cluster, layout, LoggerFactory.getLogger(TopicSetup.class)::warn);
+    }
+
+    public TopicSetup(Cluster cluster, Layout layout, Consumer<String> notices) {
+        this.maker = new TopicMaker(cluster, notices);
         this.cluster = cluster;
         this.layout = layout;
     }
@@ -87,115 +85,73 @@ public final class TopicSetup {
 
     public void ensure(Set<Topic> topics) {
         Map<Topic, Integer> existing = existing(topics);
-        int partitions = layout.partitions() != null
+        int partitions = partitions(existing);
+        checkPartitions(existing, partitions);
+        maker.check(
+                existing.keySet().stream().map(topic -> spec(topic, partitions)).toList());
+        if (existing.size() < topics.size()) {
+            maker.create(topics.stream()
+                    .filter(topic -> !existing.containsKey(topic))
+                    .map(topic -> spec(topic, partitions))
+                    .toList());
+            // Another process may have made some of them first, with another count.
+            Map<Topic, Integer> made = existing(topics);
+            checkPartitions(made, partitions(made));
+        }
+    }
+
+    private int partitions(Map<Topic, Integer> existing) {
+        return layout.partitions() != null
                 ? layout.partitions()
                 : existing.entrySet().stream()
                         .filter(e -> perThread(e.getKey()))
                         .map(Map.Entry::getValue)
                         .findFirst()
                         .orElse(DEFAULT_PARTITIONS);
-        check(existing, partitions);
-        List<Topic> missing =
-                topics.stream().filter(topic -> !existing.containsKey(topic)).toList();
-        if (missing.isEmpty()) {
-            return;
-        }
-        CreateTopicsResult created = cluster.admin()
-                .createTopics(missing.stream()
-                        .map(topic -> new NewTopic(
-                                        cluster.name(topic),
-                                        Optional.of(perThread(topic) ? partitions : 1),
-                                        Optional.ofNullable(layout.replication()))
-                                .configs(configOf(topic)))
-                        .toList());
-        try {
-            Cluster.await(created.all());
-        } catch (TopicExistsException raced) {
-            LockSupport.parkNanos(Duration.ofMillis(200).toNanos());
-            ensure(topics);
-            return;
-        }
-        // A broker learns of a new topic a moment after the controller.
-        for (int tries = 0; existing(topics).size() < topics.size() && tries < 500; tries++) {
-            LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
-        }
     }
 
     private Map<Topic, Integer> existing(Set<Topic> topics) {
-        Map<String, KafkaFuture<TopicDescription>> described = cluster.admin()
-                .describeTopics(topics.stream().map(cluster::name).toList())
-                .topicNameValues();
+        Map<String, Integer> counts =
+                maker.existing(topics.stream().map(cluster::name).toList());
         var existing = new EnumMap<Topic, Integer>(Topic.class);
         for (Topic topic : topics) {
-            try {
-                int partitions = Cluster.await(requireNonNull(described.get(cluster.name(topic))))
-                        .partitions()
-                        .size();
-                existing.put(topic, partitions);
-                cluster.knows(topic, partitions);
-            } catch (UnknownTopicOrPartitionException missing) {
-                // It is created next.
+            Integer count = counts.get(cluster.name(topic));
+            if (count != null) {
+                existing.put(topic, count);
+                cluster.knows(topic, count);
             }
         }
         return existing;
     }
 
-    private void check(Map<Topic, Integer> existing, int partitions) {
-        var configs = Cluster.await(cluster.admin()
-                .describeConfigs(existing.keySet().stream().map(this::resource).toList())
-                .all());
+    private void checkPartitions(Map<Topic, Integer> existing, int partitions) {
+        String reason = layout.partitions() == null
+                ? ", as the set's other topics have"
+                : " for --partitions; drop that flag, or use another --topic-prefix";
         existing.forEach((topic, count) -> {
             if (perThread(topic) && count != partitions) {
-                throw refusal(
-                        topic,
-                        "partitions",
-                        count.toString(),
-                        partitions
-                                + (layout.partitions() == null
-                                        ? ", as the set's other topics have"
-                                        : " for --partitions; drop that flag, or use another --topic-prefix"));
-            }
-            var config = requireNonNull(configs.get(resource(topic)));
-            definitions.path(topic.suffix()).path("required").properties().forEach(required -> {
-                String actual = config.get(required.getKey()).value();
-                if (!required.getValue().asText().equals(actual)) {
-                    throw refusal(
-                            topic,
-                            required.getKey(),
-                            actual,
-                            required.getValue().asText());
-                }
-            });
-            String limit = config.get(SIZE_LIMIT).value();
-            if (Long.parseLong(limit) < Cluster.MAX_REQUEST_BYTES) {
-                throw refusal(topic, SIZE_LIMIT, limit, "at least " + Cluster.MAX_REQUEST_BYTES);
+                throw spec(topic, partitions).refusal("partitions", count.toString(), partitions + reason);
             }
         });
-    }
-
-    private Failure refusal(Topic topic, String setting, String actual, String needed) {
-        return new Failure(
-                "topic " + cluster.name(topic) + " has " + setting + "=" + actual + ", and turnlog needs " + needed);
-    }
-
-    private ConfigResource resource(Topic topic) {
-        return new ConfigResource(ConfigResource.Type.TOPIC, cluster.name(topic));
     }
 
     private boolean perThread(Topic topic) {
         return definitions.path(topic.suffix()).path("perThread").asBoolean();
     }
 
-    private Map<String, String> configOf(Topic topic) {
-        var config = new HashMap<>(Map.of(SIZE_LIMIT, "1048588"));
-        for (String kind : List.of("required", "preferred")) {
-            definitions
-                    .path(topic.suffix())
-                    .path(kind)
-                    .properties()
-                    .forEach(e -> config.put(e.getKey(), e.getValue().asText()));
-        }
-        return config;
+    private TopicSpec spec(Topic topic, int partitions) {
+        return new TopicSpec(
+                cluster.name(topic),
+                perThread(topic) ? partitions : 1,
+                layout.replication(),
+                settings(topic, "required"),
+                settings(topic, "preferred"));
+    }
+
+    private Map<String, String> settings(Topic topic, String kind) {
+        return definitions.path(topic.suffix()).path(kind).properties().stream()
+                .collect(Collectors.toMap(
+                        Map.Entry::getKey, setting -> setting.getValue().asText()));
     }
 
     private static JsonNode definitions() {

@@ -34,6 +34,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
 import java.util.stream.Collectors;
@@ -59,7 +60,7 @@ public final class Replay {
     }
 
     /** A null pattern keeps the old set's. */
-    public void prepare(@Nullable String replyPattern, TopicSetup.Layout layout) {
+    public void prepare(@Nullable String replyPattern, TopicSetup.Layout layout, Consumer<String> notices) {
         SetSettings before = old.settings();
         String prefix = fresh.connection().topicPrefix();
         var without = new TreeSet<>(before.without());
@@ -85,7 +86,7 @@ public final class Replay {
         if (layout.partitions() != null && layout.partitions() != partitions) {
             throw new Failure("a set that shares its input has the input's " + partitions + " partitions");
         }
-        new TopicSetup(fresh, new TopicSetup.Layout(partitions, layout.replication())).create(wanted);
+        new TopicSetup(fresh, new TopicSetup.Layout(partitions, layout.replication()), notices).create(wanted);
     }
 
     /** Copies the input less the erased threads. Returns false if it was told to stop first. */

@@ -6,7 +6,7 @@ import dev.turnlog.kafka.TopicSets;
 import dev.turnlog.model.Failure;
 import dev.turnlog.records.SetSettings;
 import dev.turnlog.records.Topic;
-import dev.turnlog.streams.topology.HistoryTopology;
+import dev.turnlog.streams.topology.Changelog;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -34,7 +34,7 @@ public record Retirement(List<String> topics, List<String> inputReaders) {
             throw new Failure("processors of " + old.connection().topicPrefix() + " are running; stop them first");
         }
         sets.values().removeIf(set -> !set.inputPrefix().equals(old.settings().inputPrefix()));
-        var topics = new ArrayList<>(List.of(old.applicationId() + "-" + HistoryTopology.STORE + "-changelog"));
+        var topics = new ArrayList<>(List.of(Changelog.name(old)));
         Arrays.stream(Topic.values())
                 .filter(topic -> !topic.isInput() || sets.isEmpty())
                 .forEach(topic -> topics.add(old.name(topic)));

@@ -13,6 +13,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Config;
+import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.config.ConfigResource;
 import org.junit.jupiter.api.Test;
@@ -38,6 +40,19 @@ class TopicSetupTest {
             assertThatThrownBy(() -> new TopicSetup(cluster, new TopicSetup.Layout(3, null)).prepare(null))
                     .hasMessageContaining("partitions=1");
         }
+    }
+
+    @Test
+    void aSettingThatTheBrokerDoesNotReportIsBorneAndNamedIfItIsRequired() {
+        var topic = new TopicSpec(
+                "t",
+                1,
+                null,
+                Map.of("cleanup.policy", "delete", "retention.ms", "-1", "retention.bytes", "-1"),
+                Map.of("segment.ms", "1"));
+        var reported =
+                new Config(List.of(new ConfigEntry("cleanup.policy", "delete"), new ConfigEntry("retention.ms", null)));
+        assertThat(topic.check(reported)).containsExactly("retention.bytes=-1", "retention.ms=-1");
     }
 
     @ParameterizedTest

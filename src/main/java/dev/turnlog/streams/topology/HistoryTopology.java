@@ -5,7 +5,6 @@ import dev.turnlog.records.Topic;
 import dev.turnlog.rules.ReplyPattern;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -62,7 +61,7 @@ public final class HistoryTopology {
         topology.addProcessor(PUBLISH, () -> new PublishStage(setup), ASSEMBLE, COLLECT, STEPS);
         topology.addStateStore(
                 Stores.keyValueStoreBuilder(Stores.persistentKeyValueStore(STORE), Serdes.String(), Serdes.ByteArray())
-                        .withLoggingEnabled(Map.of("segment.bytes", "134217728", "max.message.bytes", "1048588")),
+                        .withLoggingEnabled(Changelog.PREFERRED),
                 ASSEMBLE,
                 COLLECT,
                 STEPS,

@@ -74,7 +74,7 @@ public final class Processing implements AutoCloseable {
                     "a newer turnlog has processed " + cluster.connection().topicPrefix() + "; upgrade this processor");
         }
         observer.starting();
-        runner = new StreamsRunner(cluster, options, counters);
+        runner = new StreamsRunner(cluster, options, counters, observer::notice);
         watchdog.start();
         // This also takes up a rebuild whose next step was lost.
         request(RebuildRequest.OUTDATED);

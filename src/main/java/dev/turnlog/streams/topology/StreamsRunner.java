@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.Metric;
 import org.apache.kafka.common.MetricName;
@@ -54,12 +55,13 @@ public final class StreamsRunner implements AutoCloseable {
             @Nullable Short replication) {}
 
     /** The set's topics must be prepared. */
-    public StreamsRunner(Cluster cluster, Options options, Counters counters) {
+    public StreamsRunner(Cluster cluster, Options options, Counters counters, Consumer<String> notices) {
         if (options.alone()) {
             new ProcessorGroup(cluster).evict();
         }
         StoreTuning.unpackInto(options.stateDir().resolve(cluster.applicationId() + ".native"));
         var config = new StreamsConfig(settings(cluster, options));
+        Changelog.ensure(cluster, config, notices);
         try {
             strikes = new Strikes(
                     options.stateDir().resolve(cluster.applicationId() + ".strikes"),

@@ -1,0 +1,158 @@
+package dev.turnlog.kafka;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.turnlog.model.Failure;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.Config;
+import org.apache.kafka.clients.admin.CreateTopicsOptions;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.errors.ApiException;
+import org.apache.kafka.common.errors.InvalidConfigurationException;
+import org.apache.kafka.common.errors.InvalidRequestException;
+import org.apache.kafka.common.errors.PolicyViolationException;
+import org.apache.kafka.common.errors.TopicExistsException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+
+/** Makes topics with as many of their preferred settings as the cluster allows, and checks those that exist. */
+public final class TopicMaker {
+    /** These count by their exact class, since Kafka makes a lack of rights a kind of invalid configuration. */
+    private static final Set<Class<?>> REFUSALS =
+            Set.of(PolicyViolationException.class, InvalidConfigurationException.class, InvalidRequestException.class);
+
+    private final Admin admin;
+    private final Consumer<String> notices;
+
+    public TopicMaker(Cluster cluster, Consumer<String> notices) {
+        this.admin = cluster.admin();
+        this.notices = notices;
+    }
+
+    /** The partition counts of those of the topics that exist. */
+    public Map<String, Integer> existing(Collection<String> names) {
+        var existing = new HashMap<String, Integer>();
+        admin.describeTopics(names).topicNameValues().forEach((name, description) -> {
+            try {
+                existing.put(name, Cluster.await(description).partitions().size());
+            } catch (UnknownTopicOrPartitionException missing) {
+                // It is left out.
+            }
+        });
+        return existing;
+    }
+
+    /** Refuses the topics, which must exist, if one would lose data. */
+    void check(List<TopicSpec> topics) {
+        Map<ConfigResource, Config> configs = Cluster.await(
+                admin.describeConfigs(topics.stream().map(TopicMaker::resource).toList())
+                        .all());
+        var unreported = new TreeMap<String, List<String>>();
+        for (TopicSpec topic : topics) {
+            topic.check(requireNonNull(configs.get(resource(topic))))
+                    .forEach(setting -> unreported
+                            .computeIfAbsent(setting, key -> new ArrayList<>())
+                            .add(topic.name()));
+        }
+        unreported.forEach((setting, names) -> notices.accept("the cluster does not say whether it keeps to " + setting
+                + " for " + String.join(", ", names) + ". Make sure that it does, or records are lost"));
+    }
+
+    /** Makes the topics, and returns once the brokers know them. If one cannot have what it requires, none is made. */
+    public void create(List<TopicSpec> topics) {
+        if (topics.isEmpty()) {
+            return;
+        }
+        admin.createTopics(negotiate(topics)).values().values().forEach(TopicMaker::awaitCreated);
+        // A broker learns of a new topic a moment after the controller.
+        List<String> names = topics.stream().map(TopicSpec::name).toList();
+        for (int tries = 0; existing(names).size() < names.size() && tries < 500; tries++) {
+            LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
+        }
+        // The cluster's default stands in for a setting that it refused or ignored, and may not be good enough.
+        check(topics);
+    }
+
+    /** A refusal names its setting only in free text, so the settings of a refused topic are tried one by one. */
+    private List<NewTopic> negotiate(List<TopicSpec> topics) {
+        Map<String, KafkaFuture<Void>> trials = tryOut(
+                topics.stream().map(topic -> topic.request(topic.wishes())).toList());
+        var requests = new ArrayList<NewTopic>();
+        var dropped = new TreeMap<String, List<String>>();
+        for (TopicSpec topic : topics) {
+            Map<String, String> granted =
+                    refusal(requireNonNull(trials.get(topic.name()))).isEmpty() ? topic.wishes() : granted(topic);
+            requests.add(topic.request(granted));
+            topic.wishes().forEach((setting, value) -> {
+                if (!granted.containsKey(setting)) {
+                    dropped.computeIfAbsent(setting + "=" + value, key -> new ArrayList<>())
+                            .add(topic.name());
+                }
+            });
+        }
+        dropped.forEach((setting, names) -> notices.accept(
+                "the cluster refuses " + setting + ", so its own default holds for " + String.join(", ", names)));
+        return requests;
+    }
+
+    private Map<String, String> granted(TopicSpec topic) {
+        var granted = new HashMap<String, String>();
+        refusal(topic, granted).ifPresent(reason -> {
+            throw new Failure("the cluster refuses to make topic " + topic.name()
+                    + " even with only the settings that turnlog needs, " + new TreeMap<>(topic.required()) + ": "
+                    + reason);
+        });
+        topic.wishes().forEach((setting, value) -> {
+            granted.put(setting, value);
+            if (refusal(topic, granted).isPresent()) {
+                granted.remove(setting);
+            }
+        });
+        return granted;
+    }
+
+    private Optional<String> refusal(TopicSpec topic, Map<String, String> others) {
+        return refusal(requireNonNull(tryOut(List.of(topic.request(others))).get(topic.name())));
+    }
+
+    private Map<String, KafkaFuture<Void>> tryOut(List<NewTopic> requests) {
+        return admin.createTopics(requests, new CreateTopicsOptions().validateOnly(true))
+                .values();
+    }
+
+    private static Optional<String> refusal(KafkaFuture<Void> trial) {
+        try {
+            awaitCreated(trial);
+            return Optional.empty();
+        } catch (ApiException e) {
+            if (!REFUSALS.contains(e.getClass())) {
+                throw e;
+            }
+            return Optional.of(String.valueOf(e.getMessage()));
+        }
+    }
+
+    private static void awaitCreated(KafkaFuture<Void> creation) {
+        try {
+            Cluster.await(creation);
+        } catch (TopicExistsException raced) {
+            // Another process was first, and its topic is checked like any other.
+        }
+    }
+
+    private static ConfigResource resource(TopicSpec topic) {
+        return new ConfigResource(ConfigResource.Type.TOPIC, topic.name());
+    }
+}
