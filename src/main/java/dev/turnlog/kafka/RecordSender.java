@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerConfig;
@@ -20,7 +21,6 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.Metric;
 import org.apache.kafka.common.MetricName;
-import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.internals.RecordHeader;
@@ -28,39 +28,44 @@ import org.jspecify.annotations.Nullable;
 
 /** Sends records to their thread's partition. A record that fails makes every later call fail. */
 public final class RecordSender implements AutoCloseable {
+    private static final Map<String, Object> PATIENT = Map.of(
+            ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG,
+            Integer.MAX_VALUE,
+            ProducerConfig.MAX_BLOCK_MS_CONFIG,
+            Long.MAX_VALUE / 4_000_000);
+
     private final Cluster cluster;
     private final KafkaProducer<String, byte[]> producer;
+    private final RecordClock clock;
     private final AtomicReference<@Nullable Exception> failure = new AtomicReference<>();
 
     /** A patient sender waits out a broker outage of any length. */
     public RecordSender(Cluster cluster, boolean patient) {
-        this(
-                cluster,
-                cluster.producer(
-                        patient
-                                ? Map.of(
-                                        ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG,
-                                        Integer.MAX_VALUE,
-                                        ProducerConfig.MAX_BLOCK_MS_CONFIG,
-                                        Long.MAX_VALUE / 4_000_000)
-                                : Map.of()));
+        this(cluster, patient, System::currentTimeMillis);
     }
 
-    private RecordSender(Cluster cluster, KafkaProducer<String, byte[]> producer) {
+    RecordSender(Cluster cluster, boolean patient, LongSupplier wallMillis) {
         this.cluster = cluster;
-        this.producer = producer;
+        this.producer = cluster.producer(patient ? PATIENT : Map.of());
+        this.clock = new RecordClock(wallMillis, producer::flush);
+    }
+
+    private RecordSender(RecordSender shared) {
+        this.cluster = shared.cluster;
+        this.producer = shared.producer;
+        this.clock = shared.clock;
     }
 
     /** A sender that shares this one's producer, but whose failures affect only its own calls. It needs no closing. */
     public RecordSender withOwnFailures() {
-        return new RecordSender(cluster, producer);
+        return new RecordSender(this);
     }
 
     public void post(Input input) {
         post(input.topic(), input.key(), input);
     }
 
-    /** Sends without waiting. A null value is a tombstone. */
+    /** Sends without waiting, but for the trials of {@link RecordClock}. A null value is a tombstone. */
     @SuppressWarnings("FutureReturnValueIgnored") // The callback keeps the failure.
     public void post(Topic topic, String key, @Nullable Object value) {
         send(topic, key, value == null || value instanceof byte[] ? (byte[]) value : Codec.encode(value));
@@ -83,10 +88,12 @@ public final class RecordSender implements AutoCloseable {
 
     private Future<RecordMetadata> send(Topic topic, String key, byte @Nullable [] value, Header... headers) {
         check();
-        var partition =
-                new TopicPartition(cluster.name(topic), Cluster.partitionOfKey(key, cluster.partitionCount(topic)));
-        return producer.send(
-                new ProducerRecord<>(partition.topic(), partition.partition(), key, value, List.of(headers)),
+        String name = cluster.name(topic);
+        int partition = Cluster.partitionOfKey(key, cluster.partitionCount(topic));
+        return clock.send(
+                name,
+                (timestamp, callback) -> producer.send(
+                        new ProducerRecord<>(name, partition, timestamp, key, value, List.of(headers)), callback),
                 (sent, error) -> {
                     if (error != null) {
                         failure.compareAndSet(null, error);

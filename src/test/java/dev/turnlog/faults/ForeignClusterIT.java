@@ -12,10 +12,13 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigResource;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The main job on brokers that are not as turnlog's own is. */
 @Tag("faults")
@@ -53,6 +56,27 @@ class ForeignClusterIT {
             assertThat(setting(cluster, "turnlog.processor-threads-changelog", "cleanup.policy"))
                     .isEqualTo("compact");
         }
+    }
+
+    /** The policy takes the broker's own timestamps from the input, so that no topic has them. */
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void clocksThatAreTwoHoursFastStopNeitherShipperNorProcessor(boolean withPolicy) throws IOException {
+        try (var brokers = new Brokers(folder, 1, "PLAINTEXT", withPolicy ? StrictPolicy.SETTING : "")) {
+            brokers.connect(Map.of()).close();
+            // Java's timed waits go wrong if faketime touches the steady clock.
+            Launcher.Running fast = on(brokers)
+                    .with("FAKETIME_DONT_FAKE_MONOTONIC", 1)
+                    .with("FAKETIME_FORCE_MONOTONIC_FIX", 0)
+                    .spawn(Stream.concat(Stream.of("faketime", "-m", "-f", "+2h", "./turnlog"), Stream.of(BACKFILL))
+                            .map(Object::toString)
+                            .toList());
+            assertThat(fast.status()).as(fast.err()).isZero();
+            assertThat(on(brokers).ok("export", "--notes").export()).isEqualTo(Rules.ofHome(HOME));
+        }
+        assertThat(folder.resolve(".local/share/turnlog/logs/turnlog-0.log.0"))
+                .content()
+                .contains("clock is ahead");
     }
 
     private static String setting(Cluster cluster, String topic, String name) {

@@ -15,17 +15,22 @@ import java.util.stream.Collectors;
 
 /** Kafka nodes as processes of their own, on loopback. */
 public final class Brokers implements AutoCloseable {
+    private static final String BUILT = "target/lib/*:target/test-classes";
+
     public final List<Launcher.Running> nodes = new ArrayList<>();
     private final List<Integer> ports = new ArrayList<>();
     private final Path folder;
+    private final String classPath;
 
     public Brokers(Path folder, int count, String protocol, String moreSettings) throws IOException {
-        this(folder, count, protocol, "", moreSettings);
+        this(folder, BUILT, count, protocol, "", moreSettings);
     }
 
-    private Brokers(Path folder, int count, String protocol, String moreListeners, String moreSettings)
+    private Brokers(
+            Path folder, String classPath, int count, String protocol, String moreListeners, String moreSettings)
             throws IOException {
         this.folder = folder;
+        this.classPath = classPath;
         var voters = new ArrayList<String>();
         for (int i = 0; i < count; i++) {
             ports.add(EmbeddedBroker.freePort());
@@ -78,7 +83,7 @@ public final class Brokers implements AutoCloseable {
         String each = roles.keySet().stream()
                 .map(role -> role.toUpperCase(Locale.ROOT) + "://127.0.0.1:" + roles.get(role))
                 .collect(Collectors.joining(","));
-        return new Brokers(folder, 1, "PLAINTEXT," + each.replaceAll("://[^,]*", ":PLAINTEXT"), each + ",", """
+        return new Brokers(folder, BUILT, 1, "PLAINTEXT," + each.replaceAll("://[^,]*", ":PLAINTEXT"), each + ",", """
    principal.builder.class=dev.turnlog.testing.ListenerAsUser
    authorizer.class.name=org.apache.kafka.metadata.authorizer.StandardAuthorizer
    super.users=User:client;User:controller
@@ -94,7 +99,7 @@ public final class Brokers implements AutoCloseable {
                         "-XX:TieredStopAtLevel=1",
                         "-Djava.util.logging.config.file=src/test/resources/logging.properties",
                         "-cp",
-                        "target/lib/*:target/test-classes",
+                        classPath,
                         "kafka.Kafka",
                         folder.resolve(node + ".properties").toString()));
     }

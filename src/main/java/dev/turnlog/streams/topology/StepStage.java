@@ -38,11 +38,11 @@ final class StepStage extends Stage<byte[]> {
         if (control == null) {
             return;
         }
-        Record<String, byte[]> now = record.withTimestamp(context().currentSystemTimeMs());
-        Consumer<ThreadUpdate> publish = thread -> context().forward(now.withValue(thread), HistoryTopology.PUBLISH);
+        // The output has the step's time, which the broker has accepted. It may refuse that of this machine's clock.
+        Consumer<ThreadUpdate> publish = thread -> context().forward(record.withValue(thread), HistoryTopology.PUBLISH);
         if (control instanceof Control.ThreadStep step) {
-            new UnfinishedThreads(engine(now.timestamp()), ofThread, publish, timeFor(1)).step(step);
-        } else if (!new Rebuilder(engine(now.timestamp()), input(), ofRebuild, publish, timeFor(rebuilding.size()))
+            new UnfinishedThreads(engine(record.timestamp()), ofThread, publish, timeFor(1)).step(step);
+        } else if (!new Rebuilder(engine(record.timestamp()), input(), ofRebuild, publish, timeFor(rebuilding.size()))
                 .accept(control)) {
             endRebuild();
         }
