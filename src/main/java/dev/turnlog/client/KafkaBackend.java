@@ -65,7 +65,7 @@ final class KafkaBackend implements Backend {
             cluster.close();
             throw e;
         }
-        sender = new RecordSender(cluster, false);
+        sender = new RecordSender(cluster, false).untilRetired();
         claimReader = cluster.consumer(Map.of(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 5));
         claimReader.assign(cluster.partitions(Topic.HOSTS));
         receiptReader = cluster.consumer(Map.of(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 5));
@@ -87,6 +87,8 @@ final class KafkaBackend implements Backend {
     }
 
     private synchronized long latestClaim(String threadId) {
+        // A retired set has no topic to scan.
+        sender.check();
         TopicScan.toEnd(claimReader, record -> {
             if (record.key().startsWith("writer/")
                     && Codec.decodeIfKnown(record.value(), HostRecord.class) instanceof HostRecord.WriterClaim claim) {

@@ -28,7 +28,7 @@ public final class SnapshotPublisher implements AutoCloseable {
 
     private SnapshotPublisher(Cluster cluster) {
         this.cluster = cluster;
-        this.sender = new RecordSender(cluster, false);
+        this.sender = new RecordSender(cluster, false).untilRetired();
     }
 
     public static SnapshotPublisher connect(Connection connection) {

@@ -9,9 +9,7 @@ import dev.turnlog.model.Failure;
 import dev.turnlog.records.Keys;
 import dev.turnlog.records.SetSettings;
 import dev.turnlog.records.Topic;
-import dev.turnlog.records.avro.Codec;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -159,9 +157,11 @@ public final class Cluster implements AutoCloseable {
                         : "; --topic-prefix can be " + String.join(", ", sets)));
     }
 
-    /** A topic that was made afresh may have another number of partitions. */
-    public void recount(Topic topic) {
-        describe(topic).ifPresent(found -> knows(topic, found.partitions().size()));
+    /** Describes a topic and counts its partitions again, since one that was made afresh may have another number. */
+    public Optional<TopicDescription> recount(Topic topic) {
+        Optional<TopicDescription> description = describe(topic);
+        description.ifPresent(found -> knows(topic, found.partitions().size()));
+        return description;
     }
 
     void knows(Topic topic, int partitionCount) {
@@ -189,18 +189,9 @@ public final class Cluster implements AutoCloseable {
         return known;
     }
 
+    /** Refuses a set that is retired, or that a newer turnlog has made. */
     public Optional<SetSettings> storedSettings() {
-        var stored = new ArrayList<SetSettings>();
-        if (describe(Topic.SETTINGS).isPresent()) {
-            TopicScan.toEnd(
-                    this,
-                    partitions(Topic.SETTINGS),
-                    record -> stored.add(Codec.decode(record.value(), SetSettings.class)));
-        }
-        if (!stored.isEmpty() && stored.get(0).format() > SetSettings.FORMAT) {
-            throw new Failure("the topics of " + connection.topicPrefix() + " were written by a newer turnlog");
-        }
-        return stored.stream().findFirst();
+        return StoredSettings.read(this).map(stored -> stored.usable(this));
     }
 
     /** Takes these as the set's settings, so that input topics get their names before the settings are stored. */

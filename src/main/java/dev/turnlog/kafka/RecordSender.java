@@ -15,12 +15,14 @@ import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.Metric;
 import org.apache.kafka.common.MetricName;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.internals.RecordHeader;
@@ -39,6 +41,11 @@ public final class RecordSender implements AutoCloseable {
     private final RecordClock clock;
     private final AtomicReference<@Nullable Exception> failure = new AtomicReference<>();
 
+    /** Why nothing may be sent any more, once the set is retired. All senders of one producer share it. */
+    private final AtomicReference<@Nullable String> retirement;
+
+    private @Nullable RetirementWatch watch;
+
     /** A patient sender waits out a broker outage of any length. */
     public RecordSender(Cluster cluster, boolean patient) {
         this(cluster, patient, System::currentTimeMillis);
@@ -48,12 +55,26 @@ public final class RecordSender implements AutoCloseable {
         this.cluster = cluster;
         this.producer = cluster.producer(patient ? PATIENT : Map.of());
         this.clock = new RecordClock(wallMillis, producer::flush);
+        this.retirement = new AtomicReference<>();
     }
 
     private RecordSender(RecordSender shared) {
         this.cluster = shared.cluster;
         this.producer = shared.producer;
         this.clock = shared.clock;
+        this.retirement = shared.retirement;
+    }
+
+    /**
+     * Makes a sender that runs for long fail once its set is retired. It would otherwise wait for the deleted topics for
+     * ever, or have a broker that makes topics on demand bring them back.
+     */
+    public RecordSender untilRetired() {
+        watch = new RetirementWatch(cluster, refusal -> {
+            retirement.set(refusal);
+            producer.close(Duration.ZERO);
+        });
+        return this;
     }
 
     /** A sender that shares this one's producer, but whose failures affect only its own calls. It needs no closing. */
@@ -74,31 +95,38 @@ public final class RecordSender implements AutoCloseable {
     /** Sends a record with a header, without waiting. */
     @SuppressWarnings("FutureReturnValueIgnored") // The callback keeps the failure.
     public void post(Topic topic, String key, Object value, Label label) {
-        send(
-                topic,
-                key,
-                Codec.encode(value),
-                new RecordHeader(label.name(), label.value().getBytes(UTF_8)));
+        send(topic, key, Codec.encode(value), header(label));
+    }
+
+    private static Header header(Label label) {
+        return new RecordHeader(label.name(), label.value().getBytes(UTF_8));
     }
 
     /** Sends a record, and returns its offset once the broker has it. */
-    public long postAndWait(Topic topic, String key, Object value) {
-        return Cluster.await(send(topic, key, Codec.encode(value))).offset();
+    public long postAndWait(Topic topic, String key, Object value, Label... labels) {
+        Header[] headers = Stream.of(labels).map(RecordSender::header).toArray(Header[]::new);
+        return Cluster.await(send(topic, key, Codec.encode(value), headers)).offset();
     }
 
     private Future<RecordMetadata> send(Topic topic, String key, byte @Nullable [] value, Header... headers) {
         check();
         String name = cluster.name(topic);
         int partition = Cluster.partitionOfKey(key, cluster.partitionCount(topic));
-        return clock.send(
-                name,
-                (timestamp, callback) -> producer.send(
-                        new ProducerRecord<>(name, partition, timestamp, key, value, List.of(headers)), callback),
-                (sent, error) -> {
-                    if (error != null) {
-                        failure.compareAndSet(null, error);
-                    }
-                });
+        try {
+            return clock.send(
+                    name,
+                    (timestamp, callback) -> producer.send(
+                            new ProducerRecord<>(name, partition, timestamp, key, value, List.of(headers)), callback),
+                    (sent, error) -> {
+                        if (error != null) {
+                            failure.compareAndSet(null, error);
+                        }
+                    });
+        } catch (KafkaException | IllegalStateException e) {
+            // A retirement closes the producer under a call that is waiting.
+            check();
+            throw e;
+        }
     }
 
     /** Deletes a version of a snapshot, once the broker has all of the newer one that was sent before. */
@@ -119,6 +147,10 @@ public final class RecordSender implements AutoCloseable {
     }
 
     public void check() {
+        String refusal = retirement.get();
+        if (refusal != null) {
+            throw new Failure(refusal);
+        }
         Exception error = failure.get();
         if (error != null) {
             throw new Failure(
@@ -136,6 +168,9 @@ public final class RecordSender implements AutoCloseable {
 
     @Override
     public void close() {
+        if (watch != null) {
+            watch.close();
+        }
         producer.close(Duration.ofSeconds(5));
     }
 }

@@ -75,7 +75,7 @@ public final class TopicSetup {
         cluster.assume(settings);
         ensure(EnumSet.allOf(Topic.class));
         try (var sender = new RecordSender(cluster, false)) {
-            sender.post(Topic.SETTINGS, "settings", settings);
+            sender.post(Topic.SETTINGS, StoredSettings.KEY, settings);
             sender.flush();
         }
         SetSettings first = cluster.storedSettings().orElseThrow();

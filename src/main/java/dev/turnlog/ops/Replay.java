@@ -6,7 +6,9 @@ import static java.util.Objects.requireNonNullElse;
 import dev.turnlog.client.HistoryReader;
 import dev.turnlog.kafka.Cluster;
 import dev.turnlog.kafka.RecordSender;
+import dev.turnlog.kafka.StoredSettings;
 import dev.turnlog.kafka.TopicScan;
+import dev.turnlog.kafka.TopicSets;
 import dev.turnlog.kafka.TopicSetup;
 import dev.turnlog.model.Failure;
 import dev.turnlog.model.View;
@@ -60,7 +62,8 @@ public final class Replay {
     }
 
     /** A null pattern keeps the old set's. */
-    public void prepare(@Nullable String replyPattern, TopicSetup.Layout layout, Consumer<String> notices) {
+    public void prepare(@Nullable String replyPattern, TopicSetup.Layout layout, Consumer<String> notices)
+            throws InterruptedException {
         SetSettings before = old.settings();
         String prefix = fresh.connection().topicPrefix();
         var without = new TreeSet<>(before.without());
@@ -70,7 +73,10 @@ public final class Replay {
                 erased.isEmpty() ? before.inputPrefix() : prefix,
                 requireNonNullElse(replyPattern, before.replyPattern()),
                 List.copyOf(without));
-        Optional<SetSettings> stored = fresh.storedSettings();
+        // A replay may take a retired set's prefix, once the retirement has been carried out.
+        boolean reused = fresh.describe(Topic.HISTORY).isEmpty()
+                && StoredSettings.read(fresh).filter(StoredSettings::isRetired).isPresent();
+        Optional<SetSettings> stored = reused ? Optional.empty() : fresh.storedSettings();
         if (stored.isEmpty()
                 && fresh.describe(Topic.RECEIPTS).isPresent()
                 && fresh.describe(Topic.HISTORY).isEmpty()) {
@@ -85,6 +91,9 @@ public final class Replay {
                 : layout.partitions();
         if (layout.partitions() != null && layout.partitions() != partitions) {
             throw new Failure("a set that shares its input has the input's " + partitions + " partitions");
+        }
+        if (reused) {
+            TopicSets.delete(fresh, List.of(fresh.name(Topic.SETTINGS)));
         }
         new TopicSetup(fresh, new TopicSetup.Layout(partitions, layout.replication()), notices).create(wanted);
     }

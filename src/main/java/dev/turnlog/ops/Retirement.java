@@ -2,29 +2,45 @@ package dev.turnlog.ops;
 
 import dev.turnlog.kafka.Cluster;
 import dev.turnlog.kafka.ProcessorGroup;
+import dev.turnlog.kafka.RecordSender;
+import dev.turnlog.kafka.StoredSettings;
 import dev.turnlog.kafka.TopicSets;
 import dev.turnlog.model.Failure;
+import dev.turnlog.records.Label;
 import dev.turnlog.records.SetSettings;
 import dev.turnlog.records.Topic;
 import dev.turnlog.streams.topology.Changelog;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.SortedMap;
+import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
+import org.apache.kafka.common.errors.PolicyViolationException;
+import org.apache.kafka.common.errors.UnsupportedVersionException;
+import org.slf4j.LoggerFactory;
 
 /**
  * The deletion of a set that another has replaced.
  *
- * @param topics what goes
+ * @param topics what goes, which is never the settings topic
  * @param inputReaders the other sets that read its input, which then stays
  */
-public record Retirement(List<String> topics, List<String> inputReaders) {
-    /** Changes nothing. */
+public record Retirement(String successor, List<String> topics, List<String> inputReaders) {
+    /** The time that running writers get to read the mark before their topics go. */
+    private static final Duration NOTICE = Duration.ofSeconds(2);
+
+    /** Changes nothing. A set that is retired already may have topics left, as after a kill. */
     public static Retirement plan(Cluster old, String successor) {
         SortedMap<String, SetSettings> sets = TopicSets.settings(old);
-        for (String prefix : List.of(old.connection().topicPrefix(), successor)) {
+        Optional<StoredSettings> retired = StoredSettings.read(old).filter(StoredSettings::isRetired);
+        retired.ifPresent(stored -> old.assume(stored.settings()));
+        for (String prefix : retired.isPresent()
+                ? List.of(successor)
+                : List.of(old.connection().topicPrefix(), successor)) {
             if (!sets.containsKey(prefix)) {
                 throw new Failure("there is no set " + prefix + "; there is: " + String.join(", ", sets.keySet()));
             }
@@ -36,13 +52,15 @@ public record Retirement(List<String> topics, List<String> inputReaders) {
         sets.values().removeIf(set -> !set.inputPrefix().equals(old.settings().inputPrefix()));
         var topics = new ArrayList<>(List.of(Changelog.name(old)));
         Arrays.stream(Topic.values())
-                .filter(topic -> !topic.isInput() || sets.isEmpty())
+                .filter(topic -> topic != Topic.SETTINGS && (!topic.isInput() || sets.isEmpty()))
                 .forEach(topic -> topics.add(old.name(topic)));
         topics.retainAll(TopicSets.topics(old));
-        return new Retirement(topics, List.copyOf(sets.keySet()));
+        return new Retirement(successor, topics, List.copyOf(sets.keySet()));
     }
 
     public void carryOut(Cluster old) throws InterruptedException {
+        mark(old);
+        Thread.sleep(NOTICE.toMillis());
         // Their offsets would make a later set of this name skip the input that stays.
         for (String group : List.of(old.applicationId(), Replay.copyGroup(old))) {
             try {
@@ -51,9 +69,27 @@ public record Retirement(List<String> topics, List<String> inputReaders) {
                 // Nothing to forget.
             }
         }
-        Cluster.await(old.admin().deleteTopics(topics).all());
-        while (!Collections.disjoint(TopicSets.topics(old), topics)) {
-            Thread.sleep(50);
+        TopicSets.delete(old, topics);
+    }
+
+    private void mark(Cluster old) {
+        long offset;
+        try (var sender = new RecordSender(old, false)) {
+            offset = sender.postAndWait(
+                    Topic.SETTINGS,
+                    StoredSettings.KEY,
+                    old.settings().retired(),
+                    new Label(Label.SUCCESSOR, successor));
+        }
+        try {
+            // The first release reads only the first record.
+            Cluster.await(old.admin()
+                    .deleteRecords(Map.of(
+                            old.partition(Topic.SETTINGS, StoredSettings.KEY), RecordsToDelete.beforeOffset(offset)))
+                    .all());
+        } catch (UnsupportedVersionException | PolicyViolationException refused) {
+            LoggerFactory.getLogger(Retirement.class)
+                    .warn("shippers of release 0.1.0 will not see that the set is retired", refused);
         }
     }
 }

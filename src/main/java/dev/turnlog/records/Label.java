@@ -7,4 +7,7 @@ public record Label(String name, String value) {
 
     /** On a heartbeat: the keys of the dead letters that its shipper has sent for whole files, between spaces. */
     public static final String REFUSED = "refused";
+
+    /** On a retired set's last settings: the prefix of the set that has replaced it. */
+    public static final String SUCCESSOR = "successor";
 }

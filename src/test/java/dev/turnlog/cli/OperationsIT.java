@@ -156,8 +156,11 @@ class OperationsIT {
         try (Stream<Path> left = Files.walk(data)) {
             assertThat(left.map(path -> data.relativize(path).toString()))
                     .anyMatch(path -> path.startsWith("kafka/c.history"))
-                    .noneMatch(path -> path.matches("(kafka|state)/(b|turnlog)\\.(?!processor.native).*"));
+                    .noneMatch(path -> path.matches("(kafka|state)/(b|turnlog)\\.(?!processor.native|settings).*"));
         }
+        assertThat(turnlog.run("backfill", "--codex-home", folder.resolve("home"))
+                        .err())
+                .contains("the set turnlog was retired; use --topic-prefix c");
         assertThat(turnlog.run("threads").err()).contains("--topic-prefix can be c");
         assertThat(turnlog.ok("export", "--topic-prefix", "c").export().texts()).containsExactly("a", "A");
     }

@@ -31,7 +31,7 @@ public final class OnDemandShipper implements Closeable {
     public OnDemandShipper(Cluster cluster, Path home) {
         this.cluster = cluster;
         this.home = home;
-        this.sender = new RecordSender(cluster, false);
+        this.sender = new RecordSender(cluster, false).untilRetired();
         this.context = newContext();
         this.rollouts = new RolloutShipper(context, catalog);
     }
@@ -49,6 +49,7 @@ public final class OnDemandShipper implements Closeable {
 
     /** After a failed send it is unknown what the broker stored, so this drops all state and resumes from receipts. */
     private void recover() {
+        sender.check();
         if (context.sender.hasFailed()) {
             rollouts.close();
             context.receipts.close();

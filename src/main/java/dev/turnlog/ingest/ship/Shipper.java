@@ -96,7 +96,7 @@ public final class Shipper implements Closeable {
         this.cluster = cluster;
         this.options = options;
         var catalog = new RolloutCatalog();
-        this.sender = new RecordSender(cluster, options.following());
+        this.sender = new RecordSender(cluster, options.following()).untilRetired();
         this.throttle = new BacklogThrottle(options.windowBytes(), System::nanoTime);
         this.receipts = new Receipts(cluster, id -> !catalog.copies(id).isEmpty(), throttle);
         this.context = new ShipContext(

@@ -1,0 +1,62 @@
+package dev.turnlog.kafka;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.turnlog.model.Failure;
+import dev.turnlog.records.Label;
+import dev.turnlog.records.SetSettings;
+import dev.turnlog.records.Topic;
+import dev.turnlog.records.avro.Codec;
+import java.util.ArrayList;
+import java.util.Optional;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.header.Header;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a set's settings topic says. That topic outlives a retired set, so that no writer makes the set again.
+ *
+ * @param successor the prefix of the set that has replaced this one, or null while it is in use
+ */
+public record StoredSettings(SetSettings settings, @Nullable String successor) {
+    public static final String KEY = "settings";
+
+    /** The first record counts, unless a later one retires the set. */
+    public static Optional<StoredSettings> read(Cluster cluster) {
+        var stored = new ArrayList<StoredSettings>();
+        if (cluster.describe(Topic.SETTINGS).isPresent()) {
+            TopicScan.toEnd(
+                    cluster,
+                    cluster.partitions(Topic.SETTINGS),
+                    record -> stored.add(
+                            new StoredSettings(Codec.decode(record.value(), SetSettings.class), successorIn(record))));
+        }
+        return stored.stream().reduce((first, later) -> later.isRetired() ? later : first);
+    }
+
+    static @Nullable String successorIn(ConsumerRecord<String, byte[]> record) {
+        Header label = record.headers().lastHeader(Label.SUCCESSOR);
+        return label == null ? null : new String(label.value(), UTF_8);
+    }
+
+    public boolean isRetired() {
+        return successor != null;
+    }
+
+    /** The settings, if this release may work with the set. */
+    public SetSettings usable(Cluster cluster) {
+        if (successor != null) {
+            throw new Failure(refusal(cluster, successor));
+        }
+        if (settings.format() > SetSettings.FORMAT) {
+            throw new Failure(
+                    "the topics of " + cluster.connection().topicPrefix() + " were written by a newer turnlog");
+        }
+        return settings;
+    }
+
+    static String refusal(Cluster retired, String successor) {
+        return "the set " + retired.connection().topicPrefix() + " was retired; use --topic-prefix "
+                + TopicSets.lastSuccessor(retired, successor);
+    }
+}
