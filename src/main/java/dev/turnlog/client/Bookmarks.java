@@ -13,23 +13,18 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsSpec;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.config.ConfigResource;
-import org.apache.kafka.common.config.TopicConfig;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Keeps a {@link Follower}'s position between runs, in a consumer group or a cache folder. It also supplies the topic
- * ids and the tombstone retention, which show whether a saved position is still usable.
- */
+/** Keeps a {@link Follower}'s position between runs, in a consumer group or a cache folder, and knows its share. */
 final class Bookmarks implements AutoCloseable {
     private static final String FILE = "position.json";
 
@@ -64,31 +59,44 @@ final class Bookmarks implements AutoCloseable {
         return consumer;
     }
 
-    /** The partitions to follow, if they have changed since the last call. */
-    Optional<Set<Integer>> newShare() {
+    /** Whether the partitions to follow have changed since the last call. It does not wait for the cluster. */
+    boolean isReassigned() {
         if (member != null) {
             member.poll(Duration.ZERO);
         }
-        if (!reassigned) {
-            return Optional.empty();
-        }
+        boolean changed = reassigned;
         reassigned = false;
-        return Optional.of(share());
+        return changed;
     }
 
-    Set<Integer> share() {
-        Collection<TopicPartition> share = member != null
-                ? member.assignment()
-                : from.threadId != null
-                        ? List.of(cluster.partition(Topic.HISTORY, from.threadId))
-                        : cluster.partitions(Topic.HISTORY);
-        return share.stream().map(TopicPartition::partition).collect(Collectors.toSet());
-    }
-
-    /** The saved positions: one, or in a group one for each partition. */
-    List<Position> load() throws IOException {
+    /** The partitions to follow. Any thread may call the result, which outside a group goes by the topic's count then. */
+    Supplier<Set<Integer>> share() {
         if (member != null) {
-            return member.committed(member.assignment()).values().stream()
+            Set<Integer> assigned = numbers(member.assignment());
+            return () -> assigned;
+        }
+        return () -> numbers(
+                from.threadId != null
+                        ? List.of(cluster.partition(Topic.HISTORY, from.threadId))
+                        : cluster.partitions(Topic.HISTORY));
+    }
+
+    private static Set<Integer> numbers(Collection<TopicPartition> partitions) {
+        return partitions.stream().map(TopicPartition::partition).collect(Collectors.toSet());
+    }
+
+    /** The saved positions: one, or in a group one for each partition of the share. Any thread may call it. */
+    List<Position> load(Set<Integer> share) throws IOException {
+        if (from.group != null) {
+            var own = new ListConsumerGroupOffsetsSpec()
+                    .topicPartitions(share.stream()
+                            .map(n -> new TopicPartition(cluster.name(Topic.HISTORY), n))
+                            .toList());
+            return Cluster.await(cluster.admin()
+                            .listConsumerGroupOffsets(Map.of(from.group, own))
+                            .partitionsToOffsetAndMetadata())
+                    .values()
+                    .stream()
                     .filter(Objects::nonNull)
                     .map(committed -> Position.parse(committed.metadata()))
                     .toList();
@@ -130,28 +138,6 @@ final class Bookmarks implements AutoCloseable {
         if (from.cache != null) {
             Files.deleteIfExists(from.cache.resolve(FILE));
         }
-    }
-
-    /** Returns the Kafka ids of the output topics as one string, or nothing while one of the topics is missing. */
-    Optional<String> topicId() {
-        List<String> ids = Topic.CONVERSATIONS.stream()
-                .flatMap(topic -> cluster.describe(topic).stream())
-                .map(description -> description.topicId().toString())
-                .toList();
-        return ids.size() < Topic.CONVERSATIONS.size() ? Optional.empty() : Optional.of(String.join(".", ids));
-    }
-
-    /** Returns the shortest time for which the output topics are sure to keep a tombstone. */
-    Duration tombstoneRetention() {
-        List<ConfigResource> topics = Stream.of(Topic.HISTORY, Topic.SET_ASIDE)
-                .map(topic -> new ConfigResource(ConfigResource.Type.TOPIC, cluster.name(topic)))
-                .toList();
-        return Duration.ofMillis(
-                Cluster.await(cluster.admin().describeConfigs(topics).all()).values().stream()
-                        .mapToLong(config -> Long.parseLong(config.get(TopicConfig.DELETE_RETENTION_MS_CONFIG)
-                                .value()))
-                        .min()
-                        .orElseThrow());
     }
 
     @Override

@@ -3,7 +3,6 @@ package dev.turnlog.client;
 import static java.util.Objects.requireNonNull;
 
 import dev.turnlog.kafka.Cluster;
-import dev.turnlog.kafka.TopicScan;
 import dev.turnlog.model.Conversation;
 import dev.turnlog.read.mirror.Mirror;
 import dev.turnlog.records.Keys;
@@ -20,11 +19,14 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -33,6 +35,8 @@ import org.apache.kafka.common.Metric;
 import org.apache.kafka.common.MetricName;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.common.errors.TimeoutException;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -54,6 +58,15 @@ public final class Follower implements AutoCloseable {
     private final Deque<Change.Reset> resets = new ArrayDeque<>();
     private Set<Integer> share = Set.of();
 
+    /** Where the consumer stands. It cannot say so itself while it waits for a partition's leader. */
+    private final Map<TopicPartition, Long> positions = new HashMap<>();
+
+    /** What the next seek waits for. Nothing is read, delivered or saved until it has come. */
+    private @Nullable Inquiry<Start> starting;
+
+    /** The regular look at the topics, while one is under way. */
+    private @Nullable Inquiry<Survey> checking;
+
     /** The change that is being delivered. If the sink throws, the next poll delivers it again first. */
     private List<Mirror.Touched> owed = List.of();
 
@@ -72,6 +85,9 @@ public final class Follower implements AutoCloseable {
     private Duration retention = Duration.ZERO;
     private volatile boolean caughtUp;
 
+    /** All that a seek needs to know. A follower that starts over has no saved positions. */
+    private record Start(Survey survey, Duration retention, List<Position> saved) {}
+
     Follower(Cluster cluster, From from) {
         this.cluster = cluster;
         this.from = from;
@@ -85,27 +101,29 @@ public final class Follower implements AutoCloseable {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        bookmarks.newShare().ifPresent(this::begin);
+        try {
+            // Outside a group the start is fixed here, so that "now" is no later than this call.
+            if (from.group == null && bookmarks.isReassigned()) {
+                start(askForStart(bookmarks.share(), true));
+            }
+        } catch (RuntimeException e) {
+            close();
+            throw e;
+        }
     }
 
     /**
      * Waits up to the given time for records, and passes the changes that are now complete to the sink. If the sink
-     * throws, the next poll delivers that change again.
+     * throws, the next poll delivers that change again. While the cluster is away, it returns after that time with nothing.
      */
     public void poll(Duration wait, Consumer<Change> sink) {
-        bookmarks.newShare().ifPresent(this::begin);
-        if (share.isEmpty()) {
-            LockSupport.parkNanos(Math.min(wait.toNanos(), Duration.ofMillis(50).toNanos()));
-            return;
-        }
         try {
-            check();
-            consumer.poll(touched.isEmpty() || !caughtUp ? wait : Duration.ZERO).forEach(this::append);
-            if (TopicScan.reached(consumer, ends)) {
-                caughtUp = true;
+            if (!read(wait)) {
+                return;
             }
         } catch (OffsetOutOfRangeException cut) {
             startOver("a topic was recreated or has lost records");
+            return;
         } catch (RetriableException outage) {
             return;
         }
@@ -116,6 +134,40 @@ public final class Follower implements AutoCloseable {
         if (caughtUp) {
             deliver(sink);
         }
+    }
+
+    /** Copies the records that have come. Returns false while it has no partitions, or does not know where to read them. */
+    private boolean read(Duration wait) {
+        if (bookmarks.isReassigned()) {
+            restart(true);
+        }
+        check();
+        boolean hasWaited = starting != null;
+        if (starting != null) {
+            starting.await(wait).ifPresent(this::start);
+        } else if (share.isEmpty()) {
+            LockSupport.parkNanos(Math.min(wait.toNanos(), Duration.ofMillis(50).toNanos()));
+        }
+        if (starting != null || share.isEmpty()) {
+            return false;
+        }
+        consumer.poll(hasWaited || (caughtUp && !touched.isEmpty()) ? Duration.ZERO : wait)
+                .forEach(this::append);
+        for (TopicPartition partition : consumer.assignment()) {
+            try {
+                positions.put(partition, consumer.position(partition, Duration.ZERO));
+            } catch (TimeoutException leaderUnknown) {
+                // It stands where it stood.
+            }
+        }
+        if (hasReachedEnds()) {
+            caughtUp = true;
+        }
+        return true;
+    }
+
+    private boolean hasReachedEnds() {
+        return ends.entrySet().stream().allMatch(end -> positions.getOrDefault(end.getKey(), 0L) >= end.getValue());
     }
 
     private void append(ConsumerRecord<String, byte[]> record) {
@@ -151,13 +203,13 @@ public final class Follower implements AutoCloseable {
             owed = List.of();
         }
         var offsets = new HashMap<String, Long>();
-        consumer.assignment().forEach(partition -> offsets.put(partition.toString(), consumer.position(partition)));
+        positions.forEach((partition, offset) -> offsets.put(partition.toString(), offset));
         mirror.unsettled()
                 .forEach((id, pending) -> pending.firstOffsets().forEach((topic, first) -> {
                     TopicPartition partition = cluster.partition(topic, id);
                     offsets.merge(partition.toString(), Math.max(first, floorOf(partition)), Math::min);
                 }));
-        boolean hasAll = touched.isEmpty() && TopicScan.reached(consumer, ends);
+        boolean hasAll = touched.isEmpty() && hasReachedEnds();
         delivered = new Position(floor.topicId(), hasAll ? endsTime : delivered.time(), offsets);
     }
 
@@ -166,72 +218,36 @@ public final class Follower implements AutoCloseable {
     }
 
     private void check() {
-        if (Instant.now().isBefore(nextCheck)) {
+        if (starting != null || share.isEmpty() || Instant.now().isBefore(nextCheck)) {
             return;
         }
+        if (checking == null) {
+            Set<Integer> current = share;
+            checking = new Inquiry<>(() -> Survey.take(cluster, () -> current));
+        }
+        Survey survey = checking.await(Duration.ZERO).orElse(null);
+        if (survey == null) {
+            return;
+        }
+        checking = null;
         nextCheck = Instant.now().plus(CHECK_INTERVAL);
-        Optional<String> topicId = bookmarks.topicId();
-        if (topicId.isEmpty()) {
-            return;
-        }
-        if (!topicId.get().equals(floor.topicId())) {
+        if (!survey.topicId().equals(floor.topicId())) {
             startOver("a topic was recreated");
-        } else if (delivered
+        } else if (caughtUp
+                && delivered
                         .time()
                         .plus(retention)
                         .plus(CHECK_INTERVAL.multipliedBy(2))
-                        .isBefore(Instant.now())
-                && caughtUp) {
+                        .isBefore(survey.time())) {
             startOver("the follower fell behind by longer than tombstones are kept");
-        } else if (TopicScan.reached(consumer, ends)) {
-            noteEnds();
+        } else if (hasReachedEnds()) {
+            noteEnds(survey);
         }
     }
 
-    private void noteEnds() {
-        Instant asked = Instant.now();
-        ends = consumer.endOffsets(consumer.assignment());
-        endsTime = asked;
-    }
-
-    private void assign(Set<Integer> partitions) {
-        share = partitions;
-        consumer.assign(topics.keySet().stream()
-                .flatMap(topic -> partitions.stream().map(n -> new TopicPartition(topic, n)))
-                .toList());
-    }
-
-    private void begin(Set<Integer> partitions) {
-        assign(partitions);
-        if (partitions.isEmpty()) {
-            return;
-        }
-        try {
-            noteEnds();
-            retention = bookmarks.tombstoneRetention();
-            String topicId = bookmarks.topicId().orElse("");
-            List<Position> saved = bookmarks.load();
-            Instant time = saved.stream()
-                    .map(Position::time)
-                    .min(Comparator.naturalOrder())
-                    .orElse(endsTime);
-            var offsets = new HashMap<String, Long>();
-            saved.forEach(position -> offsets.putAll(position.offsets()));
-            if (saved.stream().anyMatch(position -> !position.topicId().equals(topicId))
-                    || ends.entrySet().stream()
-                            .anyMatch(end -> offsets.getOrDefault(end.getKey().toString(), 0L) > end.getValue())) {
-                startOver("a topic was recreated or has lost records");
-            } else if (!saved.isEmpty() && time.plus(retention).isBefore(Instant.now())) {
-                startOver("the position is older than tombstones are kept");
-            } else {
-                if (from.now) {
-                    ends.forEach((partition, end) -> offsets.put(partition.toString(), end));
-                }
-                seek(new Position(topicId, time, offsets), from.cache != null && !saved.isEmpty());
-            }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+    private void noteEnds(Survey survey) {
+        ends = survey.ends();
+        endsTime = survey.time();
     }
 
     private void startOver(String reason) {
@@ -241,22 +257,78 @@ public final class Follower implements AutoCloseable {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        // Clearing the assignment drops any records that were already fetched from the old topics.
+        restart(false);
+    }
+
+    /** Stops reading, until the cluster has said where to go on. */
+    private void restart(boolean fromSaved) {
+        dropInquiries();
+        caughtUp = false;
+        // Clearing the assignment drops any records that were already fetched.
         consumer.assign(List.of());
-        Topic.CONVERSATIONS.forEach(cluster::recount);
-        assign(bookmarks.share());
-        seek(new Position(bookmarks.topicId().orElse(""), Instant.now(), Map.of()), false);
-        noteEnds();
+        Supplier<Set<Integer>> wanted = bookmarks.share();
+        share = wanted.get();
+        if (!share.isEmpty()) {
+            starting = new Inquiry<>(() -> askForStart(wanted, fromSaved));
+        }
+    }
+
+    private void dropInquiries() {
+        Stream.of(starting, checking).filter(Objects::nonNull).forEach(Inquiry::close);
+        starting = null;
+        checking = null;
+    }
+
+    /** This waits for the cluster, and changes nothing in the follower. */
+    private Start askForStart(Supplier<Set<Integer>> wanted, boolean fromSaved) {
+        Survey survey = Survey.take(cluster, wanted);
+        try {
+            return new Start(
+                    survey, Survey.tombstoneRetention(cluster), fromSaved ? bookmarks.load(survey.share()) : List.of());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private void start(Start start) {
+        Survey survey = start.survey();
+        List<Position> saved = start.saved();
+        starting = null;
+        share = survey.share();
+        retention = start.retention();
+        nextCheck = Instant.now().plus(CHECK_INTERVAL);
+        consumer.assign(survey.ends().keySet());
+        noteEnds(survey);
+        Instant time = saved.stream()
+                .map(Position::time)
+                .min(Comparator.naturalOrder())
+                .orElse(endsTime);
+        var offsets = new HashMap<String, Long>();
+        saved.forEach(position -> offsets.putAll(position.offsets()));
+        if (saved.stream().anyMatch(position -> !position.topicId().equals(survey.topicId()))
+                || ends.entrySet().stream()
+                        .anyMatch(end -> offsets.getOrDefault(end.getKey().toString(), 0L) > end.getValue())) {
+            startOver("a topic was recreated or has lost records");
+        } else if (!saved.isEmpty() && time.plus(retention).isBefore(Instant.now())) {
+            startOver("the position is older than tombstones are kept");
+        } else {
+            // After a reset everything comes again, also to a follower that began with the present.
+            if (from.now && resets.isEmpty()) {
+                ends.forEach((partition, end) -> offsets.put(partition.toString(), end));
+            }
+            seek(new Position(survey.topicId(), time, offsets), from.cache != null && !saved.isEmpty());
+        }
     }
 
     private void seek(Position position, boolean keepCopy) {
         floor = position;
         delivered = position;
-        caughtUp = false;
         touched.clear();
         owed = List.of();
+        positions.clear();
+        consumer.assignment().forEach(partition -> positions.put(partition, keepCopy ? floorOf(partition) : 0));
         if (keepCopy) {
-            consumer.assignment().forEach(partition -> consumer.seek(partition, floorOf(partition)));
+            positions.forEach(consumer::seek);
         } else {
             mirror.clear();
             consumer.seekToBeginning(consumer.assignment());
@@ -271,7 +343,7 @@ public final class Follower implements AutoCloseable {
     /** Saves the position in the consumer group or cache folder. Call it once you have stored the delivered changes. */
     public void save() {
         try {
-            if (resets.isEmpty() && !share.isEmpty()) {
+            if (resets.isEmpty() && starting == null && !share.isEmpty()) {
                 mirror.sync();
                 bookmarks.save(delivered);
             }
@@ -308,6 +380,7 @@ public final class Follower implements AutoCloseable {
 
     @Override
     public void close() {
+        dropInquiries();
         try (bookmarks;
                 consumer;
                 mirror) {
