@@ -17,8 +17,6 @@ import org.apache.kafka.common.config.ConfigResource;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** The main job on brokers that are not as turnlog's own is. */
 @Tag("faults")
@@ -45,7 +43,8 @@ class ForeignClusterIT {
                     .hasLineCount(1);
             assertThat(TopicSets.topics(cluster)).isEmpty();
 
-            assertThat(on(brokers).ok(BACKFILL).err())
+            // Under this policy no topic takes the broker's time, which is the worst case for a fast clock.
+            assertThat(backfillWithFastClock(brokers).err())
                     .contains(
                             "refuses flush.messages=1, so its own default holds for turnlog.settings",
                             "refuses segment.bytes=134217728, so its own default holds for turnlog.processor-threads-changelog")
@@ -58,25 +57,42 @@ class ForeignClusterIT {
         }
     }
 
-    /** The policy takes the broker's own timestamps from the input, so that no topic has them. */
-    @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void clocksThatAreTwoHoursFastStopNeitherShipperNorProcessor(boolean withPolicy) throws IOException {
-        try (var brokers = new Brokers(folder, 1, "PLAINTEXT", withPolicy ? StrictPolicy.SETTING : "")) {
+    @Test
+    void clocksThatAreTwoHoursFastStopNeitherShipperNorProcessor() throws IOException {
+        try (var brokers = new Brokers(folder, 1, "PLAINTEXT", "")) {
             brokers.connect(Map.of()).close();
-            // Java's timed waits go wrong if faketime touches the steady clock.
-            Launcher.Running fast = on(brokers)
-                    .with("FAKETIME_DONT_FAKE_MONOTONIC", 1)
-                    .with("FAKETIME_FORCE_MONOTONIC_FIX", 0)
-                    .spawn(Stream.concat(Stream.of("faketime", "-m", "-f", "+2h", "./turnlog"), Stream.of(BACKFILL))
-                            .map(Object::toString)
-                            .toList());
-            assertThat(fast.status()).as(fast.err()).isZero();
+            backfillWithFastClock(brokers);
             assertThat(on(brokers).ok("export", "--notes").export()).isEqualTo(Rules.ofHome(HOME));
         }
         assertThat(folder.resolve(".local/share/turnlog/logs/turnlog-0.log.0"))
                 .content()
                 .contains("clock is ahead");
+    }
+
+    @Test
+    void theOldestSupportedBrokerGivesWhatTheEmbeddedOneDoes() throws IOException {
+        var embedded = new Launcher(folder).with("TURNLOG_DATA_DIR", folder.resolve("embedded"));
+        embedded.ok(BACKFILL);
+        String expected = embedded.ok("export", "--notes").out();
+        assertThat(expected).contains("Invoice totals");
+        try (var brokers = Brokers.oldest(folder)) {
+            brokers.connect(Map.of()).close();
+            on(brokers).ok(BACKFILL);
+            assertThat(on(brokers).ok("export", "--notes").out()).isEqualTo(expected);
+            assertThat(on(brokers).ok("search", "invoice").out()).contains("«invoice»");
+        }
+    }
+
+    private Launcher.Running backfillWithFastClock(Brokers brokers) {
+        // Java's timed waits go wrong if faketime touches the steady clock.
+        Launcher.Running fast = on(brokers)
+                .with("FAKETIME_DONT_FAKE_MONOTONIC", 1)
+                .with("FAKETIME_FORCE_MONOTONIC_FIX", 0)
+                .spawn(Stream.concat(Stream.of("faketime", "-m", "-f", "+2h", "./turnlog"), Stream.of(BACKFILL))
+                        .map(Object::toString)
+                        .toList());
+        assertThat(fast.status()).as(fast.err()).isZero();
+        return fast;
     }
 
     private static String setting(Cluster cluster, String topic, String name) {

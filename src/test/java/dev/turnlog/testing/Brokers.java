@@ -1,5 +1,7 @@
 package dev.turnlog.testing;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.turnlog.kafka.Cluster;
 import dev.turnlog.kafka.embedded.EmbeddedBroker;
 import dev.turnlog.model.Connection;
@@ -38,7 +40,6 @@ public final class Brokers implements AutoCloseable {
         }
         String clusterId = org.apache.kafka.common.Uuid.randomUuid().toString();
         for (int i = 0; i < count; i++) {
-            EmbeddedBroker.format(folder.resolve("broker" + i), i, clusterId);
             Files.writeString(
                     folder.resolve(i + ".properties"),
                     """
@@ -74,6 +75,7 @@ public final class Brokers implements AutoCloseable {
                                             Math.min(2, count),
                                             moreListeners)
                             + moreSettings);
+            format(i, clusterId);
             nodes.add(start(i));
         }
     }
@@ -90,18 +92,52 @@ public final class Brokers implements AutoCloseable {
    """);
     }
 
-    public Launcher.Running start(int node) {
-        return new Launcher(folder)
+    /** One broker of the oldest release that turnlog supports, whose jars Maven fetches. */
+    public static Brokers oldest(Path folder) throws IOException {
+        Path classPath = folder.resolve("classpath");
+        Launcher.Running maven = new Launcher(folder)
+                .with("HOME", System.getProperty("user.home"))
                 .spawn(List.of(
-                        ProcessHandle.current().info().command().orElseThrow(),
-                        "-Xmx300m",
-                        "-XX:+UseSerialGC",
-                        "-XX:TieredStopAtLevel=1",
-                        "-Djava.util.logging.config.file=src/test/resources/logging.properties",
-                        "-cp",
-                        classPath,
-                        "kafka.Kafka",
-                        folder.resolve(node + ".properties").toString()));
+                        "mvn",
+                        "-B",
+                        "-q",
+                        "-f",
+                        "src/test/oldest-broker",
+                        "dependency:build-classpath",
+                        "-Dmdep.outputFile=" + classPath));
+        assertThat(maven.status()).as(maven.out()).isZero();
+        return new Brokers(folder, Files.readString(classPath), 1, "PLAINTEXT", "", "");
+    }
+
+    private void format(int node, String clusterId) throws IOException {
+        if (classPath.equals(BUILT)) {
+            EmbeddedBroker.format(folder.resolve("broker" + node), node, clusterId);
+        } else {
+            Launcher.Running tool = java(
+                    "kafka.tools.StorageTool", "format", "--cluster-id=" + clusterId, "--config=" + settings(node));
+            assertThat(tool.status()).as(tool.err()).isZero();
+        }
+    }
+
+    public Launcher.Running start(int node) {
+        return java("kafka.Kafka", settings(node));
+    }
+
+    private String settings(int node) {
+        return folder.resolve(node + ".properties").toString();
+    }
+
+    private Launcher.Running java(String... arguments) {
+        var command = new ArrayList<>(List.of(
+                ProcessHandle.current().info().command().orElseThrow(),
+                "-Xmx300m",
+                "-XX:+UseSerialGC",
+                "-XX:TieredStopAtLevel=1",
+                "-Djava.util.logging.config.file=src/test/resources/logging.properties",
+                "-cp",
+                classPath));
+        command.addAll(List.of(arguments));
+        return new Launcher(folder).spawn(command);
     }
 
     public String address() {
