@@ -4,12 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.turnlog.read.format.Terminal;
 import java.io.BufferedOutputStream;
+import java.io.Closeable;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongConsumer;
@@ -22,18 +25,19 @@ final class Screen {
     private static final int BAR = 30;
 
     /** Unlike {@code System.out}, it reports a full disk. */
-    static final OutputStream OUT = new BufferedOutputStream(
-            new FileOutputStream(FileDescriptor.out) {
-                @Override
-                public void write(byte[] bytes, int offset, int length) throws IOException {
-                    try {
-                        super.write(bytes, offset, length);
-                    } catch (IOException e) {
-                        throw String.valueOf(e.getMessage()).contains("pipe") ? new ReaderGone() : e;
-                    }
-                }
-            },
-            64 << 10);
+    private static final OutputStream STANDARD_OUT = new FileOutputStream(FileDescriptor.out) {
+        @Override
+        public void write(byte[] bytes, int offset, int length) throws IOException {
+            try {
+                super.write(bytes, offset, length);
+            } catch (IOException e) {
+                throw String.valueOf(e.getMessage()).contains("pipe") ? new ReaderGone() : e;
+            }
+        }
+    };
+
+    private static final Results RESULTS = new Results();
+    static final OutputStream OUT = RESULTS;
 
     private static boolean barShown;
     private static long nextDraw = System.nanoTime();
@@ -43,6 +47,29 @@ final class Screen {
     /** The other end of a pipe has read all that it wanted, as {@code head} does. */
     static final class ReaderGone extends IOException {
         private static final long serialVersionUID = 1;
+    }
+
+    private static final class Results extends BufferedOutputStream {
+        Results() {
+            super(STANDARD_OUT, 64 << 10);
+        }
+
+        synchronized void sendTo(OutputStream target) {
+            out = target;
+        }
+    }
+
+    /** Until the result is closed, printing does not wait for a reader such as a pager. Closing it does. */
+    static Closeable spool() throws IOException {
+        if (Files.isRegularFile(Path.of("/dev/stdout"))) {
+            return () -> {};
+        }
+        var spool = new Spool(STANDARD_OUT);
+        RESULTS.sendTo(spool);
+        return () -> {
+            RESULTS.sendTo(STANDARD_OUT);
+            spool.close();
+        };
     }
 
     /** A line of a result, which the caller has made safe. */

@@ -8,6 +8,7 @@ import dev.turnlog.model.Failure;
 import dev.turnlog.read.search.HistoryCache;
 import dev.turnlog.streams.topology.Processing;
 import dev.turnlog.streams.topology.StreamsRunner;
+import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -21,6 +22,7 @@ final class Session implements AutoCloseable {
     final Path root;
     final Cluster cluster;
     private final @Nullable DataFolder folder;
+    private Closeable output = () -> {};
     private Instant nextSpaceCheck = Instant.MIN;
 
     private Session(Path root, Cluster cluster, @Nullable DataFolder folder) {
@@ -75,6 +77,11 @@ final class Session implements AutoCloseable {
             if (damaged) {
                 Screen.say("The machine went down uncleanly. Rebuilding the history from its input.");
                 folder.powerCut().repair(session.cluster, root.resolve("state"));
+            }
+            if (use == DataFolder.Use.READ) {
+                // The broker cannot pass to another command while this one holds it, so a pager must not hold up this
+                // one.
+                session.output = Screen.spool();
             }
             return session;
         } catch (IOException | RuntimeException e) {
@@ -154,7 +161,9 @@ final class Session implements AutoCloseable {
             if (StopSignal.wasRequested()) {
                 folder.hurry();
             }
-            folder.close();
+            try (Closeable lastOfAll = StopSignal.wasRequested() ? () -> {} : output) {
+                folder.close();
+            }
         }
     }
 }
