@@ -57,7 +57,7 @@ class ArchitectureTest {
             read.offline     | records rules rules.rollout rules.snapshot streams.engine ingest.files read.mirror RocksDb
             read.format      | records Jackson Commonmark
             kafka            | records records.avro rules Jackson Kafka Slf4j
-            kafka.embedded   | records kafka Kafka Broker
+            kafka.embedded   | records kafka Kafka Broker Slf4j
             streams.topology | records records.avro rules streams.engine kafka Kafka Streams Slf4j
             ingest.ship      | records records.avro rules.rollout rules.snapshot ingest.files kafka Jackson Kafka
             client           | records records.avro rules rules.rollout rules.snapshot rules.turn rules.merge streams.engine \

@@ -14,11 +14,13 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.CreateTopicsOptions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.errors.InvalidConfigurationException;
@@ -76,13 +78,33 @@ public final class TopicMaker {
             return;
         }
         admin.createTopics(negotiate(topics)).values().values().forEach(TopicMaker::awaitCreated);
-        // A broker learns of a new topic a moment after the controller.
-        List<String> names = topics.stream().map(TopicSpec::name).toList();
-        for (int tries = 0; existing(names).size() < names.size() && tries < 500; tries++) {
-            LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
-        }
+        awaitLeaders(topics.stream().map(TopicSpec::name).toList());
         // The cluster's default stands in for a setting that it refused or ignored, and may not be good enough.
         check(topics);
+    }
+
+    /**
+     * A broker learns of a new topic a moment after the controller, and leads its partitions later still. A batch that it
+     * refuses until then is overtaken by the next, which it refuses as out of order.
+     */
+    private void awaitLeaders(List<String> names) {
+        for (int tries = 0; tries < 500 && !haveLeaders(names); tries++) {
+            LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
+        }
+    }
+
+    private boolean haveLeaders(List<String> names) {
+        Map<String, Integer> counts = existing(names);
+        var partitions = new ArrayList<TopicPartition>();
+        counts.forEach(
+                (name, count) -> IntStream.range(0, count).forEach(n -> partitions.add(new TopicPartition(name, n))));
+        try {
+            // Only a partition's leader answers this.
+            ProcessorGroup.ends(admin, partitions);
+            return counts.size() == names.size();
+        } catch (UnknownTopicOrPartitionException notYet) {
+            return false;
+        }
     }
 
     /** A refusal names its setting only in free text, so the settings of a refused topic are tried one by one. */

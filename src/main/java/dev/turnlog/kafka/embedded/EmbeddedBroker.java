@@ -72,6 +72,7 @@ public final class EmbeddedBroker implements AutoCloseable {
         format(logs, 1, Uuid.randomUuid().toString());
         var server = new KafkaRaftServer(KafkaConfig.fromProps(settings, false), Time.SYSTEM);
         server.startup();
+        BrokerSession.makeEndless(server);
         return new EmbeddedBroker(server, port);
     }
 
