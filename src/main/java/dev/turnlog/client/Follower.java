@@ -31,8 +31,6 @@ import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
-import org.apache.kafka.common.Metric;
-import org.apache.kafka.common.MetricName;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.TimeoutException;
@@ -371,11 +369,6 @@ public final class Follower implements AutoCloseable {
     /** Applies a function to a thread's last complete version in the local copy. The result is empty if it has none. */
     public <T> Optional<T> read(String threadId, Function<Conversation, T> reader) {
         return mirror.read(threadId, reader);
-    }
-
-    /** Returns the Kafka consumer's own metrics. Any thread may call it. */
-    public Map<MetricName, ? extends Metric> kafkaMetrics() {
-        return consumer.metrics();
     }
 
     @Override

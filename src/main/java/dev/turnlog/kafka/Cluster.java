@@ -244,7 +244,7 @@ public final class Cluster implements AutoCloseable {
             Connection connection, String client, Map<String, Object> defaults) {
         var all = new HashMap<>(defaults);
         all.put("enable.metrics.push", false);
-        all.put(CommonClientConfigs.METRIC_REPORTER_CLASSES_CONFIG, "");
+
         all.put(CommonClientConfigs.RETRY_BACKOFF_MS_CONFIG, 20);
         var particular = new HashMap<String, Object>();
         connection.kafkaSettings().forEach((name, value) -> {
@@ -256,6 +256,7 @@ public final class Cluster implements AutoCloseable {
             }
         });
         all.putAll(particular);
+        ClientMetrics.addTo(all);
         all.put(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG, connection.bootstrapServers());
         return all;
     }

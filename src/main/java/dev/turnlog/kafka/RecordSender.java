@@ -20,8 +20,6 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
-import org.apache.kafka.common.Metric;
-import org.apache.kafka.common.MetricName;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.header.Header;
@@ -159,11 +157,6 @@ public final class RecordSender implements AutoCloseable {
                             : "the broker refused a record: " + error.getMessage(),
                     error);
         }
-    }
-
-    /** The producer's own metrics. */
-    public Map<MetricName, ? extends Metric> kafkaMetrics() {
-        return producer.metrics();
     }
 
     @Override

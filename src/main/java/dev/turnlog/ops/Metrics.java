@@ -18,20 +18,17 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
-import org.apache.kafka.common.Metric;
-import org.apache.kafka.common.MetricName;
 import org.jspecify.annotations.Nullable;
 
 /** What operators can ask of one process: its Prometheus metrics, its health and the status of its set. */
 public final class Metrics implements AutoCloseable {
     private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     private final List<Supplier<@Nullable String>> checks = new ArrayList<>();
-    private final List<Supplier<Map<MetricName, ? extends Metric>>> clients = new ArrayList<>();
+
     private @Nullable SetMetrics ofSet;
     private @Nullable SharedReading<FleetStatus> status;
     private @Nullable RuntimeMetrics runtime;
@@ -72,7 +69,7 @@ public final class Metrics implements AutoCloseable {
                 .description("When this processor's input was last seen to be committed, or 0")
                 .register(registry);
         checks.add(processing.watchdog()::problem);
-        return client(processing::kafkaMetrics);
+        return this;
     }
 
     public Metrics shipper(Shipper shipper) {
@@ -93,19 +90,13 @@ public final class Metrics implements AutoCloseable {
                 .description("Rollout files followed")
                 .register(registry);
         checks.add(() -> System.currentTimeMillis() - report.lastStepAt > 60_000 ? "the shipper is blocked" : null);
-        return client(shipper::kafkaMetrics);
+        return this;
     }
 
     /** Adds the figures of the whole set, which are the same on every instance. */
     public Metrics totals(Cluster cluster) {
         ofSet = new SetMetrics(cluster, registry);
         status = new SharedReading<>("status", Duration.ofSeconds(2), () -> FleetStatus.read(cluster, Instant.now()));
-        return client(cluster.admin()::metrics);
-    }
-
-    /** Adds a Kafka client's own metrics. */
-    public Metrics client(Supplier<Map<MetricName, ? extends Metric>> metrics) {
-        clients.add(metrics);
         return this;
     }
 
@@ -128,7 +119,7 @@ public final class Metrics implements AutoCloseable {
     /** This waits for the first scrape, so a process that nobody watches does not pay for it. */
     private synchronized void bindRuntime() {
         if (runtime == null) {
-            runtime = new RuntimeMetrics(registry, clients);
+            runtime = new RuntimeMetrics(registry);
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.turnlog.ops;
 
+import dev.turnlog.kafka.ClientMetrics;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import io.micrometer.core.instrument.binder.jvm.JvmGcMetrics;
@@ -9,10 +10,8 @@ import io.micrometer.core.instrument.binder.kafka.KafkaClientMetrics;
 import io.micrometer.core.instrument.binder.system.FileDescriptorMetrics;
 import io.micrometer.core.instrument.binder.system.ProcessorMetrics;
 import io.micrometer.core.instrument.binder.system.UptimeMetrics;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.MockConsumer;
 import org.apache.kafka.common.Metric;
 import org.apache.kafka.common.MetricName;
@@ -22,8 +21,8 @@ final class RuntimeMetrics implements AutoCloseable {
     private final JvmGcMetrics collections = new JvmGcMetrics();
     private final KafkaClientMetrics kafka;
 
-    RuntimeMetrics(MeterRegistry registry, List<Supplier<Map<MetricName, ? extends Metric>>> clients) {
-        kafka = new KafkaClientMetrics(new AllClients(clients));
+    RuntimeMetrics(MeterRegistry registry) {
+        kafka = new KafkaClientMetrics(new AllClients());
         List.<MeterBinder>of(
                         collections,
                         kafka,
@@ -37,21 +36,16 @@ final class RuntimeMetrics implements AutoCloseable {
 
     /**
      * The binder takes a client and only asks it for its metrics, again each minute. This stand-in answers for all of
-     * them, so their owners need not hand them out, and a processor that starts later is picked up.
+     * them, so a processor that starts later is picked up.
      */
     private static final class AllClients extends MockConsumer<String, String> {
-        private final List<Supplier<Map<MetricName, ? extends Metric>>> clients;
-
-        AllClients(List<Supplier<Map<MetricName, ? extends Metric>>> clients) {
+        AllClients() {
             super("earliest");
-            this.clients = clients;
         }
 
         @Override
         public synchronized Map<MetricName, ? extends Metric> metrics() {
-            var all = new HashMap<MetricName, Metric>();
-            clients.forEach(client -> all.putAll(client.get()));
-            return all;
+            return ClientMetrics.all();
         }
     }
 

@@ -51,7 +51,7 @@ public final class WebServer implements AutoCloseable {
     WebServer(Access access, @Nullable HistoryCache cache, Metrics metrics, Capacity capacity) {
         this.access = access;
         this.capacity = capacity;
-        this.metrics = cache == null ? metrics : metrics.client(cache::kafkaMetrics);
+        this.metrics = metrics;
         this.hasViewer = cache != null;
         this.javalin = Javalin.create(config -> {
             config.startup.showJavalinBanner = false;

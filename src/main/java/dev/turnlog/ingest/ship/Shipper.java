@@ -34,8 +34,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
-import org.apache.kafka.common.Metric;
-import org.apache.kafka.common.MetricName;
 import org.apache.kafka.common.header.Header;
 
 /**
@@ -236,11 +234,6 @@ public final class Shipper implements Closeable {
                         context.report.bytesSent.sum(),
                         context.report.lastSentAt),
                 context.refusals.label());
-    }
-
-    /** The producer's own metrics. */
-    public Map<MetricName, ? extends Metric> kafkaMetrics() {
-        return sender.kafkaMetrics();
     }
 
     @Override

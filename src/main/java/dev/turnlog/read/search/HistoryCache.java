@@ -18,13 +18,10 @@ import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import org.apache.kafka.common.Metric;
-import org.apache.kafka.common.MetricName;
 import org.apache.kafka.common.utils.Utils;
 import org.apache.lucene.index.DirectoryReader;
 import org.apache.lucene.store.Directory;
@@ -228,11 +225,6 @@ public final class HistoryCache implements AutoCloseable {
                 .map(hit -> read(hit.threadId(), conversation -> hit.titled(TextSearch.title(conversation.title())))
                         .orElse(hit))
                 .toList();
-    }
-
-    /** The consumer's own metrics. */
-    public Map<MetricName, ? extends Metric> kafkaMetrics() {
-        return follower.kafkaMetrics();
     }
 
     @Override

@@ -20,8 +20,6 @@ import java.util.SortedSet;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
-import org.apache.kafka.common.Metric;
-import org.apache.kafka.common.MetricName;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
@@ -210,12 +208,6 @@ public final class Processing implements AutoCloseable {
 
     public Watchdog watchdog() {
         return watchdog;
-    }
-
-    /** The metrics of Kafka Streams and its clients, once a processor runs in this process. */
-    public Map<MetricName, ? extends Metric> kafkaMetrics() {
-        StreamsRunner own = runner;
-        return own == null ? Map.of() : own.kafkaMetrics();
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.turnlog.streams.topology;
 
+import dev.turnlog.kafka.ClientMetrics;
 import dev.turnlog.kafka.Cluster;
 import dev.turnlog.kafka.ProcessorGroup;
 import dev.turnlog.model.Failure;
@@ -16,8 +17,6 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
-import org.apache.kafka.common.Metric;
-import org.apache.kafka.common.MetricName;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.utils.Utils;
 import org.apache.kafka.streams.CloseOptions;
@@ -113,7 +112,7 @@ public final class StreamsRunner implements AutoCloseable {
         // The heartbeat thread wakes this often, also when all is idle.
         settings.put("consumer.retry.backoff.ms", 100);
         settings.put("enable.metrics.push", false);
-        settings.put("metric.reporters", "");
+
         settings.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, options.live() ? 20 : 1000);
 
         // The result does not depend on the order of the two inputs, so a task never waits for the other one.
@@ -142,6 +141,7 @@ public final class StreamsRunner implements AutoCloseable {
             settings.remove("consumer." + name);
         });
         settings.putAll(cluster.connection().kafkaSettings());
+        ClientMetrics.addTo(settings);
         settings.put(
                 StreamsConfig.BOOTSTRAP_SERVERS_CONFIG, cluster.connection().bootstrapServers());
         settings.put(
@@ -183,11 +183,6 @@ public final class StreamsRunner implements AutoCloseable {
                 // Its transaction markers would look like input that waits for ever.
                 .filter(partition -> !partition.topic().equals(control))
                 .collect(Collectors.toSet());
-    }
-
-    /** The metrics of Kafka Streams and its clients. */
-    public Map<MetricName, ? extends Metric> kafkaMetrics() {
-        return streams.metrics();
     }
 
     @Override
