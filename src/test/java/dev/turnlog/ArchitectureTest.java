@@ -45,17 +45,19 @@ class ArchitectureTest {
             support          | Jackson
             records          |
             records.avro     | Avro
+            records.json     | Jackson
             rules            |
             rules.rollout    | records Jackson
             rules.snapshot   | Jackson
-            rules.turn       | records rules rules.rollout Jackson
+            rules.table      | records rules.rollout Jackson
+            rules.turn       | records rules rules.rollout rules.table Jackson
             rules.merge      | records rules rules.snapshot Jackson
-            streams.engine   | records records.avro rules rules.rollout rules.snapshot rules.turn rules.merge
+            streams.engine   | records records.avro records.json rules rules.rollout rules.snapshot rules.table rules.turn rules.merge
             ingest.files     | records rules.rollout rules.snapshot rules.turn Jackson Zstd
             read.input       | records records.avro streams.engine kafka Kafka
-            read.mirror      | records records.avro
+            read.mirror      | records records.avro records.json
             read.offline     | records rules rules.rollout rules.snapshot streams.engine ingest.files read.mirror RocksDb
-            read.format      | records Jackson Commonmark
+            read.format      | records records.json Jackson Commonmark
             kafka            | records records.avro rules Jackson Kafka Slf4j
             kafka.embedded   | records kafka Kafka Broker Slf4j
             streams.topology | records records.avro rules streams.engine kafka Kafka Streams Slf4j
@@ -63,10 +65,10 @@ class ArchitectureTest {
             client           | records records.avro rules rules.rollout rules.snapshot rules.turn rules.merge streams.engine \
                                ingest.files ingest.ship read.input read.mirror kafka Jackson Kafka Jna Slf4j
             read.search      | records client read.mirror read.format Jackson Kafka Lucene Slf4j
-            ops              | records records.avro rules rules.rollout streams.engine streams.topology ingest.files \
+            ops              | records records.avro records.json rules rules.rollout streams.engine streams.topology ingest.files \
                                ingest.ship read.input read.offline read.format client kafka Jackson Kafka Micrometer Slf4j
             server           | client read.mirror read.format read.search ops Jackson Javalin Slf4j
-            cli              | records records.avro rules streams.topology ingest.files ingest.ship read.offline read.format \
+            cli              | records records.avro records.json rules streams.topology ingest.files ingest.ship read.offline read.format \
                                read.input read.search client kafka kafka.embedded ops server Jackson Kafka Picocli Slf4j
             """.lines()
             .map(row -> row.split("\\|", -1))

@@ -129,6 +129,7 @@ class CompatibilityTest {
                         .extracting(type -> Arrays.toString(type.getEnumConstants()))
                         .contains(schema.getEnumSymbols().toString());
             case ARRAY -> check(schema.getElementType());
+            case MAP -> check(schema.getValueType());
             case UNION -> schema.getTypes().forEach(CompatibilityTest::check);
             default -> {}
         }

@@ -92,7 +92,8 @@ class MessageReportsTest {
         assertThat(export.parts(0)).containsExactly("tool outer=done");
         assertThat(export.message(0).at("/parts/0/children"))
                 .containsExactly(Script.json(
-                        "{'type':'tool','callId':'exec-1','name':'exec_command','input':'[\\\"ls\\\"]','output':'x'}"));
+                        "{'type':'tool','callId':'exec-1','name':'exec_command','namespace':null,'status':'ok','exitCode':null,"
+                                + "'durationMs':null,'files':[],'input':'[\\\"ls\\\"]','output':'x'}"));
         assertThat(export.notes()).containsExactly("stray_result: exec_command [\"ls\"]\nx");
     }
 
@@ -214,9 +215,9 @@ class MessageReportsTest {
         rollout.user("a").item("{'type':'web_search_call'}").line("inter_agent_communication", "{'content':'R'}");
         Export first = Rules.of(rollout);
         assertThat(Rules.of(rollout.user("b")).lines("message").subList(0, 3))
-                .extracting(m -> m.path("id").asText() + m.path("parts"))
+                .extracting(m -> m.path("id").asText() + m.findValuesAsText("callId") + m.path("text"))
                 .isEqualTo(first.lines("message").stream()
-                        .map(m -> m.path("id").asText() + m.path("parts"))
+                        .map(m -> m.path("id").asText() + m.findValuesAsText("callId") + m.path("text"))
                         .toList());
     }
 

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turnlog.ingest.files.Folders;
+import dev.turnlog.model.TableRow;
 import dev.turnlog.model.View;
 import dev.turnlog.rules.RulesVersion;
 import dev.turnlog.support.Hashes;
@@ -40,8 +41,9 @@ class RulesVersionTest {
             var story = new Story(seed, new Random(seed));
             Output output = Rules.run(
                     "", Ranges.of(story.rollout).whole(), story.snapshot().chunks(1));
-            lines.add(shortHash(Stream.of(View.values())
-                            .map(view -> output.export(story.rollout.id, view).text())) + " story " + seed);
+            Stream<String> exports = Stream.of(View.values())
+                    .map(view -> output.export(story.rollout.id, view).text());
+            lines.add(shortHash(Stream.concat(exports, output.promisedRows().stream())) + " story " + seed);
         }
         Files.write(Path.of("target", FILE), lines);
         Path recorded = Path.of("src/test/resources", FILE);
@@ -59,8 +61,9 @@ class RulesVersionTest {
         var folders = new Folders(
                 List.of(each.resolve("codex-home").toString()),
                 List.of(each.resolve("snapshots").toString()));
-        return shortHash(
-                Stream.of(View.values()).map(view -> Rules.of(folders, view).text()));
+        return shortHash(Stream.concat(
+                Stream.of(View.values()).map(view -> Rules.of(folders, view).text()),
+                Rules.rows(folders).stream().map(TableRow::toString)));
     }
 
     private static String shortHash(Stream<String> texts) {

@@ -1,7 +1,10 @@
 package dev.turnlog.cli;
 
 import dev.turnlog.client.HistoryReader;
+import dev.turnlog.model.Failure;
+import dev.turnlog.model.Table;
 import java.io.IOException;
+import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -26,8 +29,14 @@ final class ExportCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, InterruptedException {
         String only = thread;
+        List<Table<?>> tables = export.tables();
         try (Session session = target.read();
-                HistoryReader reader = session.reader()) {
+                HistoryReader reader = session.reader().with(tables)) {
+            if (export.tableName != null && !reader.canRead(tables.get(0))) {
+                throw new Failure(
+                        "the " + export.tableName
+                                + " table cannot be read: an upgraded `turnlog backfill`, `run` or `process` makes it, and reading it takes an ACL");
+            }
             export.print(only == null ? reader::forEach : visitor -> ThreadLookup.visit(reader, only, visitor));
         }
         return 0;

@@ -3,10 +3,12 @@ package dev.turnlog.cli;
 import dev.turnlog.ingest.files.RefusedFile;
 import dev.turnlog.ingest.files.SourceFile;
 import dev.turnlog.model.Failure;
+import dev.turnlog.model.Table;
 import dev.turnlog.read.offline.OfflineHistory;
 import dev.turnlog.rules.ReplyPattern;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -42,6 +44,7 @@ final class InspectCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
+        List<Table<?>> tables = export.tables();
         OfflineHistory files;
         try {
             files = new OfflineHistory(ReplyPattern.of(replyPattern), line -> Screen.say("Skipped " + line));
@@ -62,7 +65,7 @@ final class InspectCommand implements Callable<Integer> {
                             "it is the snapshot of thread " + named + ", and the rollout is of " + threadId);
                 }
             }
-            export.print(visitor -> files.read(threadId, conversation -> {
+            export.print(visitor -> files.read(threadId, tables, conversation -> {
                 visitor.accept(conversation);
                 return true;
             }));

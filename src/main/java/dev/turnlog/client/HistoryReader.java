@@ -11,6 +11,7 @@ import dev.turnlog.model.HistoryEntry;
 import dev.turnlog.model.HistoryMessage;
 import dev.turnlog.model.HistoryThread;
 import dev.turnlog.model.MessagePage;
+import dev.turnlog.model.Table;
 import dev.turnlog.model.View;
 import dev.turnlog.read.mirror.ContentResolver;
 import dev.turnlog.read.mirror.Mirror;
@@ -32,10 +33,12 @@ import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the history. It hands over whole versions of threads only, with nothing cut. It is safe to share. */
@@ -45,9 +48,11 @@ public final class HistoryReader implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofSeconds(20);
 
     private final Cluster cluster;
+    private final List<Topic> tables;
 
-    private HistoryReader(Cluster cluster) {
+    private HistoryReader(Cluster cluster, List<Topic> tables) {
         this.cluster = cluster;
+        this.tables = tables;
     }
 
     /**
@@ -56,7 +61,26 @@ public final class HistoryReader implements AutoCloseable {
      * @throws Failure if no broker answers
      */
     public static HistoryReader connect(Connection connection) {
-        return new HistoryReader(Cluster.connect(connection));
+        return new HistoryReader(Cluster.connect(connection), List.of());
+    }
+
+    /**
+     * A reader whose conversations also have their {@link Conversation#rows rows} of these tables. It shares this reader's
+     * connection, so close only one of the two. A table that the set does not have yet, or that this program may not read, has no rows.
+     */
+    public HistoryReader with(List<Table<?>> wanted) {
+        return new HistoryReader(
+                cluster,
+                wanted.stream().filter(this::canRead).map(Topic::of).distinct().toList());
+    }
+
+    /** Whether the set has a table, and this program may read it. */
+    public boolean canRead(Table<?> table) {
+        try {
+            return cluster.describe(Topic.of(table)).isPresent();
+        } catch (TopicAuthorizationException refused) {
+            return false;
+        }
     }
 
     /** All threads, in id order. */
@@ -137,7 +161,8 @@ public final class HistoryReader implements AutoCloseable {
     private Set<String> fill(Mirror mirror, @Nullable String only, Set<String> ids) {
         var topics = new HashMap<String, Topic>();
         var partitions = new ArrayList<TopicPartition>();
-        for (Topic topic : Topic.CONVERSATIONS) {
+        for (Topic topic :
+                Stream.concat(Topic.CONVERSATIONS.stream(), tables.stream()).toList()) {
             topics.put(cluster.name(topic), topic);
             partitions.addAll(only == null ? cluster.partitions(topic) : List.of(cluster.partition(topic, only)));
         }

@@ -60,7 +60,7 @@ public final class SnapshotEdits {
         String threadId = snapshot.path("codexThreadId").asText();
         var ids = new ArrayDeque<String>();
         var messages =
-                new SavedMessages(threadId, ReplyPattern.NONE, NOWHERE, (message, outline) -> ids.add(message.id()));
+                new SavedMessages(threadId, ReplyPattern.NONE, NOWHERE, (message, text) -> ids.add(message.id()));
         read(snapshot, saved -> {
             ObjectNode entry = entries.next();
             messages.accept(saved);
@@ -91,7 +91,7 @@ public final class SnapshotEdits {
                         snapshot.path("codexThreadId").asText(),
                         ReplyPattern.NONE,
                         NOWHERE,
-                        (message, outline) -> saved.add(outline)));
+                        (message, text) -> saved.add(Outline.of(message, text))));
         if (saved.size() != entries.size()
                 || saved.isEmpty()
                 || saved.get(saved.size() - 1).position() != saved.size() - 1

@@ -42,4 +42,22 @@ public interface Conversation {
     String cursorAt(View view, int index);
 
     Optional<byte[]> image(String sha256);
+
+    /**
+     * The thread's rows of a table, in key order, with texts cut as in the topic. There are none unless the reader was asked
+     * for this table. While a turn runs, they may be a moment ahead of the messages or behind them.
+     */
+    default <R extends TableRow> Stream<R> rows(Table<R> table) {
+        return Stream.empty();
+    }
+
+    /** One of those rows, by its key columns after the thread's id. */
+    default <R extends TableRow> Optional<R> row(Table<R> table, String... key) {
+        return Optional.empty();
+    }
+
+    /** The row of a call with this id, in whichever turn. {@link ToolCalls} finds the row of a message's tool part. */
+    default Optional<CallRow> call(String callId) {
+        return Optional.empty();
+    }
 }

@@ -10,6 +10,7 @@ import dev.turnlog.kafka.Cluster;
 import dev.turnlog.kafka.TopicScan;
 import dev.turnlog.model.Conversation;
 import dev.turnlog.model.HistoryEntry;
+import dev.turnlog.model.Table;
 import dev.turnlog.model.View;
 import dev.turnlog.read.format.JsonFormat;
 import dev.turnlog.read.offline.OfflineHistory;
@@ -70,7 +71,7 @@ public final class Verifier {
         var verifier = new Verifier(cluster, folders, notices);
         var unseen = new TreeSet<>(verifier.files.threadIds());
         unseen.removeAll(verifier.erased);
-        try (HistoryReader reader = HistoryReader.connect(cluster.connection())) {
+        try (HistoryReader reader = HistoryReader.connect(cluster.connection()).with(Table.ALL)) {
             reader.forEach(published -> {
                 unseen.remove(published.thread().threadId());
                 verifier.compare(published);
@@ -94,7 +95,7 @@ public final class Verifier {
                 .anyMatch(receipt -> receipt instanceof Receipt.TitleReceipt
                         && local.titles.stream()
                                 .noneMatch(title -> title.receipt().equals(receipt)));
-        String difference = files.read(id, computed -> firstDifference(computed, published, otherTitles))
+        String difference = files.read(id, Table.ALL, computed -> firstDifference(computed, published, otherTitles))
                 .orElse("its files make no thread");
         String excuse = difference.isEmpty() ? null : excuse(local, known);
         if (difference.isEmpty()) {
@@ -160,7 +161,9 @@ public final class Verifier {
         };
         String ours = head.apply(computed);
         String theirs = head.apply(published);
-        return ours.equals(theirs) ? "" : "thread: " + where(ours, theirs);
+        return ours.equals(theirs)
+                ? RowComparison.firstDifference(computed, published, ignoreTitle)
+                : "thread: " + where(ours, theirs);
     }
 
     private static String firstDifference(Iterator<HistoryEntry> computed, Iterator<HistoryEntry> published) {
@@ -189,7 +192,7 @@ public final class Verifier {
         return out.toString(UTF_8).strip();
     }
 
-    private static String where(String ours, String theirs) {
+    static String where(String ours, String theirs) {
         int at = Math.max(0, Arrays.mismatch(ours.toCharArray(), theirs.toCharArray()));
         UnaryOperator<String> around = text ->
                 text.substring(Math.max(0, at - CONTEXT_CHARS / 2), Math.min(text.length(), at + CONTEXT_CHARS));

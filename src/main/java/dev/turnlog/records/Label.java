@@ -10,4 +10,7 @@ public record Label(String name, String value) {
 
     /** On a retired set's last settings: the prefix of the set that has replaced it. */
     public static final String SUCCESSOR = "successor";
+
+    /** On a finished turn that had ended before its set had the tables, and that a rebuild found. */
+    public static final Label REBUILT = new Label("rebuilt", "true");
 }

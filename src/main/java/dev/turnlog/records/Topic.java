@@ -1,7 +1,9 @@
 package dev.turnlog.records;
 
+import dev.turnlog.model.Table;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 
 /** The topics of one set, which share a name prefix. Their Kafka settings are in {@code topology/topics.json}. */
 public enum Topic {
@@ -17,14 +19,33 @@ public enum Topic {
     HOSTS,
     SETTINGS,
     CONTROL,
-    STATUS;
+    STATUS,
+    THREADS,
+    TURNS,
+    CALLS,
+    MESSAGES,
+    USAGE,
+    FINISHED_TURNS;
+
+    /** The topics of the {@link Table}s. */
+    public static final List<Topic> TABLES = List.of(THREADS, TURNS, CALLS, MESSAGES, USAGE, FINISHED_TURNS);
 
     /** What the topology writes. */
-    public static final List<Topic> OUTPUTS =
-            List.of(HISTORY, SET_ASIDE, CONTENT, RECEIPTS, DEAD_LETTERS, CONTROL, STATUS);
+    public static final List<Topic> OUTPUTS = Stream.concat(
+                    Stream.of(HISTORY, SET_ASIDE, CONTENT, RECEIPTS, DEAD_LETTERS, CONTROL, STATUS), TABLES.stream())
+            .toList();
 
     /** The outputs that together hold the conversations. */
     public static final List<Topic> CONVERSATIONS = List.of(HISTORY, SET_ASIDE, CONTENT);
+
+    public static Topic of(Table<?> table) {
+        return TABLES.get(Table.ALL.indexOf(table));
+    }
+
+    /** Whether a thread's head has a sum of this topic's records, by which a reader tells that a change is whole. */
+    public boolean isSummed() {
+        return this == HISTORY || this == SET_ASIDE;
+    }
 
     public String suffix() {
         return this == RECEIPTS ? "files" : name().toLowerCase(Locale.ROOT).replace('_', '-');

@@ -80,8 +80,13 @@ public final class Json {
 
     /** Parses a text as one JSON object. Returns a missing node if the text is anything else. */
     public static JsonNode objectIn(String text) {
+        return objectIn(text, Shape.WHOLE);
+    }
+
+    /** The same, with only some of the object's fields. */
+    public static JsonNode objectIn(String text, Shape shape) {
         try (JsonParser parser = FACTORY.createParser(text)) {
-            JsonNode node = parser.nextToken() == JsonToken.START_OBJECT ? read(parser, Shape.WHOLE) : null;
+            JsonNode node = parser.nextToken() == JsonToken.START_OBJECT ? read(parser, shape) : null;
             return node != null && parser.nextToken() == null ? node : MissingNode.getInstance();
         } catch (IOException | Refused e) {
             return MissingNode.getInstance();

@@ -9,6 +9,7 @@ import dev.turnlog.kafka.SetStatus;
 import dev.turnlog.kafka.TopicScan;
 import dev.turnlog.model.Failure;
 import dev.turnlog.model.Source;
+import dev.turnlog.model.TableRow;
 import dev.turnlog.model.View;
 import dev.turnlog.records.Control;
 import dev.turnlog.records.Message;
@@ -195,6 +196,10 @@ class ClusterFaultsIT {
                     .as("the export equals the files' with seed %d", seed)
                     .isTrue();
         });
+        List<TableRow> rows = Rules.rows(fleet.folders());
+        Wait.untilAsserted(() -> assertThat(Pipeline.rows(reader).equals(rows))
+                .as("the tables equal the files' with seed %d", seed)
+                .isTrue());
         // The next fault must not meet a cluster that is still short of a replica.
         Wait.until(() -> fleet.cluster.describe(Topic.HISTORY).stream()
                         .flatMap(topic -> topic.partitions().stream())

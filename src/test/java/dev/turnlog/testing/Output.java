@@ -1,27 +1,38 @@
 package dev.turnlog.testing;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.turnlog.model.Conversation;
+import dev.turnlog.model.Table;
+import dev.turnlog.model.TableRow;
 import dev.turnlog.model.View;
 import dev.turnlog.read.mirror.Mirror;
 import dev.turnlog.records.DeadLetter;
 import dev.turnlog.records.Keys;
+import dev.turnlog.records.Label;
 import dev.turnlog.records.Topic;
 import dev.turnlog.records.avro.Codec;
+import dev.turnlog.records.json.RowCodec;
 import dev.turnlog.streams.engine.EngineOutput;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** The output topics as compaction would leave them, and all that was ever sent to them. */
 public final class Output implements EngineOutput {
     public final Map<Topic, SortedMap<String, byte[]>> compacted = new EnumMap<>(Topic.class);
     public final List<Sent> sent = new ArrayList<>();
     public final Map<Fate, Long> fates = new EnumMap<>(Fate.class);
+
+    /** The last header under each topic and key. */
+    public final Map<String, Label> labels = new HashMap<>();
 
     public record Sent(Topic topic, String key, int size) {
         @Override
@@ -59,6 +70,27 @@ public final class Output implements EngineOutput {
         return news;
     }
 
+    @Override
+    public void send(Topic topic, String key, byte[] value, Label label) {
+        send(topic, key, value);
+        labels.put(topic.suffix() + " " + key, label);
+    }
+
+    public <R extends TableRow> List<R> rows(Table<R> table) {
+        return table(Topic.of(table)).values().stream()
+                .map(value -> RowCodec.decode(value, table))
+                .toList();
+    }
+
+    /** The tables that the promise covers, as text. */
+    public List<String> promisedRows() {
+        return Topic.TABLES.stream()
+                .filter(topic -> topic != Topic.FINISHED_TURNS)
+                .flatMap(topic -> table(topic).entrySet().stream()
+                        .map(row -> topic.suffix() + " " + row.getKey() + " " + new String(row.getValue(), UTF_8)))
+                .toList();
+    }
+
     public List<DeadLetter> deadLetters() {
         return table(Topic.DEAD_LETTERS).values().stream()
                 .map(value -> Codec.decode(value, DeadLetter.class))
@@ -67,7 +99,9 @@ public final class Output implements EngineOutput {
 
     public <T> Optional<T> read(String threadId, Function<Conversation, T> reader) {
         try (Mirror mirror = Mirror.temporary()) {
-            for (Topic topic : List.of(Topic.CONTENT, Topic.SET_ASIDE, Topic.HISTORY)) {
+            for (Topic topic : Stream.concat(
+                            Topic.TABLES.stream(), Stream.of(Topic.CONTENT, Topic.SET_ASIDE, Topic.HISTORY))
+                    .toList()) {
                 table(topic)
                         .subMap(threadId, threadId + "0")
                         .forEach((key, value) -> mirror.append(topic, key, 0, value));

@@ -10,12 +10,15 @@ import dev.turnlog.kafka.Cluster;
 import dev.turnlog.kafka.TopicSetup;
 import dev.turnlog.kafka.embedded.EmbeddedBroker;
 import dev.turnlog.model.Connection;
+import dev.turnlog.model.Table;
+import dev.turnlog.model.TableRow;
 import dev.turnlog.model.View;
 import dev.turnlog.streams.topology.Processing;
 import dev.turnlog.streams.topology.StreamsRunner;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -107,9 +110,17 @@ public final class Pipeline implements AutoCloseable {
 
     public static Export export(HistoryReader reader) {
         var text = new StringBuilder();
-        reader.forEach(conversation ->
-                text.append(Export.of(conversation, View.CANONICAL).text()));
+        reader.with(Table.IN_EXPORT)
+                .forEach(conversation ->
+                        text.append(Export.of(conversation, View.CANONICAL).text()));
         return new Export(text.toString());
+    }
+
+    /** The rows that the promise covers, thread by thread. */
+    public static List<TableRow> rows(HistoryReader reader) {
+        var rows = new ArrayList<TableRow>();
+        reader.with(Table.ALL).forEach(conversation -> rows.addAll(TableChecks.promisedRows(conversation)));
+        return rows;
     }
 
     /** Waits until the topics hold what a fresh reading of the files gives. */

@@ -1,15 +1,21 @@
 package dev.turnlog.testing;
 
+import dev.turnlog.ingest.files.RangeCutter;
+import dev.turnlog.ingest.files.ReadPlan;
 import dev.turnlog.model.Sighting;
+import dev.turnlog.read.offline.OfflineHistory;
 import dev.turnlog.records.Ancestry;
 import dev.turnlog.records.FileState;
 import dev.turnlog.records.Generation;
 import dev.turnlog.records.Input;
 import dev.turnlog.records.RolloutRange;
+import dev.turnlog.rules.ReplyPattern;
 import dev.turnlog.rules.rollout.Lines;
 import dev.turnlog.support.Checksum;
 import dev.turnlog.support.Limits;
+import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -94,6 +100,19 @@ public final class Ranges {
             to = feed > from && random.nextInt(3) == 0 ? feed + random.nextInt(2) : to;
             int start = random.nextInt(4) == 0 ? Math.max(0, from - random.nextInt(longest)) : from;
             ranges.add(range(start, to, to == bytes.length || random.nextBoolean()));
+        }
+        return ranges;
+    }
+
+    /** The ranges that a shipper makes of a file in a Codex home, with what it inherits from the other files there. */
+    public static List<Input> ofFile(Path file) throws IOException {
+        var files = new OfflineHistory(ReplyPattern.NONE, notice -> {});
+        ReadPlan plan = files.of(files.addRollout(file)).plans.get(0);
+        var ranges = new ArrayList<Input>();
+        try (var cutter = new RangeCutter(plan, plan.generation().asCopy("host", "copy"), "host", 0, 0)) {
+            while (cutter.hasNext()) {
+                ranges.add(cutter.next());
+            }
         }
         return ranges;
     }

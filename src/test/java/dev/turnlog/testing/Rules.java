@@ -3,6 +3,8 @@ package dev.turnlog.testing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turnlog.ingest.files.Folders;
+import dev.turnlog.model.Table;
+import dev.turnlog.model.TableRow;
 import dev.turnlog.model.View;
 import dev.turnlog.read.offline.OfflineHistory;
 import dev.turnlog.records.Input;
@@ -12,6 +14,7 @@ import dev.turnlog.streams.engine.Engine;
 import dev.turnlog.streams.engine.MemoryStore;
 import dev.turnlog.support.Limits;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -41,7 +44,10 @@ public final class Rules {
                         .as("followed line by line")
                         .containsExactlyEntriesOf(whole.table(topic));
             }
+            assertThat(followed.promisedRows()).as("followed line by line").isEqualTo(whole.promisedRows());
+            TableChecks.hold(followed, rollout.id);
         }
+        TableChecks.hold(whole, rollout.id);
         return whole;
     }
 
@@ -70,5 +76,18 @@ public final class Rules {
                                 conversation -> Export.of(conversation, view).text())
                         .orElse(""))
                 .collect(Collectors.joining()));
+    }
+
+    /** The rows that the promise covers, thread by thread. Each thread's are checked against its history. */
+    public static List<TableRow> rows(Folders folders) {
+        var files = new OfflineHistory(ReplyPattern.NONE, notice -> {});
+        files.addAll(folders);
+        var rows = new ArrayList<TableRow>();
+        List.copyOf(files.threadIds())
+                .forEach(id -> files.read(id, Table.ALL, conversation -> {
+                    TableChecks.hold(conversation);
+                    return rows.addAll(TableChecks.promisedRows(conversation));
+                }));
+        return rows;
     }
 }

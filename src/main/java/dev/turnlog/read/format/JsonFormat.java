@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.io.CharacterEscapes;
 import com.fasterxml.jackson.core.io.SerializedString;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.NullNode;
+import dev.turnlog.model.CallRow;
 import dev.turnlog.model.Config;
 import dev.turnlog.model.Conversation;
 import dev.turnlog.model.HistoryEntry;
@@ -14,6 +15,9 @@ import dev.turnlog.model.HistoryNote;
 import dev.turnlog.model.HistoryThread;
 import dev.turnlog.model.MessagePart;
 import dev.turnlog.model.Sighting;
+import dev.turnlog.model.Table;
+import dev.turnlog.model.ThreadRow;
+import dev.turnlog.model.ToolCalls;
 import dev.turnlog.model.Usage;
 import dev.turnlog.model.View;
 import dev.turnlog.model.Warning;
@@ -30,6 +34,11 @@ import org.jspecify.annotations.Nullable;
 public final class JsonFormat {
     private final JsonGenerator json;
     private final Variant variant;
+
+    /** The conversation whose rows add to what is written, and the finder of the current message's calls. */
+    private @Nullable Conversation rows;
+
+    private @Nullable ToolCalls calls;
 
     /** How a caller's messages differ from those of {@code export}. */
     public interface Variant {
@@ -92,8 +101,15 @@ public final class JsonFormat {
         });
     }
 
+    /** Says which conversation the next threads and messages are of. Without that, the fields from its rows are null. */
+    public JsonFormat within(Conversation conversation) {
+        rows = conversation;
+        return this;
+    }
+
     /** A thread's line, then a line for each message. */
     public void conversation(Conversation conversation, View view, boolean notes, boolean provenance) {
+        within(conversation);
         line(unused -> thread(conversation.thread(), conversation.count(view), provenance));
         (notes ? conversation.entries(view) : conversation.messages(view))
                 .forEach(entry -> line(unused -> entry(entry)));
@@ -104,6 +120,11 @@ public final class JsonFormat {
     }
 
     public void thread(HistoryThread thread, int messageCount, boolean provenance) throws IOException {
+        thread(thread, rows == null ? null : rows.row(Table.THREADS).orElse(null), messageCount, provenance);
+    }
+
+    public void thread(HistoryThread thread, @Nullable ThreadRow row, int messageCount, boolean provenance)
+            throws IOException {
         json.writeStartObject();
         fields(
                 "kind",
@@ -122,6 +143,8 @@ public final class JsonFormat {
                 thread.parentThreadId(),
                 "sessionId",
                 thread.sessionId());
+        fields("threadKind", row == null ? null : name(row.kind()), "agentName", row == null ? null : row.agentName());
+        fields("repository", row == null ? null : row.repository(), "branch", row == null ? null : row.branch());
         fields("createdAt", thread.createdAt(), "updatedAt", thread.updatedAt());
         json.writeNumberField("messageCount", messageCount);
         Config config = thread.config();
@@ -166,6 +189,7 @@ public final class JsonFormat {
     }
 
     public void entry(HistoryEntry entry) throws IOException {
+        calls = rows != null && entry instanceof HistoryMessage asked ? new ToolCalls(rows, asked) : null;
         json.writeStartObject();
         if (entry instanceof HistoryMessage message) {
             fields("kind", "message", "threadId", message.threadId(), "id", message.id(), "role", message.role());
@@ -203,12 +227,29 @@ public final class JsonFormat {
             fields("type", "image", "mediaType", image.mediaType(), "sha256", image.sha256(), "path", image.path());
         } else if (part instanceof MessagePart.ToolPart tool) {
             fields("type", "tool", "callId", tool.callId(), "name", tool.name());
+            outcome(calls == null ? null : calls.next(tool).orElse(null));
             variant.payload(entry, address, "input", tool.input(), json);
             variant.payload(entry, address, "output", tool.output(), json);
             nested(entry, "images", tool.images(), address);
             nested(entry, "children", tool.children(), address);
         }
         json.writeEndObject();
+    }
+
+    private void outcome(@Nullable CallRow call) throws IOException {
+        fields(
+                "namespace",
+                call == null ? null : call.namespace(),
+                "status",
+                call == null ? null : name(call.status()));
+        json.writeObjectField("exitCode", call == null ? null : call.exitCode());
+        json.writeObjectField("durationMs", call == null ? null : call.durationMs());
+        json.writeFieldName("files");
+        if (call == null) {
+            json.writeNull();
+        } else {
+            json.writeArray(call.files().toArray(String[]::new), 0, call.files().size());
+        }
     }
 
     private void nested(HistoryEntry entry, String field, List<? extends MessagePart> parts, String address)

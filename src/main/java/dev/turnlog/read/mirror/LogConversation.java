@@ -2,6 +2,7 @@ package dev.turnlog.read.mirror;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.turnlog.model.CallRow;
 import dev.turnlog.model.Conversation;
 import dev.turnlog.model.Failure;
 import dev.turnlog.model.HistoryEntry;
@@ -10,20 +11,26 @@ import dev.turnlog.model.HistoryNote;
 import dev.turnlog.model.HistoryThread;
 import dev.turnlog.model.MessagePage;
 import dev.turnlog.model.Source;
+import dev.turnlog.model.Table;
+import dev.turnlog.model.TableRow;
 import dev.turnlog.model.View;
 import dev.turnlog.records.Chunk;
 import dev.turnlog.records.Entry;
+import dev.turnlog.records.Excerpt;
 import dev.turnlog.records.Keys;
 import dev.turnlog.records.ThreadHead;
 import dev.turnlog.records.Topic;
 import dev.turnlog.records.avro.Codec;
+import dev.turnlog.records.json.RowCodec;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.util.Base64;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -49,6 +56,9 @@ final class LogConversation implements StoredConversation {
     private final ContentResolver resolver;
     private final ThreadHead head;
     private @Nullable HistoryThread thread;
+
+    /** The keys of the calls' rows, by call id. Only a snapshot's tool parts need them. */
+    private @Nullable Map<String, String> callKeys;
 
     LogConversation(SettledVersion version, FileChannel in) {
         this.version = version;
@@ -276,5 +286,30 @@ final class LogConversation implements StoredConversation {
         var bytes = new byte[piece.remaining()];
         piece.get(bytes);
         return bytes;
+    }
+
+    @Override
+    public <R extends TableRow> Stream<R> rows(Table<R> table) {
+        return version.rowKeys(Topic.of(table)).stream().map(key -> RowCodec.decode(value(key), table));
+    }
+
+    @Override
+    public <R extends TableRow> Optional<R> row(Table<R> table, String... key) {
+        String found = LogEntry.key(Topic.of(table), key.length == 0 ? "" : Excerpt.clean("/" + String.join("/", key)));
+        return version.records.containsKey(found)
+                ? Optional.of(RowCodec.decode(value(found), table))
+                : Optional.empty();
+    }
+
+    @Override
+    public Optional<CallRow> call(String callId) {
+        if (callKeys == null) {
+            var keys = new HashMap<String, String>();
+            // A key is the topic's character, a slash, the turn's id, a slash and the call's id.
+            version.rowKeys(Topic.CALLS).forEach(key -> keys.putIfAbsent(key.substring(key.indexOf('/', 2) + 1), key));
+            callKeys = keys;
+        }
+        return Optional.ofNullable(callKeys.get(Excerpt.clean(callId)))
+                .map(key -> RowCodec.decode(value(key), Table.CALLS));
     }
 }

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * The index entry for one Kafka record in a {@link ThreadLog}. It holds enough to sort and check the record without
  * reading its value.
  *
- * @param key a digit for the topic, and then the record's key after the thread id, which is empty for the head
+ * @param key a character for the topic, and then the record's key after the thread id, which is empty for the head
  * @param offset the record's Kafka offset
  * @param length the value's length, or -1 for a tombstone
  * @param needs the keys of the content records that must have arrived before this record can be read
@@ -71,7 +71,7 @@ record LogEntry(
     }
 
     private static LogEntry decoded(Topic topic, String suffix, long offset, byte @Nullable [] value) {
-        if (value == null || topic == Topic.CONTENT) {
+        if (value == null || !topic.isSummed()) {
             return new LogEntry(
                     topic,
                     key(topic, suffix),
@@ -127,7 +127,7 @@ record LogEntry(
     }
 
     boolean isHead() {
-        return key.length() == 1;
+        return key.equals(HEAD);
     }
 
     boolean hasUnknownSchema() {
@@ -135,11 +135,11 @@ record LogEntry(
     }
 
     boolean isNote() {
-        return key.startsWith("#", 1);
+        return topic.isSummed() && key.startsWith("#", 1);
     }
 
     boolean isMessage() {
-        return topic != Topic.CONTENT && key.startsWith("/", 1);
+        return topic.isSummed() && key.startsWith("/", 1);
     }
 
     String id() {

@@ -71,7 +71,7 @@ public final class Mirror implements Closeable {
         LogEntry record = LogEntry.of(topic, key.substring(threadId.length()), offset, value);
         locked(() -> {
             ThreadLog log = log(threadId);
-            if (topic != Topic.CONTENT) {
+            if (topic.isSummed()) {
                 unsettled
                         .computeIfAbsent(threadId, id -> new Unsettled(log.length(), new EnumMap<>(Topic.class)))
                         .firstOffsets()

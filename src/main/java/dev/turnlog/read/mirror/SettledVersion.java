@@ -59,4 +59,13 @@ final class SettledVersion {
             return order;
         });
     }
+
+    /** The keys of a table's rows, in order. */
+    List<String> rowKeys(Topic table) {
+        return records.values().stream()
+                .filter(record -> record.topic() == table)
+                .map(LogEntry::key)
+                .sorted()
+                .toList();
+    }
 }

@@ -53,7 +53,7 @@ final class ThreadLog {
             while (true) {
                 LogEntry record = LogEntry.read(in, length);
                 in.skipNBytes(record.end() - record.at());
-                if (record.topic() != Topic.CONTENT && length <= pendingFrom) {
+                if (record.topic().isSummed() && length <= pendingFrom) {
                     settle();
                 }
                 index(record);
@@ -92,7 +92,7 @@ final class ThreadLog {
         setAsideSum += record.topic() == Topic.SET_ASIDE ? change : 0;
         liveBytes += Math.max(0, record.length()) - (before == null ? 0 : Math.max(0, before.length()));
         length = record.end();
-        if (record.topic() != Topic.CONTENT) {
+        if (record.topic().isSummed()) {
             pending.put(record.key(), record);
         } else {
             settled = settled.forChange();

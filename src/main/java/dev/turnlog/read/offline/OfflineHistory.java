@@ -13,6 +13,7 @@ import dev.turnlog.ingest.files.RolloutFile;
 import dev.turnlog.ingest.files.SnapshotFile;
 import dev.turnlog.ingest.files.SourceFile;
 import dev.turnlog.model.Conversation;
+import dev.turnlog.model.Table;
 import dev.turnlog.read.mirror.Mirror;
 import dev.turnlog.records.Generation;
 import dev.turnlog.records.SnapshotVersion;
@@ -35,6 +36,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -158,15 +160,23 @@ public final class OfflineHistory implements Folders.Visitor {
         return threads.computeIfAbsent(threadId, id -> new ThreadFiles());
     }
 
-    /** Computes one thread. The result is empty if its files make no thread. */
+    /** Computes one thread, with the rows that {@code export} draws on. The result is empty if its files make no thread. */
     public <T> Optional<T> read(String threadId, Function<Conversation, T> reader) {
+        return read(threadId, Table.IN_EXPORT, reader);
+    }
+
+    /** The same with the rows of these tables. */
+    public <T> Optional<T> read(String threadId, List<Table<?>> tables, Function<Conversation, T> reader) {
+        List<Topic> kept = Stream.concat(
+                        Topic.CONVERSATIONS.stream(), tables.stream().map(Topic::of))
+                .toList();
         ThreadFiles thread = of(threadId);
         try (Mirror mirror = Mirror.temporary();
                 var store = new SpillingStore()) {
             var engine = new Engine(
                     store,
                     (topic, key, value) -> {
-                        if (Topic.CONVERSATIONS.contains(topic)) {
+                        if (kept.contains(topic)) {
                             mirror.append(topic, key, 0, value);
                         }
                     },

@@ -20,6 +20,7 @@ interface ValueWriter {
             case NULL -> (value, out) -> out.writeNull();
             case BOOLEAN -> (value, out) -> out.writeBoolean((Boolean) requireNonNull(value));
             case INT, LONG -> (value, out) -> out.writeLong(((Number) requireNonNull(value)).longValue());
+            case DOUBLE -> (value, out) -> out.writeDouble((Double) requireNonNull(value));
             case STRING -> (value, out) -> out.writeString((String) value);
             case BYTES ->
                 (value, out) -> {

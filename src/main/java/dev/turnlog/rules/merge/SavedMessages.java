@@ -5,7 +5,6 @@ import dev.turnlog.model.Source;
 import dev.turnlog.records.ContentStore;
 import dev.turnlog.records.Gist;
 import dev.turnlog.records.Message;
-import dev.turnlog.records.Outline;
 import dev.turnlog.records.Part;
 import dev.turnlog.rules.ReplyPattern;
 import dev.turnlog.rules.snapshot.SavedMessage;
@@ -30,16 +29,16 @@ public final class SavedMessages implements Consumer<SavedMessage> {
     private final String threadId;
     private final ReplyPattern replies;
     private final ContentStore contents;
-    private final BiConsumer<Message, Outline> sink;
+    private final BiConsumer<Message, String> sink;
     private final Map<String, Held> held = new HashMap<>();
     private final Map<String, Integer> collisions = new HashMap<>();
     private final Set<String> conflicts = new LinkedHashSet<>();
 
     private record Held(int position, boolean given, long textHash, long textLength, int calls) {}
 
-    /** The sink receives each message. It receives the same position again if a fuller copy of that message follows. */
+    /** The sink receives each message with its whole text. It receives the same position again if a fuller copy of that message follows. */
     public SavedMessages(
-            String threadId, ReplyPattern replies, ContentStore contents, BiConsumer<Message, Outline> sink) {
+            String threadId, ReplyPattern replies, ContentStore contents, BiConsumer<Message, String> sink) {
         this.threadId = threadId;
         this.replies = replies;
         this.contents = contents;
@@ -126,6 +125,6 @@ public final class SavedMessages implements Consumer<SavedMessage> {
                     new Part.Image(image.mediaType(), null, contents.optionalText(image.fileName()), null), contents);
         }
         Message message = builder.build();
-        sink.accept(message, Outline.of(message, saved.content()));
+        sink.accept(message, saved.content());
     }
 }

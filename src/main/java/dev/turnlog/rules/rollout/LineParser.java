@@ -22,12 +22,14 @@ public final class LineParser {
 
     private static final String ITEM_FIELDS = """
             type id role content summary name call_id arguments input output action tools result revised_prompt
-            author recipient internal_chat_message_metadata_passthrough
+            author recipient internal_chat_message_metadata_passthrough namespace status git
             """;
 
-    private static final Shape USAGE = Shape.of("input_tokens cached_input_tokens output_tokens");
+    private static final Shape USAGE =
+            Shape.of("input_tokens cached_input_tokens output_tokens reasoning_output_tokens cache_write_input_tokens");
 
-    private static final Shape SETTINGS = Shape.of("model cwd approval_policy sandbox_policy permission_profile")
+    private static final Shape SETTINGS = Shape.of(
+                    "model cwd approval_policy sandbox_policy permission_profile reasoning_effort service_tier model_provider_id")
             .with("collaboration_mode", Shape.of("mode"));
 
     private static final Shape PAYLOAD = Shape.of(ITEM_FIELDS + """
@@ -37,7 +39,9 @@ public final class LineParser {
             model approval_policy sandbox_policy permission_profile command aggregated_output changes stdout stderr
             invocation query audio local_audio audio_references file_ids image_order results saved_path file_id fileId
             failure tool content_items prompt status statuses path thread_name rationale questions
-            agent_path agent_nickname
+            agent_path agent_nickname originator effort service_tier duration_ms time_to_first_token_ms rate_limits
+                    exit_code duration success started_at_ms
+
             """)
             .with("collaboration_mode", Shape.of("mode"))
             .with("thread_settings", SETTINGS)
@@ -50,7 +54,7 @@ public final class LineParser {
                     type id client_id content delivery summary_text raw_content command aggregated_output changes
                     stdout server tool arguments result error query action path prompt agents_states content_items
                     kind results revised_prompt revisedPrompt saved_path savedPath file_id fileId failure duration_ms
-                    durationMs source name call_id output
+                    durationMs source name call_id output status exit_code duration success
                     """));
 
     private static final Shape LINE = Shape.of(ITEM_FIELDS + " timestamp ordinal record_type")
@@ -91,8 +95,10 @@ public final class LineParser {
         if (type != null && !bare && !payload.isObject() && isWrapper(type)) {
             return new ParsedLine.Unreadable("the payload is not an object");
         }
+        Event event = type == null ? untyped(line) : bare ? ResponseItems.read(line, "") : wrapped(type, payload, line);
         return new ParsedLine.Line(
-                type == null ? untyped(line) : bare ? ResponseItems.read(line, "") : wrapped(type, payload, line),
+                event,
+                Facts.read(event, type, bare ? line : payload),
                 Json.name(line, "timestamp"),
                 line.path("ordinal").asLong(-1),
                 payload.has("turn_id") ? payload.path("turn_id").textValue() : ResponseItems.turnId(payload),

@@ -20,6 +20,7 @@ public sealed interface ParsedLine {
      */
     record Line(
             Event event,
+            @Nullable Fact fact,
             @Nullable String timestamp,
             long ordinal,
             @Nullable String turnId,

@@ -14,6 +14,7 @@ import dev.turnlog.records.Page;
 import dev.turnlog.records.Part;
 import dev.turnlog.rules.rollout.Event;
 import dev.turnlog.rules.rollout.Markers;
+import dev.turnlog.rules.table.Recorder;
 import dev.turnlog.rules.turn.AnswerState.Draft;
 import dev.turnlog.rules.turn.AnswerState.LastText;
 import dev.turnlog.rules.turn.OpenCalls.OpenCall;
@@ -28,12 +29,14 @@ final class Answers {
     private final NativeStore store;
     private final Timeline timeline;
     private final Outputs outputs;
+    private final Recorder facts;
 
     Answers(Assembly state, NativeStore store, Timeline timeline) {
         this.state = state;
         this.own = state.answers;
         this.store = store;
         this.timeline = timeline;
+        this.facts = timeline.facts;
         this.outputs = new Outputs(state, store);
     }
 
@@ -71,8 +74,8 @@ final class Answers {
         draft.lastText = null;
         if (!last.twinless() && Markers.proposesPlan(fragment)) {
             Message.Builder message = edit(draft);
-            message.removeText(last.length());
-            message.addText(fragment, pagesOf(draft));
+            removeText(message, last);
+            addText(message, draft, fragment);
             draft.gist = last.gistBefore().plus(fragment);
             show(message, draft);
         }
@@ -81,7 +84,7 @@ final class Answers {
     void text(String fragment, boolean twinless, Turn turn) {
         Draft draft = open(turn);
         Message.Builder message = edit(draft);
-        message.addText(fragment, pagesOf(draft));
+        addText(message, draft, fragment);
         Gist before = draft.gist;
         // Text that no event showed may be a compaction's summary. A plan never has such an event, so it is exempt.
         boolean unshown = twinless && !Markers.proposesPlan(fragment);
@@ -92,6 +95,18 @@ final class Answers {
         if (!turn.explicit && !(twinless && state.dialect.sawTextEvents)) {
             state.outcome.answered(store.text(fragment));
         }
+    }
+
+    private void addText(Message.Builder message, Draft draft, String fragment) {
+        Message before = message.build();
+        message.addText(fragment, pagesOf(draft));
+        facts.textAdded(before, fragment, message.build());
+        facts.turns.answer(fragment);
+    }
+
+    private void removeText(Message.Builder message, LastText last) {
+        message.removeText(last.length());
+        facts.textRemoved(message.build());
     }
 
     void reasoning(String fragment, Turn turn) {
@@ -111,6 +126,7 @@ final class Answers {
                 pagesOf(draft));
         timeline.images(call.pictures(), callId).forEach(image -> message.add(image, pagesOf(draft)));
         addSubstance(message, draft, turn, false);
+        facts.calls.call(call, callId, message.id);
         draft.viewedImages += call.viewsImage() ? 1 : 0;
         if (call.isScript()) {
             draft.scriptCallId = callId;
@@ -140,6 +156,7 @@ final class Answers {
                         draft.scriptCallId),
                 pagesOf(draft));
         timeline.images(call.pictures(), call.callId()).forEach(image -> message.add(image, pagesOf(draft)));
+        facts.calls.innerCall(call, draft.scriptCallId, message.id);
         draft.lastText = null;
         store.amend(message.build());
     }
@@ -152,6 +169,7 @@ final class Answers {
             timeline.note(NoteKind.STRAY_RESULT, result.output(), timeline.images(result.pictures(), null));
             return;
         }
+        facts.calls.result(result, call != null);
         Message.Builder message = caller.edit();
         if (call != null) {
             message.body = outputs.first(call, message.body, result.output());
@@ -217,7 +235,7 @@ final class Answers {
             return;
         }
         Message.Builder message = edit(draft);
-        message.removeText(last.length());
+        removeText(message, last);
         draft.gist = last.gistBefore();
         draft.lastText = null;
         if (--draft.substance > 0) {
@@ -225,6 +243,7 @@ final class Answers {
             return;
         }
         timeline.dismiss(message.id);
+        facts.turns.messageRemoved(message.turnId, draft.position);
         requireNonNull(state.turns.turn).answers--;
         store.put(message.build(), null);
     }
@@ -241,7 +260,7 @@ final class Answers {
         if (draft.substance > 0) {
             store.put(closed, Outline.of(closed, 0, draft.gist, false));
         } else if (closed.body().equals(Page.EMPTY)) {
-            timeline.remove(draft.position, draft.position + 1);
+            timeline.remove(draft.position);
         } else {
             timeline.noteAt(draft.position, NoteKind.REASONING, closed.timestamp(), closed.body());
         }
@@ -250,6 +269,7 @@ final class Answers {
     private Draft open(Turn turn) {
         state.inputs.clear();
         own.justCompacted = false;
+        facts.turns.output();
         Draft draft = own.draft;
         if (draft == null) {
             Message.Builder message = timeline.start(Message.ASSISTANT);

@@ -6,6 +6,8 @@ import dev.turnlog.rules.ReplyPattern;
 import dev.turnlog.rules.rollout.Event;
 import dev.turnlog.rules.rollout.Markers;
 import dev.turnlog.rules.rollout.ParsedLine;
+import dev.turnlog.rules.table.FactStore;
+import dev.turnlog.rules.table.Recorder;
 import java.util.List;
 
 /** Applies a thread's lines, in file order, to its native messages. The result depends on the lines alone. */
@@ -17,11 +19,13 @@ public final class Assembler {
     private final Answers answers;
     private final Inputs inputs;
     private final RemarkNotes remarks;
+    private final Recorder facts;
 
-    public Assembler(String threadId, Assembly state, NativeStore store, ReplyPattern replies) {
+    public Assembler(String threadId, Assembly state, NativeStore store, FactStore factStore, ReplyPattern replies) {
         this.threadId = threadId;
         this.state = state;
-        this.timeline = new Timeline(threadId, state, store);
+        this.facts = new Recorder(state.facts, factStore);
+        this.timeline = new Timeline(threadId, state, store, facts);
         this.answers = new Answers(state, store, timeline);
         this.turns = new Turns(state, store, timeline, answers);
         this.inputs = new Inputs(state, store, timeline, turns, answers, replies);
@@ -37,7 +41,7 @@ public final class Assembler {
     public void apply(ParsedLine.Line line, LineOrigin stated) {
         Event event = line.event();
         if (event instanceof Event.Header header) {
-            identify(header);
+            identify(header, line);
             return;
         }
         LineOrigin origin = state.inheritance.originOf(
@@ -46,6 +50,13 @@ public final class Assembler {
                 state.dialect.sawTurnEvents,
                 new Birth(threadId, state.description.createdAt),
                 state.description.forkedFrom != null);
+        if (event instanceof Event.Settings settings) {
+            state.description.configure(settings.config());
+        }
+        facts.at(line, state.description.config, origin == LineOrigin.OWN, origin == LineOrigin.INHERITED);
+        if (state.turns.turn != null) {
+            facts.turns.adopt(state.turns.turn.key, state.turns.turn.explicit, state.turns.turn.open);
+        }
         if (state.dialect.isFirstEvent(line)) {
             inputs.firstEvent(event);
         }
@@ -54,8 +65,8 @@ public final class Assembler {
         }
         timeline.at(line.timestamp());
         Usage spent = state.meter.read(event);
-        if (event instanceof Event.Settings settings) {
-            state.description.configure(settings.config());
+        if (spent != null) {
+            facts.usage.spent(spent, state.description.createdAt);
         }
         if (origin == LineOrigin.CONTEXT) {
             return;
@@ -72,13 +83,15 @@ public final class Assembler {
                 state.meter.book(line.timestamp(), state.description.config.model(), spent);
             }
         }
+        facts.finishLine();
     }
 
     /** A fork's file also holds its parent's header, which says nothing about the fork. */
-    private void identify(Event.Header header) {
+    private void identify(Event.Header header, ParsedLine.Line line) {
         if (header.threadId().equals(threadId)) {
             state.description.read(header);
             state.inheritance.read(header);
+            facts.identify(line);
         } else {
             state.inheritance.otherHeaderSeen();
         }

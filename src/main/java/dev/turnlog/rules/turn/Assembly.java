@@ -1,6 +1,7 @@
 package dev.turnlog.rules.turn;
 
 import dev.turnlog.model.ThreadStatus;
+import dev.turnlog.rules.table.FactState;
 import dev.turnlog.support.Inlined;
 import org.jspecify.annotations.Nullable;
 
@@ -42,6 +43,8 @@ public final class Assembly {
     final Dialect dialect = new Dialect();
 
     public Meter meter = new Meter();
+
+    public FactState facts = new FactState();
 
     /** The title that the rollout gives, for a thread that has been given no name. */
     public @Nullable String title() {

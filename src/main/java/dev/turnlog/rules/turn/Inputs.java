@@ -99,9 +99,9 @@ final class Inputs {
             }
             if (text != null && last != null && last.position() == position && last.hash() == Gist.hashOf(text)) {
                 own.candidates.remove(candidate);
-                timeline.offerTitle(() -> Requests.of(text), position);
+                timeline.offerPrompt(text, position);
             } else {
-                timeline.remove(position, position + 1);
+                timeline.remove(position);
                 timeline.noteAt(position, NoteKind.INJECTED, message.timestamp(), message.body());
                 own.lastInput = last != null && last.position() == position ? null : own.lastInput;
             }
@@ -121,7 +121,7 @@ final class Inputs {
         if (last == null || !repeats(last, event, hash, imagesHash, item != null)) {
             add(event, event.text(), images, imagesHash, item != null);
         } else if (last.clientId() == null && event.clientId() != null) {
-            timeline.remove(last.position(), last.position() + 1);
+            timeline.remove(last.position());
             requireNonNull(state.turns.turn).inputs--;
             add(event, event.text(), images, imagesHash, true);
         }
@@ -151,7 +151,7 @@ final class Inputs {
         for (int i = own.candidates.size() - 1; i >= 0; i--) {
             if (own.candidates.get(i).hash() == hash) {
                 Candidate found = own.candidates.remove(i);
-                timeline.remove(found.position(), found.position() + 1);
+                timeline.remove(found.position());
                 return found;
             }
         }
@@ -177,7 +177,7 @@ final class Inputs {
             Message.Builder message = timeline.start(Message.USER);
             message.id = timeline.admit(id, 1, position);
             put(message, text, images);
-            timeline.offerTitle(() -> Requests.of(text), position);
+            timeline.offerPrompt(text, position);
         }
         own.lastInput = new LastInput(
                 Gist.hashOf(text),
@@ -222,6 +222,7 @@ final class Inputs {
         images.forEach(image -> builder.add(image, store));
         Message message = builder.build();
         store.put(message, Outline.of(message, text));
+        timeline.facts.textGiven(message, text);
     }
 
     /** Paths are left out, since one copy of an input may have an image's path and the other its bytes. */

@@ -2,6 +2,7 @@ package dev.turnlog.rules.turn;
 
 import dev.turnlog.model.ThreadStatus;
 import dev.turnlog.records.ContentStore;
+import dev.turnlog.records.Excerpt;
 import dev.turnlog.records.Payload;
 import dev.turnlog.rules.rollout.Event;
 import org.jspecify.annotations.Nullable;
@@ -15,11 +16,15 @@ public final class Outcome {
 
     public @Nullable Payload error;
 
+    /** The error as the tables have it. */
+    public @Nullable String shortError;
+
     void read(Event event, ContentStore contents) {
         ThreadStatus next = StatusRule.after(status, event);
         if (next != null) {
             status = next;
             error = contents.optionalText(StatusRule.errorIn(event));
+            shortError = Excerpt.cut(StatusRule.errorIn(event));
             lastAgentMessage = next == ThreadStatus.COMPLETED && event instanceof Event.TurnComplete complete
                     ? contents.optionalText(complete.lastAgentMessage())
                     : null;
@@ -30,6 +35,7 @@ public final class Outcome {
     void assumeCompleted() {
         status = ThreadStatus.COMPLETED;
         error = null;
+        shortError = null;
     }
 
     void answered(@Nullable Payload text) {

@@ -84,7 +84,7 @@ final class RemarkNotes {
                 return;
             }
             // The item is the whole copy, so it takes the place of its event.
-            timeline.remove(last.position(), last.position() + 1);
+            timeline.remove(last.position());
             twin = true;
         }
         var images = timeline.images(delivery.pictures(), null);

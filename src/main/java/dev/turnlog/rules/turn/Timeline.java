@@ -4,9 +4,12 @@ import dev.turnlog.model.NoteKind;
 import dev.turnlog.model.Source;
 import dev.turnlog.records.Message;
 import dev.turnlog.records.Note;
+import dev.turnlog.records.Outline;
 import dev.turnlog.records.Page;
 import dev.turnlog.records.Part;
 import dev.turnlog.rules.rollout.Picture;
+import dev.turnlog.rules.rollout.Requests;
+import dev.turnlog.rules.table.Recorder;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -16,12 +19,14 @@ final class Timeline {
     private static final int TITLE_CODE_POINTS = 80;
 
     final String threadId;
+    final Recorder facts;
     private final Assembly state;
     private final TimelineState own;
     private final NativeStore store;
     private @Nullable String timestamp;
 
-    Timeline(String threadId, Assembly state, NativeStore store) {
+    Timeline(String threadId, Assembly state, NativeStore store, Recorder facts) {
+        this.facts = facts;
         this.threadId = threadId;
         this.state = state;
         this.own = state.timeline;
@@ -52,6 +57,7 @@ final class Timeline {
         }
         store.mark(NativeStore.Index.MESSAGE_ID, id, position);
         own.messageCount++;
+        facts.turns.messageAdded();
         if (state.turns.turn != null && !state.turns.turn.explicit && state.turns.turn.open) {
             state.outcome.assumeCompleted();
         }
@@ -63,8 +69,20 @@ final class Timeline {
         own.messageCount--;
     }
 
-    /** The first entry with a request gives the title. A request is looked for only while there is none. */
+    /** Offers the request in a user's message as the thread's title and the turn's prompt. */
+    void offerPrompt(String text, long position) {
+        facts.turns.request(() -> Requests.of(text), position, true);
+        entitle(() -> Requests.of(text), position);
+    }
+
+    /** The same for what serves where there is no prompt: a goal, a task or speech. */
     void offerTitle(Supplier<String> request, long position) {
+        facts.turns.request(request, position, false);
+        entitle(request, position);
+    }
+
+    /** The first entry with a request gives the title. A request is looked for only while there is none. */
+    private void entitle(Supplier<String> request, long position) {
         String text = own.firstPrompt == null ? request.get() : "";
         if (!text.isBlank()) {
             var start = new StringBuilder();
@@ -106,11 +124,19 @@ final class Timeline {
                 : pictures.stream().map(picture -> picture.store(callId, store)).toList();
     }
 
-    void remove(long from, long to) {
-        store.remove(from, to).forEach(message -> dismiss(message.id()));
+    /** Removes an entry that has proved to be something else, or a repeat. */
+    void remove(long position) {
+        removeAll(position, position + 1).forEach(message -> facts.turns.messageRemoved(message.turnId(), position));
+    }
+
+    /** Returns the messages among what it removed. */
+    List<Outline> removeAll(long from, long to) {
+        List<Outline> removed = store.remove(from, to);
+        removed.forEach(message -> dismiss(message.id()));
         if (own.firstPromptPosition >= from && own.firstPromptPosition < to) {
             own.firstPrompt = null;
         }
+        return removed;
     }
 
     @Nullable

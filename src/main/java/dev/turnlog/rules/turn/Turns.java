@@ -1,5 +1,6 @@
 package dev.turnlog.rules.turn;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.turnlog.model.Config;
@@ -63,6 +64,7 @@ final class Turns {
         } else if (event instanceof Event.Failed) {
             state.outcome.read(event, store);
             answers.close(MessageStatus.FAILED);
+            timeline.facts.turns.end(MessageStatus.FAILED, StatusRule.errorIn(event));
         } else if (event instanceof Event.Settings settings && settings.turnId() != null) {
             name(settings.turnId());
         } else if (event instanceof Event.RolledBack rollback) {
@@ -85,6 +87,7 @@ final class Turns {
         answers.beginTurn();
         state.meter.beginTurn();
         own.newestTurnStart = state.timeline.nextPosition;
+        timeline.facts.turns.begin(turn.key, own.turnsKept, explicit);
         store.mark(NativeStore.Index.TURN, Long.toString(own.turnsKept++), state.timeline.nextPosition);
         return turn;
     }
@@ -94,6 +97,7 @@ final class Turns {
         if (own.turn != null) {
             answers.close(own.turn.explicit && own.turn.open ? MessageStatus.ABANDONED : MessageStatus.COMPLETED);
             own.turn.open = false;
+            timeline.facts.turns.leave();
             if (own.turn.answers == 0) {
                 store.mark(NativeStore.Index.UNANSWERED_TURN, own.turn.key, own.newestTurnStart);
             }
@@ -112,6 +116,7 @@ final class Turns {
         }
         turn.key = turnId;
         turn.keyIsFallback = false;
+        timeline.facts.turns.rename(turnId, own.turnsKept - 1);
         for (long position = own.newestTurnStart; position < state.timeline.nextPosition; position++) {
             Message message = store.message(position);
             if (message != null) {
@@ -124,15 +129,17 @@ final class Turns {
 
     private void end(@Nullable String turnId, Event event) {
         if (endsAnEarlierTurn(turnId)) {
+            timeline.facts.turns.endLate(requireNonNull(turnId), StatusRule.errorIn(event));
             return;
         }
         state.outcome.read(event, store);
-        answers.close(
-                switch (state.outcome.status) {
-                    case ERRORED -> MessageStatus.FAILED;
-                    case INTERRUPTED, SHUTDOWN -> MessageStatus.INTERRUPTED;
-                    default -> MessageStatus.COMPLETED;
-                });
+        MessageStatus status = switch (state.outcome.status) {
+            case ERRORED -> MessageStatus.FAILED;
+            case INTERRUPTED, SHUTDOWN -> MessageStatus.INTERRUPTED;
+            default -> MessageStatus.COMPLETED;
+        };
+        answers.close(status);
+        timeline.facts.turns.end(status, StatusRule.errorIn(event));
         state.inputs.closeInput();
         if (own.turn != null) {
             own.turn.open = false;
@@ -155,7 +162,8 @@ final class Turns {
         long undone = Math.max(0, Math.min(count, own.turnsKept));
         if (undone > 0) {
             own.turnsKept -= undone;
-            timeline.remove(startOf(own.turnsKept), state.timeline.nextPosition);
+            timeline.facts.turns.undo(own.turnsKept, own.turnsKept + undone);
+            timeline.removeAll(startOf(own.turnsKept), state.timeline.nextPosition);
             own.newestTurnStart = startOf(own.turnsKept - 1);
             state.outcome.answered(null);
         }

@@ -75,14 +75,19 @@ public final class Engine {
                     .accept(range);
         } else {
             var entries = new NativeEntries(thread, id);
+            var facts = new StoredFacts(thread, id);
             var lines = new LineSplitter(
-                    thread, id, generation.line, new LineApplier(thread, generation, entries, replies));
+                    thread, id, generation.line, new LineApplier(thread, generation, entries, facts, replies));
             thread.endsChange = new RangeIntake(generation.accepted, lines, parked, thread.output::count).accept(range);
             if (thread.endsChange) {
                 lines.endOfFile();
             }
             List<EntryEdit> edits = entries.flush();
-            thread.edits = id.equals(thread.state.current) ? edits : List.of();
+            FactEdits factEdits = facts.flush();
+            if (id.equals(thread.state.current)) {
+                thread.edits = edits;
+                thread.factEdits = factEdits;
+            }
         }
         thread.save(id, generation);
         thread.send(Topic.RECEIPTS, thread.id + "/" + id, generation.receipt(thread.id));
@@ -103,6 +108,7 @@ public final class Engine {
             new Publisher(thread).publish();
         }
         thread.edits = List.of();
+        thread.factEdits = null;
         thread.endsChange = false;
         thread.save();
     }

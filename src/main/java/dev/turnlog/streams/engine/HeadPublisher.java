@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.turnlog.model.MergeReport;
 import dev.turnlog.model.Sighting;
 import dev.turnlog.model.Spending;
+import dev.turnlog.model.Table;
 import dev.turnlog.model.ThreadStatus;
 import dev.turnlog.model.Usage;
 import dev.turnlog.model.Warning;
@@ -17,13 +18,13 @@ import dev.turnlog.records.ThreadHead;
 import dev.turnlog.records.Title;
 import dev.turnlog.records.Topic;
 import dev.turnlog.records.avro.Codec;
+import dev.turnlog.rules.table.Rows;
 import dev.turnlog.rules.turn.Assembly;
 import dev.turnlog.streams.engine.ThreadState.MergeState;
 import dev.turnlog.streams.engine.ThreadState.SavedState;
 import dev.turnlog.support.Hashes;
 import dev.turnlog.support.Times;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.TreeMap;
@@ -48,6 +49,7 @@ final class HeadPublisher {
         ThreadHead head = current == null && state.snapshot() == null && !state.isStopped()
                 ? null
                 : head(requireNonNullElse(current, new GenerationState()));
+        publishRow(head, current == null ? new Assembly() : current.assembly);
         byte[] encoded = head == null ? null : Codec.encode(head);
         long version = encoded == null ? 0 : Hashes.version(encoded);
         if (version != state.headVersion) {
@@ -55,6 +57,20 @@ final class HeadPublisher {
             state.headVersion = version;
         }
         publishTally(head);
+    }
+
+    private void publishRow(@Nullable ThreadHead head, Assembly assembly) {
+        var rows = new PublishedRows(thread, Table.THREADS);
+        if (head == null) {
+            rows.retract("");
+            return;
+        }
+        SavedState saved = state.snapshot();
+        String title = saved != null && saved.title() != null ? saved.shortTitle() : givenTitle(assembly);
+        rows.send(Rows.thread(
+                head,
+                new Rows.HeadTexts(title, assembly.outcome.shortError, assembly.description.agentName),
+                assembly.facts));
     }
 
     private void publishTally(@Nullable ThreadHead head) {
@@ -117,22 +133,23 @@ final class HeadPublisher {
         if (saved != null && saved.title() != null) {
             return saved.title();
         }
-        return thread.optionalText(state.titles.stream()
+        return thread.optionalText(givenTitle(assembly));
+    }
+
+    /** The title of a thread whose snapshot gives none. */
+    private @Nullable String givenTitle(Assembly assembly) {
+        return state.titles.stream()
                 .max(Title.LATEST)
                 .map(Title::name)
                 .filter(name -> !name.isBlank())
-                .orElse(assembly.title()));
+                .orElse(assembly.title());
     }
 
     /** A revert leaves spent tokens in the file before it, so each of the thread's files counts once. */
     private List<Spending> spending() {
         var rows = new ArrayList<Spending>();
-        var counted = new HashSet<String>();
-        for (GenerationState generation : whole) {
-            if (counted.add(generation.generation.rolloutId())) {
-                generation.assembly.meter.spending.forEach(row -> row.addTo(rows));
-            }
-        }
+        Versions.counted(whole)
+                .forEach(generation -> generation.assembly.meter.spending.forEach(row -> row.addTo(rows)));
         return rows;
     }
 

@@ -22,10 +22,15 @@ final class LineApplier {
     private final Assembler assembler;
     private final long ownStart;
 
-    LineApplier(ThreadUpdate thread, GenerationState state, NativeEntries entries, ReplyPattern replies) {
+    LineApplier(
+            ThreadUpdate thread,
+            GenerationState state,
+            NativeEntries entries,
+            StoredFacts facts,
+            ReplyPattern replies) {
         this.thread = thread;
         this.state = state;
-        this.assembler = new Assembler(thread.id, state.assembly, entries, replies);
+        this.assembler = new Assembler(thread.id, state.assembly, entries, facts, replies);
         this.ownStart = state.generation.ancestry().length();
     }
 

@@ -1,6 +1,7 @@
 package dev.turnlog.streams.engine;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.turnlog.model.Source;
 import dev.turnlog.records.Message;
@@ -8,6 +9,7 @@ import dev.turnlog.records.Outline;
 import dev.turnlog.records.Topic;
 import dev.turnlog.records.avro.Codec;
 import dev.turnlog.rules.merge.Merge;
+import dev.turnlog.rules.table.Rows;
 import dev.turnlog.support.Hashes;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -88,14 +90,32 @@ final class PublishedRecords {
     /** The record is asked for only if it has to be sent. */
     private void publish(
             String suffix, @Nullable Published before, long version, Source source, Supplier<byte[]> record) {
-        if (before != null && before.version() == version && before.source() == source) {
+        boolean unchanged = before != null && before.version() == version && before.source() == source;
+        boolean hasRow = topic == Topic.HISTORY;
+        if (unchanged && !(hasRow && thread.state.tablesStale)) {
             return;
         }
         byte[] encoded = record.get();
-        var after = new Published(version, source, Hashes.crc32c(encoded));
+        String nativeId = hasRow ? sendRow(suffix, before, Codec.decode(encoded, Message.class)) : null;
+        var after = new Published(version, source, Hashes.crc32c(encoded), nativeId);
+        if (after.equals(before)) {
+            return;
+        }
         thread.put(table, suffix, after);
-        thread.output.send(topic, thread.id + suffix, encoded);
-        addToSum.accept(after.checksum() - (before == null ? 0 : before.checksum()));
+        if (!unchanged) {
+            thread.output.send(topic, thread.id + suffix, encoded);
+            addToSum.accept(after.checksum() - (before == null ? 0 : before.checksum()));
+        }
+    }
+
+    /** Returns the id of the native message that this one stands for, which decides its row's key. */
+    private @Nullable String sendRow(String suffix, @Nullable Published before, Message message) {
+        var rows = new MessageRows(thread);
+        if (before != null && !Rows.messageId(message).equals(requireNonNullElse(before.nativeId(), message.id()))) {
+            rows.retract(suffix, before.nativeId());
+        }
+        rows.send(suffix, message);
+        return message.nativeId();
     }
 
     void retract(String suffix, @Nullable Published before) {
@@ -103,6 +123,9 @@ final class PublishedRecords {
             thread.delete(table, suffix);
             thread.output.send(topic, thread.id + suffix, null);
             addToSum.accept(-before.checksum());
+            if (topic == Topic.HISTORY) {
+                new MessageRows(thread).retract(suffix, before.nativeId());
+            }
         }
     }
 }

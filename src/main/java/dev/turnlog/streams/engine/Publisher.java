@@ -42,6 +42,12 @@ final class Publisher {
         if (!state.stale && !thread.edits.isEmpty()) {
             sendEdits();
         }
+        if (thread.factEdits != null) {
+            state.tablesStale |= thread.factEdits.overflowed;
+            if (!state.tablesStale) {
+                new FactPublisher(thread, null).send(thread.factEdits);
+            }
+        }
         if (thread.endsChange) {
             settle();
         }
@@ -79,8 +85,11 @@ final class Publisher {
             whole = Versions.of(thread);
         }
         GenerationState current = thread.current();
+        noteReverted(whole);
         Merge.Rollout rollout = current == null ? null : current.forMerge();
-        if (state.stale || (state.merge != null && !Objects.equals(state.merge.rollout(), rollout))) {
+        if (state.stale
+                || state.tablesStale
+                || (state.merge != null && !Objects.equals(state.merge.rollout(), rollout))) {
             if (isLarge(current)) {
                 state.reconciling = true;
                 return;
@@ -96,6 +105,22 @@ final class Publisher {
             }
         }
         new HeadPublisher(thread, whole).publish(current);
+    }
+
+    /** The files that the thread has left by a revert hold undone turns and their tokens, so a change to them changes rows. */
+    private void noteReverted(List<GenerationState> whole) {
+        List<GenerationState> reverted =
+                Versions.counted(whole).stream().skip(1).toList();
+        List<String> ids =
+                reverted.stream().map(generation -> generation.generation.id()).toList();
+        long version = reverted.stream()
+                .mapToLong(generation -> generation.accepted.offset)
+                .sum();
+        if (!ids.equals(state.reverted) || version != state.revertedVersion) {
+            state.reverted = ids;
+            state.revertedVersion = version;
+            state.tablesStale = true;
+        }
     }
 
     /** Sends an entry to where it already is, or would be without a snapshot. */
@@ -114,7 +139,9 @@ final class Publisher {
         long saved = state.saved == null ? 0 : state.saved.messages();
         // What is to be retracted counts too, and the last merge knows how much that can be.
         long merged = state.merge == null ? 0 : state.merge.messageCount();
-        return Math.max(saved, merged) + (current == null ? 0 : current.assembly.timeline.nextPosition) > LARGE_ROWS
+        long calls = current != null && state.tablesStale ? current.assembly.facts.nextCall : 0;
+        return Math.max(saved, merged) + calls + (current == null ? 0 : current.assembly.timeline.nextPosition)
+                        > LARGE_ROWS
                 || (current != null && current.accepted.offset > LARGE_BYTES);
     }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.turnlog.model.Source;
+import dev.turnlog.rules.RulesVersion;
 import dev.turnlog.rules.merge.Merge;
 import dev.turnlog.streams.engine.StoreTables.At;
 import dev.turnlog.streams.engine.ThreadState.MergeState;
@@ -55,6 +56,9 @@ final class Reconciliation implements LongWork {
         phases.add(this::sendNatives);
         phases.add(now -> retractOthers(PublishedRecords.history(now), inHistory));
         phases.add(now -> retractOthers(PublishedRecords.setAside(now), inSetAside));
+        if (thread.state.tablesStale) {
+            phases.addAll(new FactReconciliation().phases());
+        }
     }
 
     @Override
@@ -67,6 +71,8 @@ final class Reconciliation implements LongWork {
                     ? null
                     : new MergeState(merge.report(), merge.warnings(), merge.messageCount(), rollout);
             thread.state.stale = false;
+            thread.state.hasOldTurns &= !thread.state.tablesStale || thread.state.rules != RulesVersion.CURRENT;
+            thread.state.tablesStale = false;
         }
         return phases.isEmpty();
     }

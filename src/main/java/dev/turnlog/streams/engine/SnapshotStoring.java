@@ -3,6 +3,7 @@ package dev.turnlog.streams.engine;
 import static java.util.Objects.requireNonNull;
 
 import dev.turnlog.records.DeadLetter;
+import dev.turnlog.records.Excerpt;
 import dev.turnlog.records.Keys;
 import dev.turnlog.records.Message;
 import dev.turnlog.records.Outline;
@@ -15,6 +16,7 @@ import dev.turnlog.rules.merge.SavedMessages;
 import dev.turnlog.rules.snapshot.SavedMessage;
 import dev.turnlog.rules.snapshot.Snapshot;
 import dev.turnlog.rules.snapshot.SnapshotParser;
+import dev.turnlog.rules.table.LongText;
 import dev.turnlog.streams.engine.EngineOutput.Fate;
 import dev.turnlog.streams.engine.StoreTables.At;
 import dev.turnlog.streams.engine.StoreTables.ChunkOf;
@@ -44,8 +46,7 @@ final class SnapshotStoring implements LongWork {
     /** The last chunk is in the store too, unless it is given. */
     SnapshotStoring(ThreadUpdate thread, SnapshotVersion version, @Nullable SnapshotChunk last, ReplyPattern replies) {
         this.version = version;
-        this.messages =
-                new SavedMessages(thread.id, replies, thread, (message, outline) -> put(thread, message, outline));
+        this.messages = new SavedMessages(thread.id, replies, thread, (message, text) -> put(thread, message, text));
         try {
             this.parser = SnapshotParser.open(open(thread, version, last));
         } catch (IOException e) {
@@ -97,13 +98,17 @@ final class SnapshotStoring implements LongWork {
     }
 
     /** cc-web saves the whole file several times a turn, and few of its messages change. */
-    private static void put(ThreadUpdate thread, Message message, Outline outline) {
+    private static void put(ThreadUpdate thread, Message message, String text) {
+        Outline outline = Outline.of(message, text);
         byte[] encoded = Codec.encode(message);
         byte[] slot = Codec.encode(new Slot(message.position(), message.id(), Hashes.version(encoded), outline));
         var key = new At(StoreTables.SAVED, message.position());
         if (!Arrays.equals(slot, thread.getEncoded(StoreTables.SLOTS, key))) {
             thread.putEncoded(StoreTables.SLOTS, key, slot);
             thread.putEncoded(StoreTables.ENTRIES, key, encoded);
+            if (message.text() == null) {
+                thread.put(StoreTables.LONG_TEXTS, key, LongText.of(text));
+            }
         }
     }
 
@@ -115,7 +120,8 @@ final class SnapshotStoring implements LongWork {
                 snapshot.baseIndex(),
                 snapshot.count() != null && snapshot.entries() < snapshot.count(),
                 messages.count(),
-                messages.conflicts());
+                messages.conflicts(),
+                Excerpt.cut(snapshot.title()));
         thread.state.storing = null;
         thread.state.stale = true;
         thread.endsChange = true;

@@ -19,8 +19,4 @@ final class StoreTable<K, V> {
         this.keys = keys;
         this.type = type;
     }
-
-    String key(K key) {
-        return name + keys.apply(key);
-    }
 }

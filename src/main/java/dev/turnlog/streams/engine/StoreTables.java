@@ -4,6 +4,12 @@ import dev.turnlog.records.Chunk;
 import dev.turnlog.records.Entry;
 import dev.turnlog.records.RolloutRange;
 import dev.turnlog.records.SnapshotVersion;
+import dev.turnlog.records.Topic;
+import dev.turnlog.rules.table.CallFacts;
+import dev.turnlog.rules.table.KeptTurn;
+import dev.turnlog.rules.table.LongText;
+import dev.turnlog.rules.table.Period;
+import dev.turnlog.rules.table.TurnFacts;
 import java.util.HexFormat;
 import java.util.List;
 
@@ -67,12 +73,40 @@ final class StoreTables {
     /** The size of each blob that the content topic holds, by its hash. */
     static final StoreTable<String, Mark> IN_CONTENT = new StoreTable<>("content", sha256 -> "/" + sha256, Mark.class);
 
+    /** What the tables hold. */
+    static final StoreTable<InTable, PublishedRow> IN_TABLES =
+            new StoreTable<>("row", InTable::key, PublishedRow.class);
+
+    /** By the turn's key. */
+    static final StoreTable<Named, TurnFacts> TURN_FACTS = new StoreTable<>("turn-facts", Named::key, TurnFacts.class);
+
+    /** The turns that are not undone, by their number from 0. */
+    static final StoreTable<At, KeptTurn> KEPT_TURNS = new StoreTable<>("kept-turn", At::key, KeptTurn.class);
+
+    /** By the call's number. */
+    static final StoreTable<At, CallFacts> CALL_FACTS = new StoreTable<>("call-facts", At::key, CallFacts.class);
+
+    /** The number of the newest call with an id. */
+    static final StoreTable<Named, Mark> CALL_NUMBERS = new StoreTable<>("call-number", Named::key, Mark.class);
+
+    /** The ends of a text that its message does not hold, by the message's position. */
+    static final StoreTable<At, LongText> LONG_TEXTS = new StoreTable<>("text", At::key, LongText.class);
+
+    /** By the turn's key. */
+    static final StoreTable<String, Shares> TURN_SHARES =
+            new StoreTable<>("turn-shares", key -> "/" + key, Shares.class);
+
+    static final StoreTable<Period, Shares> PERIOD_SHARES = new StoreTable<>(
+            "period-shares",
+            period -> "/" + period.start() + "/" + period.model() + "/" + period.tier() + "/" + period.longContext(),
+            Shares.class);
+
     /** Input that came while its thread was unfinished, in order. */
     static final StoreTable<Long, DeferredInput> DEFERRED =
             new StoreTable<>("deferred", number -> "/" + number, DeferredInput.class);
 
     /** The tables that all builds of a thread share. */
-    static final List<StoreTable<?, ?>> SHARED = List.of(IN_HISTORY, IN_SET_ASIDE, IN_CONTENT, DEFERRED);
+    static final List<StoreTable<?, ?>> SHARED = List.of(IN_HISTORY, IN_SET_ASIDE, IN_CONTENT, IN_TABLES, DEFERRED);
 
     /** The tables of which each build of a thread has its own. */
     static final List<StoreTable<?, ?>> OF_A_BUILD = List.of(
@@ -88,7 +122,14 @@ final class StoreTables {
             LINE_PIECES,
             PARKED,
             TRAILS,
-            SNAPSHOT_CHUNKS);
+            SNAPSHOT_CHUNKS,
+            TURN_FACTS,
+            KEPT_TURNS,
+            CALL_FACTS,
+            CALL_NUMBERS,
+            LONG_TEXTS,
+            TURN_SHARES,
+            PERIOD_SHARES);
 
     /** The key of a partition's {@link RebuildState}. It sorts before every thread's. */
     static final String REBUILDS = "!rebuilds";
@@ -123,6 +164,13 @@ final class StoreTables {
     record Span(String generation, long offset, long end, boolean atEnd) {
         private String key() {
             return new At(generation, offset).key() + "/" + end + (atEnd ? "/end" : "");
+        }
+    }
+
+    /** A row of a table, by the part of its key that follows the thread's id. */
+    record InTable(Topic table, String suffix) {
+        String key() {
+            return "/" + table.suffix() + suffix;
         }
     }
 

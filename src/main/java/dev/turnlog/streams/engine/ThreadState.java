@@ -47,6 +47,10 @@ final class ThreadState {
     long nextDeferred;
     boolean announced;
     boolean hasSnapshotLetter;
+    boolean tablesStale;
+    List<String> reverted = new ArrayList<>();
+    long revertedVersion;
+    boolean hasOldTurns;
 
     record Arriving(SnapshotVersion version, int chunks) {}
 
@@ -57,7 +61,8 @@ final class ThreadState {
             @Nullable Long baseIndex,
             boolean incomplete,
             int messages,
-            List<String> conflicts) {}
+            List<String> conflicts,
+            @Nullable String shortTitle) {}
 
     record MergeState(MergeReport report, List<Warning> warnings, int messageCount, Merge.@Nullable Rollout rollout) {}
 
@@ -92,5 +97,6 @@ final class ThreadState {
         storing = null;
         reconciling = false;
         stale = true;
+        tablesStale = true;
     }
 }

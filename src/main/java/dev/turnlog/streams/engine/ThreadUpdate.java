@@ -46,6 +46,10 @@ public final class ThreadUpdate implements ContentStore {
     /** What the record changed in the generation that is published. */
     List<EntryEdit> edits = List.of();
 
+    /** The same for the facts of the tables. */
+    @Nullable
+    FactEdits factEdits;
+
     /** Whether the record ended a change, as the end of a file does. Only then is the thread's head sent. */
     boolean endsChange;
 
@@ -92,6 +96,7 @@ public final class ThreadUpdate implements ContentStore {
         state.historySum = failed.historySum;
         state.setAsideSum = failed.setAsideSum;
         edits = List.of();
+        factEdits = null;
         generations.clear();
     }
 
@@ -126,12 +131,16 @@ public final class ThreadUpdate implements ContentStore {
 
     /** Visits the rows from one key to another, both included, while the visitor returns true. It gets each key's text. */
     <K, V> void scan(StoreTable<K, V> table, K from, K to, BiPredicate<String, V> visitor) {
-        String first = storeKey(table, from);
-        int prefix = first.length() - table.keys.apply(from).length();
+        scanText(table, table.keys.apply(from), table.keys.apply(to), visitor);
+    }
+
+    /** The same between the texts of two keys. */
+    <V> void scanText(StoreTable<?, V> table, String from, String to, BiPredicate<String, V> visitor) {
+        String prefix = prefixOf(table);
         store.scan(
-                first,
-                storeKey(table, to),
-                (key, value) -> visitor.test(key.substring(prefix), Codec.decode(value, table.type)));
+                prefix + from,
+                prefix + to,
+                (key, value) -> visitor.test(key.substring(prefix.length()), Codec.decode(value, table.type)));
     }
 
     /** The first row from one key to another, both included. */
@@ -142,7 +151,11 @@ public final class ThreadUpdate implements ContentStore {
     }
 
     private <K> String storeKey(StoreTable<K, ?> table, K key) {
-        return StoreTables.buildPrefix(id, StoreTables.SHARED.contains(table) ? 0 : state.build) + table.key(key);
+        return prefixOf(table) + table.keys.apply(key);
+    }
+
+    private String prefixOf(StoreTable<?, ?> table) {
+        return StoreTables.buildPrefix(id, StoreTables.SHARED.contains(table) ? 0 : state.build) + table.name;
     }
 
     /** The slots from one position up to, and without, another. */
@@ -186,6 +199,7 @@ public final class ThreadUpdate implements ContentStore {
     void makeCurrent(String generationId) {
         state.current = generationId;
         state.stale = true;
+        state.tablesStale = true;
         delete(StoreTables.SUMMARIES, generationId);
     }
 

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.turnlog.records.Generation;
 import dev.turnlog.support.Checksum;
+import java.util.HashSet;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -42,5 +43,13 @@ record Versions(ThreadUpdate thread) implements Rewrites.Copies<GenerationState>
                         id,
                         shorter.accepted.offset + ending.length,
                         new Checksum(shorter.accepted.checksum).add(ending, 0, ending.length)));
+    }
+
+    /** Of the whole generations, greatest first, those whose tokens count: the greatest of each of the thread's files. */
+    static List<GenerationState> counted(List<GenerationState> whole) {
+        var rollouts = new HashSet<String>();
+        return whole.stream()
+                .filter(generation -> rollouts.add(generation.generation.rolloutId()))
+                .toList();
     }
 }

@@ -200,6 +200,7 @@ class CodecTest {
                 "records.HostRecord$",
                 "records.Control$",
                 "records.StatusRecord$",
+                "rules.table.",
                 "streams.engine.")) {
             try {
                 return Class.forName("dev.turnlog." + place + name);
@@ -216,6 +217,7 @@ class CodecTest {
             case BOOLEAN -> random.nextBoolean();
             case INT -> Integer.valueOf(random.nextInt() >> random.nextInt(32));
             case LONG -> Long.valueOf(random.nextLong() >> random.nextInt(64));
+            case DOUBLE -> random.nextDouble();
             case STRING -> anyText(random);
             case BYTES -> {
                 var bytes = new byte[random.nextInt(3000)];

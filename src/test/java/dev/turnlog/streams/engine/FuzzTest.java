@@ -102,6 +102,7 @@ class FuzzTest {
             assertThat(cut.export(story.rollout.id, View.CANONICAL))
                     .as("seed %d", seed)
                     .isEqualTo(whole.export(story.rollout.id, View.CANONICAL));
+            assertThat(cut.promisedRows()).as("seed %d", seed).isEqualTo(whole.promisedRows());
             assertThat(whole.export(story.rollout.id, View.NATIVE).lines("thread"))
                     .hasSize(1);
         }

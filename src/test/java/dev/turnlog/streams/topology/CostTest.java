@@ -26,13 +26,14 @@ class CostTest {
     void oneMoreLineCostsNoMoreInALongTurn(boolean withSnapshot, @TempDir Path state) {
         Script rollout = Script.legacy(1).start().user("go");
         IntStream.range(0, 400)
-                .forEach(i -> rollout.say("Step %04d ".formatted(i).repeat(30))
+                .forEach(i -> rollout.say("Step %04d ".formatted(i).repeat(90))
                         .tool("call_%04d".formatted(i), "x".repeat(600))
                         .tokens(10));
         try (var driver = new Driver(state)) {
             driver.send(withSnapshot ? Saved.of(rollout, "go").chunks(1) : List.of());
             List<Input> lines = Ranges.of(rollout).lineByLine();
             driver.send(lines.subList(0, 10));
+            // By the end of these lines, the text has reached the length at which the messages table cuts it.
             Cost early = worst(driver, lines.subList(10, 500));
             driver.send(lines.subList(500, 1500));
             assertNoGrowth(early, worst(driver, lines.subList(1500, lines.size())));

@@ -12,6 +12,7 @@ import dev.turnlog.testing.Driver;
 import dev.turnlog.testing.Export;
 import dev.turnlog.testing.Ranges;
 import dev.turnlog.testing.Story;
+import dev.turnlog.testing.TableChecks;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -39,6 +40,7 @@ class PromiseTest {
                 files.addRollout(story.rollout.write(folder.resolve("home")));
                 Path snapshot = story.snapshot().write(folder);
                 files.addSnapshot(SourceFile.of(SourceFile.Kind.SNAPSHOT, folder, snapshot));
+                TableChecks.hold(second.output, story.rollout.id);
                 for (View view : View.values()) {
                     Export inspected = files.read(story.rollout.id, conversation -> Export.of(conversation, view))
                             .orElseThrow();
@@ -47,6 +49,9 @@ class PromiseTest {
                             .isEqualTo(inspected);
                 }
             }
+            assertThat(second.output.promisedRows()).isNotEmpty().isEqualTo(first.output.promisedRows());
+            assertThat(second.output.table(Topic.FINISHED_TURNS).keySet())
+                    .isEqualTo(first.output.table(Topic.FINISHED_TURNS).keySet());
             for (Topic topic : List.of(Topic.HISTORY, Topic.SET_ASIDE, Topic.DEAD_LETTERS)) {
                 assertThat(second.output.table(topic)).isNotEmpty().containsExactlyEntriesOf(first.output.table(topic));
             }

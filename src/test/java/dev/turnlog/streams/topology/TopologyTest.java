@@ -69,7 +69,8 @@ class TopologyTest {
                 .containsExactly("history c1", "history " + answer + "t1", "history head");
         assertThat(driver.export(rollout).text().replace(rollout.id, "T")).isEqualTo("""
                 {"kind":"thread","threadId":"T","title":"hi","status":"completed","lastAgentMessage":null,"error":null,\
-                "forkedFrom":null,"parentThreadId":null,"sessionId":null,"createdAt":"2026-01-02T03:00:00Z",\
+                "forkedFrom":null,"parentThreadId":null,"sessionId":null,"threadKind":"user","agentName":null,\
+                "repository":null,"branch":null,"createdAt":"2026-01-02T03:00:00Z",\
                 "updatedAt":"2026-01-02T03:02:01Z","messageCount":2,"config":{"model":null,"cwd":"/work/app",\
                 "approvalPolicy":null,"sandbox":null,"collaborationMode":null},"usage":{"inputTokens":100,\
                 "cachedInputTokens":50,"outputTokens":10},"merge":{"mode":"native_only","reason":null,"earlier":0,\
@@ -82,7 +83,8 @@ class TopologyTest {
                 "timestamp":"2026-01-02T03:02:00.500Z","turnId":"t1","nativeId":null,"nativeTurnKey":"native:T:t1",\
                 "codexAppTurnKey":null,"replyToRequestId":null,"origin":null,"status":"completed",\
                 "usage":{"inputTokens":100,"cachedInputTokens":50,"outputTokens":10},"position":2,"text":"Hello",\
-                "parts":[{"type":"text","text":"Hello"},{"type":"tool","callId":"call_1","name":"shell","input":"ls","output":"ok"}]}
+                "parts":[{"type":"text","text":"Hello"},{"type":"tool","callId":"call_1","name":"shell",\
+                "namespace":null,"status":"ok","exitCode":null,"durationMs":null,"files":[],"input":"ls","output":"ok"}]}
                 """);
         assertThat(send(Ranges.of(rollout).whole())).isEmpty();
     }

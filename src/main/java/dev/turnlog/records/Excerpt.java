@@ -1,0 +1,49 @@
+package dev.turnlog.records;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A text as a table holds it: whole if it is short, and otherwise its two ends around an ellipsis. Lengths are in code
+ * points, as SQL counts them.
+ *
+ * @param chars the length of the whole text
+ */
+public record Excerpt(String text, long chars) {
+    /** The limit of a message's text. */
+    public static final int MESSAGE_CHARS = 65_536;
+
+    /** The limit of any other text. */
+    public static final int CHARS = 1000;
+
+    public static final Excerpt EMPTY = new Excerpt("", 0);
+
+    public static Excerpt of(String whole, int limit) {
+        return new Excerpt(cut(whole, limit), whole.codePointCount(0, whole.length()));
+    }
+
+    /** The excerpt of the whole text with more after it. The ends are all that this needs. */
+    public Excerpt plus(String joint, String more, int limit) {
+        Excerpt added = of(more, limit);
+        return new Excerpt(cut(text + joint + added.text, limit), chars + joint.length() + added.chars);
+    }
+
+    public static @Nullable String cut(@Nullable String text) {
+        return text == null ? null : cut(text, CHARS);
+    }
+
+    public static String cut(String text, int limit) {
+        String kept = text;
+        if (text.length() > 2 * limit || (text.length() > limit && text.codePointCount(0, text.length()) > limit)) {
+            kept = text.substring(0, text.offsetByCodePoints(0, limit / 2)) + "…"
+                    + text.substring(text.offsetByCodePoints(text.length(), -((limit - 1) / 2)));
+        }
+        return clean(kept);
+    }
+
+    /** PostgreSQL refuses NUL, and UTF-8 has no lone surrogates. Replacing them first makes a text equal its stored copy. */
+    public static String clean(String text) {
+        return new String(text.getBytes(UTF_8), UTF_8).replace('\0', '\uFFFD');
+    }
+}

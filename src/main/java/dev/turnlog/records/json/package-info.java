@@ -1,0 +1,2 @@
+/** The JSON form of the tables' rows. */
+package dev.turnlog.records.json;

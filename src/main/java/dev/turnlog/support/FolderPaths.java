@@ -1,0 +1,59 @@
+package dev.turnlog.support;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayDeque;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Works on the paths that agents' machines wrote. They are text here, since they may be of any operating system. */
+public final class FolderPaths {
+    private static final Pattern DRIVE = Pattern.compile("[A-Za-z]:([\\\\/]|$)");
+    private static final Pattern WINDOWS_SEPARATOR = Pattern.compile("[\\\\/]");
+    private static final String VERBATIM = "\\\\?\\";
+
+    private FolderPaths() {}
+
+    /** Gives a Windows path one spelling: no verbatim prefix, a capital drive letter, and backslashes. */
+    public static String spelling(String path) {
+        String plain = path.startsWith(VERBATIM + "UNC\\")
+                ? "\\" + path.substring(VERBATIM.length() + "UNC".length())
+                : path.startsWith(VERBATIM) ? path.substring(VERBATIM.length()) : path;
+        if (!DRIVE.matcher(plain).lookingAt()) {
+            return plain;
+        }
+        plain = Character.toUpperCase(plain.charAt(0)) + plain.substring(1).replace('/', '\\');
+        return plain.length() > "C:\\".length() && plain.endsWith("\\")
+                ? plain.substring(0, plain.length() - 1)
+                : plain;
+    }
+
+    /** Makes a path absolute if the folder is known, and takes out its dots. */
+    public static String resolve(@Nullable String folder, String path) {
+        boolean absolute = path.startsWith("/") || isWindows(path);
+        if (!absolute && folder == null) {
+            return path;
+        }
+        String whole = absolute ? spelling(path) : spelling(requireNonNull(folder)) + "/" + path;
+        boolean windows = isWindows(whole);
+        if (!windows && !whole.startsWith("/")) {
+            return whole;
+        }
+        int rootLength = whole.startsWith("/") ? 1 : 2;
+        var names = new ArrayDeque<String>();
+        for (String name : windows ? WINDOWS_SEPARATOR.split(whole.substring(rootLength), -1) : whole.split("/", -1)) {
+            if (name.equals("..")) {
+                names.pollLast();
+            } else if (!name.isEmpty() && !name.equals(".")) {
+                names.add(name);
+            }
+        }
+        return whole.substring(0, rootLength)
+                + (whole.startsWith(":", 1) && windows ? "\\" : "")
+                + String.join(windows ? "\\" : "/", names);
+    }
+
+    private static boolean isWindows(String path) {
+        return path.startsWith("\\\\") || DRIVE.matcher(path).lookingAt();
+    }
+}
