@@ -62,12 +62,12 @@ class ArchitectureTest {
             kafka.embedded   | records kafka Kafka Broker Slf4j
             streams.topology | records records.avro rules streams.engine kafka Kafka Streams Slf4j
             ingest.ship      | records records.avro rules.rollout rules.snapshot ingest.files kafka Jackson Kafka
-            client           | records records.avro rules rules.rollout rules.snapshot rules.turn rules.merge streams.engine \
+            client           | records records.avro records.json rules rules.rollout rules.snapshot rules.turn rules.merge streams.engine \
                                ingest.files ingest.ship read.input read.mirror kafka Jackson Kafka Jna Slf4j
-            read.search      | records client read.mirror read.format Jackson Kafka Lucene Slf4j
+            read.search      | records records.json client read.mirror read.format Jackson Kafka Lucene Slf4j
             ops              | records records.avro records.json rules rules.rollout streams.engine streams.topology ingest.files \
                                ingest.ship read.input read.offline read.format client kafka Jackson Kafka Micrometer Slf4j
-            server           | client read.mirror read.format read.search ops Jackson Javalin Slf4j
+            server           | records.json client read.mirror read.format read.search ops Jackson Javalin Slf4j
             cli              | records records.avro records.json rules streams.topology ingest.files ingest.ship read.offline read.format \
                                read.input read.search client kafka kafka.embedded ops server Jackson Kafka Picocli Slf4j
             """.lines()

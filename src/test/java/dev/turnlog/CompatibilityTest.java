@@ -168,7 +168,7 @@ class CompatibilityTest {
         assertThat(Pattern.compile("(?s)```java\n(.*?)```")
                         .matcher(Files.readString(Path.of("docs/library.md")))
                         .results())
-                .hasSize(4)
+                .hasSize(5)
                 .allSatisfy(block -> assertThat(code).containsIgnoringWhitespaces(block.group(1)));
     }
 }

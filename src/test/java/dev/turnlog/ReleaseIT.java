@@ -65,7 +65,7 @@ class ReleaseIT {
                     "example.Tour",
                     "127.0.0.1:" + port));
             assertThat(tour.status()).as(tour.err()).isZero();
-            assertThat(tour.out()).isEqualTo("user: Is it on?\nassistant: It is on.\n");
+            assertThat(tour.out()).isEqualTo("user: Is it on?\nassistant: It is on.\nturn-1 made 0 calls\n");
             Wait.until(() -> !node.process().isAlive()
                     || (node.out().endsWith("\n")
                             && node.out().contains("It is on.")

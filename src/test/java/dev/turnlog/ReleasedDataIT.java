@@ -2,7 +2,13 @@ package dev.turnlog;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.turnlog.kafka.Cluster;
+import dev.turnlog.kafka.TopicScan;
+import dev.turnlog.kafka.embedded.EmbeddedBroker;
+import dev.turnlog.model.Connection;
 import dev.turnlog.read.format.Terminal;
+import dev.turnlog.records.Keys;
+import dev.turnlog.records.Topic;
 import dev.turnlog.testing.Export;
 import dev.turnlog.testing.Launcher;
 import dev.turnlog.testing.Rules;
@@ -11,6 +17,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
@@ -29,7 +36,11 @@ class ReleasedDataIT {
                         .status())
                 .isZero();
         Path home = folder.resolve("codex-home");
-        assertThat(turnlog.ok("export", "--notes").export()).isEqualTo(Rules.ofHome(home));
+        assertThat(turnlog.ok("export", "--notes").export().withoutRowFields())
+                .isEqualTo(Rules.ofHome(home).withoutRowFields());
+        assertThat(turnlog.run("turns").err())
+                .contains("an upgraded `turnlog backfill`")
+                .hasLineCount(1);
         Path running;
         try (Stream<Path> files = Files.walk(home)) {
             running = files.filter(file -> file.toString().endsWith(".jsonl")
@@ -52,5 +63,26 @@ class ReleasedDataIT {
         Export after = turnlog.ok("export", "--notes").export();
         assertThat(after).isEqualTo(Rules.ofHome(home));
         assertThat(after.texts()).contains("Running them now.\n\nAll pass.");
+
+        int port = EmbeddedBroker.freePort();
+        try (Launcher.Running run = turnlog.start("run", "--codex-home", home, "--broker-port", port)
+                        .awaitErr("Following");
+                Cluster cluster = Cluster.connect(Connection.to("127.0.0.1:" + port))) {
+            turnlog.ok("replay");
+            var finished = new ArrayList<String>();
+            var unlabelled = new ArrayList<String>();
+            TopicScan.toEnd(cluster, cluster.partitions(Topic.FINISHED_TURNS), record -> {
+                finished.add(record.key());
+                if (record.headers().lastHeader("rebuilt") == null) {
+                    unlabelled.add(record.key());
+                }
+            });
+            assertThat(finished).hasSizeGreaterThan(3).doesNotHaveDuplicates();
+            assertThat(unlabelled)
+                    .as("only the turn that ended after the upgrade")
+                    .singleElement()
+                    .matches(key -> running.toString().contains(Keys.threadOf(key)));
+            assertThat(run.stop()).isZero();
+        }
     }
 }

@@ -6,6 +6,7 @@ import dev.turnlog.kafka.Cluster;
 import dev.turnlog.kafka.ProcessorGroup;
 import dev.turnlog.kafka.SetStatus;
 import dev.turnlog.kafka.embedded.EmbeddedBroker;
+import dev.turnlog.model.Table;
 import dev.turnlog.read.format.Terminal;
 import dev.turnlog.testing.Acls;
 import dev.turnlog.testing.Brokers;
@@ -92,9 +93,14 @@ class UpgradeIT {
             assertThat(current.ok("export", "--notes", "--view", view).out())
                     .isEqualTo(fresh.ok("export", "--notes", "--view", view).out());
         }
-        assertThat(current.ok("export", "--notes").export())
+        for (Table<?> table : Table.ALL) {
+            assertThat(current.ok("export", "--table", table).out())
+                    .isNotEmpty()
+                    .isEqualTo(fresh.ok("export", "--table", table).out());
+        }
+        assertThat(current.ok("export", "--notes").export().withoutRowFields())
                 .as("the mended rules show")
-                .isNotEqualTo(before);
+                .isNotEqualTo(before.withoutRowFields());
 
         Map<String, String> upgraded = fingerprint(data);
         for (List<Object> command :
@@ -184,10 +190,22 @@ class UpgradeIT {
                             .hasSizeBetween(2, earlier.lines("thread").size() / 2);
                     assertThat(tail.export().lines("reset")).isEmpty();
                     theLibraryAndTheNodeConsumerWork(ports);
+                    aReaderWithNoRightToTheTablesReadsTheHistory(as, expected);
                     assertThat(current.stop()).isZero();
                 }
             }
         }
+    }
+
+    private void aReaderWithNoRightToTheTablesReadsTheHistory(
+            BiFunction<String, String, Object[]> as, Export expected) {
+        var turnlog = new Launcher(folder);
+        assertThat(turnlog.ok(as.apply("library", "export")).export().texts()).containsAll(expected.texts());
+        assertThat(turnlog.ok(as.apply("library", "threads")).out()).contains("after the upgrade");
+        assertThat(turnlog.ok(as.apply("library", "search upgrade")).out()).contains("«upgrade»");
+        assertThat(turnlog.run(as.apply("library", "calls")).err())
+                .contains("takes an ACL")
+                .hasLineCount(1);
     }
 
     private void theLibraryAndTheNodeConsumerWork(Map<String, Integer> ports) {

@@ -10,6 +10,8 @@ import dev.turnlog.client.RolloutItem;
 import dev.turnlog.client.ThreadStore;
 import dev.turnlog.model.Connection;
 import dev.turnlog.model.HistoryMessage;
+import dev.turnlog.model.Table;
+import dev.turnlog.model.TurnRow;
 import dev.turnlog.model.View;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -24,6 +26,9 @@ public final class Tour {
             follow(reader, threadId);
             for (HistoryMessage message : reader.load(threadId, View.CANONICAL).orElseThrow()) {
                 System.out.println(message.role() + ": " + message.text());
+            }
+            for (TurnRow turn : reader.rows(Table.TURNS, threadId)) {
+                System.out.println(turn.turnId() + " made " + turn.callCount() + " calls");
             }
         }
     }

@@ -3,6 +3,7 @@ package dev.turnlog.cli;
 import dev.turnlog.client.HistoryReader;
 import dev.turnlog.model.Failure;
 import dev.turnlog.model.Table;
+import dev.turnlog.records.json.RowCodec;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -33,9 +34,7 @@ final class ExportCommand implements Callable<Integer> {
         try (Session session = target.read();
                 HistoryReader reader = session.reader().with(tables)) {
             if (export.tableName != null && !reader.canRead(tables.get(0))) {
-                throw new Failure(
-                        "the " + export.tableName
-                                + " table cannot be read: an upgraded `turnlog backfill`, `run` or `process` makes it, and reading it takes an ACL");
+                throw new Failure(RowCodec.whyUnreadable(tables.get(0)));
             }
             export.print(only == null ? reader::forEach : visitor -> ThreadLookup.visit(reader, only, visitor));
         }

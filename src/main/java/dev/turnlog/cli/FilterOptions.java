@@ -1,5 +1,6 @@
 package dev.turnlog.cli;
 
+import dev.turnlog.model.ThreadKind;
 import dev.turnlog.model.ThreadStatus;
 import dev.turnlog.read.format.ThreadFilter;
 import java.nio.file.Path;
@@ -7,14 +8,8 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The options that choose threads. */
+/** The options that choose threads, but for their status, whose flag differs between commands. */
 final class FilterOptions {
-    @Option(
-            names = "--status",
-            paramLabel = "STATUS",
-            description = "pending_init, running, completed, errored, interrupted or shutdown.")
-    @Nullable
-    ThreadStatus status;
 
     @Option(names = "--folder", paramLabel = "DIR", description = "Threads that work in this folder or under it.")
     @Nullable
@@ -40,11 +35,26 @@ final class FilterOptions {
     @Nullable
     Instant until;
 
-    ThreadFilter filter() {
+    @Option(
+            names = "--repository",
+            paramLabel = "NAME",
+            description = "Threads in this repository: its address, or an end such as acme/shop.")
+    @Nullable
+    String repository;
+
+    @Option(names = "--branch", paramLabel = "NAME", description = "Threads on this git branch.")
+    @Nullable
+    String branch;
+
+    @Option(names = "--kind", paramLabel = "KIND", description = "user, subagent, review, automation or internal.")
+    @Nullable
+    ThreadKind kind;
+
+    ThreadFilter filter(@Nullable ThreadStatus status) {
         // A folder of another host need not exist here, so only one that plainly means "here" is resolved.
         String resolved = folder != null && folder.startsWith(".")
                 ? Path.of(folder).toAbsolutePath().normalize().toString()
                 : folder;
-        return new ThreadFilter(status, host, resolved, model, since, until);
+        return new ThreadFilter(status, host, resolved, model, since, until, repository, branch, kind);
     }
 }

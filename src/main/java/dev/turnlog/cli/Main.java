@@ -40,6 +40,8 @@ public final class Main {
             ServeCommand.class,
             ThreadsCommand.class,
             ShowCommand.class,
+            RowsCommand.Turns.class,
+            RowsCommand.Calls.class,
             SearchCommand.class,
             UsageCommand.class,
             ExportCommand.class,

@@ -1,9 +1,11 @@
 package dev.turnlog.cli;
 
 import dev.turnlog.client.HistoryReader;
+import dev.turnlog.model.Table;
 import dev.turnlog.model.View;
 import dev.turnlog.read.format.TextFormat;
 import java.io.IOException;
+import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -30,7 +32,7 @@ final class ShowCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, InterruptedException {
         try (Session session = target.read();
-                HistoryReader reader = session.reader()) {
+                HistoryReader reader = session.reader().with(List.of(Table.TURNS, Table.CALLS))) {
             ThreadLookup.visit(
                     reader,
                     thread,

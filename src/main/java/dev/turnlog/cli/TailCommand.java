@@ -8,6 +8,7 @@ import dev.turnlog.kafka.embedded.DataFolder;
 import dev.turnlog.model.HistoryMessage;
 import dev.turnlog.model.HistoryThread;
 import dev.turnlog.model.MessagePart;
+import dev.turnlog.model.Table;
 import dev.turnlog.model.View;
 import dev.turnlog.read.format.JsonFormat;
 import dev.turnlog.read.format.Terminal;
@@ -16,6 +17,7 @@ import dev.turnlog.records.Message;
 import dev.turnlog.support.Json;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -49,7 +51,7 @@ final class TailCommand extends LongRunningCommand {
 
         From from = fromStart ? From.start() : From.now();
         try (Session session = target.open(DataFolder.Use.FOLLOW, false);
-                HistoryReader reader = session.reader();
+                HistoryReader reader = session.reader().with(json ? Table.IN_EXPORT : List.of());
                 Follower follower =
                         reader.follow(thread == null ? from : from.onlyThread(ThreadLookup.resolve(reader, thread)))) {
             announce("Following", null);
@@ -62,6 +64,7 @@ final class TailCommand extends LongRunningCommand {
     private void print(Change change) {
         if (change instanceof Change.Updated updated) {
             HistoryThread head = updated.conversation().thread();
+            format.within(updated.conversation());
             updated.canonical().removed().forEach(id -> removed(head.threadId(), id));
             updated.messages(View.CANONICAL)
                     .forEach(message ->

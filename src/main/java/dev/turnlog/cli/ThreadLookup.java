@@ -7,9 +7,14 @@ import dev.turnlog.kafka.TopicScan;
 import dev.turnlog.model.Conversation;
 import dev.turnlog.model.Failure;
 import dev.turnlog.model.HistoryThread;
+import dev.turnlog.model.Table;
+import dev.turnlog.model.ThreadRow;
+import dev.turnlog.read.format.ListedThread;
+import dev.turnlog.read.format.ThreadFilter;
 import dev.turnlog.records.Keys;
 import dev.turnlog.records.StatusRecord;
 import dev.turnlog.records.Topic;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -32,6 +37,19 @@ final class ThreadLookup {
         }
     }
 
+    /** Every thread, with its row if the reader may read those. It fails if it may not, and the filter needs them. */
+    static List<ListedThread> listed(HistoryReader reader, ThreadFilter filter) {
+        // A thread is read before its row, so a thread that has just begun does not lack it.
+        List<HistoryThread> threads = reader.threads();
+        var rows = new HashMap<String, ThreadRow>();
+        if (filter.needsRows() || reader.canRead(Table.THREADS)) {
+            reader.forEachRow(Table.THREADS, row -> rows.put(row.threadId(), row));
+        }
+        return threads.stream()
+                .map(thread -> new ListedThread(thread, rows.get(thread.threadId())))
+                .toList();
+    }
+
     static Failure unknown(String idOrPrefix) {
         return new Failure("there is no thread " + idOrPrefix + "; `turnlog threads` lists them");
     }
@@ -51,7 +69,7 @@ final class ThreadLookup {
         return among(ids, idOrPrefix).orElseThrow(() -> unknown(idOrPrefix));
     }
 
-    private static Optional<String> among(Stream<String> known, String idOrPrefix) {
+    static Optional<String> among(Stream<String> known, String idOrPrefix) {
         List<String> ids = known.filter(id -> id.startsWith(idOrPrefix))
                 .distinct()
                 .sorted()

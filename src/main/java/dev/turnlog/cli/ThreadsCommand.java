@@ -2,12 +2,15 @@ package dev.turnlog.cli;
 
 import dev.turnlog.client.HistoryReader;
 import dev.turnlog.model.HistoryThread;
+import dev.turnlog.model.ThreadKind;
 import dev.turnlog.model.Warning;
 import dev.turnlog.read.format.Csv;
 import dev.turnlog.read.format.JsonFormat;
+import dev.turnlog.read.format.ListedThread;
 import dev.turnlog.read.format.ThreadFilter;
 import dev.turnlog.read.format.ThreadTable;
 import java.io.IOException;
+import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
@@ -20,7 +23,7 @@ import picocli.CommandLine.Mixin;
         footer = "  turnlog threads --status running --since 7d")
 final class ThreadsCommand implements Callable<Integer> {
     @Mixin
-    FilterOptions filter = new FilterOptions();
+    ThreadOptions filter = new ThreadOptions();
 
     @Mixin
     TableOptions output = new TableOptions();
@@ -31,50 +34,65 @@ final class ThreadsCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, InterruptedException {
         output.check(target);
+        ThreadFilter wanted = filter.filter();
         try (Session session = target.read();
                 HistoryReader reader = session.reader()) {
-            List<HistoryThread> all = reader.threads();
-            List<HistoryThread> shown = all.stream()
-                    .filter(filter.filter())
-                    .sorted(ThreadFilter.NEWEST_FIRST)
+            List<ListedThread> all = ThreadLookup.listed(reader, wanted);
+            List<ListedThread> shown = all.stream()
+                    .filter(wanted)
+                    .sorted(Comparator.comparing(ListedThread::thread, ThreadFilter.NEWEST_FIRST))
                     .toList();
             if (output.json) {
                 var format = new JsonFormat(Screen.OUT);
-                shown.forEach(thread -> format.line(unused -> format.thread(thread, thread.messageCount(), false)));
+                shown.forEach(listed -> format.line(unused -> format.thread(
+                        listed.thread(), listed.row(), listed.thread().messageCount(), false)));
             } else if (output.csv) {
-                Screen.print(Csv.row(
-                        "threadId",
-                        "title",
-                        "status",
-                        "updatedAt",
-                        "parentThreadId",
-                        "model",
-                        "cwd",
-                        "messageCount",
-                        "inputTokens",
-                        "cachedInputTokens",
-                        "outputTokens",
-                        "warnings"));
-                shown.forEach(thread -> Screen.print(Csv.row(
-                        thread.threadId(),
-                        thread.title(),
-                        JsonFormat.name(thread.status()),
-                        thread.updatedAt(),
-                        thread.parentThreadId(),
-                        thread.config().model(),
-                        thread.config().cwd(),
-                        thread.messageCount(),
-                        thread.usage().inputTokens(),
-                        thread.usage().cachedInputTokens(),
-                        thread.usage().outputTokens(),
-                        thread.warnings().stream().map(Warning::code).distinct().collect(Collectors.joining(" ")))));
+                printCsv(shown);
             } else if (shown.isEmpty()) {
                 Screen.say(all.isEmpty() ? "There are no threads yet." : "No thread matches.");
             } else {
-                Screen.print(ThreadTable.of(shown, all));
+                Screen.print(ThreadTable.of(shown, all, wanted.kind() != ThreadKind.INTERNAL));
             }
             Screen.flush();
         }
         return 0;
+    }
+
+    private static void printCsv(List<ListedThread> shown) {
+        Screen.print(Csv.row(
+                "threadId",
+                "title",
+                "status",
+                "updatedAt",
+                "parentThreadId",
+                "model",
+                "cwd",
+                "messageCount",
+                "inputTokens",
+                "cachedInputTokens",
+                "outputTokens",
+                "warnings",
+                "threadKind",
+                "repository",
+                "branch"));
+        for (ListedThread listed : shown) {
+            HistoryThread thread = listed.thread();
+            Screen.print(Csv.row(
+                    thread.threadId(),
+                    thread.title(),
+                    JsonFormat.name(thread.status()),
+                    thread.updatedAt(),
+                    thread.parentThreadId(),
+                    thread.config().model(),
+                    thread.config().cwd(),
+                    thread.messageCount(),
+                    thread.usage().inputTokens(),
+                    thread.usage().cachedInputTokens(),
+                    thread.usage().outputTokens(),
+                    thread.warnings().stream().map(Warning::code).distinct().collect(Collectors.joining(" ")),
+                    listed.kind() == null ? null : JsonFormat.name(listed.kind()),
+                    listed.repository(),
+                    listed.branch()));
+        }
     }
 }

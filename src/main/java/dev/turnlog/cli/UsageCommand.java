@@ -4,6 +4,7 @@ import dev.turnlog.client.HistoryReader;
 import dev.turnlog.model.Usage;
 import dev.turnlog.read.format.Csv;
 import dev.turnlog.read.format.JsonFormat;
+import dev.turnlog.read.format.ListedThread;
 import dev.turnlog.read.format.Terminal;
 import dev.turnlog.read.format.UsageReport;
 import java.io.IOException;
@@ -23,7 +24,7 @@ final class UsageCommand implements Callable<Integer> {
     UsageReport.By by = UsageReport.By.DAY;
 
     @Mixin
-    FilterOptions filter = new FilterOptions();
+    ThreadOptions filter = new ThreadOptions();
 
     @Mixin
     TableOptions output = new TableOptions();
@@ -37,7 +38,10 @@ final class UsageCommand implements Callable<Integer> {
         var report = new UsageReport(by);
         try (Session session = target.read();
                 HistoryReader reader = session.reader()) {
-            reader.threads().stream().filter(filter.filter()).forEach(report::add);
+            ThreadLookup.listed(reader, filter.filter()).stream()
+                    .filter(filter.filter())
+                    .map(ListedThread::thread)
+                    .forEach(report::add);
         }
         if (output.json) {
             report.json().forEach(new JsonFormat(Screen.OUT)::line);

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.turnlog.kafka.Cluster;
 import dev.turnlog.model.Conversation;
+import dev.turnlog.model.Table;
 import dev.turnlog.read.mirror.Mirror;
 import dev.turnlog.records.Keys;
 import dev.turnlog.records.Topic;
@@ -29,6 +30,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.TopicPartition;
@@ -45,8 +47,13 @@ import org.slf4j.LoggerFactory;
 public final class Follower implements AutoCloseable {
     private static final Duration CHECK_INTERVAL = Duration.ofSeconds(3);
 
+    /** A broker commits a transaction's topics one after the other. Within this time, a change's rows have nearly always come. */
+    private static final Duration ROW_LAG = Duration.ofMillis(5);
+
     private final Cluster cluster;
     private final From from;
+    private final List<Topic> wantedTables;
+    private final RowArrivals rows = new RowArrivals();
     private final Bookmarks bookmarks;
     private final Mirror mirror;
     private final KafkaConsumer<String, byte[]> consumer;
@@ -68,7 +75,7 @@ public final class Follower implements AutoCloseable {
     /** The change that is being delivered. If the sink throws, the next poll delivers it again first. */
     private List<Mirror.Touched> owed = List.of();
 
-    private String owedThread = "";
+    private @Nullable String owedThread;
 
     /** Records before this position are read only to build the local copy, and are not delivered as changes. */
     private Position floor = new Position("", Instant.EPOCH, Map.of());
@@ -82,15 +89,18 @@ public final class Follower implements AutoCloseable {
     private Instant nextCheck = Instant.EPOCH;
     private Duration retention = Duration.ZERO;
     private volatile boolean caughtUp;
+    private volatile Set<Topic> tables = Set.of();
 
     /** All that a seek needs to know. A follower that starts over has no saved positions. */
     private record Start(Survey survey, Duration retention, List<Position> saved) {}
 
-    Follower(Cluster cluster, From from) {
+    Follower(Cluster cluster, From from, List<Topic> wantedTables) {
+        this.wantedTables = wantedTables;
         this.cluster = cluster;
         this.from = from;
         Topic.CONVERSATIONS.forEach(cluster::partitionCount);
-        Topic.CONVERSATIONS.forEach(topic -> topics.put(cluster.name(topic), topic));
+        Stream.concat(Topic.CONVERSATIONS.stream(), wantedTables.stream())
+                .forEach(topic -> topics.put(cluster.name(topic), topic));
         this.bookmarks = new Bookmarks(cluster, from);
         this.consumer = cluster.consumer(
                 Map.of(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none", ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 500));
@@ -115,6 +125,14 @@ public final class Follower implements AutoCloseable {
      * throws, the next poll delivers that change again. While the cluster is away, it returns after that time with nothing.
      */
     public void poll(Duration wait, Consumer<Change> sink) {
+        poll(wait, sink, row -> {});
+    }
+
+    /**
+     * The same, and it passes on each record of the tables that its reader was {@link HistoryReader#with asked for}, at least once and in
+     * order for each key. After a {@link Change.Reset}, all rows come again too.
+     */
+    public void poll(Duration wait, Consumer<Change> sink, Consumer<RowChange> rowSink) {
         try {
             if (!read(wait)) {
                 return;
@@ -129,6 +147,7 @@ public final class Follower implements AutoCloseable {
             sink.accept(resets.getFirst());
             resets.removeFirst();
         }
+        rows.deliver(rowSink);
         if (caughtUp) {
             deliver(sink);
         }
@@ -149,8 +168,12 @@ public final class Follower implements AutoCloseable {
         if (starting != null || share.isEmpty()) {
             return false;
         }
-        consumer.poll(hasWaited || (caughtUp && !touched.isEmpty()) ? Duration.ZERO : wait)
-                .forEach(this::append);
+        ConsumerRecords<String, byte[]> records =
+                consumer.poll(hasWaited || (caughtUp && !touched.isEmpty()) ? Duration.ZERO : wait);
+        records.forEach(this::append);
+        if (caughtUp && !tables.isEmpty() && !records.isEmpty()) {
+            consumer.poll(ROW_LAG).forEach(this::append);
+        }
         for (TopicPartition partition : consumer.assignment()) {
             try {
                 positions.put(partition, consumer.position(partition, Duration.ZERO));
@@ -171,34 +194,39 @@ public final class Follower implements AutoCloseable {
     private void append(ConsumerRecord<String, byte[]> record) {
         String threadId = Keys.threadOf(record.key());
         if (from.threadId == null || from.threadId.equals(threadId)) {
-            mirror.append(requireNonNull(topics.get(record.topic())), record.key(), record.offset(), record.value());
-            touched.add(threadId);
+            Topic topic = requireNonNull(topics.get(record.topic()));
+            mirror.append(topic, record.key(), record.offset(), record.value());
+            long first = floorOf(new TopicPartition(record.topic(), record.partition()));
+            if (!tables.contains(topic)
+                    || (record.offset() >= first
+                            && rows.add(
+                                    topic.table(),
+                                    record,
+                                    !caughtUp && floor.offsets().isEmpty()))) {
+                touched.add(threadId);
+            }
         }
     }
 
     /** A long backlog is delivered over several polls, so that the caller can stop or save in between. */
     private void deliver(Consumer<Change> sink) {
         Instant deadline = Instant.now().plusMillis(500);
-        while (!owed.isEmpty() || (!touched.isEmpty() && Instant.now().isBefore(deadline))) {
-            if (owed.isEmpty()) {
-                owedThread = touched.iterator().next();
-                touched.remove(owedThread);
-                Optional<List<Mirror.Touched>> settled = mirror.settle(owedThread);
-                if (settled.isEmpty() && mirror.isHeldBack(owedThread) && heldBack.add(owedThread)) {
-                    LoggerFactory.getLogger(Follower.class)
-                            .warn(
-                                    "thread {} is held back: a newer turnlog may have written one of its records, so upgrade this reader",
-                                    owedThread);
+        while (owedThread != null || (!touched.isEmpty() && Instant.now().isBefore(deadline))) {
+            if (owedThread == null) {
+                settleNext();
+            }
+            String threadId = owedThread;
+            if (threadId != null) {
+                boolean exists = mirror.visit(
+                        threadId,
+                        conversation -> sink.accept(Deltas.of(conversation, owed, rows.messageIds(threadId))));
+                if (!exists && !owed.isEmpty()) {
+                    sink.accept(new Change.Removed(threadId));
                 }
-                owed = settled.orElse(List.of()).stream()
-                        .filter(record -> record.offset() >= floorOf(cluster.partition(record.topic(), owedThread)))
-                        .toList();
+                rows.delivered(threadId);
+                owedThread = null;
+                owed = List.of();
             }
-            if (!owed.isEmpty()
-                    && !mirror.visit(owedThread, conversation -> sink.accept(Deltas.of(conversation, owed)))) {
-                sink.accept(new Change.Removed(owedThread));
-            }
-            owed = List.of();
         }
         var offsets = new HashMap<String, Long>();
         positions.forEach((partition, offset) -> offsets.put(partition.toString(), offset));
@@ -207,8 +235,28 @@ public final class Follower implements AutoCloseable {
                     TopicPartition partition = cluster.partition(topic, id);
                     offsets.merge(partition.toString(), Math.max(first, floorOf(partition)), Math::min);
                 }));
+        rows.holdBack(offsets);
         boolean hasAll = touched.isEmpty() && hasReachedEnds();
         delivered = new Position(floor.topicId(), hasAll ? endsTime : delivered.time(), offsets);
+    }
+
+    /** Takes the next thread that has had records, and owes its change if that is whole and has anything new. */
+    private void settleNext() {
+        String threadId = touched.iterator().next();
+        touched.remove(threadId);
+        Optional<List<Mirror.Touched>> settled = mirror.settle(threadId);
+        if (settled.isEmpty() && mirror.isHeldBack(threadId) && heldBack.add(threadId)) {
+            LoggerFactory.getLogger(Follower.class)
+                    .warn(
+                            "thread {} is held back: a newer turnlog may have written one of its records, so upgrade this reader",
+                            threadId);
+        }
+        owed = settled.orElse(List.of()).stream()
+                .filter(record -> record.offset() >= floorOf(cluster.partition(record.topic(), threadId)))
+                .toList();
+        if (!owed.isEmpty() || (rows.changed(threadId) && !mirror.unsettled().containsKey(threadId))) {
+            owedThread = threadId;
+        }
     }
 
     private long floorOf(TopicPartition partition) {
@@ -221,7 +269,7 @@ public final class Follower implements AutoCloseable {
         }
         if (checking == null) {
             Set<Integer> current = share;
-            checking = new Inquiry<>(() -> Survey.take(cluster, () -> current));
+            checking = new Inquiry<>(() -> Survey.take(cluster, wantedTables, () -> current));
         }
         Survey survey = checking.await(Duration.ZERO).orElse(null);
         if (survey == null) {
@@ -230,7 +278,10 @@ public final class Follower implements AutoCloseable {
         checking = null;
         nextCheck = Instant.now().plus(CHECK_INTERVAL);
         if (!survey.topicId().equals(floor.topicId())) {
-            startOver("a topic was recreated");
+            startOver(
+                    survey.tables().equals(tables)
+                            ? "a topic was recreated"
+                            : "the tables that can be read have changed");
         } else if (caughtUp
                 && delivered
                         .time()
@@ -250,6 +301,7 @@ public final class Follower implements AutoCloseable {
 
     private void startOver(String reason) {
         resets.add(new Change.Reset(reason));
+        rows.clear();
         try {
             bookmarks.forget();
         } catch (IOException e) {
@@ -279,7 +331,7 @@ public final class Follower implements AutoCloseable {
 
     /** This waits for the cluster, and changes nothing in the follower. */
     private Start askForStart(Supplier<Set<Integer>> wanted, boolean fromSaved) {
-        Survey survey = Survey.take(cluster, wanted);
+        Survey survey = Survey.take(cluster, wantedTables, wanted);
         try {
             return new Start(
                     survey, Survey.tombstoneRetention(cluster), fromSaved ? bookmarks.load(survey.share()) : List.of());
@@ -293,6 +345,7 @@ public final class Follower implements AutoCloseable {
         List<Position> saved = start.saved();
         starting = null;
         share = survey.share();
+        tables = survey.tables();
         retention = start.retention();
         nextCheck = Instant.now().plus(CHECK_INTERVAL);
         consumer.assign(survey.ends().keySet());
@@ -322,7 +375,9 @@ public final class Follower implements AutoCloseable {
         floor = position;
         delivered = position;
         touched.clear();
+        rows.clear();
         owed = List.of();
+        owedThread = null;
         positions.clear();
         consumer.assignment().forEach(partition -> positions.put(partition, keepCopy ? floorOf(partition) : 0));
         if (keepCopy) {
@@ -357,7 +412,12 @@ public final class Follower implements AutoCloseable {
 
     /** Whether changes that have been read are still to be delivered. */
     public boolean hasBacklog() {
-        return !caughtUp || !touched.isEmpty() || !owed.isEmpty();
+        return !caughtUp || !touched.isEmpty() || owedThread != null;
+    }
+
+    /** Whether it follows a table. It takes up a wanted one, with a {@link Change.Reset}, once the set has that. */
+    public boolean follows(Table<?> table) {
+        return tables.contains(Topic.of(table));
     }
 
     /** Whether this follower is responsible for a thread, given its partitions and any {@link From#onlyThread}. */

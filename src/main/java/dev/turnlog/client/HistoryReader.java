@@ -12,6 +12,7 @@ import dev.turnlog.model.HistoryMessage;
 import dev.turnlog.model.HistoryThread;
 import dev.turnlog.model.MessagePage;
 import dev.turnlog.model.Table;
+import dev.turnlog.model.TableRow;
 import dev.turnlog.model.View;
 import dev.turnlog.read.mirror.ContentResolver;
 import dev.turnlog.read.mirror.Mirror;
@@ -19,6 +20,7 @@ import dev.turnlog.records.Keys;
 import dev.turnlog.records.Payload;
 import dev.turnlog.records.ThreadHead;
 import dev.turnlog.records.Topic;
+import dev.turnlog.records.json.RowCodec;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -29,6 +31,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -38,7 +41,6 @@ import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the history. It hands over whole versions of threads only, with nothing cut. It is safe to share. */
@@ -65,22 +67,64 @@ public final class HistoryReader implements AutoCloseable {
     }
 
     /**
-     * A reader whose conversations also have their {@link Conversation#rows rows} of these tables. It shares this reader's
+     * A reader whose conversations and followers also have the {@link Conversation#rows rows} of these tables. It shares this reader's
      * connection, so close only one of the two. A table that the set does not have yet, or that this program may not read, has no rows.
      */
     public HistoryReader with(List<Table<?>> wanted) {
         return new HistoryReader(
-                cluster,
-                wanted.stream().filter(this::canRead).map(Topic::of).distinct().toList());
+                cluster, wanted.stream().map(Topic::of).distinct().toList());
     }
 
     /** Whether the set has a table, and this program may read it. */
     public boolean canRead(Table<?> table) {
-        try {
-            return cluster.describe(Topic.of(table)).isPresent();
-        } catch (TopicAuthorizationException refused) {
-            return false;
+        return !cluster.readable(List.of(Topic.of(table))).isEmpty();
+    }
+
+    /**
+     * One thread's rows of a table, such as its turns or calls, in key order. Texts are cut as in the topic.
+     *
+     * @throws Failure if the table {@link #canRead cannot be read}
+     */
+    public <R extends TableRow> List<R> rows(Table<R> table, String threadId) {
+        var rows = new TreeMap<String, R>();
+        TopicScan.current(
+                cluster,
+                List.of(cluster.partition(readableTopic(table), threadId)),
+                key -> Keys.threadOf(key).equals(threadId),
+                value -> {
+                    R row = RowCodec.decode(value, table);
+                    rows.put(row.key(), row);
+                });
+        return List.copyOf(rows.values());
+    }
+
+    /**
+     * Visits each row of a table once, in no set order.
+     *
+     * @throws Failure if the table {@link #canRead cannot be read}
+     */
+    public <R extends TableRow> void forEachRow(Table<R> table, Consumer<? super R> visitor) {
+        TopicScan.current(
+                cluster,
+                cluster.partitions(readableTopic(table)),
+                key -> true,
+                value -> visitor.accept(RowCodec.decode(value, table)));
+    }
+
+    /**
+     * Follows the turns that finish, as a member of a consumer group. Close the result before the reader.
+     *
+     * @throws Failure if the table {@link #canRead cannot be read}
+     */
+    public FinishedTurns finishedTurns(String groupId) {
+        return new FinishedTurns(cluster, readableTopic(Table.FINISHED_TURNS), groupId);
+    }
+
+    private Topic readableTopic(Table<?> table) {
+        if (!canRead(table)) {
+            throw new Failure(RowCodec.whyUnreadable(table));
         }
+        return Topic.of(table);
     }
 
     /** All threads, in id order. */
@@ -154,15 +198,15 @@ public final class HistoryReader implements AutoCloseable {
 
     /** Follows changes. Close the follower before the reader. */
     public Follower follow(From from) {
-        return new Follower(cluster, from);
+        return new Follower(cluster, from, tables);
     }
 
     /** Returns the threads that never became whole. */
     private Set<String> fill(Mirror mirror, @Nullable String only, Set<String> ids) {
         var topics = new HashMap<String, Topic>();
         var partitions = new ArrayList<TopicPartition>();
-        for (Topic topic :
-                Stream.concat(Topic.CONVERSATIONS.stream(), tables.stream()).toList()) {
+        for (Topic topic : Stream.concat(Topic.CONVERSATIONS.stream(), cluster.readable(tables).keySet().stream())
+                .toList()) {
             topics.put(cluster.name(topic), topic);
             partitions.addAll(only == null ? cluster.partitions(topic) : List.of(cluster.partition(topic, only)));
         }

@@ -15,6 +15,7 @@ import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
@@ -25,16 +26,17 @@ import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
  * What the cluster says about a {@link Follower}'s topics at one time. Asking takes a minute in an outage, so it uses only
  * the admin client, which any thread may call.
  *
- * @param topicId the Kafka ids of the output topics as one string, which shows whether one was recreated
+ * @param topicId the Kafka ids of the output topics as one string, which shows whether one was recreated or added
+ * @param tables those of the wanted tables that exist and may be read
  * @param share the numbers of the partitions to follow
  * @param ends where their committed records ended, at or after {@code time}
  */
-record Survey(String topicId, Set<Integer> share, Map<TopicPartition, Long> ends, Instant time) {
+record Survey(String topicId, Set<Topic> tables, Set<Integer> share, Map<TopicPartition, Long> ends, Instant time) {
     /** Kafka's default, which is taken for a broker that does not report its own. */
     private static final Duration USUAL_RETENTION = Duration.ofDays(1);
 
     /** The share is asked for only once the partitions are counted. A topic that is missing is a retriable error. */
-    static Survey take(Cluster cluster, Supplier<Set<Integer>> share) {
+    static Survey take(Cluster cluster, List<Topic> wanted, Supplier<Set<Integer>> share) {
         Instant time = Instant.now();
         var ids = new ArrayList<String>();
         for (Topic topic : Topic.CONVERSATIONS) {
@@ -43,10 +45,12 @@ record Survey(String topicId, Set<Integer> share, Map<TopicPartition, Long> ends
                     .topicId()
                     .toString());
         }
+        Map<Topic, TopicDescription> tables = cluster.readable(wanted);
+        tables.values().forEach(table -> ids.add(table.topicId().toString()));
         Set<Integer> numbers = share.get();
         var asked = new HashMap<TopicPartition, OffsetSpec>();
         // A topic that was recreated may lack some of the share, and the broker would be asked for those without end.
-        Topic.CONVERSATIONS.stream()
+        Stream.concat(Topic.CONVERSATIONS.stream(), tables.keySet().stream())
                 .flatMap(topic -> cluster.partitions(topic).stream())
                 .filter(partition -> numbers.contains(partition.partition()))
                 .forEach(partition -> asked.put(partition, OffsetSpec.latest()));
@@ -55,7 +59,7 @@ record Survey(String topicId, Set<Integer> share, Map<TopicPartition, Long> ends
                         .listOffsets(asked, new ListOffsetsOptions(IsolationLevel.READ_COMMITTED))
                         .all())
                 .forEach((partition, end) -> ends.put(partition, end.offset()));
-        return new Survey(String.join(".", ids), numbers, ends, time);
+        return new Survey(String.join(".", ids), tables.keySet(), numbers, ends, time);
     }
 
     /** Returns the shortest time for which the output topics are sure to keep a tombstone. */

@@ -10,10 +10,12 @@ import dev.turnlog.records.Keys;
 import dev.turnlog.records.SetSettings;
 import dev.turnlog.records.Topic;
 import java.time.Duration;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
@@ -23,15 +25,19 @@ import java.util.stream.IntStream;
 import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.DescribeClusterOptions;
+import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
@@ -55,6 +61,7 @@ public final class Cluster implements AutoCloseable {
     private final Connection connection;
     private final Admin admin;
     private final Map<Topic, Integer> partitions = new ConcurrentHashMap<>();
+    private final Set<Topic> refused = ConcurrentHashMap.newKeySet();
     private volatile @Nullable SetSettings settings;
 
     private Cluster(Connection connection, Admin admin) {
@@ -264,5 +271,38 @@ public final class Cluster implements AutoCloseable {
     @Override
     public void close() {
         admin.close(Duration.ZERO);
+    }
+
+    /**
+     * Describes those of the topics that exist and that this client may read. A refusal is remembered, so that a client that asks
+     * again and again does not fill the broker's log with denials.
+     */
+    public Map<Topic, TopicDescription> readable(List<Topic> topics) {
+        List<Topic> asked =
+                topics.stream().filter(topic -> !refused.contains(topic)).toList();
+        var found = new EnumMap<Topic, TopicDescription>(Topic.class);
+        if (asked.isEmpty()) {
+            return found;
+        }
+        Map<String, KafkaFuture<TopicDescription>> answers = admin.describeTopics(
+                        asked.stream().map(this::name).toList(),
+                        new DescribeTopicsOptions().includeAuthorizedOperations(true))
+                .topicNameValues();
+        for (Topic topic : asked) {
+            try {
+                TopicDescription description = await(requireNonNull(answers.get(name(topic))));
+                Set<AclOperation> allowed = description.authorizedOperations();
+                // Some brokers do not report the operations.
+                if (allowed == null || allowed.isEmpty() || allowed.contains(AclOperation.READ)) {
+                    knows(topic, description.partitions().size());
+                    found.put(topic, description);
+                }
+            } catch (TopicAuthorizationException e) {
+                refused.add(topic);
+            } catch (UnknownTopicOrPartitionException notYet) {
+                // An upgraded processor makes it.
+            }
+        }
+        return found;
     }
 }

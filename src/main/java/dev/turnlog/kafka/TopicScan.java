@@ -7,12 +7,14 @@ import dev.turnlog.records.Topic;
 import dev.turnlog.records.avro.Codec;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
@@ -79,5 +81,36 @@ public final class TopicScan {
                 return null;
             }
         });
+    }
+
+    /**
+     * Visits the last value of each key in some partitions of a compacted topic. It reads each partition twice, so that it need
+     * hold only that partition's keys, and no values.
+     */
+    public static void current(
+            Cluster cluster, List<TopicPartition> partitions, Predicate<String> wanted, Consumer<byte[]> visitor) {
+        try (KafkaConsumer<String, byte[]> consumer = cluster.consumer(
+                Map.of(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 5, ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 2000))) {
+            for (TopicPartition partition : partitions) {
+                var last = new HashMap<String, Long>();
+                consumer.assign(List.of(partition));
+                consumer.seekToBeginning(List.of(partition));
+                toEnd(consumer, record -> {
+                    if (wanted.test(record.key())) {
+                        last.put(record.key(), record.offset());
+                    }
+                });
+                consumer.seekToBeginning(List.of(partition));
+                toEnd(consumer, record -> {
+                    // If compaction has removed that record meanwhile, a later one stands for it.
+                    if (record.offset() >= last.getOrDefault(record.key(), Long.MAX_VALUE)) {
+                        last.remove(record.key());
+                        if (record.value() != null) {
+                            visitor.accept(record.value());
+                        }
+                    }
+                });
+            }
+        }
     }
 }

@@ -42,6 +42,11 @@ public enum Topic {
         return TABLES.get(Table.ALL.indexOf(table));
     }
 
+    /** The table that this topic holds. It must be one of {@link #TABLES}. */
+    public Table<?> table() {
+        return Table.ALL.get(TABLES.indexOf(this));
+    }
+
     /** Whether a thread's head has a sum of this topic's records, by which a reader tells that a change is whole. */
     public boolean isSummed() {
         return this == HISTORY || this == SET_ASIDE;

@@ -7,10 +7,10 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turnlog.model.HistoryThread;
 import dev.turnlog.model.MessagePart;
-import dev.turnlog.model.ThreadStatus;
+import dev.turnlog.model.Table;
 import dev.turnlog.model.View;
 import dev.turnlog.read.format.JsonFormat;
-import dev.turnlog.read.format.ThreadFilter;
+import dev.turnlog.read.format.ListedThread;
 import dev.turnlog.read.format.UsageReport;
 import dev.turnlog.read.mirror.StoredConversation;
 import dev.turnlog.read.mirror.Unread;
@@ -28,18 +28,14 @@ import java.io.OutputStream;
 import java.io.OutputStreamWriter;
 import java.io.UncheckedIOException;
 import java.time.Duration;
-import java.time.Instant;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /** The HTTP routes. {@code openapi.json} describes them. */
 final class Api {
-    private static final int MAX_PAGE = 200;
+
     private static final Set<String> IMAGE_TYPES = Set.of("image/png", "image/jpeg", "image/gif", "image/webp");
 
     /** Long enough to ride out a burst of short answers, and too short for waiting requests to use up Jetty's threads. */
@@ -63,13 +59,24 @@ final class Api {
 
     Map<String, Handler> routes() {
         return Map.of(
-                "/api/threads", bounded(this::threads),
-                "/api/threads/{id}", bounded(this::thread),
-                "/api/threads/{id}/messages", bounded(this::messages),
-                "/api/threads/{id}/payload", bounded(this::payload),
-                "/api/threads/{id}/images/{sha256}", bounded(this::image),
-                "/api/search", bounded(this::search),
-                "/api/usage", bounded(this::usage));
+                "/api/threads",
+                bounded(this::threads),
+                "/api/threads/{id}",
+                bounded(this::thread),
+                "/api/threads/{id}/messages",
+                bounded(this::messages),
+                "/api/threads/{id}/payload",
+                bounded(this::payload),
+                "/api/threads/{id}/images/{sha256}",
+                bounded(this::image),
+                "/api/turns",
+                bounded(new RowsRoute(cache, Table.TURNS)::answer),
+                "/api/calls",
+                bounded(new RowsRoute(cache, Table.CALLS)::answer),
+                "/api/search",
+                bounded(this::search),
+                "/api/usage",
+                bounded(this::usage));
     }
 
     /** A route writes its answer before it returns, so its place is held for as long as its memory is. */
@@ -82,39 +89,48 @@ final class Api {
     }
 
     private void threads(Context context, Capacity.Place place) throws IOException {
-        cache.threads().page(filter(context), context.queryParam("before"), limit(context, 50), (rows, older) -> {
-            rows.forEach(row -> place.admit(row.thread()));
-            JsonObjects.write(jsonBody(context), JsonFormat.Variant.EXPORT, (format, json) -> {
-                json.writeArrayFieldStart("threads");
-                for (ThreadIndex.Row row : rows) {
-                    HistoryThread thread = row.thread().load();
-                    format.thread(thread, thread.messageCount(), true);
-                }
-                json.writeEndArray();
-                json.writeStringField("older", older);
-            });
-            return true;
-        });
+        cache.threads()
+                .page(
+                        Parameters.filter(context, "status", cache),
+                        context.queryParam("before"),
+                        Parameters.limit(context, 50),
+                        (rows, older) -> {
+                            rows.forEach(row -> place.admit(row.listed()));
+                            JsonObjects.write(jsonBody(context), JsonFormat.Variant.EXPORT, (format, json) -> {
+                                json.writeArrayFieldStart("threads");
+                                for (ThreadIndex.Row row : rows) {
+                                    ListedThread listed = row.listed().load();
+                                    format.thread(
+                                            listed.thread(),
+                                            listed.row(),
+                                            listed.thread().messageCount(),
+                                            true);
+                                }
+                                json.writeEndArray();
+                                json.writeStringField("older", older);
+                            });
+                            return true;
+                        });
     }
 
     private void thread(Context context, Capacity.Place place) {
-        View view = view(context);
+        View view = Parameters.view(context);
         read(context, place, conversation -> {
             HistoryThread thread = place.admit(conversation.head()).load();
-            var format = new JsonFormat(jsonBody(context));
+            var format = new JsonFormat(jsonBody(context)).within(conversation);
             format.line(json -> format.thread(thread, conversation.count(view), true));
         });
     }
 
     private void messages(Context context, Capacity.Place place) {
-        View view = view(context);
-        int limit = limit(context, 24);
+        View view = Parameters.view(context);
+        int limit = Parameters.limit(context, 24);
         read(context, place, conversation -> {
             StoredConversation.ItemPage page = conversation.items(
                     view, context.queryParam("before"), limit, "true".equals(context.queryParam("notes")));
             JsonObjects.Fields messages = JsonObjects.messages(page.items(), place);
             JsonObjects.write(jsonBody(context), new CutPayloads(view), (format, json) -> {
-                messages.write(format, json);
+                messages.write(format.within(conversation), json);
                 json.writeStringField("older", page.older());
                 json.writeNumberField("total", conversation.count(view));
             });
@@ -122,15 +138,15 @@ final class Api {
     }
 
     private void payload(Context context, Capacity.Place place) {
-        View view = view(context);
-        String address = required(context, "part");
-        String field = required(context, "field");
+        View view = Parameters.view(context);
+        String address = Parameters.required(context, "part");
+        String field = Parameters.required(context, "field");
         if (!address.matches("\\d{1,9}(\\.\\d{1,9})?") || !field.matches("input|output")) {
             throw new BadRequestResponse("part is like 3 or 3.1, and field is input or output");
         }
         read(context, place, conversation -> {
             String text = conversation
-                    .messageItem(view, required(context, "message"))
+                    .messageItem(view, Parameters.required(context, "message"))
                     .flatMap(item -> tool(place.admit(item.entry()).load().parts(), address))
                     .map(tool -> field.equals("input") ? tool.input() : tool.output())
                     .orElseThrow(() -> new NotFoundResponse("no such tool " + field));
@@ -177,19 +193,20 @@ final class Api {
     private void search(Context context, Capacity.Place place) throws IOException {
         ObjectNode body = Json.object().put("indexed", cache.isIndexed());
         body.putArray("hits")
-                .addAll(cache.search(required(context, "q"), limit(context, 20)).stream()
+                .addAll(cache.search(Parameters.required(context, "q"), Parameters.limit(context, 20)).stream()
                         .map(TextSearch.Hit::json)
                         .toList());
         send(context, body);
     }
 
     private void usage(Context context, Capacity.Place place) throws IOException {
-        UsageReport.By by = requireNonNullElse(choice(context, "by", UsageReport.By.class), UsageReport.By.DAY);
+        UsageReport.By by =
+                requireNonNullElse(Parameters.choice(context, "by", UsageReport.By.class), UsageReport.By.DAY);
         var report = new UsageReport(by);
         cache.threads()
                 .forEach(
-                        filter(context),
-                        thread -> report.add(place.admit(thread).load()));
+                        Parameters.filter(context, "status", cache),
+                        thread -> report.add(place.admit(thread).load().thread()));
         ObjectNode body = Json.object().put("by", JsonFormat.name(by));
         body.putArray("rows").addAll(report.json());
         send(context, body);
@@ -210,50 +227,11 @@ final class Api {
         }
     }
 
-    private static ThreadFilter filter(Context context) {
-        Function<String, @Nullable Instant> time = name -> Optional.ofNullable(context.queryParam(name))
-                .map(ThreadFilter::time)
-                .orElse(null);
-        return new ThreadFilter(
-                choice(context, "status", ThreadStatus.class),
-                context.queryParam("host"),
-                context.queryParam("folder"),
-                context.queryParam("model"),
-                time.apply("since"),
-                time.apply("until"));
-    }
-
-    private static View view(Context context) {
-        return requireNonNullElse(choice(context, "view", View.class), View.CANONICAL);
-    }
-
-    private static <E extends Enum<E>> @Nullable E choice(Context context, String name, Class<E> type) {
-        String given = context.queryParam(name);
-        List<String> names = EnumSet.allOf(type).stream().map(JsonFormat::name).toList();
-        if (given != null && !names.contains(given)) {
-            throw new BadRequestResponse(name + " is one of " + String.join(", ", names));
-        }
-        return given == null ? null : type.getEnumConstants()[names.indexOf(given)];
-    }
-
-    private static int limit(Context context, int standard) {
-        String given = requireNonNullElse(context.queryParam("limit"), Integer.toString(standard));
-        if (!given.matches("[1-9]\\d{0,2}") || Integer.parseInt(given) > MAX_PAGE) {
-            throw new BadRequestResponse("limit is from 1 to " + MAX_PAGE);
-        }
-        return Integer.parseInt(given);
-    }
-
-    private static String required(Context context, String name) {
-        return Optional.ofNullable(context.queryParam(name))
-                .orElseThrow(() -> new BadRequestResponse(name + " is missing"));
-    }
-
     static void send(Context context, JsonNode body) {
         new JsonFormat(jsonBody(context)).line(body);
     }
 
-    private static OutputStream jsonBody(Context context) {
+    static OutputStream jsonBody(Context context) {
         try {
             return context.contentType("application/json").res().getOutputStream();
         } catch (IOException e) {

@@ -49,7 +49,7 @@ final class FrameSender {
             try (Capacity.Place place = capacity.enter(FrameStream.SLOW)) {
                 return cache.read(threadId, conversation -> {
                     place.holdIndex(conversation.indexBytes());
-                    return write(slicing.apply(conversation, place), variant);
+                    return write(slicing.apply(conversation, place), variant, conversation);
                 });
             } catch (Capacity.Full full) {
                 Thread.sleep(RETRY.toMillis());
@@ -60,10 +60,10 @@ final class FrameSender {
         throw new FrameStream.Gone(new IOException("the socket closed while it waited for room"));
     }
 
-    private Sent write(Frames.Slice slice, JsonFormat.Variant variant) {
+    private Sent write(Frames.Slice slice, JsonFormat.Variant variant, StoredConversation conversation) {
         var out = new FrameStream(socket);
         try {
-            JsonObjects.write(out, variant, slice.frame());
+            JsonObjects.write(out, variant, (format, json) -> slice.frame().write(format.within(conversation), json));
             return new Sent(out.finish(), slice.older(), slice.remaining());
         } catch (IOException e) {
             throw new UncheckedIOException(e);

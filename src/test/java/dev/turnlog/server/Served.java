@@ -2,10 +2,12 @@ package dev.turnlog.server;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.turnlog.model.Conversation;
 import dev.turnlog.model.HistoryThread;
+import dev.turnlog.model.Table;
 import dev.turnlog.ops.Metrics;
 import dev.turnlog.read.format.ThreadFilter;
 import dev.turnlog.read.search.HistoryCache;
@@ -101,11 +103,15 @@ abstract class Served {
         Wait.until(() -> threads.stream()
                         .allMatch(thread -> cache.read(thread.threadId(), Conversation::thread)
                                 .equals(Optional.of(thread)))
-                && cache.threads()
-                        .page(new ThreadFilter(null, null, null, null, null, null), null, 100)
-                        .threads()
-                        .containsAll(threads)
+                && cache.threads().page(ThreadFilter.ALL, null, 100).threads().containsAll(threads)
                 && cache.isIndexed());
+        Wait.untilAsserted(() -> pipeline.reader
+                .with(Table.ALL)
+                .forEach(published -> List.of(Table.THREADS, Table.TURNS, Table.CALLS, Table.USAGE)
+                        .forEach(table -> assertThat(cache.<List<?>>read(
+                                        published.thread().threadId(),
+                                        held -> held.rows(table).toList()))
+                                .contains(published.rows(table).toList()))));
     }
 
     List<String> search(String query) throws Exception {

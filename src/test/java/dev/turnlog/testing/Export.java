@@ -3,6 +3,7 @@ package dev.turnlog.testing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turnlog.model.Conversation;
 import dev.turnlog.model.View;
 import dev.turnlog.read.format.JsonFormat;
@@ -105,5 +106,22 @@ public record Export(String text) {
 
     public long inputTokens() {
         return thread().at("/usage/inputTokens").asLong();
+    }
+
+    /** The same lines without the fields that come from the tables. */
+    public Export withoutRowFields() {
+        return new Export(text().lines()
+                .map(Script::json)
+                .map(line -> {
+                    line.remove(List.of("threadKind", "agentName", "repository", "branch"));
+                    line.findParents("callId").forEach(part -> withoutOutcome((ObjectNode) part));
+                    return line + "\n";
+                })
+                .collect(Collectors.joining()));
+    }
+
+    private static void withoutOutcome(ObjectNode tool) {
+        tool.remove(List.of("namespace", "status", "exitCode", "durationMs", "files"));
+        tool.path("children").forEach(child -> withoutOutcome((ObjectNode) child));
     }
 }

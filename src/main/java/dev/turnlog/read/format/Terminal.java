@@ -89,6 +89,15 @@ public final class Terminal {
                 : String.format(Locale.ROOT, "%,.1f MB", bytes / 1e6);
     }
 
+    public static String duration(@Nullable Long millis) {
+        if (millis == null) {
+            return "";
+        }
+        return millis < 60_000
+                ? String.format(Locale.ROOT, "%.1fs", millis / 1e3)
+                : String.format(Locale.ROOT, "%dm%02ds", millis / 60_000, millis / 1000 % 60);
+    }
+
     /** In the local zone, to the minute. */
     public static String time(@Nullable Instant instant) {
         return instant == null

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.turnlog.model.CallRow;
+import dev.turnlog.model.CallStatus;
 import dev.turnlog.model.Conversation;
 import dev.turnlog.model.HistoryEntry;
 import dev.turnlog.model.HistoryMessage;
@@ -12,10 +14,13 @@ import dev.turnlog.model.HistoryThread;
 import dev.turnlog.model.MergeReport;
 import dev.turnlog.model.MessagePart;
 import dev.turnlog.model.MessageStatus;
+import dev.turnlog.model.ToolCalls;
+import dev.turnlog.model.TurnRow;
 import dev.turnlog.model.View;
 import dev.turnlog.support.Json;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A conversation for reading in a terminal. Users' text is indented, so it cannot pass for a heading. */
 public final class TextFormat {
@@ -23,6 +28,9 @@ public final class TextFormat {
 
     private final Consumer<String> out;
     private final boolean full;
+
+    /** Finds the rows of the message that is being printed. */
+    private @Nullable ToolCalls calls;
 
     /** Unless {@code full}, each tool call, reasoning and note is folded into a line. */
     public TextFormat(Consumer<String> out, boolean full) {
@@ -43,7 +51,34 @@ public final class TextFormat {
         thread.warnings()
                 .forEach(warning ->
                         out.accept("warning: " + warning.code() + ": " + Terminal.line(warning.detail(), 3 * COLUMNS)));
-        conversation.entries(view).forEach(this::entry);
+        var failures = new FailedTurns(conversation, this::failure);
+        conversation.entries(view).forEach(entry -> {
+            calls = null;
+            if (entry instanceof HistoryMessage message) {
+                failures.comesTo(message);
+                calls = new ToolCalls(conversation, message);
+            }
+            entry(entry);
+        });
+        failures.end();
+    }
+
+    private void failure(TurnRow turn) {
+        out.accept("");
+        out.accept("✗ turn failed" + (turn.errorKind() == null ? "" : " (" + Terminal.line(turn.errorKind(), 40) + ")")
+                + (turn.error() == null ? "" : ": " + Terminal.line(turn.error(), 3 * COLUMNS)));
+    }
+
+    /** Says how a call went, if that was not well. */
+    private String mark(MessagePart.ToolPart tool) {
+        CallRow row = calls == null ? null : calls.next(tool).orElse(null);
+        if (row != null && (row.status() == CallStatus.FAILED || row.status() == CallStatus.DECLINED)) {
+            return " ✗ "
+                    + (row.exitCode() == null || row.exitCode() == 0 || row.status() == CallStatus.DECLINED
+                            ? JsonFormat.name(row.status())
+                            : "exit " + row.exitCode());
+        }
+        return tool.output() == null ? " (no result)" : "";
     }
 
     public static String describe(MergeReport merge) {
@@ -103,10 +138,7 @@ public final class TextFormat {
             out.accept(indent + "▸ image "
                     + Terminal.line(image.path() != null ? image.path() : image.mediaType(), COLUMNS));
         } else if (part instanceof MessagePart.ToolPart tool) {
-            folded(
-                    Terminal.line(tool.name(), 40) + (tool.output() == null ? " (no result)" : ""),
-                    tool.input(),
-                    indent);
+            folded(Terminal.line(tool.name(), 40) + mark(tool), tool.input(), indent);
             if (full && tool.output() != null) {
                 block(tool.output(), indent + "  │ ");
             }

@@ -3,23 +3,26 @@ package dev.turnlog.read.format;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.turnlog.model.HistoryThread;
+import dev.turnlog.model.ThreadKind;
 import dev.turnlog.model.ThreadStatus;
+import dev.turnlog.support.FolderPaths;
 import dev.turnlog.support.Times;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Which threads to list. A null part lets all through.
  *
  * @param folder matches that working folder and those under it
+ * @param repository matches a repository's address or an end of it, such as {@code acme/shop}
  */
 public record ThreadFilter(
         @Nullable ThreadStatus status,
@@ -27,8 +30,12 @@ public record ThreadFilter(
         @Nullable String folder,
         @Nullable String model,
         @Nullable Instant since,
-        @Nullable Instant until)
-        implements Predicate<HistoryThread> {
+        @Nullable Instant until,
+        @Nullable String repository,
+        @Nullable String branch,
+        @Nullable ThreadKind kind)
+        implements Predicate<ListedThread> {
+    public static final ThreadFilter ALL = new ThreadFilter(null, null, null, null, null, null, null, null, null);
 
     public static final Comparator<HistoryThread> NEWEST_FIRST = Comparator.comparingLong(ThreadFilter::updated)
             .thenComparing(HistoryThread::threadId)
@@ -65,38 +72,44 @@ public record ThreadFilter(
     }
 
     public ThreadFilter {
-        folder = folder == null ? null : folder.replaceAll("[/\\\\]$", "");
+        folder = folder == null ? null : FolderPaths.spelling(folder).replaceAll("[/\\\\]$", "");
+        repository = repository == null ? null : withoutEnding(repository);
     }
 
-    /** A value that a thread can be chosen by. An index stores these, and {@link #test} compares them. */
-    public record Facet(String name, String value) {}
+    static String withoutEnding(String repository) {
+        return repository.replaceAll("(\\.git)?/?$", "");
+    }
 
-    public static List<Facet> facetsOf(HistoryThread thread) {
-        var facets = new ArrayList<>(
-                facets(thread.status(), null, null, thread.config().model()));
-        thread.provenance().forEach(seen -> facets.addAll(facets(null, seen.host(), null, null)));
-        foldersOf(thread.config().cwd()).forEach(above -> facets.addAll(facets(null, null, above, null)));
-        return facets;
+    public static List<Facet> facetsOf(ListedThread listed) {
+        HistoryThread thread = listed.thread();
+        String cwd = thread.config().cwd();
+        String repository = listed.repository();
+        return Facet.all(
+                Facet.of("status", thread.status()),
+                Facet.of("model", thread.config().model()),
+                thread.provenance().stream().map(seen -> new Facet("host", seen.host())),
+                foldersOf(cwd == null ? null : FolderPaths.spelling(cwd)).stream()
+                        .map(above -> new Facet("folder", above)),
+                repository == null ? Stream.empty() : Facet.ofEnds("repository", withoutEnding(repository)),
+                Facet.of("branch", listed.branch()),
+                Facet.of("kind", listed.kind()));
     }
 
     /** The facets that a thread must have. */
     public List<Facet> wanted() {
-        return facets(status, host, folder, model);
+        return Facet.all(
+                Facet.of("status", status),
+                Facet.of("host", host),
+                Facet.of("folder", folder),
+                Facet.of("model", model),
+                Facet.of("repository", repository),
+                Facet.of("branch", branch),
+                Facet.of("kind", kind));
     }
 
-    private static List<Facet> facets(
-            @Nullable ThreadStatus status, @Nullable String host, @Nullable String folder, @Nullable String model) {
-        var facets = new ArrayList<Facet>();
-        BiConsumer<String, @Nullable String> add = (name, value) -> {
-            if (value != null) {
-                facets.add(new Facet(name, value));
-            }
-        };
-        add.accept("status", status == null ? null : status.name());
-        add.accept("host", host);
-        add.accept("folder", folder);
-        add.accept("model", model);
-        return facets;
+    /** Whether it asks for something that only the {@code threads} table says. */
+    public boolean needsRows() {
+        return repository != null || branch != null || kind != null;
     }
 
     /** The earliest time of a last update that passes, in milliseconds. */
@@ -110,8 +123,8 @@ public record ThreadFilter(
     }
 
     @Override
-    public boolean test(HistoryThread thread) {
-        long updated = updated(thread);
-        return updated >= earliest() && updated <= latest() && facetsOf(thread).containsAll(wanted());
+    public boolean test(ListedThread listed) {
+        long updated = updated(listed.thread());
+        return updated >= earliest() && updated <= latest() && facetsOf(listed).containsAll(wanted());
     }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.turnlog.model.HistoryThread;
+import dev.turnlog.model.ThreadKind;
 import dev.turnlog.model.Warning;
 import dev.turnlog.support.Times;
 import java.util.ArrayDeque;
@@ -16,12 +17,15 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A table of threads for a terminal, with sub-agents folded under their parents. */
 public final class ThreadTable {
     private static final int MIN_ID_CHARS = 13;
 
     private final Map<String, List<HistoryThread>> children = new HashMap<>();
+    private final Map<String, ListedThread> byId = new HashMap<>();
     private final Set<String> placed = new HashSet<>();
     private final List<List<String>> rows = new ArrayList<>();
     private final int idChars;
@@ -30,29 +34,53 @@ public final class ThreadTable {
         this.idChars = idChars;
     }
 
-    /** Ids are cut to a length at which no two of all threads are alike. */
-    public static String of(List<HistoryThread> shown, List<HistoryThread> all) {
-        List<String> ids = all.stream().map(HistoryThread::threadId).sorted().toList();
+    /** The length to cut ids to, at which no two of all threads are alike. */
+    public static int idChars(Stream<String> allIds) {
+        List<String> ids = allIds.sorted().toList();
         int common = IntStream.range(1, ids.size())
                 .map(i ->
                         Arrays.mismatch(ids.get(i - 1).toCharArray(), ids.get(i).toCharArray()))
                 .max()
                 .orElse(0);
-        var table = new ThreadTable(Math.max(MIN_ID_CHARS, common + 1));
-        Set<String> listed = shown.stream().map(HistoryThread::threadId).collect(Collectors.toSet());
+        return Math.max(MIN_ID_CHARS, common + 1);
+    }
+
+    /** With {@code foldInternal}, Codex's own threads, such as its approval reviewer's, are only counted. */
+    public static String of(List<ListedThread> matching, List<ListedThread> all, boolean foldInternal) {
+        var table = new ThreadTable(
+                idChars(all.stream().map(listed -> listed.thread().threadId())));
+        matching.forEach(listed -> table.byId.put(listed.thread().threadId(), listed));
+        List<HistoryThread> shown = matching.stream()
+                .filter(listed -> !foldInternal || listed.kind() != ThreadKind.INTERNAL)
+                .map(ListedThread::thread)
+                .toList();
+        Set<String> ids = shown.stream().map(HistoryThread::threadId).collect(Collectors.toSet());
         shown.stream()
                 .filter(thread -> thread.parentThreadId() != null)
                 .forEach(child -> table.children
                         .computeIfAbsent(requireNonNull(child.parentThreadId()), id -> new ArrayList<>())
                         .add(child));
-        shown.stream()
-                .filter(thread -> !listed.contains(thread.parentThreadId()))
-                .forEach(table::addTree);
+        shown.stream().filter(thread -> !ids.contains(thread.parentThreadId())).forEach(table::addTree);
         // Threads whose parents form a loop have no root.
         shown.forEach(table::addTree);
+        int folded = matching.size() - shown.size();
         return Terminal.table(
-                        List.of("THREAD", "UPDATED", "STATUS", ">MESSAGES", ">TOKENS", "TITLE", "WARNINGS"), table.rows)
-                .stripTrailing();
+                                List.of(
+                                        "THREAD",
+                                        "UPDATED",
+                                        "STATUS",
+                                        ">MESSAGES",
+                                        ">TOKENS",
+                                        "TITLE",
+                                        "REPOSITORY",
+                                        "BRANCH",
+                                        "WARNINGS"),
+                                table.rows)
+                        .stripTrailing()
+                + (folded == 0
+                        ? ""
+                        : "\n" + Terminal.count(folded, "internal thread")
+                                + " of Codex not shown; see --kind internal");
     }
 
     private void addTree(HistoryThread root) {
@@ -71,6 +99,7 @@ public final class ThreadTable {
 
     private void add(HistoryThread thread, int depth) {
         String indent = depth == 0 ? "" : "  ".repeat(Math.min(depth, 8) - 1) + "└ ";
+        ListedThread listed = requireNonNull(byId.get(thread.threadId()));
         rows.add(List.of(
                 thread.threadId()
                         .substring(0, Math.min(idChars, thread.threadId().length())),
@@ -79,6 +108,13 @@ public final class ThreadTable {
                 Terminal.number(thread.messageCount()),
                 Terminal.number(thread.usage().totalTokens()),
                 indent + Terminal.line(requireNonNullElse(thread.title(), "(no title)"), 44 - indent.length()),
+                Terminal.line(shortName(listed.repository()), 24),
+                Terminal.line(listed.branch(), 24),
                 thread.warnings().stream().map(Warning::code).distinct().collect(Collectors.joining(","))));
+    }
+
+    /** The last name in a repository's address. */
+    private static String shortName(@Nullable String repository) {
+        return repository == null ? "" : ThreadFilter.withoutEnding(repository).replaceFirst("(?s)^.*[/:]", "");
     }
 }

@@ -5,8 +5,12 @@ import dev.turnlog.client.Follower;
 import dev.turnlog.client.From;
 import dev.turnlog.client.HistoryReader;
 import dev.turnlog.client.Position;
+import dev.turnlog.client.RowChange;
 import dev.turnlog.model.Connection;
+import dev.turnlog.model.Conversation;
 import dev.turnlog.model.Failure;
+import dev.turnlog.model.Table;
+import dev.turnlog.read.format.ListedThread;
 import dev.turnlog.read.mirror.StoredConversation;
 import dev.turnlog.support.Limits;
 import java.io.IOException;
@@ -36,11 +40,14 @@ public final class HistoryCache implements AutoCloseable {
     /** A cache of another layout is made afresh. */
     private static final String LAYOUT = "v1";
 
+    private static final List<Table<?>> TABLES = List.of(Table.THREADS, Table.TURNS, Table.CALLS, Table.USAGE);
+
     private final FileChannel lock;
     private final Path folder;
     private final HistoryReader reader;
     private final Follower follower;
     private final ThreadIndex threads;
+    private final RowIndex rows;
     private final TextIndex text;
     private final Indexer indexer;
     private final List<Consumer<Change>> listeners = new CopyOnWriteArrayList<>();
@@ -67,8 +74,9 @@ public final class HistoryCache implements AutoCloseable {
         this.lock = lock;
         this.folder = folder;
         this.reader = reader;
-        this.follower = reader.follow(From.cache(folder));
+        this.follower = reader.with(TABLES).follow(From.cache(folder));
         this.threads = new ThreadIndex(folder.resolve("thread-index"));
+        this.rows = new RowIndex(folder.resolve("row-index"));
         this.text = new TextIndex(textFolder(folder));
         this.indexer = new Indexer(follower, text);
     }
@@ -99,7 +107,8 @@ public final class HistoryCache implements AutoCloseable {
     private static boolean isWhole(Path folder) {
         try {
             Position.parse(Files.readString(folder.resolve("position.json")));
-            for (Path index : List.of(folder.resolve("thread-index"), textFolder(folder))) {
+            for (Path index :
+                    List.of(folder.resolve("thread-index"), folder.resolve("row-index"), textFolder(folder))) {
                 try (Directory directory = FSDirectory.open(index);
                         DirectoryReader opened = DirectoryReader.open(directory)) {
                     opened.getVersion();
@@ -134,7 +143,7 @@ public final class HistoryCache implements AutoCloseable {
     }
 
     private void follow() throws IOException {
-        follower.poll(WAIT, this::apply);
+        follower.poll(WAIT, this::apply, this::applyRow);
         currentAt = follower.position().time();
         ready = follower.isCaughtUp() && (ready || !follower.hasBacklog());
         if (Instant.now().isAfter(nextSave)) {
@@ -145,12 +154,15 @@ public final class HistoryCache implements AutoCloseable {
     private void apply(Change change) {
         try {
             if (change instanceof Change.Updated updated) {
-                threads.put(updated.conversation().thread());
+                Conversation conversation = updated.conversation();
+                threads.put(new ListedThread(
+                        conversation.thread(), conversation.row(Table.THREADS).orElse(null)));
             } else if (change instanceof Change.Removed removed) {
                 threads.remove(removed.threadId());
             } else {
                 ready = false;
                 threads.clear();
+                rows.clear();
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -160,13 +172,23 @@ public final class HistoryCache implements AutoCloseable {
         listeners.forEach(listener -> listener.accept(change));
     }
 
+    private void applyRow(RowChange change) {
+        try {
+            rows.apply(change);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        unsaved = true;
+    }
+
     /**
-     * Saves the position only once both indexes hold all before it. A crash can then repeat work, but never lose any.
+     * Saves the position only once the indexes hold all before it. A crash can then repeat work, but never lose any.
      */
     private void save() throws IOException {
         if (indexer.isIdle() && ready) {
             if (unsaved || !Files.exists(folder.resolve("position.json"))) {
                 threads.commit();
+                rows.commit();
                 text.commit();
             }
             follower.save();
@@ -212,6 +234,15 @@ public final class HistoryCache implements AutoCloseable {
                 : Optional.empty();
     }
 
+    /** Whether the conversations have a table's rows. They do not if the set lacks it, or if this server may not read it. */
+    public boolean has(Table<?> table) {
+        return follower.follows(table);
+    }
+
+    public RowIndex rows() {
+        return rows;
+    }
+
     public ThreadIndex threads() {
         return threads;
     }
@@ -233,6 +264,7 @@ public final class HistoryCache implements AutoCloseable {
                 reader;
                 follower;
                 threads;
+                rows;
                 text) {
             if (workers.stop()) {
                 save();

@@ -1,12 +1,19 @@
 package dev.turnlog.read.search;
 
+import dev.turnlog.read.format.Facet;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import org.apache.lucene.index.IndexWriter;
 import org.apache.lucene.index.IndexWriterConfig;
+import org.apache.lucene.index.Term;
+import org.apache.lucene.search.BooleanClause;
+import org.apache.lucene.search.BooleanQuery;
+import org.apache.lucene.search.FieldDoc;
 import org.apache.lucene.search.IndexSearcher;
 import org.apache.lucene.search.SearcherManager;
+import org.apache.lucene.search.TermQuery;
 import org.apache.lucene.store.Directory;
 import org.apache.lucene.store.FSDirectory;
 
@@ -26,6 +33,18 @@ final class LuceneIndex implements Closeable {
                 directory,
                 new IndexWriterConfig(new WordAnalyzer()).setRAMBufferSizeMB(32).setCommitOnClose(false));
         searchers = new SearcherManager(writer, null);
+    }
+
+    static BooleanQuery.Builder having(List<Facet> facets) {
+        var query = new BooleanQuery.Builder();
+        facets.forEach(
+                facet -> query.add(new TermQuery(new Term(facet.name(), facet.value())), BooleanClause.Occur.FILTER));
+        return query;
+    }
+
+    /** Where a search goes on after a hit with these sort values. The last document breaks a tie, so that hit does not come again. */
+    static FieldDoc after(IndexSearcher searcher, Object... sortValues) {
+        return new FieldDoc(Math.max(0, searcher.getIndexReader().maxDoc() - 1), Float.NaN, sortValues);
     }
 
     void refresh() throws IOException {

@@ -2,8 +2,11 @@ package dev.turnlog.read.search;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.turnlog.model.HistoryThread;
+import dev.turnlog.model.Table;
+import dev.turnlog.read.format.ListedThread;
 import dev.turnlog.read.format.ThreadFilter;
 import dev.turnlog.read.mirror.Unread;
+import dev.turnlog.records.json.RowCodec;
 import dev.turnlog.support.Json;
 import java.io.Closeable;
 import java.io.IOException;
@@ -60,25 +63,29 @@ public final class ThreadIndex implements Closeable {
         T read(List<Row> rows, @Nullable String older) throws IOException;
     }
 
-    public record Row(String threadId, Unread<HistoryThread> thread) {}
+    public record Row(String threadId, Unread<ListedThread> listed) {}
 
     public ThreadIndex(Path folder) throws IOException {
         store = new LuceneIndex(folder);
     }
 
-    public void put(HistoryThread thread) throws IOException {
+    public void put(ListedThread listed) throws IOException {
+        HistoryThread thread = listed.thread();
         var document = new Document();
         document.add(new StringField(ID, thread.threadId(), Field.Store.NO));
         if (thread.sessionId() != null) {
             document.add(new StringField("session", thread.sessionId(), Field.Store.NO));
         }
-        ThreadFilter.facetsOf(thread)
+        ThreadFilter.facetsOf(listed)
                 .forEach(facet -> document.add(new StringField(facet.name(), facet.value(), Field.Store.NO)));
         document.add(new SortedDocValuesField(ID, new BytesRef(thread.threadId())));
         document.add(new LongPoint(UPDATED, ThreadFilter.updated(thread)));
         document.add(new NumericDocValuesField(UPDATED, ThreadFilter.updated(thread)));
         byte[] json = MAPPER.writeValueAsBytes(thread);
         document.add(new StoredField("json", json));
+        if (listed.row() != null) {
+            document.add(new StoredField("row", RowCodec.encode(listed.row())));
+        }
         document.add(new NumericDocValuesField(BYTES, json.length));
         store.writer.updateDocument(new Term(ID, thread.threadId()), document);
     }
@@ -101,27 +108,36 @@ public final class ThreadIndex implements Closeable {
                 before,
                 size,
                 (rows, older) -> new ThreadListing(
-                        rows.stream().map(row -> row.thread().load()).toList(), older));
+                        rows.stream().map(row -> row.listed().load().thread()).toList(), older));
     }
 
     public <T> T page(ThreadFilter filter, @Nullable String before, int size, PageReader<T> reader) throws IOException {
-        var query = new BooleanQuery.Builder()
+        BooleanQuery.Builder query = LuceneIndex.having(filter.wanted())
                 .add(LongPoint.newRangeQuery(UPDATED, filter.earliest(), filter.latest()), BooleanClause.Occur.FILTER);
-        filter.wanted()
-                .forEach(facet ->
-                        query.add(new TermQuery(new Term(facet.name(), facet.value())), BooleanClause.Occur.FILTER));
+
         return find(query.build(), before, size, reader);
     }
 
     /** Visits every thread that matches, a page at a time. */
-    public void forEach(ThreadFilter filter, Consumer<Unread<HistoryThread>> visitor) throws IOException {
+    public void forEach(ThreadFilter filter, Consumer<Unread<ListedThread>> visitor) throws IOException {
+        forEachRow(filter, row -> visitor.accept(row.listed()));
+    }
+
+    private void forEachRow(ThreadFilter filter, Consumer<Row> visitor) throws IOException {
         Optional<String> before = Optional.empty();
         do {
             before = page(filter, before.orElse(null), BATCH, (rows, older) -> {
-                rows.forEach(row -> visitor.accept(row.thread()));
+                rows.forEach(visitor);
                 return Optional.ofNullable(older);
             });
         } while (before.isPresent());
+    }
+
+    /** The ids of all threads that match. */
+    public List<String> ids(ThreadFilter filter) throws IOException {
+        var ids = new ArrayList<String>();
+        forEachRow(filter, row -> ids.add(row.threadId()));
+        return ids;
     }
 
     /** The newest thread that a cc-web session has been the snapshot of. */
@@ -153,16 +169,19 @@ public final class ThreadIndex implements Closeable {
         return ((BytesRef) ((FieldDoc) hit).fields[1]).utf8ToString();
     }
 
-    /** The first release stored no sizes, so a thread that it indexed counts as small until it changes. */
     private static long bytes(IndexSearcher searcher, int doc) throws IOException {
         NumericDocValues sizes = MultiDocValues.getNumericValues(searcher.getIndexReader(), BYTES);
         return sizes != null && sizes.advanceExact(doc) ? sizes.longValue() : 0;
     }
 
-    private static HistoryThread load(StoredFields stored, int doc) {
+    private static ListedThread load(StoredFields stored, int doc) {
         try {
-            BytesRef json = stored.document(doc).getBinaryValue("json");
-            return MAPPER.readValue(json.bytes, json.offset, json.length, HistoryThread.class);
+            Document document = stored.document(doc);
+            BytesRef json = document.getBinaryValue("json");
+            BytesRef row = document.getBinaryValue("row");
+            return new ListedThread(
+                    MAPPER.readValue(json.bytes, json.offset, json.length, HistoryThread.class),
+                    row == null ? null : RowCodec.decode(BytesRef.deepCopyOf(row).bytes, Table.THREADS));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -176,10 +195,7 @@ public final class ThreadIndex implements Closeable {
         if (!parts.matches()) {
             throw new IllegalArgumentException("the cursor is not one that a page gave");
         }
-        // The last document breaks a tie, so the cursor's own thread is not listed again.
-        return new FieldDoc(Math.max(0, searcher.getIndexReader().maxDoc() - 1), Float.NaN, new Object[] {
-            Long.parseLong(parts.group(1)), new BytesRef(parts.group(2))
-        });
+        return LuceneIndex.after(searcher, Long.parseLong(parts.group(1)), new BytesRef(parts.group(2)));
     }
 
     @Override

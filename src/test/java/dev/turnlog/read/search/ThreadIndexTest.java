@@ -14,6 +14,7 @@ import dev.turnlog.model.Spending;
 import dev.turnlog.model.ThreadStatus;
 import dev.turnlog.model.Usage;
 import dev.turnlog.model.Warning;
+import dev.turnlog.read.format.ListedThread;
 import dev.turnlog.read.format.ThreadFilter;
 import dev.turnlog.read.search.ThreadIndex.ThreadListing;
 import dev.turnlog.testing.Script;
@@ -34,7 +35,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ThreadIndexTest {
-    private static final ThreadFilter ALL = new ThreadFilter(null, null, null, null, null, null);
+    private static final ThreadFilter ALL = ThreadFilter.ALL;
 
     @TempDir
     Path folder;
@@ -45,12 +46,12 @@ class ThreadIndexTest {
     @BeforeEach
     void sixThreads() throws IOException {
         index = new ThreadIndex(folder);
-        index.put(thread("d", at(500), RUNNING, "large", "/work/app/src", "web-1", "laptop", "server"));
-        index.put(thread("e", null, COMPLETED, null, null, null));
-        index.put(thread("a", at(500), COMPLETED, "large", "/work/application", null, "server"));
-        index.put(thread("b", at(9000), COMPLETED, "small", "/work/app", "web-2", "laptop"));
-        index.put(thread("c", at(7), ERRORED, "large-2", "C:\\work\\app", "web-1", "desk"));
-        index.put(thread("f", at(500), COMPLETED, "large", "/work/app", null, "laptop"));
+        put(thread("d", at(500), RUNNING, "large", "/work/app/src", "web-1", "laptop", "server"));
+        put(thread("e", null, COMPLETED, null, null, null));
+        put(thread("a", at(500), COMPLETED, "large", "/work/application", null, "server"));
+        put(thread("b", at(9000), COMPLETED, "small", "/work/app", "web-2", "laptop"));
+        put(thread("c", at(7), ERRORED, "large-2", "C:\\work\\app", "web-1", "desk"));
+        put(thread("f", at(500), COMPLETED, "large", "/work/app", null, "laptop"));
     }
 
     @AfterEach
@@ -114,7 +115,7 @@ class ThreadIndexTest {
     }
 
     private String inFolder(String cwd) throws IOException {
-        return listed(new ThreadFilter(null, null, cwd, null, null, null));
+        return listed(filter(null, null, cwd, null, null, null));
     }
 
     @Test
@@ -141,7 +142,7 @@ class ThreadIndexTest {
                 17,
                 Map.of("new", 19L),
                 List.of(new Sighting("host", "/path", true)));
-        index.put(thread);
+        put(thread);
         assertThat(index.page(ALL, null, 1).threads()).containsExactly(thread);
     }
 
@@ -155,15 +156,15 @@ class ThreadIndexTest {
 
     @Test
     void threadsWithNoTimeOrOneBefore1970ArePagedToo() throws IOException {
-        index.put(thread("old_1", Instant.ofEpochMilli(-5)));
-        index.put(thread("old_2", Instant.ofEpochMilli(-5)));
+        put(thread("old_1", Instant.ofEpochMilli(-5)));
+        put(thread("old_2", Instant.ofEpochMilli(-5)));
         assertThat(pages(ALL, null, 1)).endsWith("c", "e", "old_2", "old_1");
     }
 
     @Test
     void aCursorOutlivesNewThreadsAndItsOwn() throws IOException {
         String cursor = index.page(ALL, null, 2).older();
-        index.put(thread("new", at(20_000)));
+        put(thread("new", at(20_000)));
         assertThat(pages(ALL, cursor, 3)).containsExactly("d a c", "e");
         index.remove("f");
         assertThat(pages(ALL, cursor, 3)).containsExactly("d a c", "e");
@@ -181,16 +182,11 @@ class ThreadIndexTest {
 
     @Test
     void statusModelAndHostMatchExactly() throws IOException {
-        assertThat(listed(new ThreadFilter(COMPLETED, null, null, null, null, null)))
-                .isEqualTo("b f a e");
-        assertThat(listed(new ThreadFilter(null, null, null, "large", null, null)))
-                .isEqualTo("f d a");
-        assertThat(listed(new ThreadFilter(null, "server", null, null, null, null)))
-                .isEqualTo("d a");
-        assertThat(listed(new ThreadFilter(null, "laptop", null, null, null, null)))
-                .isEqualTo("b f d");
-        assertThat(listed(new ThreadFilter(null, "Laptop", null, null, null, null)))
-                .isEmpty();
+        assertThat(listed(filter(COMPLETED, null, null, null, null, null))).isEqualTo("b f a e");
+        assertThat(listed(filter(null, null, null, "large", null, null))).isEqualTo("f d a");
+        assertThat(listed(filter(null, "server", null, null, null, null))).isEqualTo("d a");
+        assertThat(listed(filter(null, "laptop", null, null, null, null))).isEqualTo("b f d");
+        assertThat(listed(filter(null, "Laptop", null, null, null, null))).isEmpty();
     }
 
     @Test
@@ -204,32 +200,26 @@ class ThreadIndexTest {
 
     @Test
     void sinceIncludesItsInstantAndUntilDoesNot() throws IOException {
-        assertThat(listed(new ThreadFilter(null, null, null, null, at(500), null)))
-                .isEqualTo("b f d a");
-        assertThat(listed(new ThreadFilter(null, null, null, null, at(501), null)))
-                .isEqualTo("b");
-        assertThat(listed(new ThreadFilter(null, null, null, null, null, at(500))))
-                .isEqualTo("c e");
-        assertThat(listed(new ThreadFilter(null, null, null, null, at(7), at(501))))
-                .isEqualTo("f d a c");
-        assertThat(listed(new ThreadFilter(null, null, null, null, at(501), at(7))))
-                .isEmpty();
+        assertThat(listed(filter(null, null, null, null, at(500), null))).isEqualTo("b f d a");
+        assertThat(listed(filter(null, null, null, null, at(501), null))).isEqualTo("b");
+        assertThat(listed(filter(null, null, null, null, null, at(500)))).isEqualTo("c e");
+        assertThat(listed(filter(null, null, null, null, at(7), at(501)))).isEqualTo("f d a c");
+        assertThat(listed(filter(null, null, null, null, at(501), at(7)))).isEmpty();
     }
 
     @Test
     void allFiltersHoldTogetherAndOnEveryPage() throws IOException {
-        assertThat(pages(new ThreadFilter(COMPLETED, "laptop", "/work", "large", at(0), at(9001)), null, 1))
+        assertThat(pages(filter(COMPLETED, "laptop", "/work", "large", at(0), at(9001)), null, 1))
                 .containsExactly("f");
-        assertThat(pages(new ThreadFilter(COMPLETED, null, "/work", null, null, null), null, 2))
+        assertThat(pages(filter(COMPLETED, null, "/work", null, null, null), null, 2))
                 .containsExactly("b f", "a");
     }
 
     @Test
     void aThreadThatIsPutAgainMovesAndLeavesItsOldFilters() throws IOException {
-        index.put(thread("d", at(9001)));
+        put(thread("d", at(9001)));
         assertThat(listed(ALL)).isEqualTo("d b f a c e");
-        assertThat(listed(new ThreadFilter(RUNNING, null, null, null, null, null)))
-                .isEmpty();
+        assertThat(listed(filter(RUNNING, null, null, null, null, null))).isEmpty();
     }
 
     @Test
@@ -245,12 +235,12 @@ class ThreadIndexTest {
         var expected = new ArrayList<String>();
         for (int n = 1202; n >= 0; n--) {
             expected.add("many-%04d".formatted(n));
-            index.put(thread("many-%04d".formatted(n), at(10_000 + n / 7)));
+            put(thread("many-%04d".formatted(n), at(10_000 + n / 7)));
         }
         var visited = new ArrayList<String>();
         index.forEach(
-                new ThreadFilter(null, null, null, null, at(10_000), null),
-                thread -> visited.add(thread.load().threadId()));
+                filter(null, null, null, null, at(10_000), null),
+                thread -> visited.add(thread.load().thread().threadId()));
         assertThat(visited).isEqualTo(expected);
     }
 
@@ -259,10 +249,19 @@ class ThreadIndexTest {
         index.remove("a");
         index.commit();
         index.remove("b");
-        index.put(thread("later", at(1)));
+        put(thread("later", at(1)));
         assertThat(listed(ALL)).isEqualTo("f d c later e");
         index.close();
         index = new ThreadIndex(folder);
         assertThat(listed(ALL)).isEqualTo("b f d c e");
+    }
+
+    private void put(HistoryThread thread) throws IOException {
+        index.put(new ListedThread(thread, null));
+    }
+
+    private static ThreadFilter filter(
+            ThreadStatus status, String host, String folder, String model, Instant since, Instant until) {
+        return new ThreadFilter(status, host, folder, model, since, until, null, null, null);
     }
 }

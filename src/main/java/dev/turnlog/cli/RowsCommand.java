@@ -1,0 +1,207 @@
+package dev.turnlog.cli;
+
+import dev.turnlog.client.HistoryReader;
+import dev.turnlog.model.Table;
+import dev.turnlog.model.TableRow;
+import dev.turnlog.model.ThreadStatus;
+import dev.turnlog.read.format.Csv;
+import dev.turnlog.read.format.JsonFormat;
+import dev.turnlog.read.format.RowFilter;
+import dev.turnlog.read.format.RowPlace;
+import dev.turnlog.read.format.RowTable;
+import dev.turnlog.read.format.ThreadFilter;
+import dev.turnlog.read.format.ThreadTable;
+import dev.turnlog.read.format.TimeWindow;
+import dev.turnlog.records.json.RowCodec;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.Callable;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** Lists a page of turns or calls, newest first. It scans the table, and holds no more rows than the page has. */
+abstract class RowsCommand implements Callable<Integer> {
+    @Command(
+            name = "turns",
+            description = "List turns, newest first: how each ended, how long it took, and what it spent.",
+            footer = "  turnlog turns --status failed --from 7d")
+    static final class Turns extends RowsCommand {
+        Turns() {
+            super(Table.TURNS);
+        }
+    }
+
+    @Command(
+            name = "calls",
+            description = "List tool calls, newest first, with their exit codes and the files that they changed.",
+            footer = "  turnlog calls --file src/invoice.js")
+    static final class Calls extends RowsCommand {
+        Calls() {
+            super(Table.CALLS);
+        }
+    }
+
+    @Option(
+            names = "--status",
+            paramLabel = "STATUS",
+            description =
+                    "A turn is running, completed, interrupted, failed or abandoned. A call is running, ok, failed, declined or unknown.")
+    @Nullable
+    String status;
+
+    @Option(
+            names = "--tool",
+            paramLabel = "NAME",
+            description = "Calls with this name, namespace or kind, such as patch, or the turns that have one.")
+    @Nullable
+    String tool;
+
+    @Option(
+            names = "--file",
+            paramLabel = "PATH",
+            description = "Patches of the file whose path is or ends with this, or the turns that have one.")
+    @Nullable
+    String file;
+
+    @Option(
+            names = "--from",
+            paramLabel = "TIME",
+            description =
+                    "Those that started at or after this: 2026-01-02, 2026-01-02T03:04:05Z, or an age such as 7d.")
+    @Nullable
+    Instant from;
+
+    @Option(names = "--to", paramLabel = "TIME", description = "Those that started before this.")
+    @Nullable
+    Instant to;
+
+    @Option(names = "--inherited", description = "Also the copies that forks and sub-agents have of their parents'.")
+    boolean inherited;
+
+    @Option(names = "--thread", paramLabel = "ID", description = "Only this thread.")
+    @Nullable
+    String thread;
+
+    @Option(names = "--thread-status", paramLabel = "STATUS", description = "Threads with this status.")
+    @Nullable
+    ThreadStatus threadStatus;
+
+    @Mixin
+    FilterOptions threads = new FilterOptions();
+
+    @Option(names = "--limit", paramLabel = "N", description = "How many to list: 50 by default, and at most 100000.")
+    int limit = 50;
+
+    @Option(names = "--before", paramLabel = "CURSOR", description = "The next page, as the last one named it.")
+    @Nullable
+    String before;
+
+    @Mixin
+    TableOptions output = new TableOptions();
+
+    @Mixin
+    TargetOptions target = new TargetOptions();
+
+    private static final int MAX_LIMIT = 100_000;
+
+    private final Table<?> table;
+
+    private RowsCommand(Table<?> table) {
+        this.table = table;
+    }
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        output.check(target);
+        target.require(
+                limit >= 1 && limit <= MAX_LIMIT,
+                "--limit is from 1 to " + MAX_LIMIT + "; `turnlog export --table` prints all rows");
+        List<String> statuses = RowFilter.statusesOf(table);
+        target.require(
+                status == null || statuses.contains(status), "--status is one of " + String.join(", ", statuses));
+        TimeWindow window = target.checked(() -> new TimeWindow(from, to));
+        String cursor = before;
+        RowPlace last = cursor == null ? null : target.checked(() -> RowPlace.parse(cursor));
+        try (Session session = target.read();
+                HistoryReader reader = session.reader()) {
+            var ids = new ArrayList<String>();
+            reader.forEachRow(Table.THREADS, row -> ids.add(row.threadId()));
+            String prefix = thread;
+            String only = prefix == null
+                    ? null
+                    : ThreadLookup.among(ids.stream(), prefix).orElseThrow(() -> ThreadLookup.unknown(prefix));
+            List<TableRow> rows = newest(reader, new RowFilter(only, status, tool, file, window, inherited), last);
+            print(rows.subList(0, Math.min(limit, rows.size())), ThreadTable.idChars(ids.stream()));
+            if (rows.size() > limit) {
+                Screen.say("There are older ones: add --before "
+                        + RowPlace.of(rows.get(limit - 1)).cursor());
+            }
+        }
+        return 0;
+    }
+
+    /** The page, and one row more if there is one. */
+    private List<TableRow> newest(HistoryReader reader, RowFilter filter, @Nullable RowPlace last) {
+        Predicate<TableRow> wanted = ofChosenThreads(reader).and(filter::test).and(withChosenCall(reader, filter));
+        var page = new TreeMap<RowPlace, TableRow>(RowPlace.NEWEST_FIRST);
+        reader.forEachRow(table, row -> {
+            if (wanted.test(row) && (last == null || RowPlace.NEWEST_FIRST.compare(RowPlace.of(row), last) > 0)) {
+                page.put(RowPlace.of(row), row);
+                if (page.size() > limit + 1) {
+                    page.pollLastEntry();
+                }
+            }
+        });
+        return List.copyOf(page.values());
+    }
+
+    private Predicate<TableRow> ofChosenThreads(HistoryReader reader) {
+        ThreadFilter filter = threads.filter(threadStatus);
+        if (filter.equals(ThreadFilter.ALL)) {
+            return row -> true;
+        }
+        Set<String> ids = ThreadLookup.listed(reader, filter).stream()
+                .filter(filter)
+                .map(listed -> listed.thread().threadId())
+                .collect(Collectors.toSet());
+        return row -> ids.contains(row.threadId());
+    }
+
+    private Predicate<TableRow> withChosenCall(HistoryReader reader, RowFilter filter) {
+        if (table == Table.CALLS || filter.ofCall().isEmpty()) {
+            return row -> true;
+        }
+        var turns = new HashSet<String>();
+        reader.forEachRow(Table.CALLS, call -> {
+            if (RowFilter.facetsOf(call).containsAll(filter.ofCall())) {
+                turns.add(RowFilter.turnKey(call));
+            }
+        });
+        return row -> turns.contains(row.key());
+    }
+
+    private void print(List<TableRow> rows, int idChars) {
+        if (output.json) {
+            var format = new JsonFormat(Screen.OUT);
+            rows.forEach(row -> format.line(RowCodec.columns(row)));
+        } else if (output.csv) {
+            List<String> columns = RowCodec.columnNames(table);
+            Screen.print(String.join(",", columns));
+            rows.forEach(row -> Screen.print(Csv.row(RowCodec.columns(row), columns)));
+        } else if (rows.isEmpty()) {
+            Screen.say("No " + table + " match.");
+        } else {
+            Screen.print(RowTable.of(table, rows, idChars));
+        }
+        Screen.flush();
+    }
+}

@@ -1,0 +1,139 @@
+package dev.turnlog.read.search;
+
+import dev.turnlog.client.RowChange;
+import dev.turnlog.model.Table;
+import dev.turnlog.model.TableRow;
+import dev.turnlog.read.format.Facet;
+import dev.turnlog.read.format.RowFilter;
+import dev.turnlog.read.format.RowPlace;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.LinkedHashSet;
+import java.util.List;
+import org.apache.lucene.document.Document;
+import org.apache.lucene.document.Field;
+import org.apache.lucene.document.LongPoint;
+import org.apache.lucene.document.NumericDocValuesField;
+import org.apache.lucene.document.SortedDocValuesField;
+import org.apache.lucene.document.StringField;
+import org.apache.lucene.index.Term;
+import org.apache.lucene.search.BooleanClause;
+import org.apache.lucene.search.BooleanQuery;
+import org.apache.lucene.search.FieldDoc;
+import org.apache.lucene.search.IndexSearcher;
+import org.apache.lucene.search.Query;
+import org.apache.lucene.search.ScoreDoc;
+import org.apache.lucene.search.Sort;
+import org.apache.lucene.search.SortField;
+import org.apache.lucene.search.TermInSetQuery;
+import org.apache.lucene.search.TermQuery;
+import org.apache.lucene.util.BytesRef;
+import org.jspecify.annotations.Nullable;
+
+/** The keys of all turns and calls, for listing and filtering them. The rows themselves stay in the copy of the history. */
+public final class RowIndex implements Closeable {
+    private static final String TABLE = "table";
+    private static final String KEY = "key";
+    private static final String TURN = "turn";
+    private static final String STARTED = "started";
+    private static final int BATCH = 10_000;
+    private static final Sort NEWEST_FIRST = new Sort(
+            new SortField(STARTED, SortField.Type.LONG, true), new SortField(KEY, SortField.Type.STRING, true));
+
+    private final LuceneIndex store;
+
+    RowIndex(Path folder) throws IOException {
+        store = new LuceneIndex(folder);
+    }
+
+    void apply(RowChange change) throws IOException {
+        if (change.table() != Table.TURNS && change.table() != Table.CALLS) {
+            return;
+        }
+        var id = new Term(KEY, change.table() + " " + change.key());
+        TableRow row = change.row();
+        if (row == null) {
+            store.writer.deleteDocuments(id);
+            return;
+        }
+        var document = new Document();
+        document.add(new StringField(KEY, id.text(), Field.Store.NO));
+        document.add(new SortedDocValuesField(KEY, new BytesRef(row.key())));
+        document.add(new StringField(TABLE, change.table().name(), Field.Store.NO));
+        document.add(new StringField(TURN, RowFilter.turnKey(row), Field.Store.NO));
+        document.add(new SortedDocValuesField(TURN, new BytesRef(RowFilter.turnKey(row))));
+        long started = RowPlace.of(row).started();
+        document.add(new LongPoint(STARTED, started));
+        document.add(new NumericDocValuesField(STARTED, started));
+        RowFilter.facetsOf(row)
+                .forEach(facet -> document.add(new StringField(facet.name(), facet.value(), Field.Store.NO)));
+        store.writer.updateDocument(id, document);
+    }
+
+    void clear() throws IOException {
+        store.writer.deleteAll();
+    }
+
+    void commit() throws IOException {
+        store.writer.commit();
+    }
+
+    /**
+     * The newest rows that match, after a place.
+     *
+     * @param threadIds the threads to keep to, or null for all
+     */
+    public List<RowPlace> newest(
+            Table<?> table, RowFilter filter, @Nullable List<String> threadIds, @Nullable RowPlace last, int size)
+            throws IOException {
+        store.refresh();
+        return store.search(searcher -> {
+            BooleanQuery.Builder query = having(table, filter.ofRow())
+                    .add(
+                            LongPoint.newRangeQuery(STARTED, filter.earliest(), filter.latest()),
+                            BooleanClause.Occur.FILTER);
+            if (threadIds != null) {
+                query.add(
+                        new TermInSetQuery(
+                                "thread", threadIds.stream().map(BytesRef::new).toList()),
+                        BooleanClause.Occur.FILTER);
+            }
+            if (!filter.ofCall().isEmpty()) {
+                Query calls = having(Table.CALLS, filter.ofCall()).build();
+                query.add(
+                        table == Table.CALLS ? calls : new TermInSetQuery(TURN, turnsOf(searcher, calls)),
+                        BooleanClause.Occur.FILTER);
+            }
+            FieldDoc after =
+                    last == null ? null : LuceneIndex.after(searcher, last.started(), new BytesRef(last.key()));
+            return Arrays.stream(searcher.searchAfter(after, query.build(), size, NEWEST_FIRST).scoreDocs)
+                    .map(hit -> ((FieldDoc) hit).fields)
+                    .map(sorted -> new RowPlace((Long) sorted[0], ((BytesRef) sorted[1]).utf8ToString()))
+                    .toList();
+        });
+    }
+
+    private static BooleanQuery.Builder having(Table<?> table, List<Facet> facets) {
+        return LuceneIndex.having(facets).add(new TermQuery(new Term(TABLE, table.name())), BooleanClause.Occur.FILTER);
+    }
+
+    /** The keys of the turns that hold these calls. */
+    private static List<BytesRef> turnsOf(IndexSearcher searcher, Query calls) throws IOException {
+        var byTurn = new Sort(new SortField(TURN, SortField.Type.STRING));
+        var turns = new LinkedHashSet<BytesRef>();
+        FieldDoc after = null;
+        do {
+            ScoreDoc[] hits = searcher.searchAfter(after, calls, BATCH, byTurn).scoreDocs;
+            Arrays.stream(hits).forEach(hit -> turns.add((BytesRef) ((FieldDoc) hit).fields[0]));
+            after = hits.length < BATCH ? null : (FieldDoc) hits[BATCH - 1];
+        } while (after != null);
+        return List.copyOf(turns);
+    }
+
+    @Override
+    public void close() throws IOException {
+        store.close();
+    }
+}
