@@ -3,7 +3,7 @@ package dev.turnlog.model;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
-/** A row of the {@code messages} table: one message of the canonical history, without its parts. */
+/** A row of the table of messages: one message of the canonical history, without its parts. */
 public record MessageRow(
         String threadId,
         String messageId,
