@@ -15,7 +15,7 @@
     <slf4j.version>2.0.20</slf4j.version>
     <!-- JUnit tags. Each slow suite has a profile that selects its tag. -->
     <tests.included/>
-    <tests.excluded>large,faults,codex,browser,release,upgrade</tests.excluded>
+    <tests.excluded>large,faults,codex,browser,release,upgrade,examples</tests.excluded>
   </properties>
 
   <dependencyManagement>
@@ -532,6 +532,13 @@
       <id>upgrade</id>
       <properties>
         <tests.included>upgrade</tests.included>
+        <tests.excluded/>
+      </properties>
+    </profile>
+    <profile>
+      <id>examples</id>
+      <properties>
+        <tests.included>examples</tests.included>
         <tests.excluded/>
       </properties>
     </profile>
