@@ -128,9 +128,9 @@ abstract class RowsCommand implements Callable<Integer> {
         List<String> statuses = RowFilter.statusesOf(table);
         target.require(
                 status == null || statuses.contains(status), "--status is one of " + String.join(", ", statuses));
-        TimeWindow window = target.checked(() -> new TimeWindow(from, to));
+        TimeWindow window = target.valid(() -> new TimeWindow(from, to));
         String cursor = before;
-        RowPlace last = cursor == null ? null : target.checked(() -> RowPlace.parse(cursor));
+        RowPlace last = cursor == null ? null : target.valid(() -> RowPlace.parse(cursor));
         try (Session session = target.read();
                 HistoryReader reader = session.reader()) {
             var ids = new ArrayList<String>();

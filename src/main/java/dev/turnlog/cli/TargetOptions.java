@@ -98,13 +98,4 @@ final class TargetOptions {
                     String.valueOf(e.getMessage()).lines().findFirst().orElse(""));
         }
     }
-
-    /** Makes a value from options, and reports one that it refuses as a wrong call. */
-    <T> T checked(Supplier<T> value) {
-        try {
-            return value.get();
-        } catch (IllegalArgumentException e) {
-            throw new ParameterException(command.commandLine(), e.getMessage());
-        }
-    }
 }
