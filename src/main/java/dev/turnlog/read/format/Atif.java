@@ -5,13 +5,16 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.turnlog.model.CallRow;
 import dev.turnlog.model.Conversation;
 import dev.turnlog.model.HistoryEntry;
 import dev.turnlog.model.HistoryMessage;
 import dev.turnlog.model.HistoryThread;
 import dev.turnlog.model.MessagePart;
 import dev.turnlog.model.Source;
-import dev.turnlog.model.Usage;
+import dev.turnlog.model.Table;
+import dev.turnlog.model.ToolCalls;
+import dev.turnlog.model.TurnRow;
 import dev.turnlog.model.View;
 import dev.turnlog.records.Message;
 import dev.turnlog.support.Json;
@@ -19,25 +22,28 @@ import dev.turnlog.support.Times;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.Iterator;
-import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A conversation as a trajectory in the Agent Trajectory Interchange Format, version 1.8. */
 public final class Atif implements JsonFormat.Writing {
     private static final String NOTES =
             "An assistant message becomes a step for each run of text and the tool calls after it, "
-                    + "which may span several model requests. The message's metrics are on its last step. final_metrics also "
-                    + "covers undone turns. Replies from other agents are system steps. Images are named by hash in extra.";
+                    + "which may span several model requests. The metrics and llm_call_count of a whole turn are on its last agent step. "
+                    + "final_metrics sums the steps, and its extra has all that the thread spent, undone turns included. "
+                    + "Replies from other agents are system steps. Images are named by hash in extra.";
 
     private final Conversation conversation;
     private final View view;
     private final boolean notes;
+    private final AtifMetrics metrics;
     private int steps;
 
     public Atif(Conversation conversation, View view, boolean notes) {
         this.conversation = conversation;
         this.view = view;
         this.notes = notes;
+        this.metrics = new AtifMetrics(conversation, view);
     }
 
     @Override
@@ -73,20 +79,30 @@ public final class Atif implements JsonFormat.Writing {
         json.writeEndArray();
         json.writeStringField("notes", NOTES);
         json.writeFieldName("final_metrics");
-        Json.write(metrics("total_", thread.usage()).put("total_steps", steps), json);
+        Json.write(metrics.finalMetrics(steps), json);
         json.writeEndObject();
     }
 
+    /** Whether the thread's own agent wrote a message. */
+    static boolean isAnswer(HistoryMessage message) {
+        return message.origin() == null && message.role().equals(Message.ASSISTANT);
+    }
+
     private void entry(HistoryEntry entry, JsonGenerator json) throws IOException {
-        HistoryMessage message = entry instanceof HistoryMessage held ? held : null;
-        String source = message == null || message.origin() != null
-                ? "system"
-                : Map.of(Message.USER, "user", Message.ASSISTANT, "agent").getOrDefault(message.role(), "system");
-        ObjectNode step = step(entry, source);
+        HistoryMessage answer = entry instanceof HistoryMessage message && isAnswer(message) ? message : null;
+        boolean prompt = entry instanceof HistoryMessage message
+                && message.origin() == null
+                && message.role().equals(Message.USER);
+        String source = answer != null ? "agent" : prompt ? "user" : "system";
+        TurnRow turn = answer == null || answer.turnId() == null
+                ? null
+                : conversation.row(Table.TURNS, answer.turnId()).orElse(null);
+        ToolCalls calls = answer == null ? null : new ToolCalls(conversation, answer);
+        ObjectNode step = step(entry, source, turn);
         for (MessagePart part : entry.parts()) {
             if (step.has("tool_calls") && !(part instanceof MessagePart.ToolPart)) {
                 Json.write(step, json);
-                step = step(entry, source);
+                step = step(entry, source, turn);
             }
             if (part instanceof MessagePart.TextPart text) {
                 append(step, "message", text.text());
@@ -94,22 +110,28 @@ public final class Atif implements JsonFormat.Writing {
                 append(step, source.equals("agent") ? "reasoning_content" : "message", reasoning.text());
             } else if (part instanceof MessagePart.ImagePart image) {
                 step.withArray("/extra/images").add(image.sha256());
-            } else if (part instanceof MessagePart.ToolPart tool && source.equals("agent")) {
-                call(step, tool, null);
+            } else if (part instanceof MessagePart.ToolPart tool && calls != null) {
+                call(step, tool, null, calls);
             }
         }
-        if (message != null && message.usage() != null && source.equals("agent")) {
-            step.set("metrics", metrics("", message.usage()));
+        if (answer != null) {
+            metrics.addTo(step, answer, turn);
         }
         Json.write(step, json);
     }
 
-    private ObjectNode step(HistoryEntry entry, String source) {
+    private ObjectNode step(HistoryEntry entry, String source, @Nullable TurnRow turn) {
         ObjectNode step =
                 Json.object().put("step_id", ++steps).put("source", source).put("message", "");
         Instant time = Times.parse(entry.timestamp());
         if (time != null) {
             step.put("timestamp", time.toString());
+        }
+        if (turn != null && turn.model() != null) {
+            step.put("model_name", turn.model());
+        }
+        if (turn != null && turn.effort() != null) {
+            step.put("reasoning_effort", turn.effort());
         }
         ObjectNode extra = step.putObject("extra").put("id", entry.id());
         if (entry instanceof HistoryMessage message) {
@@ -117,6 +139,9 @@ public final class Atif implements JsonFormat.Writing {
                     message.source() == Source.SNAPSHOT ? message.nativePosition() : Long.valueOf(message.position());
             if (position != null && position < conversation.thread().inheritedBefore()) {
                 step.put("is_copied_context", true);
+            }
+            if (message.turnId() != null) {
+                extra.put("turn_id", message.turnId());
             }
             if (message.origin() != null) {
                 extra.set("origin", Json.objectIn(message.origin()));
@@ -130,7 +155,8 @@ public final class Atif implements JsonFormat.Writing {
         step.put(field, before.isEmpty() ? text : before + Message.JOINT + text);
     }
 
-    private static void call(ObjectNode step, MessagePart.ToolPart tool, @Nullable String parent) {
+    private static void call(ObjectNode step, MessagePart.ToolPart tool, @Nullable String parent, ToolCalls calls) {
+        Optional<CallRow> row = calls.next(tool);
         JsonNode arguments = Json.objectIn(tool.input());
         ObjectNode call = step.withArray("/tool_calls")
                 .addObject()
@@ -141,18 +167,14 @@ public final class Atif implements JsonFormat.Writing {
             call.putObject("extra").put("parent_call_id", parent);
         }
         if (tool.output() != null) {
-            step.withArray("/observation/results")
+            ObjectNode result = step.withArray("/observation/results")
                     .addObject()
                     .put("source_call_id", tool.callId())
                     .put("content", tool.output());
+            row.ifPresent(known -> result.putObject("extra")
+                    .put("status", JsonFormat.name(known.status()))
+                    .put("exit_code", known.exitCode()));
         }
-        tool.children().forEach(child -> call(step, child, tool.callId()));
-    }
-
-    private static ObjectNode metrics(String prefix, Usage usage) {
-        return Json.object()
-                .put(prefix + "prompt_tokens", usage.inputTokens())
-                .put(prefix + "completion_tokens", usage.outputTokens())
-                .put(prefix + "cached_tokens", usage.cachedInputTokens());
+        tool.children().forEach(child -> call(step, child, tool.callId(), calls));
     }
 }

@@ -78,7 +78,9 @@ class FormatsTest {
                  {'tool_call_id':'c1','function_name':'shell','arguments':{'cmd':'ls'}},
                  {'tool_call_id':'c2','function_name':'shell','arguments':{'input':'not JSON'}}]}"""));
         assertThat(trajectory.at("/steps/2/metrics"))
-                .isEqualTo(Script.json("{'prompt_tokens':100,'completion_tokens':10,'cached_tokens':50}"));
+                .isEqualTo(
+                        Script.json(
+                                "{'prompt_tokens':100,'completion_tokens':10,'cached_tokens':50,'extra':{'reasoning_tokens':0}}"));
     }
 
     @Test
