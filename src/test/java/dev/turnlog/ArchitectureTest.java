@@ -58,6 +58,7 @@ class ArchitectureTest {
             read.mirror      | records records.avro records.json
             read.offline     | records rules rules.rollout rules.snapshot streams.engine ingest.files read.mirror RocksDb
             read.format      | records records.json Jackson Commonmark
+            read.cost        | Jackson
             kafka            | records records.avro rules Jackson Kafka Slf4j
             kafka.embedded   | records kafka Kafka Broker Slf4j
             streams.topology | records records.avro rules streams.engine kafka Kafka Streams Slf4j
