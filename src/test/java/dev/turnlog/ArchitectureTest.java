@@ -59,6 +59,7 @@ class ArchitectureTest {
             read.offline     | records rules rules.rollout rules.snapshot streams.engine ingest.files read.mirror RocksDb
             read.format      | records records.json Jackson Commonmark
             read.cost        | Jackson
+            read.usage       | read.cost read.format Jackson
             kafka            | records records.avro rules Jackson Kafka Slf4j
             kafka.embedded   | records kafka Kafka Broker Slf4j
             streams.topology | records records.avro rules streams.engine kafka Kafka Streams Slf4j
@@ -68,9 +69,9 @@ class ArchitectureTest {
             read.search      | records records.json client read.mirror read.format Jackson Kafka Lucene Slf4j
             ops              | records records.avro records.json rules rules.rollout streams.engine streams.topology ingest.files \
                                ingest.ship read.input read.offline read.format client kafka Jackson Kafka Micrometer Slf4j
-            server           | records.json client read.mirror read.format read.search ops Jackson Javalin Slf4j
+            server           | records.json client read.mirror read.format read.search read.cost read.usage ops Jackson Javalin Slf4j
             cli              | records records.avro records.json rules streams.topology ingest.files ingest.ship read.offline read.format \
-                               read.input read.search client kafka kafka.embedded ops server Jackson Kafka Picocli Slf4j
+                               read.cost read.usage read.input read.search client kafka kafka.embedded ops server Jackson Kafka Picocli Slf4j
             """.lines()
             .map(row -> row.split("\\|", -1))
             .collect(Collectors.toMap(row -> row[0].strip(), row -> row[1]));

@@ -37,6 +37,7 @@ final class CommandSettings {
             "port",
             "bind",
             "token-file",
+            "prices",
             "allowed-hosts");
 
     private final Map<String, String> environment;

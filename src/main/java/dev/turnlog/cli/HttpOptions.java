@@ -3,6 +3,7 @@ package dev.turnlog.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.turnlog.ops.Metrics;
+import dev.turnlog.read.cost.Prices;
 import dev.turnlog.read.search.HistoryCache;
 import dev.turnlog.server.Access;
 import dev.turnlog.server.WebServer;
@@ -72,7 +73,13 @@ final class HttpOptions {
         return target.valid(() -> new Access(bind, chosen, token, hosts));
     }
 
-    static @Nullable WebServer serve(@Nullable Access access, @Nullable HistoryCache cache, Supplier<Metrics> metrics) {
-        return access == null ? null : new WebServer(access, cache, metrics.get());
+    /** Serves health and metrics alone. */
+    static @Nullable WebServer serve(@Nullable Access access, Supplier<Metrics> metrics) {
+        return access == null ? null : new WebServer(access, null, metrics.get(), Prices.listed());
+    }
+
+    static @Nullable WebServer serve(
+            @Nullable Access access, @Nullable HistoryCache cache, Prices prices, Supplier<Metrics> metrics) {
+        return access == null ? null : new WebServer(access, cache, metrics.get(), prices);
     }
 }

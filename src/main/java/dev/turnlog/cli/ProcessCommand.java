@@ -32,7 +32,7 @@ final class ProcessCommand extends LongRunningCommand {
                 Processing processing = process.open(target, session, true);
                 var status = new StatusWatch(session.cluster);
                 WebServer server = HttpOptions.serve(
-                        access, null, () -> new Metrics().processor(processing).totals(session.cluster))) {
+                        access, () -> new Metrics().processor(processing).totals(session.cluster))) {
             watch(session::checkSpace);
             watch(processing::check);
             processing.start();

@@ -4,6 +4,7 @@ import dev.turnlog.ingest.ship.ShipReport;
 import dev.turnlog.ingest.ship.Shipper;
 import dev.turnlog.kafka.embedded.DataFolder;
 import dev.turnlog.ops.Metrics;
+import dev.turnlog.read.cost.Prices;
 import dev.turnlog.read.search.HistoryCache;
 import dev.turnlog.server.Access;
 import dev.turnlog.server.WebServer;
@@ -29,11 +30,15 @@ final class RunCommand extends LongRunningCommand {
     @Mixin
     HttpOptions http = new HttpOptions();
 
+    @Mixin
+    PriceOptions pricing = new PriceOptions();
+
     @Override
     void run() throws IOException, InterruptedException {
 
         process.check(target);
         Access access = http.access(target, null);
+        Prices prices = pricing.read();
         Shipper.Options options = sources.options(true, Shipper.LIVE_WINDOW_BYTES);
         try (Session session = target.open(DataFolder.Use.WRITE, false);
                 Processing processing = process.open(target, session, true);
@@ -43,6 +48,7 @@ final class RunCommand extends LongRunningCommand {
                 WebServer server = HttpOptions.serve(
                         access,
                         cache,
+                        prices,
                         () -> new Metrics()
                                 .processor(processing)
                                 .shipper(shipper)

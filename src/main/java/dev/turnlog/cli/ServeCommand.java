@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.turnlog.kafka.embedded.DataFolder;
 import dev.turnlog.ops.Metrics;
+import dev.turnlog.read.cost.Prices;
 import dev.turnlog.read.search.HistoryCache;
 import dev.turnlog.server.Access;
 import dev.turnlog.server.WebServer;
@@ -21,12 +22,16 @@ final class ServeCommand extends LongRunningCommand {
     HttpOptions http = new HttpOptions();
 
     @Mixin
+    PriceOptions pricing = new PriceOptions();
+
+    @Mixin
     TargetOptions target = new TargetOptions();
 
     @Override
     void run() throws IOException, InterruptedException {
 
         Access access = requireNonNull(http.access(target, 8080));
+        Prices prices = pricing.read();
         try (Session session = target.open(DataFolder.Use.FOLLOW, true)) {
             // On a cluster that is just starting, the first processor may not have made the topics yet.
             while (!session.isEmbedded() && session.cluster.storedSettings().isEmpty()) {
@@ -35,7 +40,7 @@ final class ServeCommand extends LongRunningCommand {
                 }
             }
             try (HistoryCache cache = session.cache().start();
-                    var server = new WebServer(access, cache, new Metrics().totals(session.cluster))) {
+                    var server = new WebServer(access, cache, new Metrics().totals(session.cluster), prices)) {
                 watch(cache::check);
                 announce("Serving " + session.cluster.connection(), server);
                 awaitStop();

@@ -43,7 +43,7 @@ final class ShipCommand extends LongRunningCommand {
         try (Session session = target.open(DataFolder.Use.WRITE, !once)) {
             new TopicSetup(session.cluster, shape, Screen::notice).ensure(Shipper.TOPICS);
             try (var shipper = new Shipper(session.cluster, options, new Notices(() -> {}));
-                    WebServer server = HttpOptions.serve(access, null, () -> new Metrics().shipper(shipper))) {
+                    WebServer server = HttpOptions.serve(access, () -> new Metrics().shipper(shipper))) {
                 if (!once) {
                     announce("Shipping to " + session.cluster.connection(), server);
                 }

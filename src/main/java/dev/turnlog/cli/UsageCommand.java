@@ -1,30 +1,65 @@
 package dev.turnlog.cli;
 
 import dev.turnlog.client.HistoryReader;
-import dev.turnlog.model.Usage;
-import dev.turnlog.read.format.Csv;
+import dev.turnlog.model.Failure;
+import dev.turnlog.model.Table;
 import dev.turnlog.read.format.JsonFormat;
 import dev.turnlog.read.format.ListedThread;
-import dev.turnlog.read.format.Terminal;
-import dev.turnlog.read.format.UsageReport;
+import dev.turnlog.read.format.ThreadFilter;
+import dev.turnlog.read.usage.UsageFormat;
+import dev.turnlog.read.usage.UsageKey;
+import dev.turnlog.read.usage.UsageQuery;
+import dev.turnlog.read.usage.UsageReport;
+import dev.turnlog.records.json.RowCodec;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
         name = "usage",
-        description = "Sum the tokens that threads spent.",
-        footer = "  turnlog usage --by model --csv")
+        description = {
+            "Sum the tokens that threads spent, and estimate their cost.",
+            "--from and --to choose spending by its own time. --since and --until choose whole threads by their last update, with all that they ever spent."
+        },
+        footer = "  turnlog usage --from 7d --by day,model --timezone Europe/Berlin")
 final class UsageCommand implements Callable<Integer> {
-    @Option(names = "--by", paramLabel = "KEY", description = "day, the default, model, folder or host.")
-    UsageReport.By by = UsageReport.By.DAY;
+    @Option(
+            names = "--by",
+            paramLabel = "KEYS",
+            description =
+                    "One or more, between commas, of day, the default, week, month, model, folder, repository, host and thread.")
+    List<String> by = List.of();
+
+    @Option(
+            names = "--from",
+            paramLabel = "TIME",
+            description =
+                    "Spending at or after this: 2026-01-02, 2026-01-02T03:00, or an age such as 7d. A time goes back to its quarter of an hour.")
+    @Nullable
+    String from;
+
+    @Option(names = "--to", paramLabel = "TIME", description = "Spending before this. A date means its start.")
+    @Nullable
+    String to;
+
+    @Option(
+            names = "--timezone",
+            paramLabel = "ZONE",
+            description = "The zone of days, --from and --to, such as Europe/Berlin. Default: UTC.")
+    @Nullable
+    String timezone;
 
     @Mixin
-    ThreadOptions filter = new ThreadOptions();
+    PriceOptions prices = new PriceOptions();
+
+    @Mixin
+    ThreadOptions threads = new ThreadOptions();
 
     @Mixin
     TableOptions output = new TableOptions();
@@ -35,37 +70,46 @@ final class UsageCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, InterruptedException {
         output.check(target);
-        var report = new UsageReport(by);
+        ThreadFilter filter = target.valid(threads::filter);
+        UsageQuery query = target.valid(() -> UsageQuery.parse(by, from, to, timezone));
+        var report = new UsageReport(query, prices.read());
         try (Session session = target.read();
                 HistoryReader reader = session.reader()) {
-            ThreadLookup.listed(reader, filter.filter()).stream()
-                    .filter(filter.filter())
-                    .map(ListedThread::thread)
-                    .forEach(report::add);
+            if (query.keys().contains(UsageKey.REPOSITORY) && !reader.canRead(Table.THREADS)) {
+                throw new Failure(RowCodec.whyUnreadable(Table.THREADS));
+            }
+            fill(report, reader, filter);
         }
+        var format = new UsageFormat(report);
         if (output.json) {
-            report.json().forEach(new JsonFormat(Screen.OUT)::line);
+            format.json().forEach(new JsonFormat(Screen.OUT)::line);
         } else if (output.csv) {
-            Screen.print(Csv.row(JsonFormat.name(by), "inputTokens", "cachedInputTokens", "outputTokens"));
-            report.rows()
-                    .forEach((key, usage) -> Screen.print(
-                            Csv.row(key, usage.inputTokens(), usage.cachedInputTokens(), usage.outputTokens())));
+            format.csv().forEach(Screen::print);
         } else {
-            var rows = new ArrayList<List<String>>();
-            report.rows().forEach((key, usage) -> rows.add(row(key, usage)));
-            rows.add(row("total", report.rows().values().stream().reduce(Usage.NONE, Usage::plus)));
-            Screen.print(Terminal.table(List.of(by.name(), ">INPUT", ">OF IT CACHED", ">OUTPUT"), rows)
-                    .stripTrailing());
+            Screen.print(format.table());
         }
         Screen.flush();
+        format.notes().forEach(Screen::say);
+        if (filter.since() != null || filter.until() != null) {
+            Screen.say(
+                    "--since and --until choose whole threads by their last update. To choose spending by its own time, use --from and --to.");
+        }
         return 0;
     }
 
-    private static List<String> row(String key, Usage usage) {
-        return List.of(
-                Terminal.line(key, 80),
-                Terminal.number(usage.inputTokens()),
-                Terminal.number(usage.cachedInputTokens()),
-                Terminal.number(usage.outputTokens()));
+    /** The threads are read first, so that the rows of one that is running are not behind it. */
+    private static void fill(UsageReport report, HistoryReader reader, ThreadFilter filter) {
+        Map<String, ListedThread> chosen = ThreadLookup.listed(reader, filter).stream()
+                .filter(filter)
+                .collect(Collectors.toMap(listed -> listed.thread().threadId(), listed -> listed));
+        if (reader.canRead(Table.USAGE)) {
+            reader.forEachRow(Table.USAGE, row -> {
+                ListedThread thread = chosen.get(row.threadId());
+                if (thread != null) {
+                    report.add(thread, row);
+                }
+            });
+        }
+        chosen.values().forEach(report::finish);
     }
 }

@@ -9,9 +9,9 @@ import dev.turnlog.model.HistoryThread;
 import dev.turnlog.model.MessagePart;
 import dev.turnlog.model.Table;
 import dev.turnlog.model.View;
+import dev.turnlog.read.cost.Prices;
 import dev.turnlog.read.format.JsonFormat;
 import dev.turnlog.read.format.ListedThread;
-import dev.turnlog.read.format.UsageReport;
 import dev.turnlog.read.mirror.StoredConversation;
 import dev.turnlog.read.mirror.Unread;
 import dev.turnlog.read.search.HistoryCache;
@@ -43,6 +43,7 @@ final class Api {
 
     private final HistoryCache cache;
     private final Capacity capacity;
+    private final Prices prices;
 
     private interface Route {
         void answer(Context context, Capacity.Place place) throws IOException;
@@ -52,9 +53,10 @@ final class Api {
         void from(StoredConversation conversation) throws IOException;
     }
 
-    Api(HistoryCache cache, Capacity capacity) {
+    Api(HistoryCache cache, Capacity capacity, Prices prices) {
         this.cache = cache;
         this.capacity = capacity;
+        this.prices = prices;
     }
 
     Map<String, Handler> routes() {
@@ -76,7 +78,7 @@ final class Api {
                 "/api/search",
                 bounded(this::search),
                 "/api/usage",
-                bounded(this::usage));
+                bounded(new UsageRoute(cache, prices)::answer));
     }
 
     /** A route writes its answer before it returns, so its place is held for as long as its memory is. */
@@ -196,19 +198,6 @@ final class Api {
                 .addAll(cache.search(Parameters.required(context, "q"), Parameters.limit(context, 20)).stream()
                         .map(TextSearch.Hit::json)
                         .toList());
-        send(context, body);
-    }
-
-    private void usage(Context context, Capacity.Place place) throws IOException {
-        UsageReport.By by =
-                requireNonNullElse(Parameters.choice(context, "by", UsageReport.By.class), UsageReport.By.DAY);
-        var report = new UsageReport(by);
-        cache.threads()
-                .forEach(
-                        Parameters.filter(context, "status", cache),
-                        thread -> report.add(place.admit(thread).load().thread()));
-        ObjectNode body = Json.object().put("by", JsonFormat.name(by));
-        body.putArray("rows").addAll(report.json());
         send(context, body);
     }
 

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turnlog.model.Failure;
 import dev.turnlog.ops.Metrics;
+import dev.turnlog.read.cost.Prices;
 import dev.turnlog.read.search.HistoryCache;
 import dev.turnlog.support.Json;
 import io.javalin.Javalin;
@@ -44,11 +45,11 @@ public final class WebServer implements AutoCloseable {
     private final boolean hasViewer;
     private final Javalin javalin;
 
-    public WebServer(Access access, @Nullable HistoryCache cache, Metrics metrics) {
-        this(access, cache, metrics, Capacity.ofHeap());
+    public WebServer(Access access, @Nullable HistoryCache cache, Metrics metrics, Prices prices) {
+        this(access, cache, metrics, prices, Capacity.ofHeap());
     }
 
-    WebServer(Access access, @Nullable HistoryCache cache, Metrics metrics, Capacity capacity) {
+    WebServer(Access access, @Nullable HistoryCache cache, Metrics metrics, Prices prices, Capacity capacity) {
         this.access = access;
         this.capacity = capacity;
         this.metrics = metrics;
@@ -65,7 +66,7 @@ public final class WebServer implements AutoCloseable {
                 sockets.setMaxBinaryMessageSize(REQUEST_BYTES);
                 sockets.setIdleTimeout(Duration.ofSeconds(90));
             });
-            routes(config.routes, cache);
+            routes(config.routes, cache, prices);
         });
         try {
             javalin.start(access.address().getHostAddress(), access.port());
@@ -75,7 +76,7 @@ public final class WebServer implements AutoCloseable {
         }
     }
 
-    private void routes(RoutesConfig routes, @Nullable HistoryCache cache) {
+    private void routes(RoutesConfig routes, @Nullable HistoryCache cache, Prices prices) {
         routes.before(this::guard);
         routes.exception(
                 HttpResponseException.class,
@@ -100,7 +101,7 @@ public final class WebServer implements AutoCloseable {
         });
         routes.get("/metrics", this::scrape);
         if (cache != null) {
-            new Api(cache, capacity)
+            new Api(cache, capacity, prices)
                     .routes()
                     .forEach((path, handler) -> routes.get(path, context -> {
                         authorized(context);

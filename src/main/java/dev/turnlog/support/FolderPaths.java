@@ -53,7 +53,7 @@ public final class FolderPaths {
                 + String.join(windows ? "\\" : "/", names);
     }
 
-    private static boolean isWindows(String path) {
+    public static boolean isWindows(String path) {
         return path.startsWith("\\\\") || DRIVE.matcher(path).lookingAt();
     }
 }

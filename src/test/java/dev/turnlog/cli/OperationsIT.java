@@ -130,7 +130,7 @@ class OperationsIT {
                     .hasLineCount(4);
             assertThat(turnlog.ok(pipeline.with("usage", "--by", "host", "--csv"))
                             .out())
-                    .endsWith("\"host-a\",300,150,30\n");
+                    .endsWith("\"host-a\",300,150,30,,330\n");
         }
     }
 

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.turnlog.read.cost.Prices;
 import dev.turnlog.read.mirror.Unread;
 import dev.turnlog.testing.Script;
 import java.io.IOException;
@@ -41,7 +42,7 @@ class CapacityTest extends Served {
             taken.add(capacity.enter(Duration.ofMinutes(1)));
         }
         publish(rollout.start().user("live"));
-        for (String route : new Api(cache, capacity).routes().keySet()) {
+        for (String route : new Api(cache, capacity, Prices.listed()).routes().keySet()) {
             assertRefused(route.replaceAll("\\{\\w+}", rollout.id));
         }
         assertThat(request("/healthz").statusCode()).isEqualTo(200);

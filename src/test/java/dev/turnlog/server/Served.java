@@ -9,6 +9,7 @@ import dev.turnlog.model.Conversation;
 import dev.turnlog.model.HistoryThread;
 import dev.turnlog.model.Table;
 import dev.turnlog.ops.Metrics;
+import dev.turnlog.read.cost.Prices;
 import dev.turnlog.read.format.ThreadFilter;
 import dev.turnlog.read.search.HistoryCache;
 import dev.turnlog.testing.Pipeline;
@@ -67,6 +68,7 @@ abstract class Served {
                 new Access(InetAddress.getLoopbackAddress(), 0, TOKEN, Set.of("history.example")),
                 cache,
                 new Metrics().processor(pipeline.processing).totals(pipeline.cluster),
+                Prices.listed(),
                 capacity);
     }
 

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.turnlog.read.cost.Prices;
 import dev.turnlog.testing.Saved;
 import dev.turnlog.testing.Script;
 import dev.turnlog.testing.Wait;
@@ -43,7 +44,8 @@ class ServerTest extends Served {
                     .as(filter)
                     .containsExactly(Script.id(2));
         }
-        assertThat(get("/api/usage?by=model").findValuesAsText("inputTokens")).containsExactly("300", "7");
+        assertThat(get("/api/usage?by=model").path("rows").findValuesAsText("inputTokens"))
+                .containsExactly("300", "7");
         assertThat(((ObjectNode) get(thread)).<JsonNode>without("provenance"))
                 .isEqualTo(pipeline.export().thread());
         JsonNode newest = get(thread + "/messages?limit=2");
@@ -163,7 +165,8 @@ class ServerTest extends Served {
 
     @Test
     void theOpenApiFileHasExactlyTheRoutes() throws Exception {
-        var routes = new TreeSet<>(new Api(cache, capacity).routes().keySet());
+        var routes =
+                new TreeSet<>(new Api(cache, capacity, Prices.listed()).routes().keySet());
         routes.addAll(List.of("/api/status", "/healthz", "/metrics"));
         JsonNode spec = get("/openapi.json");
         assertThat(spec.path("paths").fieldNames()).toIterable().containsExactlyInAnyOrderElementsOf(routes);

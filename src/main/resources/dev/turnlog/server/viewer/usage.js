@@ -1,12 +1,20 @@
 import { get } from "./api.js";
 import { backLink, el, state, switcher } from "./dom.js";
 
-/** @typedef {import("../../../../../viewer-types").Usage & { key: string }} Row */
+/** @typedef {{ estimatedCostUsd: number | null, unpricedTokens: number }} Cost */
+/** @typedef {import("../../../../../viewer-types").Usage & Cost & { key: string }} Row */
 
 const GROUPS = ["day", "model", "folder", "host"];
 
 /** @param {Row} row */
 const total = (row) => row.inputTokens + row.outputTokens;
+
+/** @param {Cost} cost */
+function dollars({ estimatedCostUsd: usd, unpricedTokens }) {
+  if (usd === null) return "unpriced";
+  const priced = usd > 0 && usd < 0.01 ? "<$0.01" : usd.toLocaleString("en", { style: "currency", currency: "USD" });
+  return unpricedTokens ? `${priced} + unpriced` : priced;
+}
 
 /** Tokens as a table with bars. @param {HTMLElement} main @param {string} by */
 export async function showUsage(main, by) {
@@ -53,12 +61,14 @@ function table(rows, by) {
       el("th", { scope: "row" }, row.key),
       el("td", {}, el("div", { className: "bar" }, ...shares(row).map(segment))),
       ...shares(row).map(([, tokens]) => el("td", {}, tokens.toLocaleString("en"))),
+      el("td", {}, dollars(row)),
     ),
   );
+  const heading = el("th", {}, by === "day" ? "day (UTC)" : by);
   return el(
     "table",
     {},
-    el("thead", {}, el("tr", {}, el("th", {}, by), el("th", {}), ...keys)),
+    el("thead", {}, el("tr", {}, heading, el("th", {}), ...keys, el("th", {}, "estimated cost"))),
     el("tbody", {}, ...body),
   );
 }

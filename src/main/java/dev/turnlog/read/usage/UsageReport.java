@@ -1,0 +1,199 @@
+package dev.turnlog.read.usage;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.turnlog.model.HistoryThread;
+import dev.turnlog.model.Spending;
+import dev.turnlog.model.Usage;
+import dev.turnlog.model.UsageRow;
+import dev.turnlog.read.cost.Prices;
+import dev.turnlog.read.cost.Rates;
+import dev.turnlog.read.format.ListedThread;
+import java.math.BigDecimal;
+import java.time.DateTimeException;
+import java.time.DayOfWeek;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.YearMonth;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sums spending by the keys of a query. Every grouping has the same total. Give it the usage rows in any order, and
+ * {@link #finish} each thread after its rows.
+ */
+public final class UsageReport {
+    static final String UNKNOWN = "(unknown)";
+
+    /** How the usage table names a model that the files do not. */
+    private static final String UNKNOWN_MODEL = "unknown";
+
+    final UsageQuery query;
+    final Prices prices;
+
+    private final Map<List<String>, Spent> groups = new HashMap<>();
+    private final Map<String, Usage> inRows = new HashMap<>();
+    private final Map<String, String> titles = new HashMap<>();
+    private final Spellings folders = new Spellings();
+    private final Spellings repositories = new Spellings();
+    private final SortedSet<String> unpriced = new TreeSet<>();
+    private int threadsWithoutRows;
+
+    /**
+     * One group.
+     *
+     * @param values its value for each of the query's keys
+     * @param title its thread's, if it is one thread's
+     */
+    public record Row(List<String> values, @Nullable String title, Spent spent) {}
+
+    public UsageReport(UsageQuery query, Prices prices) {
+        this.query = query;
+        this.prices = prices;
+    }
+
+    public void add(ListedThread thread, UsageRow row) {
+        var usage = new Usage(row.inputTokens(), row.cachedInputTokens(), row.outputTokens());
+        inRows.merge(row.threadId(), usage, Usage::plus);
+        // The table dates a request to 1970 if nothing in its thread has a time.
+        boolean dated = !row.periodStart().equals(Instant.EPOCH);
+        if (dated ? query.includesQuarter(row.periodStart()) : !query.isBounded()) {
+            String model = row.model().equals(UNKNOWN_MODEL) ? UNKNOWN : row.model();
+            book(
+                    thread,
+                    dated ? LocalDate.ofInstant(row.periodStart(), query.zone()) : null,
+                    model,
+                    priced(model, row.tier(), row.longContext(), usage, row.cacheWriteTokens()));
+        }
+    }
+
+    /**
+     * Adds what a thread spent beyond its rows, from its own sums by UTC day and model. A reader may lack the right to read rows,
+     * and a thread that awaits its rebuild has none for its older requests.
+     */
+    public void finish(ListedThread thread) {
+        Usage missing = less(
+                thread.thread().usage(),
+                requireNonNullElse(inRows.remove(thread.thread().threadId()), Usage.NONE));
+        boolean matters = false;
+        for (Spending spending : thread.thread().spending()) {
+            Usage part = less(missing, less(missing, spending.usage()));
+            missing = less(missing, part);
+            if (part.equals(Usage.NONE)) {
+                continue;
+            }
+            LocalDate day = day(spending);
+            boolean counts = day == null ? !query.isBounded() : query.touchesDay(day);
+            matters |= counts || day == null;
+            if (counts) {
+                String model = requireNonNullElse(spending.model(), UNKNOWN);
+                book(thread, day, model, priced(model, Prices.DEFAULT_TIER, false, part, 0));
+            }
+        }
+        threadsWithoutRows += matters ? 1 : 0;
+    }
+
+    private static @Nullable LocalDate day(Spending spending) {
+        try {
+            return spending.day() == null ? null : LocalDate.parse(spending.day());
+        } catch (DateTimeException malformed) {
+            return null;
+        }
+    }
+
+    private static Usage less(Usage usage, Usage part) {
+        return new Usage(
+                Math.max(0, usage.inputTokens() - part.inputTokens()),
+                Math.max(0, usage.cachedInputTokens() - part.cachedInputTokens()),
+                Math.max(0, usage.outputTokens() - part.outputTokens()));
+    }
+
+    private Spent priced(String model, String tier, boolean longContext, Usage usage, long cacheWriteTokens) {
+        Optional<Rates> rates = prices.rates(model, tier, longContext);
+        if (rates.isPresent()) {
+            return new Spent(usage, rates.get().cost(usage, cacheWriteTokens), 0);
+        }
+        if (usage.totalTokens() > 0) {
+            unpriced.add(tier.equals(Prices.DEFAULT_TIER) ? model : model + " (" + tier + ")");
+        }
+        return new Spent(usage, BigDecimal.ZERO, usage.totalTokens());
+    }
+
+    private void book(ListedThread listed, @Nullable LocalDate day, String model, Spent spent) {
+        groups.merge(
+                query.keys().stream()
+                        .map(key -> requireNonNullElse(value(key, listed, day, model), UNKNOWN))
+                        .toList(),
+                spent,
+                Spent::plus);
+        HistoryThread thread = listed.thread();
+        if (thread.title() != null && query.keys().contains(UsageKey.THREAD)) {
+            titles.put(thread.threadId(), thread.title());
+        }
+    }
+
+    /** A week goes by its Monday. A thread that several hosts hold counts under the first by name. */
+    private @Nullable String value(UsageKey key, ListedThread listed, @Nullable LocalDate day, String model) {
+        HistoryThread thread = listed.thread();
+        return switch (key) {
+            case DAY -> day == null ? null : day.toString();
+            case WEEK -> day == null ? null : day.with(DayOfWeek.MONDAY).toString();
+            case MONTH -> day == null ? null : YearMonth.from(day).toString();
+            case MODEL -> model;
+            case FOLDER ->
+                thread.config().cwd() == null
+                        ? null
+                        : folders.folder(thread.config().cwd());
+            case REPOSITORY -> listed.repository() == null ? null : repositories.repository(listed.repository());
+            case HOST ->
+                thread.provenance().isEmpty()
+                        ? null
+                        : thread.provenance().get(0).host();
+            case THREAD -> thread.threadId();
+        };
+    }
+
+    /** The groups, in the order of their values. */
+    public List<Row> rows() {
+        return groups.entrySet().stream()
+                .map(group -> row(group.getKey(), group.getValue()))
+                .sorted(Comparator.comparing(row -> row.values().toArray(String[]::new), Arrays::compare))
+                .toList();
+    }
+
+    private Row row(List<String> group, Spent spent) {
+        var values = new ArrayList<String>();
+        String title = null;
+        for (UsageKey key : query.keys()) {
+            String value = group.get(values.size());
+            values.add(
+                    key == UsageKey.FOLDER
+                            ? folders.shown(value)
+                            : key == UsageKey.REPOSITORY ? repositories.shown(value) : value);
+            title = key == UsageKey.THREAD ? titles.get(value) : title;
+        }
+        return new Row(values, title, spent);
+    }
+
+    public Spent total() {
+        return groups.values().stream().reduce(Spent.NOTHING, Spent::plus);
+    }
+
+    /** The models that have no price, each with its tier unless that is the default. */
+    public List<String> unpriced() {
+        return List.copyOf(unpriced);
+    }
+
+    /** How many threads bear on the result with spending that has no usage rows. */
+    public int threadsWithoutRows() {
+        return threadsWithoutRows;
+    }
+}

@@ -1,0 +1,53 @@
+package dev.turnlog.server;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.turnlog.model.Table;
+import dev.turnlog.model.UsageRow;
+import dev.turnlog.read.cost.Prices;
+import dev.turnlog.read.format.ListedThread;
+import dev.turnlog.read.search.HistoryCache;
+import dev.turnlog.read.usage.UsageFormat;
+import dev.turnlog.read.usage.UsageKey;
+import dev.turnlog.read.usage.UsageQuery;
+import dev.turnlog.read.usage.UsageReport;
+import io.javalin.http.Context;
+import java.io.IOException;
+import java.util.List;
+
+/** Answers {@code /api/usage}. */
+final class UsageRoute {
+    private final HistoryCache cache;
+    private final Prices prices;
+
+    UsageRoute(HistoryCache cache, Prices prices) {
+        this.cache = cache;
+        this.prices = prices;
+    }
+
+    void answer(Context context, Capacity.Place place) throws IOException {
+        UsageQuery query = UsageQuery.parse(
+                context.queryParams("by"),
+                context.queryParam("from"),
+                context.queryParam("to"),
+                context.queryParam("timezone"));
+        if (query.keys().contains(UsageKey.REPOSITORY)) {
+            Parameters.requireTable(cache, Table.THREADS);
+        }
+        var report = new UsageReport(query, prices);
+        cache.threads().forEach(Parameters.filter(context, "status", cache), unread -> {
+            ListedThread thread = place.admit(unread).load();
+            rows(thread.thread().threadId()).forEach(row -> report.add(thread, row));
+            report.finish(thread);
+        });
+        var format = new UsageFormat(report);
+        ObjectNode body = format.summary();
+        format.json().forEach(body.putArray("rows")::add);
+        Api.send(context, body);
+    }
+
+    private List<UsageRow> rows(String threadId) {
+        return cache.read(
+                        threadId, conversation -> conversation.rows(Table.USAGE).toList())
+                .orElse(List.of());
+    }
+}
