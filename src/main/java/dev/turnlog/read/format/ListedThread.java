@@ -5,7 +5,7 @@ import dev.turnlog.model.ThreadKind;
 import dev.turnlog.model.ThreadRow;
 import org.jspecify.annotations.Nullable;
 
-/** A thread as lists show it. Its row is null for a reader that cannot read the {@code threads} table. */
+/** A thread as lists show it. Its row is null for a reader that cannot read the table of threads. */
 public record ListedThread(HistoryThread thread, @Nullable ThreadRow row) {
     public @Nullable ThreadKind kind() {
         return row == null ? null : row.kind();
