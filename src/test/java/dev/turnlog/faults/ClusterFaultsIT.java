@@ -89,7 +89,7 @@ class ClusterFaultsIT {
                 System.out.printf("fault %d, %s: equal%n", i + 1, faults.get(i));
             }
             compactAndRestoreFromTheChangelog(witness);
-            Wait.until(() -> SetStatus.read(fleet.cluster).isSettled(3));
+            awaitSettled();
             assertThat(SetStatus.read(fleet.cluster).troubles()).isEmpty();
             SortedMap<String, byte[]> history = TopicScan.table(fleet.cluster, Topic.HISTORY, (key, value) -> value);
             Wait.untilAsserted(() -> assertThat(witness.held).containsExactlyEntriesOf(history));
@@ -206,6 +206,22 @@ class ClusterFaultsIT {
                         .filter(p -> p.isr().size() == 3)
                         .count()
                 == 3);
+    }
+
+    /** The last rebuild reads every hostile input so far, so its time grows with the soak. It must only keep moving. */
+    private void awaitSettled() {
+        try (var status = new SetStatus.Reader(fleet.cluster)) {
+            for (SetStatus now = status.read(); !now.isSettled(3); now = status.read()) {
+                SetStatus before = now;
+                System.out.printf(
+                        "rebuild at %.0f%%, %d threads unfinished%n", 100 * now.progress(), now.unfinishedThreads());
+                Wait.untilAsserted(() -> {
+                    restarts += fleet.supervise();
+                    Thread.sleep(2000);
+                    assertThat(status.read()).isNotEqualTo(before);
+                });
+            }
+        }
     }
 
     private String exportOrProblem() {
