@@ -177,9 +177,12 @@ public record Merge(
         var ids = new LinkedHashSet<>(saved.conflicts());
         for (int s = 0; s < sides.saved.size() && ids.size() <= 5; s++) {
             int n = sides.byId(s);
+            if (n < 0) {
+                continue;
+            }
             Outline message = sides.saved.get(s);
-            Outline other = n < 0 ? null : sides.natives.get(n);
-            if (other != null && other.id().equals(message.id()) && differ(message.gist(), other)) {
+            Outline other = sides.natives.get(n);
+            if (other.id().equals(message.id()) && differ(message.gist(), other)) {
                 ids.add(message.id());
             }
         }

@@ -4,6 +4,7 @@ import dev.turnlog.records.Gist;
 import dev.turnlog.records.Outline;
 import dev.turnlog.records.Outline.Voice;
 import dev.turnlog.support.Times;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,15 +17,21 @@ final class Sides {
     static final long NEAR_MILLIS = 60_000;
 
     private static final int REMEMBERED_TIMES = 100_000;
+    private static final int NOT_ASKED = -2;
 
     final List<Outline> saved;
     final List<Outline> natives;
     private final Map<String, Integer> nativeById = new HashMap<>();
     private final Map<String, @Nullable Long> times = new HashMap<>();
 
+    /** Three passes ask for these, and each pass over a long snapshot would read it from the store again. */
+    private final int[] byId;
+
     Sides(List<Outline> saved, List<Outline> natives) {
         this.saved = saved;
         this.natives = natives;
+        this.byId = new int[saved.size()];
+        Arrays.fill(byId, NOT_ASKED);
         for (int n = 0; n < natives.size(); n++) {
             nativeById.put(natives.get(n).id(), n);
         }
@@ -32,8 +39,11 @@ final class Sides {
 
     /** Returns the index of the native message whose id is this saved message's id or turn key, or -1. */
     int byId(int s) {
-        Outline message = saved.get(s);
-        return nativeById.getOrDefault(message.id(), nativeById.getOrDefault(message.nativeTurnKey(), -1));
+        if (byId[s] == NOT_ASKED) {
+            Outline message = saved.get(s);
+            byId[s] = nativeById.getOrDefault(message.id(), nativeById.getOrDefault(message.nativeTurnKey(), -1));
+        }
+        return byId[s];
     }
 
     /** Returns the milliseconds from the saved message's time to the native one's, or null if either has no time. */
