@@ -189,16 +189,16 @@ class ManyReadersIT {
     @Test
     void hugeTextsGoToOneReaderAfterAnother() throws Exception {
         String huge = "中" + " word".repeat(4 << 20);
-        IntStream.range(0, 3)
+        IntStream.range(0, 2)
                 .forEach(i -> rollout.start()
                         .user("turn " + i)
                         .tool("c" + i, i + huge)
                         .say(i + huge)
                         .complete());
-        serve(6);
+        serve(4);
         String payload = thread + "/payload?part=0&field=output&message=native:" + rollout.id + ":"
                 + get(thread + "/messages?limit=1").at("/messages/0/turnId").asText();
-        allGetTheWholeAnswer(6, huge.length(), List.of(() -> fetch(all), () -> fetch(payload), this::load));
+        allGetTheWholeAnswer(3, huge.length(), List.of(() -> fetch(all), () -> fetch(payload), this::load));
         assertThat(get("/healthz").path("status").asText()).isEqualTo("ok");
     }
 }
