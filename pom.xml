@@ -56,6 +56,11 @@
       <artifactId>zstd-jni</artifactId>
       <version>1.5.7-17</version>
     </dependency>
+    <dependency>
+      <groupId>com.google.re2j</groupId>
+      <artifactId>re2j</artifactId>
+      <version>1.8</version>
+    </dependency>
 
     <!-- The application: processor, broker, commands and server. -->
     <dependency>

@@ -37,6 +37,7 @@ class ArchitectureTest {
             Map.entry("Micrometer", "io.micrometer.."),
             Map.entry("Javalin", "io.javalin.. org.eclipse.jetty.. jakarta.servlet.."),
             Map.entry("Picocli", "picocli.."),
+            Map.entry("Re2", "com.google.re2j.."),
             Map.entry("Slf4j", "org.slf4j.."));
 
     /** Each package, and what it may use besides the JDK. Every package may also use {@code model} and {@code support}. */
@@ -48,29 +49,30 @@ class ArchitectureTest {
             records.json     | Jackson
             rules            |
             rules.rollout    | records Jackson
+            rules.secret     | records Jackson Re2
             rules.snapshot   | Jackson
             rules.table      | records rules.rollout Jackson
             rules.turn       | records rules rules.rollout rules.table Jackson
             rules.merge      | records rules rules.snapshot Jackson
             streams.engine   | records records.avro records.json rules rules.rollout rules.snapshot rules.table rules.turn rules.merge
-            ingest.files     | records rules.rollout rules.snapshot rules.turn Jackson Zstd
+            ingest.files     | records rules.secret rules.rollout rules.snapshot rules.turn Jackson Zstd
             read.input       | records records.avro streams.engine kafka Kafka
             read.mirror      | records records.avro records.json
-            read.offline     | records rules rules.rollout rules.snapshot streams.engine ingest.files read.mirror RocksDb
+            read.offline     | records rules.secret rules rules.rollout rules.snapshot streams.engine ingest.files read.mirror RocksDb
             read.format      | records records.json Jackson Commonmark
             read.cost        | Jackson
             read.usage       | read.cost read.format Jackson
-            kafka            | records records.avro rules Jackson Kafka Slf4j
+            kafka            | records rules.secret records.avro rules Jackson Kafka Slf4j
             kafka.embedded   | records kafka Kafka Broker Slf4j
             streams.topology | records records.avro rules streams.engine kafka Kafka Streams Slf4j
-            ingest.ship      | records records.avro rules.rollout rules.snapshot ingest.files kafka Jackson Kafka
-            client           | records records.avro records.json rules rules.rollout rules.snapshot rules.turn rules.merge streams.engine \
+            ingest.ship      | records rules.secret records.avro rules.rollout rules.snapshot ingest.files kafka Jackson Kafka
+            client           | records rules.secret records.avro records.json rules rules.rollout rules.snapshot rules.turn rules.merge streams.engine \
                                ingest.files ingest.ship read.input read.mirror kafka Jackson Kafka Jna Slf4j
             read.search      | records records.json client read.mirror read.format Jackson Kafka Lucene Slf4j
-            ops              | records records.avro records.json rules rules.rollout streams.engine streams.topology ingest.files \
+            ops              | records rules.secret records.avro records.json rules rules.rollout streams.engine streams.topology ingest.files \
                                ingest.ship read.input read.offline read.format client kafka Jackson Kafka Micrometer Slf4j
             server           | records.json client read.mirror read.format read.search read.cost read.usage ops Jackson Javalin Slf4j
-            cli              | records records.avro records.json rules streams.topology ingest.files ingest.ship read.offline read.format \
+            cli              | records rules.secret records.avro records.json rules streams.topology ingest.files ingest.ship read.offline read.format \
                                read.cost read.usage read.input read.search client kafka kafka.embedded ops server Jackson Kafka Picocli Slf4j
             """.lines()
             .map(row -> row.split("\\|", -1))

@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.turnlog.kafka.Cluster;
 import dev.turnlog.kafka.ProcessorGroup;
 import dev.turnlog.kafka.SetStatus;
+import dev.turnlog.kafka.StoredSettings;
 import dev.turnlog.kafka.embedded.EmbeddedBroker;
 import dev.turnlog.model.Table;
 import dev.turnlog.read.format.Terminal;
+import dev.turnlog.records.Redaction;
 import dev.turnlog.testing.Acls;
 import dev.turnlog.testing.Brokers;
 import dev.turnlog.testing.Export;
@@ -191,6 +193,20 @@ class UpgradeIT {
                     assertThat(tail.export().lines("reset")).isEmpty();
                     theLibraryAndTheNodeConsumerWork(ports);
                     aReaderWithNoRightToTheTablesReadsTheHistory(as, expected);
+
+                    StoredSettings.store(cluster, Redaction.NEVER.changed(false, true, List.of()));
+                    released.ok(as.apply("ship", ship + " --host-name old-host"));
+                    assertThat(released.ok(as.apply("read", "export")).export().texts())
+                            .contains("Still here.");
+                    new Launcher(folder).ok(as.apply("ship", ship));
+                    assertThat(new Launcher(folder)
+                                    .ok(as.apply("read", "status"))
+                                    .out()
+                                    .lines()
+                                    .filter(line -> line.contains("too old to mask")))
+                            .singleElement()
+                            .asString()
+                            .contains("old-host");
                     assertThat(current.stop()).isZero();
                 }
             }

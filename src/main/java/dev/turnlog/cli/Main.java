@@ -52,6 +52,7 @@ public final class Main {
             ProcessCommand.class,
             StatusCommand.class,
             DeadLettersCommand.class,
+            SecretsCommand.class,
             VerifyCommand.class,
             ReplayCommand.class,
             RetireCommand.class,

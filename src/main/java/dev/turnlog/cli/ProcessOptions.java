@@ -30,9 +30,13 @@ final class ProcessOptions {
     @Nullable
     String replyPattern;
 
+    @Mixin
+    RedactOptions redaction = new RedactOptions();
+
     /** Refuses a wrong call before anything is started. */
     void check(TargetOptions target) {
         layout.layout(target);
+        redaction.check(target);
         target.require(standbyReplicas >= 0, "--standby-replicas cannot be negative");
         target.valid(() -> ReplyPattern.of(requireNonNullElse(replyPattern, "")));
     }
@@ -40,6 +44,7 @@ final class ProcessOptions {
     /** Prepares the topics. */
     Processing open(TargetOptions target, Session session, boolean live) throws IOException {
         new TopicSetup(session.cluster, layout.layout(target), Screen::notice).prepare(replyPattern);
+        redaction.store(session.cluster);
         return session.processing(session.cluster, options(session, session.becomeOnlyWriter(), live));
     }
 

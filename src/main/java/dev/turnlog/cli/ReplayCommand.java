@@ -110,6 +110,7 @@ final class ReplayCommand implements Callable<Integer> {
             session.upgradeEmbedded();
             session.prepareSet(fresh);
             replay.prepare(process.replyPattern, process.layout.layout(target), Screen::notice);
+            process.redaction.store(fresh);
             Screen.say("Replaying " + target.topicPrefix + " into " + to + ".");
             try (var processing = session.processing(fresh, process.options(session, session.isEmbedded(), false))) {
                 BooleanSupplier stop = () -> mustStop(session);

@@ -37,6 +37,10 @@ final class RestoreCommand implements Callable<Integer> {
                     .forEach((file, written) ->
                             Screen.print((written ? "wrote  " : "kept   ") + Terminal.safe(file.toString())));
             Screen.flush();
+            if (session.cluster.masker().setting().revision() > 0) {
+                Screen.notice(
+                        "This set is or was redacted, and a masked rollout is not the original: an agent that resumes it sees the masks, and may copy them into commands.");
+            }
         }
         return 0;
     }

@@ -1,6 +1,7 @@
 package dev.turnlog.cli;
 
 import dev.turnlog.ops.FleetStatus;
+import dev.turnlog.ops.RedactionStatus;
 import dev.turnlog.ops.StatusJson;
 import dev.turnlog.ops.Totals;
 import dev.turnlog.read.format.JsonFormat;
@@ -65,6 +66,13 @@ final class StatusCommand implements Callable<Integer> {
         status.processing()
                 .troubles()
                 .forEach(trouble -> Screen.print("Trouble:  " + Terminal.line(FleetStatus.describe(trouble), 500)));
+        RedactionStatus redaction = status.redaction();
+        Screen.print("Redaction: " + (redaction.setting().on() ? "on" : "off")
+                + (redaction.masks().isEmpty() ? "" : "; masks sent: " + Totals.list(redaction.masks())));
+        redaction
+                .tooOld()
+                .forEach(host -> Screen.print(
+                        "Unmasked: the shipper on " + Terminal.line(host, 80) + " is too old to mask, so upgrade it"));
         Screen.print("Dead letters: " + Terminal.number(status.deadLetters()));
     }
 

@@ -13,6 +13,7 @@ import dev.turnlog.model.Failure;
 import dev.turnlog.records.Generation;
 import dev.turnlog.records.Title;
 import dev.turnlog.rules.rollout.Lines;
+import dev.turnlog.rules.secret.Masker;
 import dev.turnlog.support.Json;
 import dev.turnlog.support.Limits;
 import java.io.IOException;
@@ -105,7 +106,7 @@ final class FileBackend implements Backend {
         });
         var plans = new ArrayList<ReadPlan>();
         for (RolloutFile file : own) {
-            new ReadPlanner(catalog)
+            new ReadPlanner(catalog, () -> Masker.NONE)
                     .plan(file)
                     .filter(plan -> !catalog.hasPlainForm(file))
                     .ifPresent(plans::add);
@@ -124,7 +125,7 @@ final class FileBackend implements Backend {
         Path index = home.resolve("session_index.jsonl");
         return !Files.exists(index)
                 ? null
-                : JsonLines.titles(index, "", letter -> {}).stream()
+                : JsonLines.titles(index, "", Masker.NONE, letter -> {}).stream()
                         .filter(title -> title.threadId().equals(threadId))
                         .map(Title::name)
                         .findFirst()

@@ -20,6 +20,7 @@ import dev.turnlog.records.Title;
 import dev.turnlog.records.Topic;
 import dev.turnlog.records.avro.Codec;
 import dev.turnlog.rules.rollout.Lines;
+import dev.turnlog.rules.secret.Masker;
 import dev.turnlog.support.Checksum;
 import dev.turnlog.support.Limits;
 import java.io.IOException;
@@ -65,7 +66,7 @@ final class KafkaBackend implements Backend {
             cluster.close();
             throw e;
         }
-        sender = new RecordSender(cluster, false).untilRetired();
+        sender = new RecordSender(cluster, false).followingSettings();
         claimReader = cluster.consumer(Map.of(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 5));
         claimReader.assign(cluster.partitions(Topic.HOSTS));
         receiptReader = cluster.consumer(Map.of(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 5));
@@ -170,17 +171,21 @@ final class KafkaBackend implements Backend {
                 checksum = stored.checksum();
                 return;
             }
-            try (InputStream in = stored.open(0)) {
+            try (InputStream in = cluster.masker().mask(stored.open(0), Masker.Listener.NONE)) {
                 for (byte[] bytes = in.readNBytes(Limits.CHUNK_BYTES);
                         bytes.length > 0;
                         bytes = in.readNBytes(Limits.CHUNK_BYTES)) {
-                    append(bytes);
+                    send(bytes);
                 }
             }
         }
 
         @Override
         public void append(byte[] lines) {
+            send(cluster.masker().mask(lines, Masker.Listener.NONE));
+        }
+
+        private void send(byte[] lines) {
             var file = new FileState(new Sighting(Shipper.machineName(), "", false), offset + lines.length, 0);
             int from = 0;
             do {
@@ -219,7 +224,8 @@ final class KafkaBackend implements Backend {
     public void rename(String threadId, String name) {
         // With one ordinal, the time decides.
         RecordSender call = sender.withOwnFailures();
-        call.post(new Title(threadId, OWNER, 1, Instant.now().toString(), name));
+        call.post(new Title(
+                threadId, OWNER, 1, Instant.now().toString(), cluster.masker().maskText(name, Masker.Listener.NONE)));
         call.flush();
     }
 

@@ -10,6 +10,7 @@ import dev.turnlog.kafka.TopicSetup;
 import dev.turnlog.model.Connection;
 import dev.turnlog.records.SnapshotVersion;
 import dev.turnlog.records.Topic;
+import dev.turnlog.rules.secret.Masker;
 import dev.turnlog.rules.snapshot.Snapshot;
 import dev.turnlog.support.Limits;
 import java.io.ByteArrayInputStream;
@@ -28,7 +29,7 @@ public final class SnapshotPublisher implements AutoCloseable {
 
     private SnapshotPublisher(Cluster cluster) {
         this.cluster = cluster;
-        this.sender = new RecordSender(cluster, false).untilRetired();
+        this.sender = new RecordSender(cluster, false).followingSettings();
     }
 
     public static SnapshotPublisher connect(Connection connection) {
@@ -51,7 +52,8 @@ public final class SnapshotPublisher implements AutoCloseable {
     public synchronized void publish(String snapshotJson) {
         byte[] bytes = snapshotJson.getBytes(UTF_8);
         lastSave = Math.max(lastSave + 1, System.currentTimeMillis() * 1000);
-        try (SnapshotFile file = SnapshotFile.of(new ByteArrayInputStream(bytes), lastSave)) {
+        try (SnapshotFile file =
+                SnapshotFile.of(new ByteArrayInputStream(bytes), lastSave, cluster.masker(), Masker.Listener.NONE)) {
             Snapshot snapshot = file.skim().orElse(null);
             String threadId = snapshot == null ? null : snapshot.threadId();
             if (snapshot == null || threadId == null || bytes.length > Limits.SNAPSHOT_BYTES) {

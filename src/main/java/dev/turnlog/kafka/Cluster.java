@@ -7,8 +7,10 @@ import static java.util.Objects.requireNonNullElse;
 import dev.turnlog.model.Connection;
 import dev.turnlog.model.Failure;
 import dev.turnlog.records.Keys;
+import dev.turnlog.records.Redaction;
 import dev.turnlog.records.SetSettings;
 import dev.turnlog.records.Topic;
+import dev.turnlog.rules.secret.Masker;
 import java.time.Duration;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -63,6 +65,8 @@ public final class Cluster implements AutoCloseable {
     private final Map<Topic, Integer> partitions = new ConcurrentHashMap<>();
     private final Set<Topic> refused = ConcurrentHashMap.newKeySet();
     private volatile @Nullable SetSettings settings;
+    private volatile Masker masker = Masker.NONE;
+    private long maskerOffset = -1;
 
     private Cluster(Connection connection, Admin admin) {
         this.connection = connection;
@@ -194,6 +198,20 @@ public final class Cluster implements AutoCloseable {
             settings = known;
         }
         return known;
+    }
+
+    /** The set's rules for secrets. While a sender {@link RecordSender#followingSettings follows the settings}, they stay current. */
+    public Masker masker() {
+        settings();
+        return masker;
+    }
+
+    /** Takes the setting at an offset of the settings topic, unless it has a later one. */
+    synchronized void maskBy(Redaction redaction, long offset) {
+        if (offset > maskerOffset) {
+            masker = new Masker(redaction);
+            maskerOffset = offset;
+        }
     }
 
     /** Refuses a set that is retired, or that a newer turnlog has made. */

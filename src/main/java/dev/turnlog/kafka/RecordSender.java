@@ -42,7 +42,7 @@ public final class RecordSender implements AutoCloseable {
     /** Why nothing may be sent any more, once the set is retired. All senders of one producer share it. */
     private final AtomicReference<@Nullable String> retirement;
 
-    private @Nullable RetirementWatch watch;
+    private @Nullable SettingsWatch watch;
 
     /** A patient sender waits out a broker outage of any length. */
     public RecordSender(Cluster cluster, boolean patient) {
@@ -64,11 +64,11 @@ public final class RecordSender implements AutoCloseable {
     }
 
     /**
-     * Makes a sender that runs for long fail once its set is retired. It would otherwise wait for the deleted topics for
-     * ever, or have a broker that makes topics on demand bring them back.
+     * Keeps {@link Cluster#masker} current, and makes this sender fail once its set is retired. It would otherwise wait
+     * for the deleted topics for ever, or have a broker that makes topics on demand bring them back.
      */
-    public RecordSender untilRetired() {
-        watch = new RetirementWatch(cluster, refusal -> {
+    public RecordSender followingSettings() {
+        watch = new SettingsWatch(cluster, refusal -> {
             retirement.set(refusal);
             producer.close(Duration.ZERO);
         });
@@ -90,10 +90,16 @@ public final class RecordSender implements AutoCloseable {
         send(topic, key, value == null || value instanceof byte[] ? (byte[]) value : Codec.encode(value));
     }
 
-    /** Sends a record with a header, without waiting. */
+    /** Sends a record with headers, without waiting. */
     @SuppressWarnings("FutureReturnValueIgnored") // The callback keeps the failure.
-    public void post(Topic topic, String key, Object value, Label label) {
-        send(topic, key, Codec.encode(value), header(label));
+    public void post(Topic topic, String key, Object value, Label first, Label... more) {
+        send(
+                topic,
+                key,
+                Codec.encode(value),
+                Stream.concat(Stream.of(first), Stream.of(more))
+                        .map(RecordSender::header)
+                        .toArray(Header[]::new));
     }
 
     private static Header header(Label label) {

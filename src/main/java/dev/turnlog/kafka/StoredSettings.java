@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.turnlog.model.Failure;
 import dev.turnlog.records.Label;
+import dev.turnlog.records.Redaction;
 import dev.turnlog.records.SetSettings;
 import dev.turnlog.records.Topic;
 import dev.turnlog.records.avro.Codec;
@@ -25,13 +26,27 @@ public record StoredSettings(SetSettings settings, @Nullable String successor) {
     public static Optional<StoredSettings> read(Cluster cluster) {
         var stored = new ArrayList<StoredSettings>();
         if (cluster.describe(Topic.SETTINGS).isPresent()) {
-            TopicScan.toEnd(
-                    cluster,
-                    cluster.partitions(Topic.SETTINGS),
-                    record -> stored.add(
-                            new StoredSettings(Codec.decode(record.value(), SetSettings.class), successorIn(record))));
+            TopicScan.toEnd(cluster, cluster.partitions(Topic.SETTINGS), record -> {
+                stored.add(new StoredSettings(Codec.decode(record.value(), SetSettings.class), successorIn(record)));
+                noteRedaction(cluster, record);
+            });
         }
         return stored.stream().reduce((first, later) -> later.isRetired() ? later : first);
+    }
+
+    static void noteRedaction(Cluster cluster, ConsumerRecord<String, byte[]> record) {
+        JsonLabels.in(record, Label.REDACTION, Redaction.class)
+                .ifPresent(redaction -> cluster.maskBy(redaction, record.offset()));
+    }
+
+    /** Stores another redaction setting, in a header of a copy of the settings, which released readers pass over. */
+    public static void store(Cluster cluster, Redaction redaction) {
+        try (var sender = new RecordSender(cluster, false)) {
+            cluster.maskBy(
+                    redaction,
+                    sender.postAndWait(
+                            Topic.SETTINGS, KEY, cluster.settings(), JsonLabels.of(Label.REDACTION, redaction)));
+        }
     }
 
     static @Nullable String successorIn(ConsumerRecord<String, byte[]> record) {

@@ -17,7 +17,13 @@ import java.util.List;
 
 /** What each host has shipped and when, and how the processors stand. */
 public record FleetStatus(
-        List<Host> hosts, int processors, long lag, Totals totals, long deadLetters, SetStatus processing) {
+        List<Host> hosts,
+        int processors,
+        long lag,
+        Totals totals,
+        long deadLetters,
+        SetStatus processing,
+        RedactionStatus redaction) {
     /** A shipper that misses this many heartbeats is dead. */
     private static final int MISSED = 3;
 
@@ -49,7 +55,8 @@ public record FleetStatus(
                 Totals.of(receipts),
                 TopicScan.table(cluster, Topic.DEAD_LETTERS, (key, value) -> true)
                         .size(),
-                SetStatus.read(cluster));
+                SetStatus.read(cluster),
+                RedactionStatus.read(cluster, now));
     }
 
     /** The last heartbeat of each shipper, by host and then by time. */

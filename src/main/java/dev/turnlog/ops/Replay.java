@@ -14,6 +14,7 @@ import dev.turnlog.model.Failure;
 import dev.turnlog.model.View;
 import dev.turnlog.read.format.JsonFormat;
 import dev.turnlog.records.Keys;
+import dev.turnlog.records.Redaction;
 import dev.turnlog.records.SetSettings;
 import dev.turnlog.records.ThreadHead;
 import dev.turnlog.records.Topic;
@@ -96,6 +97,11 @@ public final class Replay {
             TopicSets.delete(fresh, List.of(fresh.name(Topic.SETTINGS)));
         }
         new TopicSetup(fresh, new TopicSetup.Layout(partitions, layout.replication()), notices).create(wanted);
+        // Shippers that move to the new set must go on masking.
+        Redaction redaction = old.masker().setting();
+        if (redaction.revision() > fresh.masker().setting().revision()) {
+            StoredSettings.store(fresh, redaction);
+        }
     }
 
     /** Copies the input less the erased threads. Returns false if it was told to stop first. */

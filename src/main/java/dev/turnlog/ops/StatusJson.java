@@ -42,6 +42,11 @@ public final class StatusJson {
                 .put("running", status.processing().rebuildingPartitions() > 0)
                 .put("partitions", status.processing().rebuildingPartitions())
                 .put("progress", status.processing().progress());
+        ObjectNode redaction = json.putObject("redaction")
+                .put("on", status.redaction().setting().on())
+                .put("patterns", status.redaction().setting().patterns().size());
+        status.redaction().masks().forEach(redaction.putObject("masks")::put);
+        status.redaction().tooOld().forEach(redaction.putArray("hostsTooOld")::add);
         ArrayNode troubles = json.putArray("troubledThreads");
         status.processing()
                 .troubles()

@@ -59,7 +59,7 @@ public final class Verifier {
     public record Verdict(int agreed, SortedMap<String, String> differences, SortedMap<String, String> excused) {}
 
     private Verifier(Cluster cluster, Folders folders, Consumer<String> notices) {
-        this.files = new OfflineHistory(ReplyPattern.of(cluster.settings().replyPattern()), notices);
+        this.files = new OfflineHistory(ReplyPattern.of(cluster.settings().replyPattern()), cluster.masker(), notices);
         this.erased = Set.copyOf(cluster.settings().without());
         files.addAll(folders);
         TopicScan.table(cluster, Topic.RECEIPTS, (key, value) -> Codec.decodeIfKnown(value, Receipt.class))

@@ -28,6 +28,10 @@ public record DeadLetter(
     }
 
     public DeadLetter withoutBytes() {
-        return new DeadLetter(threadId, rolloutId, host, path, offset, length, cause, null);
+        return withBytes(null);
+    }
+
+    public DeadLetter withBytes(@Nullable ByteBuffer kept) {
+        return new DeadLetter(threadId, rolloutId, host, path, offset, length, cause, kept);
     }
 }

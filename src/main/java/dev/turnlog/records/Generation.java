@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.turnlog.support.Hashes;
 import java.util.Comparator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * One version of a thread's rollout as a stream of bytes: the bytes that it inherits, then its own file.
@@ -21,6 +23,8 @@ public record Generation(
         Ancestry ancestry,
         String owner,
         String copy) {
+
+    private static final Pattern COPY_NUMBER = Pattern.compile(".*\\.(\\d{1,9})");
 
     /**
      * Orders generations by what their files contain. Copies of the same file compare equal, and then the longer wins.
@@ -46,6 +50,12 @@ public record Generation(
                 owner,
                 copy);
         return Hashes.sha256(identity.getBytes(UTF_8)).substring(0, 16);
+    }
+
+    /** Shippers since the first release number a file's copies. */
+    public int copyNumber() {
+        Matcher number = COPY_NUMBER.matcher(copy);
+        return number.matches() ? Integer.parseInt(number.group(1)) : 0;
     }
 
     public Generation asCopy(String newOwner, String newCopy) {

@@ -11,6 +11,12 @@ public record Label(String name, String value) {
     /** On a retired set's last settings: the prefix of the set that has replaced it. */
     public static final String SUCCESSOR = "successor";
 
+    /** On a later copy of a set's settings: its {@link Redaction}, as JSON. */
+    public static final String REDACTION = "redaction";
+
+    /** On a heartbeat: its shipper's {@link MaskCounts}, as JSON. A shipper that sends none is too old to mask. */
+    public static final String MASKS = "masks";
+
     /** On a finished turn that had ended before its set had the tables, and that a rebuild found. */
     public static final Label REBUILT = new Label("rebuilt", "true");
 }

@@ -61,9 +61,11 @@ public final class Benchmark {
         var benchmark = new Benchmark(option.apply("--home"));
         words.removeAll(List.of("--codex", "--home"));
         try {
-            for (String section : words.isEmpty() ? List.of("backfill", "scaling", "live", "server", "idle") : words) {
+            for (String section :
+                    words.isEmpty() ? List.of("backfill", "redact", "scaling", "live", "server", "idle") : words) {
                 switch (section) {
                     case "backfill" -> benchmark.backfill(codex);
+                    case "redact" -> benchmark.redact();
                     case "scaling" -> benchmark.scaling();
                     case "live" -> benchmark.live();
                     case "server" -> benchmark.server();
@@ -168,6 +170,18 @@ public final class Benchmark {
         double copy = seconds(copier::ok);
         report("bare exactly-once copy; backfill against it", "%.1f s; %.2f", copy, own[0] / copy);
         report("backfill with one stream thread", "%.1f s", freshBackfill(home, "-X", "num.stream.threads=1")[0]);
+    }
+
+    private void redact() throws Exception {
+        for (int round = 0; round < 3; round++) {
+            double plain = freshBackfill(home)[0];
+            double masked = freshBackfill(home, "--redact")[0];
+            report("backfill; with --redact; ratio", "%.1f s; %.1f s; %.2f", plain, masked, masked / plain);
+        }
+        report(
+                "masks by rule",
+                "%s",
+                Script.JSON.readTree(turnlog.ok("status", "--json").out()).at("/redaction/masks"));
     }
 
     private void scaling() throws Exception {

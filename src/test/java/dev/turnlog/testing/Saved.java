@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turnlog.ingest.files.SnapshotFile;
 import dev.turnlog.records.Input;
+import dev.turnlog.rules.secret.Masker;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -72,7 +73,8 @@ public final class Saved {
 
     public List<Input> chunks(long savedAt) {
         var chunks = new ArrayList<Input>();
-        try (SnapshotFile file = SnapshotFile.of(new ByteArrayInputStream(bytes()), savedAt)) {
+        try (SnapshotFile file =
+                SnapshotFile.of(new ByteArrayInputStream(bytes()), savedAt, Masker.NONE, Masker.Listener.NONE)) {
             file.chunks(threadId, file.version(file.skim().orElseThrow()), chunks::add);
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.turnlog.records.DeadLetter;
 import dev.turnlog.records.Title;
 import dev.turnlog.rules.rollout.Lines;
+import dev.turnlog.rules.secret.Masker;
 import dev.turnlog.support.Hashes;
 import dev.turnlog.support.Json;
 import dev.turnlog.support.Limits;
@@ -75,8 +76,12 @@ public final class JsonLines {
         return id;
     }
 
-    /** Returns the last name that a {@code session_index.jsonl} gives to each thread. */
-    public static Collection<Title> titles(Path index, String host, Consumer<DeadLetter> refused) throws IOException {
+    /**
+     * Returns the last name that a {@code session_index.jsonl} gives to each thread, masked. Its ordinal starts after the
+     * rules' edition, so that it replaces the same name under older rules.
+     */
+    public static Collection<Title> titles(Path index, String host, Masker masker, Consumer<DeadLetter> refused)
+            throws IOException {
         String source = Hashes.uuid(host, index.toString());
         var titles = new LinkedHashMap<String, Title>();
         read(
@@ -91,9 +96,11 @@ public final class JsonLines {
                             new Title(
                                     threadId,
                                     source,
-                                    before == null ? 1 : before.ordinal() + 1,
+                                    before == null ? 1 + masker.edition() : before.ordinal() + 1,
                                     Json.name(entry, "updated_at"),
-                                    requireNonNullElse(Json.path(entry, "thread_name"), "")));
+                                    masker.maskText(
+                                            requireNonNullElse(Json.path(entry, "thread_name"), ""),
+                                            Masker.Listener.NONE)));
                 },
                 refused);
         return titles.values();

@@ -1,6 +1,7 @@
 package dev.turnlog.ingest.files;
 
 import dev.turnlog.records.Ancestry;
+import dev.turnlog.rules.secret.Masker;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -10,11 +11,14 @@ import org.jspecify.annotations.Nullable;
 /** Reads the files of a {@link ReadPlan} as one stream: the inherited parts first, then the rollout's own file. */
 final class PlanReader extends InputStream {
     private final ReadPlan plan;
+    private final Masker.Listener listener;
     private long offset;
     private @Nullable InputStream current;
     private long currentEnd;
 
-    PlanReader(ReadPlan plan, long offset) {
+    /** The listener gets offsets in the plan, and may hear of masks beyond what is read. */
+    PlanReader(ReadPlan plan, long offset, Masker.Listener listener) {
+        this.listener = listener;
         this.plan = plan;
         this.offset = offset;
     }
@@ -49,9 +53,15 @@ final class PlanReader extends InputStream {
         }
         boolean own = index == segments.size();
         currentEnd = own ? Long.MAX_VALUE : start + segments.get(index).length();
-        InputStream in = (own ? plan.file() : plan.inherited().get(index)).open();
+        long fileStart = start;
+        long fileEnd = currentEnd;
+        InputStream in = (own ? plan.file() : plan.inherited().get(index))
+                .open(offset - start, plan.masker(), (rule, at, secret) -> {
+                    if (fileStart + at < fileEnd) {
+                        listener.masked(rule, fileStart + at, secret);
+                    }
+                });
         current = in;
-        in.skipNBytes(offset - start);
         return in;
     }
 

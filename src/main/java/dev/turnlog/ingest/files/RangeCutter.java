@@ -3,6 +3,7 @@ package dev.turnlog.ingest.files;
 import dev.turnlog.records.FileState;
 import dev.turnlog.records.Generation;
 import dev.turnlog.records.RolloutRange;
+import dev.turnlog.rules.secret.Masker;
 import dev.turnlog.support.Checksum;
 import dev.turnlog.support.Limits;
 import java.io.Closeable;
@@ -26,11 +27,22 @@ public final class RangeCutter implements Closeable {
 
     public RangeCutter(ReadPlan plan, Generation generation, String host, long offset, long checksum)
             throws IOException {
+        this(plan, generation, host, offset, checksum, Masker.Listener.NONE);
+    }
+
+    /** The listener hears of each mask in the ranges. */
+    public RangeCutter(
+            ReadPlan plan, Generation generation, String host, long offset, long checksum, Masker.Listener listener)
+            throws IOException {
         this.plan = plan;
         this.generation = generation;
         this.file = plan.file().state(host);
         this.length = plan.length();
-        this.reader = new PlanReader(plan, offset);
+        this.reader = new PlanReader(plan, offset, (rule, at, secret) -> {
+            if (at < length) {
+                listener.masked(rule, at, secret);
+            }
+        });
         this.offset = offset;
         this.checksum = checksum;
     }

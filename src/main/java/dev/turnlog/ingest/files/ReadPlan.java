@@ -3,6 +3,7 @@ package dev.turnlog.ingest.files;
 import static java.util.Objects.requireNonNull;
 
 import dev.turnlog.records.Generation;
+import dev.turnlog.rules.secret.Masker;
 import dev.turnlog.support.Checksum;
 import java.io.IOException;
 import java.io.InputStream;
@@ -17,27 +18,33 @@ import java.util.TreeSet;
  * Says which bytes make up a rollout: the parts of other files that it inherits, followed by its own file.
  *
  * @param awaited the ids of the rollouts whose arrival or growth could change this plan
+ * @param masker the rules by which all of its bytes are masked as they are read
  */
 public record ReadPlan(
-        String threadId, Generation generation, List<RolloutFile> inherited, RolloutFile file, List<String> awaited) {
+        String threadId,
+        Generation generation,
+        List<RolloutFile> inherited,
+        RolloutFile file,
+        List<String> awaited,
+        Masker masker) {
     public long length() throws IOException {
-        return generation.ancestry().length() + file.length();
+        return generation.ancestry().length() + (masker.isOn() ? file.wholeLength() : file.length());
     }
 
     /** Returns the same plan for the file after it has grown. */
     public ReadPlan grown(RolloutFile longer) {
-        return new ReadPlan(threadId, generation, inherited, longer, awaited);
+        return new ReadPlan(threadId, generation, inherited, longer, awaited, masker);
     }
 
     /** Opens a stream of all the plan's bytes, including the inherited ones. */
     public InputStream open() {
-        return new PlanReader(this, 0);
+        return new PlanReader(this, 0, Masker.Listener.NONE);
     }
 
     /** For each given length, computes the checksum of that many leading bytes, all in one pass. */
     public Map<Long, Long> checksums(SortedSet<Long> lengths) throws IOException {
         var checksums = new HashMap<Long, Long>();
-        try (var bytes = new PlanReader(this, 0)) {
+        try (var bytes = new PlanReader(this, 0, Masker.Listener.NONE)) {
             var checksum = new Checksum(0);
             byte[] buffer = new byte[64 << 10];
             long value = 0;

@@ -3,6 +3,7 @@ package dev.turnlog.ingest.files;
 import dev.turnlog.records.Ancestry;
 import dev.turnlog.records.Generation;
 import dev.turnlog.rules.rollout.Event;
+import dev.turnlog.rules.secret.Masker;
 import dev.turnlog.support.Limits;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -10,6 +11,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 
 /**
  * Makes the {@link ReadPlan} for a rollout. It follows the links to the files that the rollout continues, and finds
@@ -20,7 +22,10 @@ public final class ReadPlanner {
     private final RolloutCatalog catalog;
     private final CopyFinder copies = new CopyFinder();
 
-    public ReadPlanner(RolloutCatalog catalog) {
+    private final Supplier<Masker> masker;
+
+    public ReadPlanner(RolloutCatalog catalog, Supplier<Masker> masker) {
+        this.masker = masker;
         this.catalog = catalog;
     }
 
@@ -56,8 +61,8 @@ public final class ReadPlanner {
                 ancestry,
                 "",
                 "");
-        return Optional.of(
-                new ReadPlan(header.threadId(), generation, List.copyOf(inherited), file, List.copyOf(awaited)));
+        return Optional.of(new ReadPlan(
+                header.threadId(), generation, List.copyOf(inherited), file, List.copyOf(awaited), masker.get()));
     }
 
     private Ancestry chain(RolloutFile file, Event.Header header, List<RolloutFile> inherited, List<String> awaited)

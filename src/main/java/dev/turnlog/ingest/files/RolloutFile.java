@@ -11,6 +11,7 @@ import dev.turnlog.rules.rollout.LineParser;
 import dev.turnlog.rules.rollout.Lines;
 import dev.turnlog.rules.rollout.ParsedLine;
 import dev.turnlog.rules.rollout.RolloutName;
+import dev.turnlog.rules.secret.Masker;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
@@ -33,6 +34,7 @@ public final class RolloutFile {
     private final RolloutName name;
     private Event.@Nullable Header header;
     private long length = -1;
+    private long wholeLength = -1;
 
     public RolloutFile(SourceFile found) {
         this.found = found;
@@ -76,6 +78,33 @@ public final class RolloutFile {
             length = isCompressed() ? expandedLength() : found.size();
         }
         return length;
+    }
+
+    /** The same without a last line that is still being written. A compressed file is finished. */
+    long wholeLength() throws IOException {
+        if (wholeLength < 0) {
+            wholeLength = isCompressed() ? length() : WholeLines.length(found.path(), found.size());
+        }
+        return wholeLength;
+    }
+
+    /** Opens the masked bytes from an offset on. The listener hears of the masks from there, by their offsets in the file. */
+    InputStream open(long offset, Masker masker, Masker.Listener listener) throws IOException {
+        long start = !masker.isOn() ? offset : isCompressed() ? 0 : WholeLines.lineStart(found.path(), offset);
+        InputStream raw = open();
+        try {
+            raw.skipNBytes(start);
+            InputStream masked = masker.mask(raw, (rule, at, secret) -> {
+                if (start + at >= offset) {
+                    listener.masked(rule, start + at, secret);
+                }
+            });
+            masked.skipNBytes(offset - start);
+            return masked;
+        } catch (IOException e) {
+            raw.close();
+            throw e;
+        }
     }
 
     private long expandedLength() throws IOException {

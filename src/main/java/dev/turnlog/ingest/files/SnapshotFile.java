@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.turnlog.records.Input;
 import dev.turnlog.records.SnapshotChunk;
 import dev.turnlog.records.SnapshotVersion;
+import dev.turnlog.rules.secret.Masker;
 import dev.turnlog.rules.snapshot.Snapshot;
 import dev.turnlog.rules.snapshot.SnapshotParser;
 import dev.turnlog.support.Hashes;
@@ -38,27 +39,31 @@ public final class SnapshotFile implements Closeable {
         this.savedAt = savedAt;
     }
 
-    public static SnapshotFile read(SourceFile file) throws IOException {
+    public static SnapshotFile read(SourceFile file, Masker masker, Masker.Listener listener) throws IOException {
         if (file.size() > Limits.SNAPSHOT_BYTES) {
             throw new RefusedFile("larger than " + Limits.SNAPSHOT_BYTES + " bytes");
         }
         try (InputStream in = SourceFile.open(file.path())) {
-            return of(in, file.modified());
+            return of(in, file.modified(), masker, listener);
         }
     }
 
-    /** Copies a snapshot from a stream. {@code savedAt} is in microseconds since 1970. */
-    public static SnapshotFile of(InputStream snapshot, long savedAt) throws IOException {
+    /**
+     * Copies a snapshot from a stream, masked. {@code savedAt} is in microseconds since 1970. The rules' edition is added to it, so
+     * that the same save under newer rules is the later version.
+     */
+    public static SnapshotFile of(InputStream snapshot, long savedAt, Masker masker, Masker.Listener listener)
+            throws IOException {
         SeekableByteChannel copy = Files.newByteChannel(
                 Files.createTempFile("turnlog", null),
                 StandardOpenOption.READ,
                 StandardOpenOption.WRITE,
                 StandardOpenOption.DELETE_ON_CLOSE);
         try {
-            var in = new DigestInputStream(snapshot, Hashes.sha256());
+            var in = new DigestInputStream(masker.mask(snapshot, listener), Hashes.sha256());
             in.transferTo(Channels.newOutputStream(copy));
             return new SnapshotFile(
-                    copy, HexFormat.of().formatHex(in.getMessageDigest().digest()), savedAt);
+                    copy, HexFormat.of().formatHex(in.getMessageDigest().digest()), savedAt + masker.edition());
         } catch (IOException e) {
             copy.close();
             throw e;

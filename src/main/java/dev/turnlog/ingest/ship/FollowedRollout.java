@@ -10,6 +10,7 @@ import dev.turnlog.ingest.files.RolloutFile;
 import dev.turnlog.ingest.files.SourceFile;
 import dev.turnlog.records.Input;
 import dev.turnlog.records.RolloutRange;
+import dev.turnlog.rules.secret.Masker;
 import dev.turnlog.support.Hashes;
 import java.io.Closeable;
 import java.io.IOException;
@@ -89,7 +90,8 @@ final class FollowedRollout implements Closeable {
     }
 
     /** Prepares to cut the file's unsent bytes into ranges, and returns whether there is anything to send. */
-    boolean open(String host, ReadPlanner planner, Resumption resumption, Predicate<String> skipped)
+    boolean open(
+            String host, ReadPlanner planner, Resumption resumption, Predicate<String> skipped, Masker.Listener masks)
             throws IOException {
         if (cutter != null && isInStep()) {
             return true;
@@ -113,7 +115,8 @@ final class FollowedRollout implements Closeable {
                 return false;
             }
         }
-        cutter = new RangeCutter(requireNonNull(plan), requireNonNull(progress).generation, host, offset, checksum);
+        cutter = new RangeCutter(
+                requireNonNull(plan), requireNonNull(progress).generation, host, offset, checksum, masks);
         return true;
     }
 
@@ -126,7 +129,7 @@ final class FollowedRollout implements Closeable {
                 && requireNonNull(progress).generation.owner().equals(host)
                 && !file.isCompressed()
                 && growth() > 0
-                && offset == known.generation().ancestry().length() + sentSize
+                && offset == known.length()
                 && !known.awaited().contains(RolloutCatalog.idOf(file.name()))
                 && tail == tailAt(sentSize);
     }

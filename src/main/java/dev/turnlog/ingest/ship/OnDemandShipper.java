@@ -31,7 +31,7 @@ public final class OnDemandShipper implements Closeable {
     public OnDemandShipper(Cluster cluster, Path home) {
         this.cluster = cluster;
         this.home = home;
-        this.sender = new RecordSender(cluster, false).untilRetired();
+        this.sender = new RecordSender(cluster, false).followingSettings();
         this.context = newContext();
         this.rollouts = new RolloutShipper(context, catalog);
     }
@@ -44,13 +44,17 @@ public final class OnDemandShipper implements Closeable {
                 sender.withOwnFailures(),
                 receipts,
                 cluster.settings().without(),
+                cluster.masker(),
                 line -> {});
     }
 
-    /** After a failed send it is unknown what the broker stored, so this drops all state and resumes from receipts. */
+    /**
+     * Drops all state and resumes from receipts, if what the broker holds is in doubt: after a failed send, and under new
+     * rules for secrets.
+     */
     private void recover() {
         sender.check();
-        if (context.sender.hasFailed()) {
+        if (context.masking.follow(cluster.masker()) || context.sender.hasFailed()) {
             rollouts.close();
             context.receipts.close();
             shipped.clear();
@@ -85,7 +89,8 @@ public final class OnDemandShipper implements Closeable {
 
     public synchronized void shipTitle(String threadId) throws IOException {
         recover();
-        JsonLines.titles(home.resolve("session_index.jsonl"), context.host, letter -> {}).stream()
+        JsonLines.titles(home.resolve("session_index.jsonl"), context.host, context.masking.masker(), letter -> {})
+                .stream()
                 .filter(title -> title.threadId().equals(threadId))
                 .forEach(context::sendTitle);
         context.sender.flush();

@@ -44,6 +44,12 @@ final class PromptShipper {
         this.storedMarks = storedMarks;
     }
 
+    /** Has every entry sent again. It keeps its key, and so replaces what was sent under other rules for secrets. */
+    void forget() {
+        marks.clear();
+        storedMarks.clear();
+    }
+
     void ship(SourceFile found) throws IOException {
         Path file = found.path();
         String key = "prompts/" + Hashes.uuid(context.host, file.toString());
@@ -114,7 +120,8 @@ final class PromptShipper {
         if (context.skips(entry.threadId())) {
             return;
         }
-        byte[] text = entry.text().getBytes(UTF_8);
+        byte[] text =
+                context.masking.masker().maskText(entry.text(), context.masking).getBytes(UTF_8);
         int count = text.length / Limits.CHUNK_BYTES + 1;
         for (int index = 0; index < count; index++) {
             int from = index * Limits.CHUNK_BYTES;

@@ -70,6 +70,7 @@ final class Resumption {
                 .filter(copy -> Objects.equals(checksums.get(copy.offset), copy.checksum))
                 .filter(copy -> (copy.offset == length && !hasOwnCopy)
                         || copy.generation.owner().equals(host))
+                .filter(copy -> !distrusted || copies.stream().noneMatch(other -> replaced(other, copy, state)))
                 .max(Comparator.comparingLong(copy -> copy.offset))
                 .orElse(null);
         if (continued != null) {
@@ -87,6 +88,13 @@ final class Resumption {
             news.add(plan.generation().rolloutId());
         }
         return new Decision(receipts.of(plan.threadId(), plan.generation().asCopy(host, copy)), true);
+    }
+
+    /** Whether a later copy of this very file has taken an earlier one's place. Going on with that one would not win it back. */
+    private boolean replaced(SendProgress later, SendProgress earlier, FileState state) {
+        return later.generation.owner().equals(host)
+                && later.generation.copyNumber() > earlier.generation.copyNumber()
+                && later.files.stream().anyMatch(file -> file.sighting().equals(state.sighting()));
     }
 
     /**

@@ -50,7 +50,7 @@ final class RolloutShipper implements Closeable {
     RolloutShipper(ShipContext context, RolloutCatalog catalog) {
         this.context = context;
         this.catalog = catalog;
-        this.planner = new ReadPlanner(catalog);
+        this.planner = new ReadPlanner(catalog, context.masking::masker);
         this.resumption = new Resumption(context.host, catalog, context.receipts);
     }
 
@@ -105,6 +105,13 @@ final class RolloutShipper implements Closeable {
                             && threadIds.contains(requireNonNull(rollout.plan()).threadId()))
                     .forEach(this::replan);
         }
+    }
+
+    void distrustAll() {
+        followed.values().forEach(rollout -> {
+            rollout.distrusted = true;
+            replan(rollout);
+        });
     }
 
     private void replan(@Nullable FollowedRollout rollout) {
@@ -171,7 +178,7 @@ final class RolloutShipper implements Closeable {
             return false;
         }
         try {
-            if (rollout.open(context.host, planner, resumption, context::skips)) {
+            if (rollout.open(context.host, planner, resumption, context::skips, context.masking)) {
                 context.report.bytesDone.add(rollout.send(context.receipts, context::send));
             } else {
                 context.report.bytesDone.add(rollout.file.found().size());

@@ -8,6 +8,7 @@ import dev.turnlog.records.RolloutRange;
 import dev.turnlog.records.SnapshotChunk;
 import dev.turnlog.records.Title;
 import dev.turnlog.records.Topic;
+import dev.turnlog.rules.secret.Masker;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -16,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +31,7 @@ final class ShipContext {
     final RecordSender sender;
     final Receipts receipts;
     final ShipReport report = new ShipReport();
+    final Masking masking;
     final Refusals refusals = new Refusals();
     private final Set<String> without;
     private final Shipper.Observer observer;
@@ -42,7 +45,9 @@ final class ShipContext {
             RecordSender sender,
             Receipts receipts,
             Collection<String> without,
+            Masker masker,
             Shipper.Observer observer) {
+        this.masking = new Masking(masker);
         this.host = host;
         this.sender = sender;
         this.receipts = receipts;
@@ -73,7 +78,13 @@ final class ShipContext {
     }
 
     void deadLetter(DeadLetter letter) {
-        sender.post(Topic.DEAD_LETTERS, letter.key(), letter);
+        ByteBuffer bytes = letter.bytes();
+        sender.post(
+                Topic.DEAD_LETTERS,
+                letter.key(),
+                bytes == null
+                        ? letter
+                        : letter.withBytes(ByteBuffer.wrap(masking.masker().mask(Utils.toArray(bytes), masking))));
         report.refused.increment();
         observer.notice(
                 letter.path() + (letter.offset() > 0 ? ", byte " + letter.offset() : "") + ": " + letter.cause());

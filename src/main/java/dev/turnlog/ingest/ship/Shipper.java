@@ -9,10 +9,12 @@ import dev.turnlog.ingest.files.RefusedFile;
 import dev.turnlog.ingest.files.RolloutCatalog;
 import dev.turnlog.ingest.files.SourceFile;
 import dev.turnlog.kafka.Cluster;
+import dev.turnlog.kafka.JsonLabels;
 import dev.turnlog.kafka.RecordSender;
 import dev.turnlog.kafka.TopicScan;
 import dev.turnlog.records.HostRecord;
 import dev.turnlog.records.Label;
+import dev.turnlog.records.MaskCounts;
 import dev.turnlog.records.Topic;
 import dev.turnlog.records.avro.Codec;
 import dev.turnlog.support.Hashes;
@@ -87,6 +89,10 @@ public final class Shipper implements Closeable {
     private final PromptShipper prompts;
     private final Map<Path, SourceFile> changedFiles = new LinkedHashMap<>();
     private final Map<Path, SourceFile> newFiles = new LinkedHashMap<>();
+
+    /** The snapshots, prompts and titles, to be sent again when the rules for secrets change. */
+    private final Map<Path, SourceFile> smallFiles = new HashMap<>();
+
     private boolean started;
     private Instant nextHeartbeat = Instant.MIN;
 
@@ -94,11 +100,11 @@ public final class Shipper implements Closeable {
         this.cluster = cluster;
         this.options = options;
         var catalog = new RolloutCatalog();
-        this.sender = new RecordSender(cluster, options.following()).untilRetired();
+        this.sender = new RecordSender(cluster, options.following()).followingSettings();
         this.throttle = new BacklogThrottle(options.windowBytes(), System::nanoTime);
         this.receipts = new Receipts(cluster, id -> !catalog.copies(id).isEmpty(), throttle);
         this.context = new ShipContext(
-                options.host(), sender, receipts, cluster.settings().without(), observer);
+                options.host(), sender, receipts, cluster.settings().without(), cluster.masker(), observer);
         this.rollouts = new RolloutShipper(context, catalog);
         this.snapshots = new SnapshotShipper(context, options.following());
         this.prompts = new PromptShipper(context, promptMarks);
@@ -127,6 +133,9 @@ public final class Shipper implements Closeable {
             watcher.scan();
             receipts.catchUp();
             receipts.takeRewound();
+            if (context.masking.isUnsettled()) {
+                maskAgain();
+            }
             started = true;
         }
         while (!stop.getAsBoolean() && (options.following() || hasWork() || context.hasRetries())) {
@@ -153,6 +162,8 @@ public final class Shipper implements Closeable {
                 promptMarks.put(record.key(), mark.promptId());
             } else if (stored instanceof HostRecord.Heartbeat && record.key().equals(heartbeatKey())) {
                 Header label = record.headers().lastHeader(Label.REFUSED);
+                context.masking.restore(
+                        JsonLabels.in(record, Label.MASKS, MaskCounts.class).orElse(MaskCounts.NONE));
                 refused.set(label == null ? "" : new String(label.value(), UTF_8));
             }
         });
@@ -179,6 +190,9 @@ public final class Shipper implements Closeable {
         }
         receipts.poll(!options.following() && (blocked || !hasWork()) ? IDLE : Duration.ZERO);
         sender.check();
+        if (context.masking.follow(cluster.masker())) {
+            maskAgain();
+        }
         rollouts.rewind(receipts.takeRewound());
         watcher.scanAndReport(context.dueRetries());
         rollouts.sendLive();
@@ -192,11 +206,26 @@ public final class Shipper implements Closeable {
             // Files found at startup wait for the rollouts, so that each snapshot is merged once, with a whole rollout.
             shipFirst(newFiles);
         }
+        if (context.masking.isUnsettled() && !hasWork() && !context.hasRetries()) {
+            sender.flush();
+            context.masking.settle();
+        }
         context.report.rollouts = rollouts.count();
         context.report.lastStepAt = System.currentTimeMillis();
         if (Instant.now().isAfter(nextHeartbeat) || context.refusals.mustBeSaved()) {
             heartbeat(false);
         }
+    }
+
+    /** Compares every file with what was sent of it. One that the rules now mask differently counts as rewritten. */
+    private void maskAgain() {
+        rollouts.distrustAll();
+        prompts.forget();
+        smallFiles.forEach((path, file) -> {
+            if (!changedFiles.containsKey(path)) {
+                newFiles.put(path, file);
+            }
+        });
     }
 
     private void shipFirst(Map<Path, SourceFile> files) {
@@ -206,7 +235,7 @@ public final class Shipper implements Closeable {
                 case SNAPSHOT -> snapshots.ship(file);
                 case PROMPTS -> prompts.ship(file);
                 default ->
-                    JsonLines.titles(file.path(), context.host, context::deadLetter)
+                    JsonLines.titles(file.path(), context.host, context.masking.masker(), context::deadLetter)
                             .forEach(context::sendTitle);
             }
             if (file.kind() != SourceFile.Kind.SNAPSHOT) {
@@ -233,7 +262,8 @@ public final class Shipper implements Closeable {
                         rollouts.count(),
                         context.report.bytesSent.sum(),
                         context.report.lastSentAt),
-                context.refusals.label());
+                context.refusals.label(),
+                context.masking.label());
     }
 
     @Override
@@ -252,6 +282,7 @@ public final class Shipper implements Closeable {
             if (file.kind() == SourceFile.Kind.ROLLOUT) {
                 rollouts.changed(file);
             } else {
+                smallFiles.put(file.path(), file);
                 newFiles.remove(file.path());
                 (started ? changedFiles : newFiles).put(file.path(), file);
             }
@@ -262,6 +293,7 @@ public final class Shipper implements Closeable {
             if (file.kind() == SourceFile.Kind.ROLLOUT) {
                 rollouts.removed(file);
             }
+            smallFiles.remove(file.path());
         }
 
         @Override

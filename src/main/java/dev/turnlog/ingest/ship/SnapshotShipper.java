@@ -8,6 +8,7 @@ import dev.turnlog.records.Keys;
 import dev.turnlog.records.SnapshotVersion;
 import dev.turnlog.rules.snapshot.Snapshot;
 import java.io.IOException;
+import java.util.HashMap;
 
 /** Ships a snapshot file, unless the same or a newer version has already been sent for its thread. */
 final class SnapshotShipper {
@@ -22,7 +23,9 @@ final class SnapshotShipper {
     }
 
     void ship(SourceFile found) throws IOException {
-        try (SnapshotFile file = SnapshotFile.read(found)) {
+        var masks = new HashMap<String, Long>();
+        try (SnapshotFile file = SnapshotFile.read(
+                found, context.masking.masker(), (rule, offset, secret) -> masks.merge(rule, 1L, Long::sum))) {
             Snapshot snapshot;
             try {
                 snapshot = file.skim().orElse(null);
@@ -40,7 +43,9 @@ final class SnapshotShipper {
                 context.report.withoutThread.increment();
             } else if (!context.skips(threadId)) {
                 context.report.snapshots.increment();
-                send(threadId, file, file.version(snapshot));
+                if (send(threadId, file, file.version(snapshot))) {
+                    context.masking.add(masks);
+                }
             }
         }
     }
@@ -57,16 +62,17 @@ final class SnapshotShipper {
         }
     }
 
-    private void send(String threadId, SnapshotFile file, SnapshotVersion version) throws IOException {
+    private boolean send(String threadId, SnapshotFile file, SnapshotVersion version) throws IOException {
         SnapshotVersion before =
                 context.receipts.get(Keys.snapshotReceipt(threadId)) instanceof SnapshotVersion known ? known : null;
         if (before != null && before.compareTo(version) >= 0) {
-            return;
+            return false;
         }
         file.chunks(threadId, version, context::send);
         context.receipts.expect(Keys.snapshotReceipt(threadId), version);
         if (before != null) {
             context.sender.retire(threadId, before);
         }
+        return true;
     }
 }

@@ -21,6 +21,7 @@ import dev.turnlog.records.Title;
 import dev.turnlog.records.Topic;
 import dev.turnlog.rules.ReplyPattern;
 import dev.turnlog.rules.rollout.Event;
+import dev.turnlog.rules.secret.Masker;
 import dev.turnlog.rules.snapshot.Snapshot;
 import dev.turnlog.streams.engine.Engine;
 import dev.turnlog.support.Hashes;
@@ -48,7 +49,8 @@ public final class OfflineHistory implements Folders.Visitor {
     private final ReplyPattern replies;
     private final Consumer<String> notices;
     private final RolloutCatalog catalog = new RolloutCatalog();
-    private final ReadPlanner planner = new ReadPlanner(catalog);
+    private final Masker masker;
+    private final ReadPlanner planner;
     private final List<RolloutFile> found = new ArrayList<>();
     private final SortedMap<String, ThreadFiles> threads = new TreeMap<>();
 
@@ -61,6 +63,13 @@ public final class OfflineHistory implements Folders.Visitor {
     }
 
     public OfflineHistory(ReplyPattern replies, Consumer<String> notices) {
+        this(replies, Masker.NONE, notices);
+    }
+
+    /** It masks the files as a shipper with these rules does. */
+    public OfflineHistory(ReplyPattern replies, Masker masker, Consumer<String> notices) {
+        this.masker = masker;
+        this.planner = new ReadPlanner(catalog, () -> masker);
         this.replies = replies;
         this.notices = notices;
     }
@@ -116,7 +125,7 @@ public final class OfflineHistory implements Folders.Visitor {
 
     /** Takes a snapshot, and returns its thread's id. It is empty for a file that belongs to no Codex thread. */
     public Optional<String> addSnapshot(SourceFile found) throws IOException {
-        try (SnapshotFile file = SnapshotFile.read(found)) {
+        try (SnapshotFile file = SnapshotFile.read(found, masker, Masker.Listener.NONE)) {
             Snapshot snapshot = file.skim().orElse(null);
             if (snapshot == null || snapshot.threadId() == null) {
                 return Optional.empty();
@@ -138,7 +147,7 @@ public final class OfflineHistory implements Folders.Visitor {
                 case ROLLOUT -> found.add(catalog.add(file));
                 case SNAPSHOT -> addSnapshot(file);
                 case TITLES ->
-                    JsonLines.titles(file.path(), HOST, letter -> {})
+                    JsonLines.titles(file.path(), HOST, masker, letter -> {})
                             .forEach(title -> of(title.threadId()).titles.add(title));
                 case PROMPTS -> {}
             }
@@ -198,7 +207,7 @@ public final class OfflineHistory implements Folders.Visitor {
             }
             thread.titles.forEach(engine::accept);
             if (thread.snapshot != null) {
-                try (SnapshotFile file = SnapshotFile.read(thread.snapshot)) {
+                try (SnapshotFile file = SnapshotFile.read(thread.snapshot, masker, Masker.Listener.NONE)) {
                     file.chunks(threadId, file.version(file.skim().orElseThrow()), engine::accept);
                 }
             }

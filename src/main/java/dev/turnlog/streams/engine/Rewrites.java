@@ -14,7 +14,6 @@ import java.util.regex.Pattern;
  */
 public final class Rewrites {
     private static final Pattern HOME = Pattern.compile("(?s)(.*)[/\\\\](?:archived_)?sessions[/\\\\].*");
-    private static final Pattern COPY_NUMBER = Pattern.compile(".*\\.(\\d{1,9})");
 
     private Rewrites() {}
 
@@ -33,7 +32,7 @@ public final class Rewrites {
         Comparator<T> order = AcceptedBytes.order(copies::generation, copies::accepted);
         // The bytes that a file inherits can change while its own time stays, and then the later copy of the two wins.
         Comparator<T> byAge = Comparator.<T>comparingLong(copy -> copies.accepted(copy).modified)
-                .thenComparingInt(copy -> numberOf(copies.generation(copy)))
+                .thenComparingInt(copy -> copies.generation(copy).copyNumber())
                 .thenComparing(order);
         var byFile = new HashMap<List<Object>, T>();
         all.stream()
@@ -72,11 +71,5 @@ public final class Rewrites {
                         generation.ancestry().missing() == null))
                 .findFirst()
                 .orElse(List.of(generation.id()));
-    }
-
-    /** Shippers since the first release number a file's copies. */
-    private static int numberOf(Generation generation) {
-        Matcher number = COPY_NUMBER.matcher(generation.copy());
-        return number.matches() ? Integer.parseInt(number.group(1)) : 0;
     }
 }

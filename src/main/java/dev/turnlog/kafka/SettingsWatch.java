@@ -12,22 +12,21 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.RetriableException;
-import org.slf4j.LoggerFactory;
 
 /**
- * Tells a running writer that its set has been retired. It has a thread of its own, since the writer's may be waiting for
- * a topic that is gone.
+ * Tells a running writer that its set's redaction has changed, or that the set has been retired. It has a thread of its
+ * own, since the writer's may be waiting for a topic that is gone.
  */
-final class RetirementWatch implements AutoCloseable {
+final class SettingsWatch implements AutoCloseable {
     private static final Duration INTERVAL = Duration.ofSeconds(1);
 
     private final Cluster cluster;
     private final Thread thread;
 
     /** The listener gets the line with which to refuse further writes. */
-    RetirementWatch(Cluster cluster, Consumer<String> listener) {
+    SettingsWatch(Cluster cluster, Consumer<String> listener) {
         this.cluster = cluster;
-        this.thread = new Thread(() -> watch(listener), "retirement-watch");
+        this.thread = new Thread(() -> watch(listener), "settings-watch");
         thread.setDaemon(true);
         thread.start();
     }
@@ -38,11 +37,12 @@ final class RetirementWatch implements AutoCloseable {
             while (!hasSettingsTopic()) {
                 Thread.sleep(INTERVAL.toMillis());
             }
-            listener.accept(StoredSettings.refusal(cluster, awaitSuccessor()));
+            listener.accept(StoredSettings.refusal(cluster, follow()));
         } catch (InterruptedException | InterruptException closed) {
             // The writer has finished.
         } catch (RuntimeException e) {
-            LoggerFactory.getLogger(RetirementWatch.class).warn("this writer will not notice if its set is retired", e);
+            // Going on blind could send secrets after redaction was turned on.
+            listener.accept("this writer can no longer read the settings of its set: " + e.getMessage());
         }
     }
 
@@ -54,6 +54,17 @@ final class RetirementWatch implements AutoCloseable {
         }
     }
 
+    /** Returns the set's successor, once it has one. */
+    private String follow() throws InterruptedException {
+        while (true) {
+            try {
+                return awaitSuccessor();
+            } catch (RetriableException outage) {
+                Thread.sleep(INTERVAL.toMillis());
+            }
+        }
+    }
+
     private String awaitSuccessor() {
         KafkaConsumer<String, byte[]> consumer =
                 cluster.consumer(Map.of(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 5_000));
@@ -61,6 +72,7 @@ final class RetirementWatch implements AutoCloseable {
             consumer.assign(List.of(new TopicPartition(cluster.name(Topic.SETTINGS), 0)));
             while (true) {
                 for (ConsumerRecord<String, byte[]> record : consumer.poll(INTERVAL)) {
+                    StoredSettings.noteRedaction(cluster, record);
                     String successor = StoredSettings.successorIn(record);
                     if (successor != null) {
                         return successor;

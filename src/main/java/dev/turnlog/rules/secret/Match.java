@@ -1,0 +1,8 @@
+package dev.turnlog.rules.secret;
+
+/**
+ * A secret in a decoded text.
+ *
+ * @param origin where the words that gave it away begin, at or before {@code start}
+ */
+record Match(String rule, int origin, int start, int end) {}
