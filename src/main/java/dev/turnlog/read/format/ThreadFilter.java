@@ -3,6 +3,7 @@ package dev.turnlog.read.format;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.turnlog.model.HistoryThread;
+import dev.turnlog.model.Sighting;
 import dev.turnlog.model.ThreadKind;
 import dev.turnlog.model.ThreadStatus;
 import dev.turnlog.support.FolderPaths;
@@ -61,18 +62,26 @@ public record ThreadFilter(
     }
 
     /** A folder and those above it. */
-    private static List<String> foldersOf(@Nullable String cwd) {
+    private static List<String> foldersOf(String cwd) {
+        String folder = folderValue(cwd);
+        char separator = FolderPaths.isWindows(cwd) ? '\\' : '/';
         var folders = new ArrayList<String>();
-        for (int end = cwd == null ? -1 : cwd.length();
-                cwd != null && end >= 0;
-                end = Math.max(cwd.lastIndexOf('/', end - 1), cwd.lastIndexOf('\\', end - 1))) {
-            folders.add(cwd.substring(0, end));
+        for (int end = folder.length(); end >= 0; end = folder.lastIndexOf(separator, end - 1)) {
+            folders.add(folder.substring(0, end));
         }
         return folders;
     }
 
+    /** A folder as its facet has it. The dots are taken out, or {@code /a/../b} would be under {@code /a}. */
+    static String folderValue(String folder) {
+        String plain = FolderPaths.resolve(null, folder);
+        return plain.endsWith(FolderPaths.isWindows(plain) ? "\\" : "/")
+                ? plain.substring(0, plain.length() - 1)
+                : plain;
+    }
+
     public ThreadFilter {
-        folder = folder == null ? null : FolderPaths.spelling(folder).replaceAll("[/\\\\]$", "");
+        folder = folder == null ? null : folderValue(folder);
         repository = repository == null ? null : withoutEnding(repository);
     }
 
@@ -82,17 +91,22 @@ public record ThreadFilter(
 
     public static List<Facet> facetsOf(ListedThread listed) {
         HistoryThread thread = listed.thread();
-        String cwd = thread.config().cwd();
+
         String repository = listed.repository();
         return Facet.all(
                 Facet.of("status", thread.status()),
                 Facet.of("model", thread.config().model()),
-                thread.provenance().stream().map(seen -> new Facet("host", seen.host())),
-                foldersOf(cwd == null ? null : FolderPaths.spelling(cwd)).stream()
-                        .map(above -> new Facet("folder", above)),
+                facetsOfPlace(thread.provenance(), thread.config().cwd()).stream(),
                 repository == null ? Stream.empty() : Facet.ofEnds("repository", withoutEnding(repository)),
                 Facet.of("branch", listed.branch()),
                 Facet.of("kind", listed.kind()));
+    }
+
+    /** The facets that say where a thread is. */
+    static List<Facet> facetsOfPlace(List<Sighting> provenance, @Nullable String cwd) {
+        return Facet.all(
+                provenance.stream().map(seen -> new Facet("host", seen.host())),
+                cwd == null ? Stream.empty() : foldersOf(cwd).stream().map(above -> new Facet("folder", above)));
     }
 
     /** The facets that a thread must have. */

@@ -3,6 +3,7 @@ package dev.turnlog.read.mirror;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.turnlog.model.CallRow;
+import dev.turnlog.model.Config;
 import dev.turnlog.model.Conversation;
 import dev.turnlog.model.Failure;
 import dev.turnlog.model.HistoryEntry;
@@ -10,10 +11,13 @@ import dev.turnlog.model.HistoryMessage;
 import dev.turnlog.model.HistoryNote;
 import dev.turnlog.model.HistoryThread;
 import dev.turnlog.model.MessagePage;
+import dev.turnlog.model.Sighting;
 import dev.turnlog.model.Source;
 import dev.turnlog.model.Table;
 import dev.turnlog.model.TableRow;
 import dev.turnlog.model.View;
+import dev.turnlog.read.mirror.StoredConversation.Item;
+import dev.turnlog.read.mirror.StoredConversation.ItemPage;
 import dev.turnlog.records.Chunk;
 import dev.turnlog.records.Entry;
 import dev.turnlog.records.Excerpt;
@@ -106,6 +110,16 @@ final class LogConversation implements StoredConversation {
     @Override
     public @Nullable String title() {
         return resolver.optionalText(head.title());
+    }
+
+    @Override
+    public Config config() {
+        return head.config();
+    }
+
+    @Override
+    public List<Sighting> provenance() {
+        return head.provenance();
     }
 
     private Item item(LogEntry record, View view) {

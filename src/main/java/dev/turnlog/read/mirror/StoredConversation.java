@@ -1,8 +1,10 @@
 package dev.turnlog.read.mirror;
 
+import dev.turnlog.model.Config;
 import dev.turnlog.model.Conversation;
 import dev.turnlog.model.HistoryEntry;
 import dev.turnlog.model.HistoryThread;
+import dev.turnlog.model.Sighting;
 import dev.turnlog.model.Source;
 import dev.turnlog.model.View;
 import java.util.List;
@@ -23,6 +25,11 @@ public interface StoredConversation extends Conversation {
 
     @Nullable
     String title();
+
+    /** As in the head, without loading its texts. */
+    Config config();
+
+    List<Sighting> provenance();
 
     /** Like {@link #page}. */
     ItemPage items(View view, @Nullable String before, int size, boolean notes);

@@ -1,5 +1,6 @@
 package dev.turnlog.read.mirror;
 
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
@@ -10,5 +11,9 @@ import java.util.function.Supplier;
 public record Unread<T>(long bytes, Supplier<T> loader) {
     public T load() {
         return loader.get();
+    }
+
+    public <R> Unread<R> map(Function<T, R> change) {
+        return new Unread<>(bytes, () -> change.apply(load()));
     }
 }

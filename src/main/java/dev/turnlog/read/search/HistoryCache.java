@@ -30,6 +30,7 @@ import org.apache.kafka.common.utils.Utils;
 import org.apache.lucene.index.DirectoryReader;
 import org.apache.lucene.store.Directory;
 import org.apache.lucene.store.FSDirectory;
+import org.jspecify.annotations.Nullable;
 
 /** A local copy of the history with its indexes, kept current by following the topics. All of it is a cache. */
 public final class HistoryCache implements AutoCloseable {
@@ -248,11 +249,16 @@ public final class HistoryCache implements AutoCloseable {
     }
 
     public List<TextSearch.Hit> search(String query, int limit) throws IOException {
+        return search(query, null, limit);
+    }
+
+    /** Searches these threads, or all for null. Other threads have no part in the hits or in their order. */
+    public List<TextSearch.Hit> search(String query, @Nullable List<String> threadIds, int limit) throws IOException {
         if (indexer.isIdle()) {
             text.refresh();
         }
         // The index has the title of the time when a message came.
-        return text.search(query, limit).stream()
+        return text.search(query, threadIds, limit).stream()
                 .map(hit -> read(hit.threadId(), conversation -> hit.titled(TextSearch.title(conversation.title())))
                         .orElse(hit))
                 .toList();

@@ -4,6 +4,7 @@ import dev.turnlog.read.format.Facet;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Collection;
 import java.util.List;
 import org.apache.lucene.index.IndexWriter;
 import org.apache.lucene.index.IndexWriterConfig;
@@ -12,10 +13,13 @@ import org.apache.lucene.search.BooleanClause;
 import org.apache.lucene.search.BooleanQuery;
 import org.apache.lucene.search.FieldDoc;
 import org.apache.lucene.search.IndexSearcher;
+import org.apache.lucene.search.Query;
 import org.apache.lucene.search.SearcherManager;
+import org.apache.lucene.search.TermInSetQuery;
 import org.apache.lucene.search.TermQuery;
 import org.apache.lucene.store.Directory;
 import org.apache.lucene.store.FSDirectory;
+import org.apache.lucene.util.BytesRef;
 
 /** One Lucene index that is being written, and searched as it grows. */
 final class LuceneIndex implements Closeable {
@@ -40,6 +44,10 @@ final class LuceneIndex implements Closeable {
         facets.forEach(
                 facet -> query.add(new TermQuery(new Term(facet.name(), facet.value())), BooleanClause.Occur.FILTER));
         return query;
+    }
+
+    static Query anyOf(String field, Collection<String> values) {
+        return new TermInSetQuery(field, values.stream().map(BytesRef::new).toList());
     }
 
     /** Where a search goes on after a hit with these sort values. The last document breaks a tie, so that hit does not come again. */

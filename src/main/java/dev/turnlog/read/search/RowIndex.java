@@ -95,10 +95,7 @@ public final class RowIndex implements Closeable {
                             LongPoint.newRangeQuery(STARTED, filter.earliest(), filter.latest()),
                             BooleanClause.Occur.FILTER);
             if (threadIds != null) {
-                query.add(
-                        new TermInSetQuery(
-                                "thread", threadIds.stream().map(BytesRef::new).toList()),
-                        BooleanClause.Occur.FILTER);
+                query.add(LuceneIndex.anyOf("thread", threadIds), BooleanClause.Occur.FILTER);
             }
             if (!filter.ofCall().isEmpty()) {
                 Query calls = having(Table.CALLS, filter.ofCall()).build();

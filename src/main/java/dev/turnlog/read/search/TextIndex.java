@@ -156,7 +156,11 @@ public final class TextIndex implements Closeable {
     }
 
     public List<TextSearch.Hit> search(String text, int limit) throws IOException {
-        return store.search(searcher -> TextSearch.find(searcher, text, limit));
+        return search(text, null, limit);
+    }
+
+    List<TextSearch.Hit> search(String text, @Nullable List<String> threadIds, int limit) throws IOException {
+        return store.search(searcher -> TextSearch.find(searcher, text, threadIds, limit));
     }
 
     /** Searches what another process last committed to an index. */
@@ -166,7 +170,7 @@ public final class TextIndex implements Closeable {
                 throw new Failure("the server is still building its index; try again in a moment");
             }
             try (DirectoryReader reader = DirectoryReader.open(directory)) {
-                return TextSearch.find(new IndexSearcher(reader), text, limit);
+                return TextSearch.find(new IndexSearcher(reader), text, null, limit);
             }
         }
     }

@@ -96,8 +96,14 @@ public final class TextSearch {
 
     private record Word(String term, int start, int end) {}
 
-    /** Only a query's first {@link #QUERY_CHARS} characters count. */
-    static List<Hit> find(IndexSearcher searcher, String text, int limit) throws IOException {
+    /**
+     * Only a query's first {@link #QUERY_CHARS} characters count.
+     *
+     * @param threadIds the threads to keep to, or null for all
+     */
+    static List<Hit> find(IndexSearcher index, String text, @Nullable List<String> threadIds, int limit)
+            throws IOException {
+        IndexSearcher searcher = threadIds == null ? index : new BlindSearcher(index);
         var query = new BooleanQuery.Builder();
         List<String> first = List.of();
         for (String piece : Pattern.compile("[\\s\\p{Z}]+")
@@ -108,6 +114,10 @@ public final class TextSearch {
                 query.add(phrase, BooleanClause.Occur.MUST);
                 first = first.isEmpty() ? words(piece).stream().map(Word::term).toList() : first;
             }
+        }
+        // A filter alone would match every passage.
+        if (threadIds != null && !first.isEmpty()) {
+            query.add(LuceneIndex.anyOf(THREAD, threadIds), BooleanClause.Occur.FILTER);
         }
         var hits = new LinkedHashMap<String, Hit>();
         ScoreDoc[] ranked;

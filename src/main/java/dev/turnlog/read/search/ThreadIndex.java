@@ -5,6 +5,7 @@ import dev.turnlog.model.HistoryThread;
 import dev.turnlog.model.Table;
 import dev.turnlog.read.format.ListedThread;
 import dev.turnlog.read.format.ThreadFilter;
+import dev.turnlog.read.format.ThreadScope;
 import dev.turnlog.read.mirror.Unread;
 import dev.turnlog.records.json.RowCodec;
 import dev.turnlog.support.Json;
@@ -53,6 +54,7 @@ public final class ThreadIndex implements Closeable {
     private static final int BATCH = 500;
 
     private final LuceneIndex store;
+    private final ThreadScope scope;
 
     /** {@code older} is the cursor of the next page, or null. */
     public record ThreadListing(
@@ -66,7 +68,17 @@ public final class ThreadIndex implements Closeable {
     public record Row(String threadId, Unread<ListedThread> listed) {}
 
     public ThreadIndex(Path folder) throws IOException {
-        store = new LuceneIndex(folder);
+        this(new LuceneIndex(folder), ThreadScope.ALL);
+    }
+
+    private ThreadIndex(LuceneIndex store, ThreadScope scope) {
+        this.store = store;
+        this.scope = scope;
+    }
+
+    /** A view of this index that finds only the threads of a scope. It is for reading, and is not to be closed. */
+    public ThreadIndex within(ThreadScope limits) {
+        return new ThreadIndex(store, limits);
     }
 
     public void put(ListedThread listed) throws IOException {
@@ -150,9 +162,13 @@ public final class ThreadIndex implements Closeable {
     }
 
     private <T> T find(Query query, @Nullable String before, int size, PageReader<T> reader) throws IOException {
+        var scoped = new BooleanQuery.Builder().add(query, BooleanClause.Occur.FILTER);
+        scope.wanted()
+                .forEach((facet, values) -> scoped.add(LuceneIndex.anyOf(facet, values), BooleanClause.Occur.FILTER));
         store.refresh();
         return store.search(searcher -> {
-            ScoreDoc[] hits = searcher.searchAfter(after(before, searcher), query, size + 1, NEWEST_FIRST).scoreDocs;
+            ScoreDoc[] hits =
+                    searcher.searchAfter(after(before, searcher), scoped.build(), size + 1, NEWEST_FIRST).scoreDocs;
             StoredFields stored = searcher.storedFields();
             var rows = new ArrayList<Row>();
             for (int i = 0; i < Math.min(size, hits.length); i++) {
