@@ -7,7 +7,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import dev.turnlog.read.search.HistoryCache;
+import io.javalin.config.RoutesConfig;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -105,6 +108,30 @@ class ArchitectureTest {
     void everyPackageHasARule() {
         assertThat(CLASSES.stream().map(type -> type.getPackageName().replace("dev.turnlog.", "")))
                 .hasSameElementsAs(packages());
+    }
+
+    @Test
+    void theServerReachesThreadsOnlyThroughAScope() {
+        assertThat(usesByTheServer(HistoryCache.class))
+                .filteredOn(use -> !use.matches("ScopedHistory .*|.* (isReady|isIndexed|problem)"))
+                .containsOnly("Sockets listen");
+    }
+
+    /** A route that is added in another way would pass no gate, and no test would know of it. */
+    @Test
+    void theServerAddsRoutesInOnePlace() {
+        assertThat(usesByTheServer(RoutesConfig.class))
+                .filteredOn(use -> !use.matches(".* (before|wsBeforeUpgrade|exception)"))
+                .containsExactlyInAnyOrder("WebServer get", "WebServer ws");
+    }
+
+    private static List<String> usesByTheServer(Class<?> type) {
+        return CLASSES.stream()
+                .filter(user -> user.getPackageName().equals("dev.turnlog.server"))
+                .flatMap(user -> user.getAccessesFromSelf().stream())
+                .filter(access -> access.getTargetOwner().isEquivalentTo(type))
+                .map(access -> access.getOriginOwner().getSimpleName() + " " + access.getName())
+                .toList();
     }
 
     @Test

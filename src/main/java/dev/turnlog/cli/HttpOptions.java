@@ -1,15 +1,15 @@
 package dev.turnlog.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import dev.turnlog.ingest.files.RefusedFile;
+import dev.turnlog.model.Failure;
 import dev.turnlog.ops.Metrics;
 import dev.turnlog.read.cost.Prices;
 import dev.turnlog.read.search.HistoryCache;
 import dev.turnlog.server.Access;
+import dev.turnlog.server.TokenFile;
 import dev.turnlog.server.WebServer;
 import java.io.IOException;
 import java.net.InetAddress;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Set;
@@ -21,7 +21,6 @@ import picocli.CommandLine.Option;
 
 /** The options of the HTTP server. */
 final class HttpOptions {
-    private static final int MIN_TOKEN_CHARS = 16;
 
     @Option(
             names = "--port",
@@ -40,7 +39,8 @@ final class HttpOptions {
     @Option(
             names = "--token-file",
             paramLabel = "FILE",
-            description = "A file that holds the token that clients must send.")
+            description =
+                    "The token that clients must send, or a JSON object of named tokens with scopes. Changes need no restart.")
     @Nullable
     Path tokenFile;
 
@@ -52,25 +52,28 @@ final class HttpOptions {
 
     /** Null if no port is given and there is no default. */
     @Nullable
-    Access access(TargetOptions target, @Nullable Integer defaultPort) throws IOException {
+    Access access(TargetOptions target, @Nullable Integer defaultPort) {
         Integer chosen = port != null ? port : defaultPort;
         if (chosen == null) {
             return null;
         }
         target.require(chosen >= 0 && chosen < 65536, "--port must be from 0 to 65535");
-        String token = tokenFile == null
-                ? null
-                : new String(Files.readAllBytes(tokenFile), UTF_8)
-                        .replace("\uFEFF", "")
-                        .strip();
-        target.require(
-                token == null || token.matches("[!-~]{" + MIN_TOKEN_CHARS + ",1000}"),
-                "a token is one line of at least " + MIN_TOKEN_CHARS + " ASCII characters, without spaces");
+        TokenFile tokens = tokenFile == null ? null : tokens(target, tokenFile);
         Set<String> hosts = Pattern.compile("[,\\s]+")
                 .splitAsStream(allowedHosts.toLowerCase(Locale.ROOT))
                 .filter(name -> !name.isEmpty())
                 .collect(Collectors.toSet());
-        return target.valid(() -> new Access(bind, chosen, token, hosts));
+        return target.valid(() -> new Access(bind, chosen, tokens, hosts));
+    }
+
+    private static TokenFile tokens(TargetOptions target, Path file) {
+        return target.valid(() -> {
+            try {
+                return new TokenFile(file, Screen::notice);
+            } catch (IOException e) {
+                throw new Failure(file + ": " + RefusedFile.cause(e), e);
+            }
+        });
     }
 
     /** Serves health and metrics alone. */

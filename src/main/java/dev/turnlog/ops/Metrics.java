@@ -20,12 +20,16 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** What operators can ask of one process: its Prometheus metrics, its health and the status of its set. */
 public final class Metrics implements AutoCloseable {
+    private static final Pattern NAMES_A_THREAD = Pattern.compile("(?md)^.*[{,]thread=\".*\\n");
+
     private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     private final List<Supplier<@Nullable String>> checks = new ArrayList<>();
 
@@ -100,6 +104,12 @@ public final class Metrics implements AutoCloseable {
         return this;
     }
 
+    public void tokenFile(BooleanSupplier refused) {
+        Gauge.builder("turnlog.token.file.refused", () -> refused.getAsBoolean() ? 1 : 0)
+                .description("1 while the token file is missing or not valid, so that older tokens are in force")
+                .register(registry);
+    }
+
     private <T> void counter(String name, String description, Tags tags, T source, ToLongFunction<T> value) {
         FunctionCounter.builder(name, source, held -> (double) value.applyAsLong(held))
                 .description(description)
@@ -114,6 +124,11 @@ public final class Metrics implements AutoCloseable {
         }
         ofSet.refresh();
         return ofSet.whileSettled(registry::scrape);
+    }
+
+    /** The same without the series that name a thread. */
+    public String scrapeWithoutThreads() {
+        return NAMES_A_THREAD.matcher(scrape()).replaceAll("");
     }
 
     /** This waits for the first scrape, so a process that nobody watches does not pay for it. */

@@ -1,11 +1,10 @@
 package dev.turnlog.server;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import java.net.InetAddress;
-import java.security.MessageDigest;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -14,16 +13,16 @@ import org.jspecify.annotations.Nullable;
 /**
  * Where the server listens, and which requests it accepts.
  *
- * @param token null only on loopback
+ * @param tokens null only on loopback
  * @param allowedHosts the names, besides localhost and plain addresses, that the server is reached by
  */
 public record Access(
-        InetAddress address, int port, @Nullable String token, Set<String> allowedHosts) {
+        InetAddress address, int port, @Nullable TokenFile tokens, Set<String> allowedHosts) {
     private static final Pattern HOST = Pattern.compile("(\\[[0-9a-f:.]+]|[a-z0-9._-]+)(:\\d{1,5})?");
     private static final Pattern ADDRESS = Pattern.compile("\\[.*|[0-9.]+");
 
     public Access {
-        if (token == null && !address.isLoopbackAddress()) {
+        if (tokens == null && !address.isLoopbackAddress()) {
             throw new IllegalArgumentException("an address other than loopback needs --token-file");
         }
     }
@@ -47,11 +46,19 @@ public record Access(
         return authority.equalsIgnoreCase(host) || allowedHosts.contains(authority.replaceFirst(":\\d+$", ""));
     }
 
-    boolean allowsToken(@Nullable String given) {
-        return token == null || (given != null && MessageDigest.isEqual(token.getBytes(UTF_8), given.getBytes(UTF_8)));
+    /** What a token may read, by the file as it was last read. It is empty for a wrong token. */
+    Optional<Scope> scopeOf(@Nullable String given) {
+        return tokens == null
+                ? Optional.of(Scope.ALL)
+                : Optional.ofNullable(given).flatMap(tokens.tokens()::scopeOf);
     }
 
-    /** Leaves out the token. */
+    void rereadTokens() {
+        if (tokens != null) {
+            tokens.refresh();
+        }
+    }
+
     @Override
     public String toString() {
         return address.getHostAddress() + ":" + port;

@@ -14,13 +14,11 @@ import dev.turnlog.read.format.JsonFormat;
 import dev.turnlog.read.format.ListedThread;
 import dev.turnlog.read.mirror.StoredConversation;
 import dev.turnlog.read.mirror.Unread;
-import dev.turnlog.read.search.HistoryCache;
 import dev.turnlog.read.search.TextSearch;
 import dev.turnlog.read.search.ThreadIndex;
 import dev.turnlog.support.Json;
 import io.javalin.http.BadRequestResponse;
 import io.javalin.http.Context;
-import io.javalin.http.Handler;
 import io.javalin.http.NotFoundResponse;
 import java.io.BufferedWriter;
 import java.io.IOException;
@@ -41,25 +39,23 @@ final class Api {
     /** Long enough to ride out a burst of short answers, and too short for waiting requests to use up Jetty's threads. */
     private static final Duration PATIENCE = Duration.ofMillis(100);
 
-    private final HistoryCache cache;
     private final Capacity capacity;
     private final Prices prices;
 
-    private interface Route {
-        void answer(Context context, Capacity.Place place) throws IOException;
+    private interface Answer {
+        void write(Context context, ScopedHistory history, Capacity.Place place) throws IOException;
     }
 
     private interface Reading {
         void from(StoredConversation conversation) throws IOException;
     }
 
-    Api(HistoryCache cache, Capacity capacity, Prices prices) {
-        this.cache = cache;
+    Api(Capacity capacity, Prices prices) {
         this.capacity = capacity;
         this.prices = prices;
     }
 
-    Map<String, Handler> routes() {
+    Map<String, Route> routes() {
         return Map.of(
                 "/api/threads",
                 bounded(this::threads),
@@ -72,62 +68,61 @@ final class Api {
                 "/api/threads/{id}/images/{sha256}",
                 bounded(this::image),
                 "/api/turns",
-                bounded(new RowsRoute(cache, Table.TURNS)::answer),
+                bounded(new RowsRoute(Table.TURNS)::answer),
                 "/api/calls",
-                bounded(new RowsRoute(cache, Table.CALLS)::answer),
+                bounded(new RowsRoute(Table.CALLS)::answer),
                 "/api/search",
                 bounded(this::search),
                 "/api/usage",
-                bounded(new UsageRoute(cache, prices)::answer));
+                bounded(new UsageRoute(prices)::answer));
     }
 
     /** A route writes its answer before it returns, so its place is held for as long as its memory is. */
-    private Handler bounded(Route route) {
-        return context -> {
+    private Route bounded(Answer answer) {
+        return new Route.History((context, history) -> {
             try (Capacity.Place place = capacity.enter(PATIENCE)) {
-                route.answer(context, place);
+                answer.write(context, history, place);
             }
-        };
+        });
     }
 
-    private void threads(Context context, Capacity.Place place) throws IOException {
-        cache.threads()
-                .page(
-                        Parameters.filter(context, "status", cache),
-                        context.queryParam("before"),
-                        Parameters.limit(context, 50),
-                        (rows, older) -> {
-                            rows.forEach(row -> place.admit(row.listed()));
-                            JsonObjects.write(jsonBody(context), JsonFormat.Variant.EXPORT, (format, json) -> {
-                                json.writeArrayFieldStart("threads");
-                                for (ThreadIndex.Row row : rows) {
-                                    ListedThread listed = row.listed().load();
-                                    format.thread(
-                                            listed.thread(),
-                                            listed.row(),
-                                            listed.thread().messageCount(),
-                                            true);
-                                }
-                                json.writeEndArray();
-                                json.writeStringField("older", older);
-                            });
-                            return true;
-                        });
+    private void threads(Context context, ScopedHistory history, Capacity.Place place) throws IOException {
+        history.page(
+                Parameters.filter(context, "status", history),
+                context.queryParam("before"),
+                Parameters.limit(context, 50),
+                (rows, older) -> {
+                    rows.forEach(row -> place.admit(row.listed()));
+                    JsonObjects.write(jsonBody(context), JsonFormat.Variant.EXPORT, (format, json) -> {
+                        json.writeArrayFieldStart("threads");
+                        for (ThreadIndex.Row row : rows) {
+                            ListedThread listed = row.listed().load();
+                            format.thread(
+                                    listed.thread(),
+                                    listed.row(),
+                                    listed.thread().messageCount(),
+                                    true);
+                        }
+                        json.writeEndArray();
+                        json.writeStringField("older", older);
+                    });
+                    return true;
+                });
     }
 
-    private void thread(Context context, Capacity.Place place) {
+    private void thread(Context context, ScopedHistory history, Capacity.Place place) {
         View view = Parameters.view(context);
-        read(context, place, conversation -> {
+        read(context, history, place, conversation -> {
             HistoryThread thread = place.admit(conversation.head()).load();
             var format = new JsonFormat(jsonBody(context)).within(conversation);
             format.line(json -> format.thread(thread, conversation.count(view), true));
         });
     }
 
-    private void messages(Context context, Capacity.Place place) {
+    private void messages(Context context, ScopedHistory history, Capacity.Place place) {
         View view = Parameters.view(context);
         int limit = Parameters.limit(context, 24);
-        read(context, place, conversation -> {
+        read(context, history, place, conversation -> {
             StoredConversation.ItemPage page = conversation.items(
                     view, context.queryParam("before"), limit, "true".equals(context.queryParam("notes")));
             JsonObjects.Fields messages = JsonObjects.messages(page.items(), place);
@@ -139,14 +134,14 @@ final class Api {
         });
     }
 
-    private void payload(Context context, Capacity.Place place) {
+    private void payload(Context context, ScopedHistory history, Capacity.Place place) {
         View view = Parameters.view(context);
         String address = Parameters.required(context, "part");
         String field = Parameters.required(context, "field");
         if (!address.matches("\\d{1,9}(\\.\\d{1,9})?") || !field.matches("input|output")) {
             throw new BadRequestResponse("part is like 3 or 3.1, and field is input or output");
         }
-        read(context, place, conversation -> {
+        read(context, history, place, conversation -> {
             String text = conversation
                     .messageItem(view, Parameters.required(context, "message"))
                     .flatMap(item -> tool(place.admit(item.entry()).load().parts(), address))
@@ -168,9 +163,9 @@ final class Api {
         return dot < 0 ? Optional.of(tool) : tool(tool.children(), address.substring(dot + 1));
     }
 
-    private void image(Context context, Capacity.Place place) {
+    private void image(Context context, ScopedHistory history, Capacity.Place place) {
         String type = requireNonNullElse(context.queryParam("type"), "");
-        read(context, place, conversation -> {
+        read(context, history, place, conversation -> {
             List<Unread<byte[]>> chunks = conversation.chunks(context.pathParam("sha256"));
             if (chunks.isEmpty()) {
                 throw new NotFoundResponse("no such image");
@@ -192,17 +187,17 @@ final class Api {
                 .getOutputStream();
     }
 
-    private void search(Context context, Capacity.Place place) throws IOException {
-        ObjectNode body = Json.object().put("indexed", cache.isIndexed());
+    private void search(Context context, ScopedHistory history, Capacity.Place place) throws IOException {
+        ObjectNode body = Json.object().put("indexed", history.isIndexed());
         body.putArray("hits")
-                .addAll(cache.search(Parameters.required(context, "q"), Parameters.limit(context, 20)).stream()
+                .addAll(history.search(Parameters.required(context, "q"), Parameters.limit(context, 20)).stream()
                         .map(TextSearch.Hit::json)
                         .toList());
         send(context, body);
     }
 
-    private void read(Context context, Capacity.Place place, Reading reading) {
-        Optional<Boolean> found = cache.read(context.pathParam("id"), conversation -> {
+    private void read(Context context, ScopedHistory history, Capacity.Place place, Reading reading) {
+        Optional<Boolean> found = history.read(context.pathParam("id"), conversation -> {
             place.holdIndex(conversation.indexBytes());
             try {
                 reading.from(conversation);

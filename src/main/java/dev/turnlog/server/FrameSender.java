@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.turnlog.read.format.JsonFormat;
 import dev.turnlog.read.mirror.StoredConversation;
-import dev.turnlog.read.search.HistoryCache;
 import dev.turnlog.support.Json;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -20,15 +19,15 @@ final class FrameSender {
     private static final Duration RETRY = Duration.ofSeconds(1);
 
     private final Session socket;
-    private final HistoryCache cache;
+    private final SocketLogin login;
     private final Capacity capacity;
 
     /** The size of a frame that has gone out, and what its {@link Frames.Slice} said of the next. */
     record Sent(long bytes, @Nullable String older, int remaining) {}
 
-    FrameSender(Session socket, HistoryCache cache, Capacity capacity) {
+    FrameSender(Session socket, SocketLogin login, Capacity capacity) {
         this.socket = socket;
-        this.cache = cache;
+        this.login = login;
         this.capacity = capacity;
     }
 
@@ -39,7 +38,7 @@ final class FrameSender {
         out.finish();
     }
 
-    /** Sends a frame from one version of a thread. The result is empty if there is no such thread. */
+    /** Sends a frame from one version of a thread. The result is empty if the token has no such thread now. */
     Optional<Sent> send(
             String threadId,
             JsonFormat.Variant variant,
@@ -47,7 +46,7 @@ final class FrameSender {
             throws IOException, InterruptedException {
         while (socket.isOpen()) {
             try (Capacity.Place place = capacity.enter(FrameStream.SLOW)) {
-                return cache.read(threadId, conversation -> {
+                return login.history().read(threadId, conversation -> {
                     place.holdIndex(conversation.indexBytes());
                     return write(slicing.apply(conversation, place), variant, conversation);
                 });

@@ -38,8 +38,17 @@ final class Mailbox {
         /** Another thread has the session's id. */
         boolean claimed;
 
+        /** Only wakes the socket, which looks its token up each time. */
+        boolean tokensChanged;
+
         boolean isEmpty() {
-            return requests.isEmpty() && threads.isEmpty() && !updated && !reload && !reloadThreads && !claimed;
+            return requests.isEmpty()
+                    && threads.isEmpty()
+                    && !updated
+                    && !reload
+                    && !reloadThreads
+                    && !claimed
+                    && !tokensChanged;
         }
     }
 
@@ -62,7 +71,20 @@ final class Mailbox {
         watchesThreads = true;
     }
 
-    synchronized void changed(Change change) {
+    synchronized void tokensChanged() {
+        mail.tokensChanged = true;
+        notifyAll();
+    }
+
+    /** The client's scope is another now, so all that it holds is to be sent afresh. */
+    synchronized void startOver() {
+        mail.reloadThreads = watchesThreads;
+        mail.reload = subscription != null;
+        mail.claimed = subscription != null;
+    }
+
+    /** {@code entered} says that the thread has just come into the scope, so the client lacks more than what changed. */
+    synchronized void changed(Change change, boolean entered) {
         String threadId = change instanceof Change.Updated updated
                 ? updated.conversation().thread().threadId()
                 : change instanceof Change.Removed removed ? removed.threadId() : null;
@@ -74,7 +96,7 @@ final class Mailbox {
         }
         Frames frames = subscription;
         if (frames != null && (threadId == null || threadId.equals(frames.threadId))) {
-            if (change instanceof Change.Updated updated && !mail.reload) {
+            if (change instanceof Change.Updated updated && !entered && !mail.reload) {
                 mail.updated = true;
                 add(updated.delta(frames.view), mail.messages);
                 if (frames.notes) {

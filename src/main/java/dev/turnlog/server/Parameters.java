@@ -8,7 +8,6 @@ import dev.turnlog.model.ThreadStatus;
 import dev.turnlog.model.View;
 import dev.turnlog.read.format.JsonFormat;
 import dev.turnlog.read.format.ThreadFilter;
-import dev.turnlog.read.search.HistoryCache;
 import dev.turnlog.records.json.RowCodec;
 import io.javalin.http.BadRequestResponse;
 import io.javalin.http.ConflictResponse;
@@ -29,7 +28,7 @@ final class Parameters {
 
     private Parameters() {}
 
-    static ThreadFilter filter(Context context, String statusName, HistoryCache cache) {
+    static ThreadFilter filter(Context context, String statusName, ScopedHistory history) {
         var filter = new ThreadFilter(
                 choice(context, statusName, ThreadStatus.class),
                 context.queryParam("host"),
@@ -41,7 +40,7 @@ final class Parameters {
                 context.queryParam("branch"),
                 choice(context, "kind", ThreadKind.class));
         if (filter.needsRows()) {
-            requireTable(cache, Table.THREADS);
+            requireTable(history, Table.THREADS);
         }
         return filter;
     }
@@ -96,8 +95,8 @@ final class Parameters {
         }
     }
 
-    static void requireTable(HistoryCache cache, Table<?> table) {
-        if (!cache.has(table)) {
+    static void requireTable(ScopedHistory history, Table<?> table) {
+        if (!history.hasTable(table)) {
             throw new ConflictResponse(RowCodec.whyUnreadable(table));
         }
     }

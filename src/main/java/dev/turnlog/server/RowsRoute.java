@@ -7,7 +7,6 @@ import dev.turnlog.read.format.RowFilter;
 import dev.turnlog.read.format.RowPlace;
 import dev.turnlog.read.format.ThreadFilter;
 import dev.turnlog.read.format.TimeWindow;
-import dev.turnlog.read.search.HistoryCache;
 import dev.turnlog.records.json.RowCodec;
 import dev.turnlog.support.Json;
 import io.javalin.http.Context;
@@ -33,38 +32,29 @@ final class RowsRoute {
                     Parameters.THREAD_FILTERS.stream())
             .toList();
 
-    private final HistoryCache cache;
     private final Table<?> table;
 
-    RowsRoute(HistoryCache cache, Table<?> table) {
-        this.cache = cache;
+    RowsRoute(Table<?> table) {
         this.table = table;
     }
 
     /** Rows are written one at a time, and the largest fits in a place. */
-    void answer(Context context, Capacity.Place unused) throws IOException {
+    void answer(Context context, ScopedHistory history, Capacity.Place unused) throws IOException {
         Parameters.allowOnly(context, PARAMETERS);
         RowFilter filter = filter(context);
-        ThreadFilter threads = Parameters.filter(context, "threadStatus", cache);
+        ThreadFilter threads = Parameters.filter(context, "threadStatus", history);
         int limit = Parameters.limit(context, 50);
         String before = context.queryParam("before");
-        Parameters.requireTable(cache, table);
+        Parameters.requireTable(history, table);
         if (!filter.ofCall().isEmpty()) {
-            Parameters.requireTable(cache, Table.CALLS);
+            Parameters.requireTable(history, Table.CALLS);
         }
-        List<RowPlace> places = cache.rows()
-                .newest(
-                        table,
-                        filter,
-                        threads.equals(ThreadFilter.ALL)
-                                ? null
-                                : cache.threads().ids(threads),
-                        before == null ? null : RowPlace.parse(before),
-                        limit + 1);
+        List<RowPlace> places =
+                history.newestRows(table, filter, threads, before == null ? null : RowPlace.parse(before), limit + 1);
         JsonObjects.write(Api.jsonBody(context), JsonFormat.Variant.EXPORT, (format, json) -> {
             json.writeArrayFieldStart(table.name());
             for (RowPlace place : places.subList(0, Math.min(limit, places.size()))) {
-                Optional<TableRow> row = cache.read(
+                Optional<TableRow> row = history.read(
                                 place.threadId(), conversation -> conversation.row(table, place.keyInThread()))
                         .flatMap(found -> found);
                 if (row.isPresent()) {

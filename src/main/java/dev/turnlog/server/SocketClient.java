@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.turnlog.model.View;
 import dev.turnlog.read.format.JsonFormat;
-import dev.turnlog.read.search.HistoryCache;
 import dev.turnlog.support.Json;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -23,59 +22,92 @@ final class SocketClient implements Runnable {
 
     final Mailbox mailbox = new Mailbox();
     private final org.eclipse.jetty.websocket.api.Session socket;
-    private final HistoryCache cache;
+    private final SocketLogin login;
     private final FrameSender sender;
-    private final Access access;
+    private final ChangeFeeds feeds;
     private final Instant opened = Instant.now();
-    private boolean authorized;
+
     private @Nullable Frames frames;
     private int chunksWanted;
 
-    SocketClient(org.eclipse.jetty.websocket.api.Session socket, HistoryCache cache, Capacity capacity, Access access) {
-        this.sender = new FrameSender(socket, cache, capacity);
+    SocketClient(
+            org.eclipse.jetty.websocket.api.Session socket, SocketLogin login, ChangeFeeds feeds, Capacity capacity) {
+        this.sender = new FrameSender(socket, login, capacity);
         this.socket = socket;
-        this.cache = cache;
-        this.access = access;
-        this.authorized = access.allowsToken(null);
+        this.login = login;
+        this.feeds = feeds;
     }
 
     @Override
     public void run() {
         try {
-            for (Mailbox.Mail mail = mailbox.take(TICK); mail != null; mail = mailbox.take(TICK)) {
-                if (mail.isEmpty()) {
-                    socket.sendPing(ByteBuffer.allocate(0), Callback.NOOP);
-                }
-                if (authorized) {
-                    awaitReady();
-                }
-                push(mail);
-                for (JsonNode request : mail.requests) {
-                    answer(request);
-                }
-                if (!authorized && opened.plus(TICK).isBefore(Instant.now())) {
-                    socket.close(1008, "no token", Callback.NOOP);
-                }
-            }
+            serve();
         } catch (FrameStream.Gone | InterruptedException gone) {
             socket.disconnect();
         } catch (IOException | RuntimeException | Error e) {
             LoggerFactory.getLogger(SocketClient.class).error("a socket failed", e);
             socket.disconnect();
+        } finally {
+            feeds.leave(mailbox);
         }
+    }
+
+    private void serve() throws IOException, InterruptedException {
+        try {
+            for (Mailbox.Mail mail = mailbox.take(TICK); mail != null; mail = mailbox.take(TICK)) {
+                handle(mail);
+            }
+        } catch (SocketLogin.Refused refused) {
+            sendAuthResult(false);
+            mailbox.close();
+            socket.close(1008, "wrong token", Callback.NOOP);
+        }
+    }
+
+    private void handle(Mailbox.Mail mail) throws IOException, InterruptedException {
+        if (mail.isEmpty()) {
+            socket.sendPing(ByteBuffer.allocate(0), Callback.NOOP);
+        }
+        if (!login.isAwaited()) {
+            awaitReady();
+            // Changes that were gathered for another scope may name threads that are outside this one.
+            if (!changeScope()) {
+                push(mail);
+            }
+        }
+        for (JsonNode request : mail.requests) {
+            answer(request);
+        }
+        if (login.isAwaited() && opened.plus(TICK).isBefore(Instant.now())) {
+            socket.close(1008, "no token", Callback.NOOP);
+        }
+    }
+
+    /** Takes up the scope that the token has now, and returns whether that is a new one. */
+    private boolean changeScope() throws IOException {
+        ScopedHistory history = login.history();
+        if (!login.takeScopeChange()) {
+            return false;
+        }
+
+        feeds.join(mailbox, history);
+        mailbox.startOver();
+        return true;
+    }
+
+    private void sendAuthResult(boolean success) throws IOException {
+        sender.send(Json.object().put("type", "auth_result").put("success", success));
     }
 
     private void answer(JsonNode request) throws IOException, InterruptedException {
         String type = request.path("type").asText();
-        if (type.equals("auth") || !authorized) {
-            authorized = type.equals("auth")
-                    && access.allowsToken(request.path(request.has("token") ? "token" : "password")
-                            .textValue());
-            sender.send(Json.object().put("type", "auth_result").put("success", authorized));
-            if (!authorized) {
-                mailbox.close();
-                socket.close(1008, "wrong token", Callback.NOOP);
-            }
+        if (type.equals("auth")) {
+            login.show(request.path(request.has("token") ? "token" : "password").textValue());
+        }
+        // This also refuses a request that comes before any token.
+        changeScope();
+        if (type.equals("auth")) {
+            sendAuthResult(true);
             return;
         }
         try {
@@ -113,15 +145,13 @@ final class SocketClient implements Runnable {
     }
 
     private void awaitReady() throws InterruptedException {
-        while (!cache.isReady() && socket.isOpen()) {
+        while (!login.isHistoryReady() && socket.isOpen()) {
             Thread.sleep(50);
         }
     }
 
     private String threadOf(String sessionId) throws IOException {
-        return cache.read(sessionId, conversation -> true).isPresent()
-                ? sessionId
-                : cache.threads().threadOfSession(sessionId).orElse(sessionId);
+        return login.history().threadOf(sessionId).orElse(sessionId);
     }
 
     private void load(String type, Frames of, JsonNode requestId) throws IOException, InterruptedException {

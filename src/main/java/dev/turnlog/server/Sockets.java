@@ -13,13 +13,19 @@ final class Sockets {
     private final HistoryCache cache;
     private final Capacity capacity;
     private final Access access;
+    private final ChangeFeeds feeds = new ChangeFeeds();
     private final Map<String, SocketClient> clients = new ConcurrentHashMap<>();
 
     Sockets(HistoryCache cache, Capacity capacity, Access access) {
         this.capacity = capacity;
         this.cache = cache;
         this.access = access;
-        cache.listen(change -> clients.values().forEach(client -> client.mailbox.changed(change)));
+        cache.listen(feeds::changed);
+    }
+
+    void tokensChanged() {
+        feeds.dropUnused();
+        clients.values().forEach(client -> client.mailbox.tokensChanged());
     }
 
     void configure(WsConfig socket) {
@@ -28,7 +34,7 @@ final class Sockets {
                 context.closeSession(1013, "too many clients");
                 return;
             }
-            var client = new SocketClient(context.session, cache, capacity, access);
+            var client = new SocketClient(context.session, new SocketLogin(access, cache), feeds, capacity);
             clients.put(context.sessionId(), client);
             var thread = new Thread(client, "turnlog-socket");
             thread.setDaemon(true);

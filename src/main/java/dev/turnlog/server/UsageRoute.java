@@ -5,7 +5,6 @@ import dev.turnlog.model.Table;
 import dev.turnlog.model.UsageRow;
 import dev.turnlog.read.cost.Prices;
 import dev.turnlog.read.format.ListedThread;
-import dev.turnlog.read.search.HistoryCache;
 import dev.turnlog.read.usage.UsageFormat;
 import dev.turnlog.read.usage.UsageKey;
 import dev.turnlog.read.usage.UsageQuery;
@@ -16,27 +15,26 @@ import java.util.List;
 
 /** Answers {@code /api/usage}. */
 final class UsageRoute {
-    private final HistoryCache cache;
+
     private final Prices prices;
 
-    UsageRoute(HistoryCache cache, Prices prices) {
-        this.cache = cache;
+    UsageRoute(Prices prices) {
         this.prices = prices;
     }
 
-    void answer(Context context, Capacity.Place place) throws IOException {
+    void answer(Context context, ScopedHistory history, Capacity.Place place) throws IOException {
         UsageQuery query = UsageQuery.parse(
                 context.queryParams("by"),
                 context.queryParam("from"),
                 context.queryParam("to"),
                 context.queryParam("timezone"));
         if (query.keys().contains(UsageKey.REPOSITORY)) {
-            Parameters.requireTable(cache, Table.THREADS);
+            Parameters.requireTable(history, Table.THREADS);
         }
         var report = new UsageReport(query, prices);
-        cache.threads().forEach(Parameters.filter(context, "status", cache), unread -> {
+        history.forEach(Parameters.filter(context, "status", history), unread -> {
             ListedThread thread = place.admit(unread).load();
-            rows(thread.thread().threadId()).forEach(row -> report.add(thread, row));
+            rows(history, thread.thread().threadId()).forEach(row -> report.add(thread, row));
             report.finish(thread);
         });
         var format = new UsageFormat(report);
@@ -45,8 +43,8 @@ final class UsageRoute {
         Api.send(context, body);
     }
 
-    private List<UsageRow> rows(String threadId) {
-        return cache.read(
+    private static List<UsageRow> rows(ScopedHistory history, String threadId) {
+        return history.read(
                         threadId, conversation -> conversation.rows(Table.USAGE).toList())
                 .orElse(List.of());
     }

@@ -16,13 +16,14 @@ import io.javalin.http.ForbiddenResponse;
 import io.javalin.http.HttpResponseException;
 import io.javalin.http.NotFoundResponse;
 import io.javalin.http.ServiceUnavailableResponse;
-import io.javalin.http.UnauthorizedResponse;
 import io.javalin.util.JavalinException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.TimeoutException;
 import org.eclipse.jetty.ee10.servlet.ServletContextRequest;
 import org.eclipse.jetty.io.EofException;
@@ -42,7 +43,9 @@ public final class WebServer implements AutoCloseable {
     private final Capacity capacity;
     private final Capacity scrapes = new Capacity(8, 0);
     private final Metrics metrics;
-    private final boolean hasViewer;
+    private final Map<String, Route> table;
+    private final @Nullable Sockets sockets;
+    private final @Nullable TokenWatch tokenWatch;
     private final Javalin javalin;
 
     public WebServer(Access access, @Nullable HistoryCache cache, Metrics metrics, Prices prices) {
@@ -53,7 +56,8 @@ public final class WebServer implements AutoCloseable {
         this.access = access;
         this.capacity = capacity;
         this.metrics = metrics;
-        this.hasViewer = cache != null;
+        this.table = table(cache, prices);
+        this.sockets = cache == null ? null : new Sockets(cache, capacity, access);
         this.javalin = Javalin.create(config -> {
             config.startup.showJavalinBanner = false;
             config.startup.showOldJavalinVersionWarning = false;
@@ -61,12 +65,12 @@ public final class WebServer implements AutoCloseable {
             config.http.compressionStrategy = CompressionStrategy.NONE;
             config.jetty.modifyHttpConfiguration(http -> http.setRequestHeaderSize(REQUEST_BYTES));
             config.jetty.modifyServer(server -> server.setErrorHandler(new JsonErrors()));
-            config.jetty.modifyWebSocketServletFactory(sockets -> {
-                sockets.setMaxTextMessageSize(REQUEST_BYTES);
-                sockets.setMaxBinaryMessageSize(REQUEST_BYTES);
-                sockets.setIdleTimeout(Duration.ofSeconds(90));
+            config.jetty.modifyWebSocketServletFactory(factory -> {
+                factory.setMaxTextMessageSize(REQUEST_BYTES);
+                factory.setMaxBinaryMessageSize(REQUEST_BYTES);
+                factory.setIdleTimeout(Duration.ofSeconds(90));
             });
-            routes(config.routes, cache, prices);
+            routes(config.routes, cache);
         });
         try {
             javalin.start(access.address().getHostAddress(), access.port());
@@ -74,9 +78,15 @@ public final class WebServer implements AutoCloseable {
             throw new Failure(
                     "cannot listen on " + access + "; the port is in use or not allowed, so choose another --port", e);
         }
+        TokenFile tokens = access.tokens();
+        if (tokens != null) {
+            metrics.tokenFile(tokens::isRefused);
+        }
+        this.tokenWatch =
+                tokens == null ? null : new TokenWatch(tokens, sockets == null ? () -> {} : sockets::tokensChanged);
     }
 
-    private void routes(RoutesConfig routes, @Nullable HistoryCache cache, Prices prices) {
+    private void routes(RoutesConfig routes, @Nullable HistoryCache cache) {
         routes.before(this::guard);
         routes.exception(
                 HttpResponseException.class,
@@ -90,51 +100,61 @@ public final class WebServer implements AutoCloseable {
             }
             error(context, 500, "the server failed; its log has the cause");
         });
-        routes.get("/healthz", context -> {
-            Optional<String> problem = metrics.problem().or(() -> cache == null ? Optional.empty() : cache.problem());
-            ObjectNode body = Json.object()
-                    .put("status", problem.isEmpty() ? "ok" : "failing")
-                    .put("problem", problem.orElse(null));
-            Api.send(
-                    context.status(problem.isEmpty() ? 200 : 503),
-                    cache == null ? body : body.put("indexed", cache.isIndexed()));
-        });
-        routes.get("/metrics", this::scrape);
-        if (cache != null) {
-            new Api(cache, capacity, prices)
-                    .routes()
-                    .forEach((path, handler) -> routes.get(path, context -> {
-                        authorized(context);
-                        if (!cache.isReady()) {
-                            throw new ServiceUnavailableResponse("the history is still being loaded");
-                        }
-                        handler.handle(context);
-                    }));
-            // The status comes from the topics, so it is served while the cache is still loading.
-            routes.get(
-                    "/api/status",
-                    context -> Api.send(
-                            authorized(context),
-                            metrics.status()
-                                    .orElseThrow(() -> new ServiceUnavailableResponse(
-                                            "the status cannot be read now; the log has any cause"))));
-            routes.get("/openapi.json", context -> resource(context, "openapi.json", "application/json"));
-            routes.get("/", context -> viewerFile(context, "index.html"));
-            routes.get("/viewer/{file}", context -> viewerFile(context, context.pathParam("file")));
+        var gate = new Gate(access, cache);
+        table.forEach((path, route) -> routes.get(path, gate.before(route)));
+        if (sockets != null) {
             routes.wsBeforeUpgrade(this::guard);
-            routes.ws("/ws", new Sockets(cache, capacity, access)::configure);
+            routes.ws("/ws", sockets::configure);
         }
+    }
+
+    private Map<String, Route> table(@Nullable HistoryCache cache, Prices prices) {
+        var routes = new HashMap<String, Route>();
+        routes.put("/healthz", new Route.Open(context -> health(context, cache)));
+        routes.put("/metrics", new Route.Monitoring(this::scrape));
+        if (cache != null) {
+            routes.putAll(new Api(capacity, prices).routes());
+            routes.put("/api/status", new Route.WholeSet(this::status));
+            routes.put(
+                    "/openapi.json", new Route.Open(context -> resource(context, "openapi.json", "application/json")));
+            routes.put("/", new Route.Open(context -> viewerFile(context, "index.html")));
+            routes.put("/viewer/{file}", new Route.Open(context -> viewerFile(context, context.pathParam("file"))));
+        }
+        return routes;
+    }
+
+    /** Every path that answers {@code GET}. */
+    Set<String> paths() {
+        return Set.copyOf(table.keySet());
+    }
+
+    private void health(Context context, @Nullable HistoryCache cache) {
+        Optional<String> problem = metrics.problem().or(() -> cache == null ? Optional.empty() : cache.problem());
+        ObjectNode body = Json.object()
+                .put("status", problem.isEmpty() ? "ok" : "failing")
+                .put("problem", problem.orElse(null));
+        Api.send(
+                context.status(problem.isEmpty() ? 200 : 503),
+                cache == null ? body : body.put("indexed", cache.isIndexed()));
+    }
+
+    /** The status comes from the topics, so it is served while the cache is still loading. */
+    private void status(Context context) {
+        Api.send(
+                context,
+                metrics.status()
+                        .orElseThrow(() -> new ServiceUnavailableResponse(
+                                "the status cannot be read now; the log has any cause")));
     }
 
     /** A few scrapes at a time are plenty. They take no place of the API's, so a busy server can still be watched. */
     @SuppressWarnings("try") // The place is only held.
-    private void scrape(Context context) throws IOException, InterruptedException {
-        authorized(context);
+    private void scrape(Context context, boolean mayNameThreads) throws IOException, InterruptedException {
         try (Capacity.Place place = scrapes.enter(Duration.ofSeconds(1))) {
             context.contentType("text/plain; version=0.0.4; charset=utf-8")
                     .res()
                     .getOutputStream()
-                    .write(metrics.scrape().getBytes(UTF_8));
+                    .write((mayNameThreads ? metrics.scrape() : metrics.scrapeWithoutThreads()).getBytes(UTF_8));
         }
     }
 
@@ -150,15 +170,6 @@ public final class WebServer implements AutoCloseable {
         if (!access.allowsOrigin(context.header("Origin"), context.header("Host"))) {
             throw new ForbiddenResponse("this origin is not allowed; see --allowed-hosts");
         }
-    }
-
-    private Context authorized(Context context) {
-        String header = context.header("Authorization");
-        if (!access.allowsToken(header == null ? null : header.replaceFirst("(?i)^Bearer +", ""))) {
-            context.header("WWW-Authenticate", "Bearer");
-            throw new UnauthorizedResponse("send the token as Authorization: Bearer");
-        }
-        return context;
     }
 
     private static void viewerFile(Context context, String name) throws IOException {
@@ -217,7 +228,7 @@ public final class WebServer implements AutoCloseable {
     }
 
     public boolean hasViewer() {
-        return hasViewer;
+        return sockets != null;
     }
 
     public String url() {
@@ -229,6 +240,9 @@ public final class WebServer implements AutoCloseable {
 
     @Override
     public void close() {
+        if (tokenWatch != null) {
+            tokenWatch.close();
+        }
         javalin.stop();
         metrics.close();
     }

@@ -42,7 +42,7 @@ class CapacityTest extends Served {
             taken.add(capacity.enter(Duration.ofMinutes(1)));
         }
         publish(rollout.start().user("live"));
-        for (String route : new Api(cache, capacity, Prices.listed()).routes().keySet()) {
+        for (String route : new Api(capacity, Prices.listed()).routes().keySet()) {
             assertRefused(route.replaceAll("\\{\\w+}", rollout.id));
         }
         assertThat(request("/healthz").statusCode()).isEqualTo(200);

@@ -23,6 +23,7 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.net.http.WebSocket;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -58,14 +59,23 @@ abstract class Served {
     @BeforeEach
     void start() throws IOException {
         pipeline = new Pipeline(folder);
+        Files.writeString(tokenFile(), TOKEN);
         serve();
+    }
+
+    Path tokenFile() {
+        return folder.resolve("tokens");
     }
 
     void serve() throws IOException {
         cache = HistoryCache.open(pipeline.cluster.connection(), folder.resolve("cache"))
                 .start();
         server = new WebServer(
-                new Access(InetAddress.getLoopbackAddress(), 0, TOKEN, Set.of("history.example")),
+                new Access(
+                        InetAddress.getLoopbackAddress(),
+                        0,
+                        new TokenFile(tokenFile(), notice -> {}),
+                        Set.of("history.example")),
                 cache,
                 new Metrics().processor(pipeline.processing).totals(pipeline.cluster),
                 Prices.listed(),

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.turnlog.read.cost.Prices;
 import dev.turnlog.testing.Saved;
 import dev.turnlog.testing.Script;
 import dev.turnlog.testing.Wait;
@@ -165,9 +164,8 @@ class ServerTest extends Served {
 
     @Test
     void theOpenApiFileHasExactlyTheRoutes() throws Exception {
-        var routes =
-                new TreeSet<>(new Api(cache, capacity, Prices.listed()).routes().keySet());
-        routes.addAll(List.of("/api/status", "/healthz", "/metrics"));
+        var routes = new TreeSet<>(server.paths());
+        routes.removeAll(List.of("/", "/viewer/{file}", "/openapi.json"));
         JsonNode spec = get("/openapi.json");
         assertThat(spec.path("paths").fieldNames()).toIterable().containsExactlyInAnyOrderElementsOf(routes);
         publish(rollout.turns("a"));

@@ -1,0 +1,59 @@
+package dev.turnlog.server;
+
+import dev.turnlog.read.format.ThreadScope;
+import dev.turnlog.read.search.HistoryCache;
+import io.javalin.http.Context;
+import io.javalin.http.ForbiddenResponse;
+import io.javalin.http.Handler;
+import io.javalin.http.ServiceUnavailableResponse;
+import io.javalin.http.UnauthorizedResponse;
+import org.jspecify.annotations.Nullable;
+
+/** Lets a request through to its route if its token may ask there. */
+final class Gate {
+    private final Access access;
+    private final @Nullable HistoryCache cache;
+
+    Gate(Access access, @Nullable HistoryCache cache) {
+        this.access = access;
+        this.cache = cache;
+    }
+
+    Handler before(Route route) {
+        if (route instanceof Route.Open open) {
+            return open.handler();
+        }
+        return context -> {
+            Scope scope = scopeOf(context);
+            if (route instanceof Route.Monitoring monitoring && scope.metrics()) {
+                monitoring.handler().answer(context, scope.isAll());
+            } else if (route instanceof Route.WholeSet whole && scope.isAll()) {
+                whole.handler().handle(context);
+            } else if (route instanceof Route.History history && scope.threads() != null) {
+                history.handler().answer(context, loaded(scope.threads()));
+            } else {
+                throw new ForbiddenResponse(
+                        scope.metrics()
+                                ? "this token is for /metrics alone"
+                                : "this route tells of all threads, and this token is limited to some");
+            }
+        };
+    }
+
+    private Scope scopeOf(Context context) {
+        String header = context.header("Authorization");
+        access.rereadTokens();
+        return access.scopeOf(header == null ? null : header.replaceFirst("(?i)^Bearer +", ""))
+                .orElseThrow(() -> {
+                    context.header("WWW-Authenticate", "Bearer");
+                    return new UnauthorizedResponse("send the token as Authorization: Bearer");
+                });
+    }
+
+    private ScopedHistory loaded(ThreadScope scope) {
+        if (cache == null || !cache.isReady()) {
+            throw new ServiceUnavailableResponse("the history is still being loaded");
+        }
+        return new ScopedHistory(cache, scope);
+    }
+}

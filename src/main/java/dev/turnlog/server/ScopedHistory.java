@@ -1,0 +1,118 @@
+package dev.turnlog.server;
+
+import dev.turnlog.model.Table;
+import dev.turnlog.read.format.ListedThread;
+import dev.turnlog.read.format.RowFilter;
+import dev.turnlog.read.format.RowPlace;
+import dev.turnlog.read.format.ThreadFilter;
+import dev.turnlog.read.format.ThreadScope;
+import dev.turnlog.read.mirror.StoredConversation;
+import dev.turnlog.read.mirror.Unread;
+import dev.turnlog.read.search.HistoryCache;
+import dev.turnlog.read.search.TextSearch;
+import dev.turnlog.read.search.ThreadIndex;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The history as one token sees it, and the only way from the server to the cache's threads: {@code ArchitectureTest}
+ * holds that. A thread outside the scope gives what one that never existed gives.
+ */
+final class ScopedHistory {
+    private final HistoryCache cache;
+    private final ThreadScope scope;
+    private final boolean limited;
+    private final ThreadIndex threads;
+    private final Links links = new Links(this);
+
+    ScopedHistory(HistoryCache cache, ThreadScope scope) {
+        this.cache = cache;
+        this.scope = scope;
+        this.limited = !scope.equals(ThreadScope.ALL);
+        this.threads = cache.threads().within(scope);
+    }
+
+    ThreadScope scope() {
+        return scope;
+    }
+
+    /** The scope is checked on the very version that is read, so a thread that is moving out shows nothing new. */
+    <T> Optional<T> read(String threadId, Function<StoredConversation, T> reading) {
+        if (!limited) {
+            return cache.read(threadId, reading);
+        }
+        return cache.read(
+                        threadId,
+                        stored -> includes(stored)
+                                ? Optional.of(reading.apply(new ScopedConversation(stored, links)))
+                                : Optional.<T>empty())
+                .flatMap(found -> found);
+    }
+
+    boolean includes(StoredConversation conversation) {
+        return scope.includes(conversation.provenance(), conversation.config().cwd());
+    }
+
+    boolean hasThread(String threadId) {
+        return read(threadId, conversation -> true).isPresent();
+    }
+
+    /** The thread with this id, or else the newest that a cc-web session of this id has been the snapshot of. */
+    Optional<String> threadOf(String sessionId) throws IOException {
+        return hasThread(sessionId) ? Optional.of(sessionId) : threads.threadOfSession(sessionId);
+    }
+
+    <T> T page(ThreadFilter filter, @Nullable String before, int size, ThreadIndex.PageReader<T> reader)
+            throws IOException {
+        return threads.page(
+                filter,
+                before,
+                size,
+                (rows, older) -> reader.read(
+                        rows.stream()
+                                .map(row -> new ThreadIndex.Row(row.threadId(), shown(row.listed())))
+                                .toList(),
+                        older));
+    }
+
+    void forEach(ThreadFilter filter, Consumer<Unread<ListedThread>> visitor) throws IOException {
+        threads.forEach(filter, listed -> visitor.accept(shown(listed)));
+    }
+
+    private Unread<ListedThread> shown(Unread<ListedThread> listed) {
+        return limited ? listed.map(links::in) : listed;
+    }
+
+    List<String> threadIds() throws IOException {
+        return threads.ids(ThreadFilter.ALL);
+    }
+
+    /** The newest turns or calls that match, of the threads that match. */
+    List<RowPlace> newestRows(Table<?> table, RowFilter rows, ThreadFilter of, @Nullable RowPlace last, int size)
+            throws IOException {
+        return cache.rows()
+                .newest(table, rows, limited || !of.equals(ThreadFilter.ALL) ? threads.ids(of) : null, last, size);
+    }
+
+    List<TextSearch.Hit> search(String query, int limit) throws IOException {
+        if (!limited) {
+            return cache.search(query, limit);
+        }
+        // A thread may have moved out since the ids were read.
+        return cache.search(query, threadIds(), limit).stream()
+                .filter(hit -> hasThread(hit.threadId()))
+                .toList();
+    }
+
+    boolean hasTable(Table<?> table) {
+        return cache.has(table);
+    }
+
+    boolean isIndexed() {
+        return cache.isIndexed();
+    }
+}

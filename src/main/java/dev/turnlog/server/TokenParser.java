@@ -1,0 +1,144 @@
+package dev.turnlog.server;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.turnlog.read.format.ThreadScope;
+import dev.turnlog.support.FolderPaths;
+import dev.turnlog.support.Json;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * Reads a token file: one bare token, or a JSON object of named ones. It is JSON since no start of an object is valid,
+ * whereas a half-written line could have lost a limit. A refusal quotes nothing, since a token may stand anywhere in a
+ * file that is wrong.
+ */
+final class TokenParser {
+    static final int MAX_BYTES = 1 << 20;
+
+    private static final int MIN_TOKEN_CHARS = 16;
+    private static final Pattern TOKEN = Pattern.compile("[!-~]{" + MIN_TOKEN_CHARS + ",1000}");
+    private static final String TOKEN_RULE =
+            "a token is one line of at least " + MIN_TOKEN_CHARS + " ASCII characters, without spaces";
+    private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}_.@ -]{1,64}");
+
+    /** JSON without spaces, whole or cut, would also pass for a bare token. A bare token may still open with a brace. */
+    private static final Pattern COMPACT_JSON = Pattern.compile("\\{\"([\\w.@-]*\"?|[^\"]*\":.*)");
+
+    private TokenParser() {}
+
+    /** Throws an {@link IllegalArgumentException} whose message is the cause. */
+    static Tokens parse(byte[] bytes) {
+        String text = text(bytes);
+        String bare = text.strip();
+        if (TOKEN.matcher(bare).matches() && !COMPACT_JSON.matcher(bare).matches()) {
+            return new Tokens(Map.of(Tokens.hash(bare), new Tokens.Holder("(unnamed)", Scope.ALL)));
+        }
+        require(bare.startsWith("{"), TOKEN_RULE + ", and named tokens are a JSON object");
+        try (JsonParser json = Json.FACTORY.createParser(text).enable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION)) {
+            return named(json);
+        } catch (IOException e) {
+            String place = e instanceof JsonProcessingException wrong && wrong.getLocation() != null
+                    ? "line " + wrong.getLocation().getLineNr() + ": "
+                    : "";
+            throw new IllegalArgumentException(place + "the JSON is not valid, is cut short or has a name twice");
+        }
+    }
+
+    private static String text(byte[] bytes) {
+        require(bytes.length <= MAX_BYTES, "it is larger than 1 MiB");
+        try {
+            return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString().replace("\uFEFF", "");
+        } catch (CharacterCodingException e) {
+            throw new IllegalArgumentException("it is not UTF-8", e);
+        }
+    }
+
+    private static Tokens named(JsonParser json) throws IOException {
+        var byHash = new HashMap<String, Tokens.Holder>();
+        json.nextToken();
+        for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
+            String place = "entry " + (byHash.size() + 1) + ", at line "
+                    + json.currentTokenLocation().getLineNr();
+            json.nextToken();
+            JsonNode entry = Json.read(json, Json.Shape.WHOLE);
+            try {
+                add(name, entry, byHash);
+            } catch (IllegalArgumentException e) {
+                throw new IllegalArgumentException(place + ": " + e.getMessage(), e);
+            }
+        }
+        require(json.nextToken() == null, "there is more after the JSON object");
+        return new Tokens(Map.copyOf(byHash));
+    }
+
+    private static void add(String name, JsonNode entry, Map<String, Tokens.Holder> byHash) {
+        require(NAME.matcher(name).matches(), "a name has 1 to 64 letters, digits, spaces or any of _.@-");
+        require(
+                entry.size() == 2 && entry.path("token").isTextual() && entry.has("scope"),
+                "an entry is an object with a \"token\" and a \"scope\", and nothing else");
+        String token = entry.path("token").asText();
+        require(TOKEN.matcher(token).matches(), TOKEN_RULE);
+        require(!name.contains(token), "names are printed, so a name must not hold its token");
+        require(
+                byHash.put(Tokens.hash(token), new Tokens.Holder(name, scope(entry.path("scope")))) == null,
+                "an earlier entry has the same token");
+    }
+
+    /** A limit that is misspelt or empty is refused, since leaving it out would give more than was meant. */
+    private static Scope scope(JsonNode scope) {
+        if (scope.asText().equals("all")) {
+            return Scope.ALL;
+        }
+        if (scope.asText().equals("metrics")) {
+            return Scope.METRICS;
+        }
+        require(
+                !scope.isEmpty()
+                        && scope.size()
+                                == Stream.of("hosts", "folders")
+                                        .filter(scope::has)
+                                        .count(),
+                "a scope is \"all\", \"metrics\", or an object with \"hosts\", \"folders\" or both");
+        Set<String> folders = values(scope, "folders");
+        require(
+                folders.stream().allMatch(folder -> folder.startsWith("/") || FolderPaths.isWindows(folder)),
+                "a folder is an absolute path, as on the agent's machine");
+        return Scope.limitedTo(new ThreadScope(values(scope, "hosts"), folders));
+    }
+
+    private static Set<String> values(JsonNode scope, String field) {
+        if (!scope.has(field)) {
+            return Set.of();
+        }
+        String rule = "\"" + field + "\" is a list of one text or more, without wildcards";
+        JsonNode list = scope.path(field);
+        require(list.isArray() && !list.isEmpty(), rule);
+        var values = new HashSet<String>();
+        for (JsonNode value : list) {
+            require(
+                    value.isTextual()
+                            && !value.asText().isBlank()
+                            && !value.asText().contains("*"),
+                    rule);
+            values.add(value.asText());
+        }
+        return values;
+    }
+
+    private static void require(boolean condition, String otherwise) {
+        if (!condition) {
+            throw new IllegalArgumentException(otherwise);
+        }
+    }
+}

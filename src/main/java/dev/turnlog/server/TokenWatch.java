@@ -1,0 +1,49 @@
+package dev.turnlog.server;
+
+import java.time.Duration;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/** Looks for changes to the token file. A request does that itself, but an open socket may never make another. */
+final class TokenWatch implements AutoCloseable {
+    private static final Duration INTERVAL = Duration.ofMillis(250);
+
+    private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(work -> {
+        var thread = new Thread(work, "turnlog-tokens");
+        thread.setDaemon(true);
+        return thread;
+    });
+    private final TokenFile file;
+    private final Runnable onChange;
+    private @Nullable Tokens told;
+
+    @SuppressWarnings("FutureReturnValueIgnored") // A look throws nothing.
+    TokenWatch(TokenFile file, Runnable onChange) {
+        this.file = file;
+        this.onChange = onChange;
+        timer.scheduleWithFixedDelay(this::look, 0, INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
+    }
+
+    private void look() {
+        try {
+            file.refresh();
+            Tokens now = file.tokens();
+            if (!now.equals(told)) {
+                onChange.run();
+                told = now;
+            }
+        } catch (RuntimeException | Error e) {
+            // The timer would end in silence, and no removed token would close its sockets again.
+            LoggerFactory.getLogger(TokenWatch.class).error("the token file could not be checked", e);
+        }
+    }
+
+    /** It interrupts nothing, since an interrupted read would be reported as a file that cannot be read. */
+    @Override
+    public void close() {
+        timer.shutdown();
+    }
+}
