@@ -50,6 +50,36 @@ tests:
               description: "`turnlog status` has the cause, and `turnlog replay --thread a1` tries again."
       - { eval_time: 3m, alertname: TurnlogThreadQuarantined }
 
+  - name: A quarantine alerts by its count only where no thread is named
+    interval: 1m
+    input_series:
+      - { series: 'turnlog_troubled_threads{job="counted", kind="quarantined"}', values: 0 2 }
+      - { series: 'turnlog_troubled_threads{job="named", kind="quarantined"}', values: 0 1 }
+      - { series: 'turnlog_troubled_thread{job="named", kind="quarantined", thread="a1"}', values: _ 1 }
+    alert_rule_test:
+      - { eval_time: 0m, alertname: TurnlogThreadsQuarantined }
+      - eval_time: 1m
+        alertname: TurnlogThreadsQuarantined
+        exp_alerts:
+          - exp_labels: { job: counted, severity: warning }
+            exp_annotations:
+              summary: One thread or more is quarantined.
+              description: "`turnlog status` names each, with its cause."
+
+  - name: A token file alerts when it stays broken, and not while it is being saved
+    interval: 1m
+    input_series:
+      - { series: 'turnlog_token_file_refused{job="t", instance="1"}', values: 0 1x4 }
+      - { series: 'turnlog_token_file_refused{job="t", instance="2"}', values: 0 0 0 0 1 }
+    alert_rule_test:
+      - eval_time: 4m
+        alertname: TurnlogTokenFileRefused
+        exp_alerts:
+          - exp_labels: { job: t, instance: "1", severity: warning }
+            exp_annotations:
+              summary: The token file of 1 is missing or not valid, so older tokens are in force.
+              description: The standard error of that process has the cause.
+
   - name: An unknown type is named from its first line until a rebuild has read it
     interval: 1m
     input_series:

@@ -30,6 +30,24 @@ groups:
           summary: Thread {{ $labels.thread }} is quarantined.
           description: "`turnlog status` has the cause, and `turnlog replay --thread {{ $labels.thread }}` tries again."
 
+      # A token for metrics alone is given no thread's id.
+      - alert: TurnlogThreadsQuarantined
+        expr: max by (job) (turnlog_troubled_threads{kind="quarantined"}) > 0 unless on (job) turnlog_troubled_thread{kind="quarantined"}
+        labels:
+          severity: warning
+        annotations:
+          summary: One thread or more is quarantined.
+          description: "`turnlog status` names each, with its cause."
+
+      - alert: TurnlogTokenFileRefused
+        expr: turnlog_token_file_refused > 0
+        for: 2m
+        labels:
+          severity: warning
+        annotations:
+          summary: The token file of {{ $labels.instance }} is missing or not valid, so older tokens are in force.
+          description: The standard error of that process has the cause.
+
       - alert: TurnlogUnknownType
         expr: max by (job, type) (turnlog_unknown_lines) > 0
         labels:
