@@ -243,6 +243,42 @@ class ViewerIT {
     }
 
     @Test
+    void aTokenThatIsNarrowedOrRemovedLeavesNothingOnThePage(@TempDir Path home) throws IOException {
+        String tokens = "{\"team\": {\"token\": \"0123456789abcdef\", \"scope\": {\"folders\": [\"%s\"]}}}";
+        Path file = Files.writeString(home.resolve("tokens"), tokens.formatted("/work"));
+        Script rollout = Script.legacy(1).turns("confidential");
+        rollout.write(home);
+        Scoped.workingIn("/work/site", 2).turns("harmless").write(home);
+        var launcher = new Launcher(home);
+        try (Launcher.Running guarded = launcher.start("run", "--codex-home", home, "--port", 0, "--token-file", file)
+                        .awaitErr("Viewer at");
+                Page tab = browser.newPage()) {
+            tab.setDefaultTimeout(120_000);
+            tab.onPageError(errors::add);
+            tab.navigate(guarded.err().replaceAll("(?s).*Viewer at (\\S+).*", "$1") + "/#/thread/" + rollout.id);
+            tab.fill("#login input", "0123456789abcdef");
+            tab.click("#login button");
+            tab.locator(".message", new Page.LocatorOptions().setHasText("confidential"))
+                    .first()
+                    .waitFor();
+            tab.locator("a.row", new Page.LocatorOptions().setHasText("harmless"))
+                    .waitFor();
+
+            Files.writeString(file, tokens.formatted("/work/site"));
+            Wait.untilAsserted(
+                    () -> assertThat(tab.content()).contains("harmless").doesNotContainIgnoringCase("confidential"));
+            Wait.untilAsserted(() ->
+                    assertThat(launcher.ok("search", "confidential").out()).contains(rollout.id));
+
+            Files.writeString(file, "{}");
+            tab.waitForSelector("#login[open]");
+            assertThat(tab.content()).doesNotContain("harmless");
+            assertThat(guarded.stop()).isZero();
+            assertThat(guarded.err()).contains("Tokens in force: none").doesNotContain("0123456789abcdef");
+        }
+    }
+
+    @Test
     void aLongThreadLoadsByScrollAndByLink() {
         Script rollout = Script.legacy(4);
         IntStream.range(0, 5000)

@@ -36,6 +36,7 @@ export class Socket {
   /** @type {WebSocket | undefined} */
   #socket;
   #delay = 250;
+  #wasAccepted = false;
   ready = false;
 
   /**
@@ -58,7 +59,9 @@ export class Socket {
       const frame = JSON.parse(event.data);
       if (frame.type !== "auth_result") return this.onFrame(frame);
       refused = !frame.success;
-      if (refused) return askForToken();
+      // A token that has been withdrawn must leave nothing on the page.
+      if (refused) return this.#wasAccepted ? location.reload() : askForToken();
+      this.#wasAccepted = true;
       this.ready = true;
       this.#delay = 250;
       this.onState(true);

@@ -46,7 +46,7 @@ export class ThreadList {
 
   /** @param {string} threadId @param {Thread} [thread] absent if it was removed */
   changed(threadId, thread) {
-    if (this.#search.value.trim()) return;
+    if (this.#search.value.trim()) return thread ? undefined : this.refresh(500);
     // Only the server knows whether a thread passes the filters.
     if (this.#filters().length) return this.refresh(500);
     if (thread) this.#put(thread);
