@@ -181,6 +181,11 @@ public final class Cluster implements AutoCloseable {
                 .toList();
     }
 
+    /** The same for a topic that a set lacks until this release has processed it. */
+    public List<TopicPartition> partitionsIfAny(Topic topic) {
+        return partitions.containsKey(topic) || describe(topic).isPresent() ? partitions(topic) : List.of();
+    }
+
     public TopicPartition partition(Topic topic, String threadId) {
         return new TopicPartition(name(topic), partitionOf(threadId, partitionCount(topic)));
     }
@@ -227,7 +232,7 @@ public final class Cluster implements AutoCloseable {
         return new KafkaConsumer<>(all, new StringDeserializer(), new ByteArrayDeserializer());
     }
 
-    KafkaProducer<String, byte[]> producer(Map<String, Object> own) {
+    public KafkaProducer<String, byte[]> producer(Map<String, Object> own) {
         var defaults = new HashMap<>(producerDefaults());
         // With more in flight, a first batch that meets a partition without a leader is overtaken and never fits.
         defaults.put(ProducerConfig.MAX_IN_FLIGHT_REQUESTS_PER_CONNECTION, 1);

@@ -53,9 +53,13 @@ public final class ProcessorGroup {
     }
 
     private List<MemberDescription> describeMembers() {
+        return membersOf(cluster, cluster.applicationId());
+    }
+
+    static List<MemberDescription> membersOf(Cluster cluster, String groupId) {
         try {
             return Cluster.await(cluster.admin()
-                            .describeConsumerGroups(List.of(cluster.applicationId()))
+                            .describeConsumerGroups(List.of(groupId))
                             .all())
                     .values()
                     .stream()
@@ -88,6 +92,7 @@ public final class ProcessorGroup {
     public Map<TopicPartition, Long> inputEnds() {
         var partitions = new ArrayList<>(cluster.partitions(Topic.ROLLOUT_EVENTS));
         partitions.addAll(cluster.partitions(Topic.SNAPSHOTS));
+        partitions.addAll(cluster.partitionsIfAny(Topic.ERASURES));
         return ends(cluster.admin(), partitions);
     }
 
@@ -97,6 +102,22 @@ public final class ProcessorGroup {
         var ends = new HashMap<TopicPartition, Long>();
         Cluster.await(admin.listOffsets(asked).all()).forEach((partition, end) -> ends.put(partition, end.offset()));
         return ends;
+    }
+
+    /**
+     * How far the group has come in these partitions. Where it has committed nothing, that is the partition's start, which an
+     * erasure may have moved up to its end.
+     */
+    public Map<TopicPartition, Long> committed(Collection<TopicPartition> partitions) {
+        Map<TopicPartition, Long> committed = committed();
+        Map<TopicPartition, OffsetSpec> unread = partitions.stream()
+                .filter(partition -> committed.getOrDefault(partition, 0L) == 0)
+                .collect(Collectors.toMap(partition -> partition, partition -> OffsetSpec.earliest()));
+        if (!unread.isEmpty()) {
+            Cluster.await(cluster.admin().listOffsets(unread).all())
+                    .forEach((partition, start) -> committed.put(partition, start.offset()));
+        }
+        return committed;
     }
 
     /** The offsets of transactions that have committed. */
@@ -114,7 +135,9 @@ public final class ProcessorGroup {
         if (ends.values().stream().allMatch(end -> end == 0)) {
             return 0;
         }
-        Map<TopicPartition, Long> committed = committed();
+        Map<TopicPartition, Long> committed = committed(ends.keySet().stream()
+                .filter(partition -> ends.getOrDefault(partition, 0L) > 0)
+                .toList());
         return ends.entrySet().stream()
                 .mapToLong(end -> Math.max(0, end.getValue() - committed.getOrDefault(end.getKey(), 0L)))
                 .sum();

@@ -21,6 +21,7 @@ import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.internals.RecordHeader;
@@ -106,10 +107,26 @@ public final class RecordSender implements AutoCloseable {
         return Cluster.await(send(topic, key, Codec.encode(value), headers)).offset();
     }
 
+    /** Sends a record of any origin to a given partition, without waiting. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The callback keeps the failure.
+    public void postTo(TopicPartition partition, @Nullable String key, byte @Nullable [] value, Label... labels) {
+        send(
+                partition.topic(),
+                partition.partition(),
+                key,
+                value,
+                Stream.of(labels).map(RecordSender::header).toArray(Header[]::new));
+    }
+
     private Future<RecordMetadata> send(Topic topic, String key, byte @Nullable [] value, Header... headers) {
         check();
-        String name = cluster.name(topic);
-        int partition = Cluster.partitionOfKey(key, cluster.partitionCount(topic));
+        return send(
+                cluster.name(topic), Cluster.partitionOfKey(key, cluster.partitionCount(topic)), key, value, headers);
+    }
+
+    private Future<RecordMetadata> send(
+            String name, int partition, @Nullable String key, byte @Nullable [] value, Header... headers) {
+        check();
         try {
             return clock.send(
                     name,

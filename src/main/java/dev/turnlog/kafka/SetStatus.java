@@ -16,7 +16,11 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 
 /** What the status topic says: how far a rebuild is, and which threads need an operator. */
-public record SetStatus(List<PartitionStatus> partitions, List<ThreadTrouble> troubles, int unfinishedThreads) {
+public record SetStatus(
+        List<PartitionStatus> partitions,
+        List<ThreadTrouble> troubles,
+        int unfinishedThreads,
+        List<StatusRecord.ErasedThread> erased) {
     /** Reading the input takes about this share of a rebuild's time, and switching the threads the rest. */
     private static final double READING = 0.8;
 
@@ -51,7 +55,8 @@ public record SetStatus(List<PartitionStatus> partitions, List<ThreadTrouble> tr
             return new SetStatus(
                     all(PartitionStatus.class),
                     all(ThreadTrouble.class),
-                    all(StatusRecord.UnfinishedThread.class).size());
+                    all(StatusRecord.UnfinishedThread.class).size(),
+                    all(StatusRecord.ErasedThread.class));
         }
 
         private <T> List<T> all(Class<T> type) {
@@ -70,10 +75,16 @@ public record SetStatus(List<PartitionStatus> partitions, List<ThreadTrouble> tr
     /** Whether each of that many partitions has been checked by this release's rules, and has no work left. */
     public boolean isSettled(int partitionCount) {
         return unfinishedThreads == 0
+                && !isWiping()
                 && partitions.stream()
                                 .filter(partition -> !partition.busy() && partition.rules() == RulesVersion.CURRENT)
                                 .count()
                         == partitionCount;
+    }
+
+    /** Whether some erased thread's rows are still being deleted. */
+    public boolean isWiping() {
+        return erased.stream().anyMatch(StatusRecord.ErasedThread::wiping);
     }
 
     /** The partitions that are being rebuilt, and not just checked. */

@@ -42,7 +42,14 @@ public final class TopicScan {
 
     /** Goes on from where the consumer stands. */
     public static void toEnd(KafkaConsumer<String, byte[]> consumer, Consumer<ConsumerRecord<String, byte[]>> visitor) {
-        Map<TopicPartition, Long> ends = consumer.endOffsets(consumer.assignment());
+        upTo(consumer, consumer.endOffsets(consumer.assignment()), visitor);
+    }
+
+    /** Goes on from where the consumer stands. The visitor may also get some records from these offsets on. */
+    public static void upTo(
+            KafkaConsumer<String, byte[]> consumer,
+            Map<TopicPartition, Long> ends,
+            Consumer<ConsumerRecord<String, byte[]>> visitor) {
         Instant lastRead = Instant.now();
         while (!reached(consumer, ends)) {
             ConsumerRecords<String, byte[]> records = consumer.poll(POLL);

@@ -65,6 +65,9 @@ public record TopicSpec(
     }
 
     Failure refusal(String setting, String actual, String needed) {
-        return new Failure("topic " + name + " has " + setting + "=" + actual + ", and turnlog needs " + needed);
+        return new Failure("topic " + name + " has " + setting + "=" + actual + ", and turnlog needs " + needed
+                + (setting.startsWith("retention.")
+                        ? ". To expire old threads, use `turnlog erase --older-than AGE`"
+                        : ""));
     }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.turnlog.client.HistoryReader;
 import dev.turnlog.kafka.Cluster;
+import dev.turnlog.kafka.Erasures;
 import dev.turnlog.kafka.RecordSender;
 import dev.turnlog.kafka.StoredSettings;
 import dev.turnlog.kafka.TopicScan;
@@ -13,6 +14,7 @@ import dev.turnlog.kafka.TopicSetup;
 import dev.turnlog.model.Failure;
 import dev.turnlog.model.View;
 import dev.turnlog.read.format.JsonFormat;
+import dev.turnlog.records.Erasure;
 import dev.turnlog.records.Keys;
 import dev.turnlog.records.SetSettings;
 import dev.turnlog.records.ThreadHead;
@@ -104,20 +106,28 @@ public final class Replay {
             return true;
         }
         var topics = new HashMap<String, Topic>();
-        Arrays.stream(Topic.values()).filter(Topic::isInput).forEach(topic -> topics.put(old.name(topic), topic));
+        Arrays.stream(Topic.values())
+                .filter(topic -> topic.isInput() && topic != Topic.ERASURES)
+                .forEach(topic -> topics.put(old.name(topic), topic));
         List<TopicPartition> partitions = topics.values().stream()
                 .flatMap(topic -> old.partitions(topic).stream())
                 .toList();
         try (var sender = new RecordSender(fresh, false);
                 KafkaConsumer<String, byte[]> consumer =
                         old.consumer(Map.of(ConsumerConfig.GROUP_ID_CONFIG, copyGroup(fresh)))) {
+            SortedMap<String, Erasure> erasures = Erasures.latest(old);
+            // Void records are left out, so the offsets that mark them are not needed, and would be wrong.
+            erasures.values().stream()
+                    .filter(erasure -> erasure.reason() == Erasure.Reason.NAMED)
+                    .forEach(erasure -> sender.post(Topic.ERASURES, erasure.threadId(), erasure.doneUpTo(0, 0)));
             consumer.assign(partitions);
             Map<TopicPartition, Long> ends = consumer.endOffsets(partitions);
             long unsaved = 0;
             while (!TopicScan.reached(consumer, ends) && !stop.getAsBoolean()) {
                 for (ConsumerRecord<String, byte[]> record : consumer.poll(Duration.ofMillis(50))) {
-                    if (record.key() != null && !erased.contains(Keys.threadOf(record.key()))) {
-                        sender.post(requireNonNull(topics.get(record.topic())), record.key(), record.value());
+                    Topic topic = requireNonNull(topics.get(record.topic()));
+                    if (record.key() != null && isKept(topic, record, erasures.get(Keys.threadOf(record.key())))) {
+                        sender.post(topic, record.key(), record.value());
                         unsaved += record.serializedValueSize();
                     }
                 }
@@ -134,6 +144,11 @@ public final class Replay {
             consumer.commitSync();
             return TopicScan.reached(consumer, ends);
         }
+    }
+
+    private boolean isKept(Topic topic, ConsumerRecord<String, byte[]> record, @Nullable Erasure erasure) {
+        return !erased.contains(Keys.threadOf(record.key()))
+                && (erasure == null || !erasure.voids(topic, record.offset()));
     }
 
     /**

@@ -7,6 +7,7 @@ import dev.turnlog.client.HistoryReader;
 import dev.turnlog.ingest.files.Folders;
 import dev.turnlog.ingest.files.ReadPlan;
 import dev.turnlog.kafka.Cluster;
+import dev.turnlog.kafka.Erasures;
 import dev.turnlog.kafka.TopicScan;
 import dev.turnlog.model.Conversation;
 import dev.turnlog.model.HistoryEntry;
@@ -14,6 +15,7 @@ import dev.turnlog.model.Table;
 import dev.turnlog.model.View;
 import dev.turnlog.read.format.JsonFormat;
 import dev.turnlog.read.offline.OfflineHistory;
+import dev.turnlog.records.ErasureNotice;
 import dev.turnlog.records.Generation;
 import dev.turnlog.records.Keys;
 import dev.turnlog.records.Receipt;
@@ -60,9 +62,13 @@ public final class Verifier {
 
     private Verifier(Cluster cluster, Folders folders, Consumer<String> notices) {
         this.files = new OfflineHistory(ReplyPattern.of(cluster.settings().replyPattern()), notices);
-        this.erased = Set.copyOf(cluster.settings().without());
+        this.erased = Erasures.absent(cluster);
+        erased.addAll(cluster.settings().without());
         files.addAll(folders);
-        TopicScan.table(cluster, Topic.RECEIPTS, (key, value) -> Codec.decodeIfKnown(value, Receipt.class))
+        TopicScan.table(
+                        cluster,
+                        Topic.RECEIPTS,
+                        (key, value) -> ErasureNotice.isKey(key) ? null : Codec.decodeIfKnown(value, Receipt.class))
                 .forEach((key, receipt) -> receipts.computeIfAbsent(Keys.threadOf(key), id -> new ArrayList<>())
                         .add(receipt));
     }

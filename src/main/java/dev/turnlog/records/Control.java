@@ -27,4 +27,8 @@ public sealed interface Control {
     record RebuildStep(long number) implements Control {}
 
     record ThreadStep(String threadId) implements Control {}
+
+    record ErasureStep(int partition) implements Control {}
+
+    record InputSeen(long before) implements Control {}
 }

@@ -11,4 +11,11 @@ public sealed interface Input permits RolloutRange, SnapshotChunk, Title {
     default String key() {
         return this instanceof SnapshotChunk chunk ? chunk.version().key(threadId(), chunk.index()) : threadId();
     }
+
+    /** Whether it holds anything of a conversation. A shipper reports a moved file with a range that does not. */
+    default boolean hasText() {
+        return this instanceof RolloutRange range
+                ? range.bytes().hasRemaining()
+                : !(this instanceof Title title && title.name().isEmpty());
+    }
 }

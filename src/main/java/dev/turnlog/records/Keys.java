@@ -6,6 +6,12 @@ import java.util.OptionalInt;
 public final class Keys {
     private static final String PARTITION_MARK = "!";
 
+    /**
+     * A message id that is only ever a tombstone in the history. It tells readers of an erasure even after the thread has
+     * returned, and compaction has taken the other tombstones.
+     */
+    public static final String ERASED_ID = "!erased";
+
     private Keys() {}
 
     /**

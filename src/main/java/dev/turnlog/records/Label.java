@@ -11,6 +11,15 @@ public record Label(String name, String value) {
     /** On a retired set's last settings: the prefix of the set that has replaced it. */
     public static final String SUCCESSOR = "successor";
 
+    /** On a receipt that stands for an {@link ErasureNotice}. */
+    public static final String ERASURE = "erasure";
+
+    /** On an input record that an erasure has moved to its topic's end: the offset that it was copied from. */
+    public static final String COPY_OF = "copy-of";
+
+    /** On a prompt mark: stands for the threads whose prompts were sent again after an erasure. */
+    public static final String RESENT = "resent";
+
     /** On a finished turn that had ended before its set had the tables, and that a rebuild found. */
     public static final Label REBUILT = new Label("rebuilt", "true");
 }

@@ -7,4 +7,13 @@ public record Prompt(String id, String threadId, long seconds, String host, int 
     public String key() {
         return threadId + "/" + id + "/" + index;
     }
+
+    /** What an erasure puts in a prompt's place. Released readers fail on a tombstone here, and never list this. */
+    public Prompt blanked() {
+        return new Prompt(id, threadId, 0, "", index, 0, ByteBuffer.allocate(0));
+    }
+
+    public boolean isBlank() {
+        return count == 0;
+    }
 }

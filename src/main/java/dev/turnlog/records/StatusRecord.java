@@ -25,6 +25,16 @@ public sealed interface StatusRecord {
         }
     }
 
+    record ErasedThread(String threadId, boolean wiping, boolean held, boolean late) implements StatusRecord {
+        public static String key(String threadId) {
+            return threadId + "/erased";
+        }
+    }
+
+    record SegmentTime(@Nullable String before) implements StatusRecord {
+        public static final String KEY = Keys.ofPartition(0, "segment-time");
+    }
+
     enum TroubleKind {
         /** The thread has a record that a newer turnlog may have written. */
         HELD_BACK,

@@ -25,7 +25,8 @@ public enum Topic {
     CALLS,
     MESSAGES,
     USAGE,
-    FINISHED_TURNS;
+    FINISHED_TURNS,
+    ERASURES;
 
     /** The topics of the {@link Table}s. */
     public static final List<Topic> TABLES = List.of(THREADS, TURNS, CALLS, MESSAGES, USAGE, FINISHED_TURNS);
@@ -56,8 +57,8 @@ public enum Topic {
         return this == RECEIPTS ? "files" : name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
 
-    /** Whether this topic holds shipped input. A set made by a replay shares these topics with the original set. */
+    /** Whether this topic holds what nothing else can give again. A set made by a replay shares these topics with the original set. */
     public boolean isInput() {
-        return this == ROLLOUT_EVENTS || this == SNAPSHOTS || this == PROMPTS;
+        return this == ROLLOUT_EVENTS || this == SNAPSHOTS || this == PROMPTS || this == ERASURES;
     }
 }

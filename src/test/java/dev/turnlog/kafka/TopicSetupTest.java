@@ -71,8 +71,9 @@ class TopicSetupTest {
             Wait.until(() -> cluster.describe(topic).isPresent());
             assertThatThrownBy(() -> new TopicSetup(cluster, TopicSetup.Layout.ANY).prepare(null))
                     .isInstanceOf(Failure.class)
-                    .hasMessageContaining(
-                            cluster.name(topic) + " has " + settings.substring(settings.indexOf(' ') + 1));
+                    .hasMessageContaining(cluster.name(topic) + " has " + settings.substring(settings.indexOf(' ') + 1))
+                    .matches(refusal -> refusal.getMessage().contains("turnlog erase --older-than")
+                            == settings.startsWith("retention"));
         }
     }
 }

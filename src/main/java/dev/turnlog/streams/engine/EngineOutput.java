@@ -32,6 +32,8 @@ public interface EngineOutput {
         /** A range from a writer that another has taken over from. */
         FENCED,
         /** Input of a thread that is held back or quarantined. Its next rebuild reads it. */
-        HELD
+        HELD,
+        /** Input of a thread that is erased. */
+        ERASED
     }
 }

@@ -16,6 +16,7 @@ import dev.turnlog.streams.engine.EngineOutput.Fate;
 import dev.turnlog.support.Limits;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,12 +31,14 @@ public final class GuardedEngine {
     final ByteStore store;
     final EngineOutput output;
     final TaskContext task;
+    final ErasedThreads erased;
     private final Engine engine;
 
     public GuardedEngine(ByteStore store, EngineOutput output, ReplyPattern replies, TaskContext task) {
         this.store = store;
         this.output = output;
         this.task = task;
+        this.erased = new ErasedThreads(store, output);
         this.engine = new Engine(store, output, replies);
     }
 
@@ -47,17 +50,27 @@ public final class GuardedEngine {
 
     record Foreign(String cause) implements Decoded {}
 
+    /** Whether a record belongs to no thread of its partition, and so only ever makes a dead letter. */
+    public static boolean isForeign(InputRecord record, Predicate<String> owns) {
+        return decode(record, owns) instanceof Foreign;
+    }
+
     Decoded decode(InputRecord record) {
+        return decode(record, task::owns);
+    }
+
+    private static Decoded decode(InputRecord record, Predicate<String> owns) {
+        Predicate<String> isOwn = threadId -> Limits.isThreadId(threadId) && owns.test(threadId);
         Input input;
         try {
             input = Codec.decode(record.value().array(), Input.class);
         } catch (Failure unreadable) {
             String threadId = Keys.threadOf(requireNonNullElse(record.key(), ""));
-            return unreadable instanceof Codec.UnknownSchema && isOwn(threadId)
+            return unreadable instanceof Codec.UnknownSchema && isOwn.test(threadId)
                     ? new OfThread(threadId, null)
                     : new Foreign(String.valueOf(unreadable.getMessage()));
         }
-        if (!isOwn(input.threadId()) || input.topic() != record.topic()) {
+        if (!isOwn.test(input.threadId()) || input.topic() != record.topic()) {
             return new Foreign("the record is not on its thread's partition");
         }
         if (input instanceof RolloutRange range
@@ -67,21 +80,26 @@ public final class GuardedEngine {
         return new OfThread(input.threadId(), input);
     }
 
-    private boolean isOwn(String threadId) {
-        return Limits.isThreadId(threadId) && task.owns(threadId);
+    void refuse(InputRecord record, String cause) {
+        DeadLetter letter = record.letter(task.nameOf(record.topic()), null, cause);
+        output.count(Fate.UNREADABLE, letter.length());
+        output.send(Topic.DEAD_LETTERS, letter.key(), Codec.encode(letter));
     }
 
     /** Applies a record to its thread, and returns the thread if it is to be published. */
     public Optional<ThreadUpdate> take(InputRecord record) {
         Decoded decoded = decode(record);
         if (decoded instanceof Foreign foreign) {
-            DeadLetter letter = record.letter(task.nameOf(record.topic()), null, foreign.cause());
-            output.count(Fate.UNREADABLE, letter.length());
-            output.send(Topic.DEAD_LETTERS, letter.key(), Codec.encode(letter));
+            if (erased.admit(Keys.threadOf(requireNonNullElse(record.key(), "")), record, null)) {
+                refuse(record, foreign.cause());
+            }
             return Optional.empty();
         }
         OfThread own = (OfThread) decoded;
-        ThreadUpdate thread = open(own.threadId()).orElse(null);
+        if (!erased.admit(own.threadId(), record, own.input())) {
+            return Optional.empty();
+        }
+        ThreadUpdate thread = openStored(own.threadId()).orElse(null);
         if (thread == null) {
             output.count(Fate.HELD, record.value().remaining());
         } else if (own.input() != null && (thread.state.isUnfinished() || task.isOverdue())) {
@@ -106,8 +124,13 @@ public final class GuardedEngine {
         return attempt(thread, () -> engine.continueStoring(thread));
     }
 
-    /** Opens a thread, unless a newer turnlog has stored it. Nothing may overwrite that, so it is only reported. */
+    /** Opens a thread, unless it is erased or cannot be opened. */
     Optional<ThreadUpdate> open(String threadId) {
+        return erased.get(threadId).isErased() ? Optional.empty() : openStored(threadId);
+    }
+
+    /** Opens a thread, unless a newer turnlog has stored it. Nothing may overwrite that, so it is only reported. */
+    private Optional<ThreadUpdate> openStored(String threadId) {
         try {
             return Optional.of(ThreadUpdate.live(threadId, store, output));
         } catch (Codec.UnknownSchema newer) {

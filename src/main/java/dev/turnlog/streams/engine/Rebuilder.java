@@ -134,7 +134,9 @@ public final class Rebuilder {
         InputLog.Read read = log.read(topic, from);
         InputRecord record = read.record();
         // The live stages put a foreign record among the dead letters.
-        if (record != null && engine.decode(record) instanceof GuardedEngine.OfThread own) {
+        if (record != null
+                && engine.decode(record) instanceof GuardedEngine.OfThread own
+                && !engine.erased.get(own.threadId()).voids(record)) {
             engine.open(own.threadId())
                     .ifPresent(live -> new ThreadRebuild(engine, job, live).take(record, own.input()));
         }
@@ -144,6 +146,10 @@ public final class Rebuilder {
     /** Does a piece of storing the large snapshot that a new build has just been given. */
     private void continueStoring(RebuildJob job, String threadId) {
         ThreadUpdate rebuilt = ThreadUpdate.rebuilt(threadId, engine.store, engine.output);
+        if (!rebuilt.isStored() || engine.erased.get(threadId).isErased()) {
+            job.storingThread = null;
+            return;
+        }
         rebuilt.memory = memory;
         engine.continueStoring(rebuilt);
         rebuilt.save();

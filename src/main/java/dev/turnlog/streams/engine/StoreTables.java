@@ -134,6 +134,15 @@ final class StoreTables {
     /** The key of a partition's {@link RebuildState}. It sorts before every thread's. */
     static final String REBUILDS = "!rebuilds";
 
+    /** The key of a partition's {@link ErasureProgress}. */
+    static final String ERASURES = "!erasures";
+
+    /** Before a thread's id, the key of its {@link ThreadErasure}. This and the next outlast the thread's own rows. */
+    static final String ERASED = "!erased/";
+
+    /** Before a key of the files topic, an erased thread's receipt. */
+    static final String KEPT_RECEIPT = "!receipt/";
+
     private StoreTables() {}
 
     /** The key of the {@link ThreadState} that a rebuild is making. */

@@ -28,6 +28,7 @@ public final class HistoryTopology {
     static final String PUBLISH = "merge-and-publish";
     private static final String ASSEMBLE = "assemble-turns";
     private static final String COLLECT = "collect-snapshot";
+    private static final String ERASE = "erase-threads";
     private static final String STEPS = "rebuild-and-resume";
 
     private HistoryTopology() {}
@@ -50,20 +51,22 @@ public final class HistoryTopology {
     public static Topology build(Setup setup) {
         Function<Topic, String> names = setup.names();
         var topology = new Topology();
-        for (Topic input : List.of(Topic.ROLLOUT_EVENTS, Topic.SNAPSHOTS, Topic.CONTROL)) {
+        for (Topic input : List.of(Topic.ROLLOUT_EVENTS, Topic.SNAPSHOTS, Topic.ERASURES, Topic.CONTROL)) {
             topology.addSource(
                     sourceOf(input), new StringDeserializer(), new ByteArrayDeserializer(), names.apply(input));
         }
         topology.addProcessor(
                 ASSEMBLE, () -> new IntakeStage(Topic.ROLLOUT_EVENTS, setup), sourceOf(Topic.ROLLOUT_EVENTS));
         topology.addProcessor(COLLECT, () -> new IntakeStage(Topic.SNAPSHOTS, setup), sourceOf(Topic.SNAPSHOTS));
+        topology.addProcessor(ERASE, () -> new EraseStage(setup), sourceOf(Topic.ERASURES));
         topology.addProcessor(STEPS, () -> new StepStage(setup), sourceOf(Topic.CONTROL));
         topology.addProcessor(PUBLISH, () -> new PublishStage(setup), ASSEMBLE, COLLECT, STEPS);
         topology.addStateStore(
-                Stores.keyValueStoreBuilder(Stores.persistentKeyValueStore(STORE), Serdes.String(), Serdes.ByteArray())
+                Stores.keyValueStoreBuilder(PurgingStore.supplier(STORE), Serdes.String(), Serdes.ByteArray())
                         .withLoggingEnabled(Changelog.PREFERRED),
                 ASSEMBLE,
                 COLLECT,
+                ERASE,
                 STEPS,
                 PUBLISH);
         @SuppressWarnings("removal") // Its successor is a default method that calls this one.
@@ -87,12 +90,12 @@ public final class HistoryTopology {
 
     /**
      * Every stage sends long texts as it reads them, so that it never holds many, and the head of a thread that it stops. Only
-     * the last sends messages.
+     * the last sends messages, and the steps of an erasure take them back.
      */
     private static String[] writersOf(Topic output) {
         return switch (output) {
-            case SET_ASIDE -> new String[] {PUBLISH};
-            case CONTROL -> new String[] {STEPS, PUBLISH};
+            case SET_ASIDE -> new String[] {STEPS, PUBLISH};
+            case RECEIPTS, DEAD_LETTERS, CONTROL, STATUS -> new String[] {ASSEMBLE, COLLECT, ERASE, STEPS, PUBLISH};
             default -> new String[] {ASSEMBLE, COLLECT, STEPS, PUBLISH};
         };
     }

@@ -150,6 +150,25 @@ public final class Processing implements AutoCloseable {
         return true;
     }
 
+    /** Waits until the processors have taken the records before these offsets. Returns false if it was told to stop first. */
+    public boolean reach(Map<TopicPartition, Long> ends, BooleanSupplier stop) throws InterruptedException {
+        if (!drain(ends, stop, lag -> {})) {
+            return false;
+        }
+        group.awaitVisible();
+        return true;
+    }
+
+    /** Waits for something that the processors bring about. Returns false if it was told to stop first. */
+    public boolean await(BooleanSupplier condition, BooleanSupplier stop) throws InterruptedException {
+        while (!condition.getAsBoolean()) {
+            if (!pause(stop)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
     /** Asks the processors for a rebuild. It goes on by itself, whether or not anybody waits for it. */
     public void request(RebuildRequest request) {
         String threadId = request.threadId();
@@ -199,7 +218,7 @@ public final class Processing implements AutoCloseable {
         }
         // A processor that is restoring its stores has nothing to commit yet.
         Set<TopicPartition> assigned = own == null || own.isRestoring() ? Set.of() : own.assigned();
-        return new Watchdog.Offsets(ProcessorGroup.ends(cluster.admin(), assigned), group.committed());
+        return new Watchdog.Offsets(ProcessorGroup.ends(cluster.admin(), assigned), group.committed(assigned));
     }
 
     public Counters counters() {

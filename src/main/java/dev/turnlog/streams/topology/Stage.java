@@ -2,16 +2,23 @@ package dev.turnlog.streams.topology;
 
 import dev.turnlog.kafka.Cluster;
 import dev.turnlog.records.Topic;
+import dev.turnlog.streams.engine.Eraser;
 import dev.turnlog.streams.engine.GuardedEngine;
+import dev.turnlog.streams.engine.InputRecord;
 import dev.turnlog.streams.engine.TaskContext;
+import java.nio.ByteBuffer;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.streams.processor.api.ContextualProcessor;
+import org.apache.kafka.streams.processor.api.ProcessorContext;
+import org.apache.kafka.streams.processor.api.Record;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** What all stages share: the task's store and sinks, behind the engine. */
 abstract class Stage<V> extends ContextualProcessor<String, V, String, Object> implements TaskContext {
     final HistoryTopology.Setup setup;
+
+    private boolean knowsErasures;
 
     Stage(HistoryTopology.Setup setup) {
         this.setup = setup;
@@ -24,6 +31,30 @@ abstract class Stage<V> extends ContextualProcessor<String, V, String, Object> i
                 new Sinks(context(), timestamp, setup.counters()),
                 setup.replies(),
                 this);
+    }
+
+    /** The engine for a record of an input topic. The store knows all earlier erasures by then. */
+    final GuardedEngine intake(long timestamp) {
+        GuardedEngine engine = engine(timestamp);
+        if (!knowsErasures) {
+            try (ReopenedInput input = setup.input().apply(partition())) {
+                new Eraser(engine).catchUp(input);
+            }
+            knowsErasures = true;
+        }
+        return engine;
+    }
+
+    final InputRecord inputOf(Topic topic, Record<String, byte[]> record) {
+        long offset = context().recordMetadata().orElseThrow().offset();
+        return new InputRecord(topic, partition(), offset, record.key(), ByteBuffer.wrap(record.value()));
+    }
+
+    /** Streams also calls this after a transaction has failed, and then the store is back where it last committed. */
+    @Override
+    public void init(ProcessorContext<String, Object> context) {
+        super.init(context);
+        knowsErasures = false;
     }
 
     @Override

@@ -6,6 +6,8 @@ import dev.turnlog.model.Failure;
 import dev.turnlog.records.Control;
 import dev.turnlog.records.avro.Codec;
 import dev.turnlog.streams.engine.EngineOutput;
+import dev.turnlog.streams.engine.Eraser;
+import dev.turnlog.streams.engine.GuardedEngine;
 import dev.turnlog.streams.engine.Rebuilder;
 import dev.turnlog.streams.engine.ThreadUpdate;
 import dev.turnlog.streams.engine.UnfinishedThreads;
@@ -38,12 +40,17 @@ final class StepStage extends Stage<byte[]> {
         if (control == null) {
             return;
         }
+        // A rebuild reads the input too.
+        GuardedEngine engine = intake(record.timestamp());
         // The output has the step's time, which the broker has accepted. It may refuse that of this machine's clock.
         Consumer<ThreadUpdate> publish = thread -> context().forward(record.withValue(thread), HistoryTopology.PUBLISH);
         if (control instanceof Control.ThreadStep step) {
-            new UnfinishedThreads(engine(record.timestamp()), ofThread, publish, timeFor(1)).step(step);
-        } else if (!new Rebuilder(engine(record.timestamp()), input(), ofRebuild, publish, timeFor(rebuilding.size()))
-                .accept(control)) {
+            new UnfinishedThreads(engine, ofThread, publish, timeFor(1)).step(step);
+        } else if (control instanceof Control.ErasureStep) {
+            new Eraser(engine).step(timeFor(1));
+        } else if (control instanceof Control.InputSeen seen) {
+            new Eraser(engine).note(seen);
+        } else if (!new Rebuilder(engine, input(), ofRebuild, publish, timeFor(rebuilding.size())).accept(control)) {
             endRebuild();
         }
         // The next step can be read only once this one is committed.

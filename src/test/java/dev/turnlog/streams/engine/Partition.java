@@ -3,6 +3,7 @@ package dev.turnlog.streams.engine;
 import dev.turnlog.model.View;
 import dev.turnlog.records.Control;
 import dev.turnlog.records.Control.RebuildRequest;
+import dev.turnlog.records.Erasure;
 import dev.turnlog.records.Input;
 import dev.turnlog.records.StatusRecord;
 import dev.turnlog.records.Topic;
@@ -100,6 +101,40 @@ final class Partition implements TaskContext {
     /** Returns whether the partition is still busy. */
     boolean control(Control control) {
         return new Rebuilder(engine(), input, ofRebuild, engine()::publish, () -> false).accept(control);
+    }
+
+    Partition take(Erasure erasure) {
+        new Eraser(engine()).take(input.add(Topic.ERASURES, erasure.threadId(), Codec.encode(erasure)));
+        return this;
+    }
+
+    /** Takes the erasures' step that waits, and returns whether there was one. */
+    boolean wipeStep() {
+        boolean waits = output.table(Topic.CONTROL).remove("!0/erasure-step") != null;
+        if (waits) {
+            new Eraser(engine()).step(() -> false);
+        }
+        return waits;
+    }
+
+    /** Begins an erasure, and takes all its steps. */
+    Partition begin(Erasure erasure) {
+        take(erasure);
+        for (boolean more = true; more; ) {
+            more = wipeStep();
+        }
+        return this;
+    }
+
+    /** Marks an erasure as done for all input so far. */
+    Partition finish(Erasure erasure) {
+        return take(erasure.doneUpTo(
+                input.end(Topic.ROLLOUT_EVENTS).orElseThrow(),
+                input.end(Topic.SNAPSHOTS).orElseThrow()));
+    }
+
+    Partition erase(Erasure erasure) {
+        return begin(erasure).finish(erasure);
     }
 
     boolean step() {

@@ -158,7 +158,7 @@ class RebuildTest {
             busy = partition.step();
             var status = Codec.decode(
                     partition.output.table(Topic.STATUS).get("!0/rebuild"), StatusRecord.PartitionStatus.class);
-            progress.add(new SetStatus(List.of(status), List.of(), 0).progress());
+            progress.add(new SetStatus(List.of(status), List.of(), 0, List.of()).progress());
         }
         assertThat(progress).hasSizeGreaterThan(20).isSorted().endsWith(1.0);
         assertThat(progress.get(0)).isBetween(0.01, 0.2);

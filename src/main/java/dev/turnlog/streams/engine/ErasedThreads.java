@@ -1,0 +1,82 @@
+package dev.turnlog.streams.engine;
+
+import dev.turnlog.records.Erasure;
+import dev.turnlog.records.ErasureNotice;
+import dev.turnlog.records.Input;
+import dev.turnlog.records.Receipt;
+import dev.turnlog.records.StatusRecord.ErasedThread;
+import dev.turnlog.records.Topic;
+import dev.turnlog.records.avro.Codec;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The erased threads of a store, and what becomes of the input that is still shipped for them. */
+record ErasedThreads(ByteStore store, EngineOutput output) {
+
+    ThreadErasure get(String threadId) {
+        byte[] stored = store.get(StoreTables.ERASED + threadId);
+        return stored == null ? new ThreadErasure() : Codec.decode(stored, ThreadErasure.class);
+    }
+
+    void save(String threadId, ThreadErasure erasure) {
+        ErasedThread before = get(threadId).status(threadId);
+        ErasedThread after = erasure.status(threadId);
+        store.put(StoreTables.ERASED + threadId, Codec.encode(erasure));
+        if (!Objects.equals(before, after)) {
+            output.send(Topic.STATUS, ErasedThread.key(threadId), after == null ? null : Codec.encode(after));
+        }
+    }
+
+    KeptReceipts receipts(String threadId) {
+        return new KeptReceipts(threadId, store, output);
+    }
+
+    /** Returns whether a record is to be applied. Any other is counted and acknowledged. The input is null if it is unreadable. */
+    boolean admit(String threadId, InputRecord record, @Nullable Input input) {
+        ThreadErasure erasure = get(threadId);
+        if (!erasure.voids(record)) {
+            if (!erasure.isErased()) {
+                return true;
+            }
+            erasure.grown |= erasure.reason == Erasure.Reason.AGE
+                    && input != null
+                    && receipts(threadId).isGrowth(input);
+            if (erasure.grown && !erasure.held && !erasure.wiping) {
+                letReturn(threadId, erasure, record.topic().suffix() + "@" + record.offset());
+                return true;
+            }
+            drop(threadId, erasure, record, input);
+        }
+        output.count(EngineOutput.Fate.ERASED, record.value().remaining());
+        return false;
+    }
+
+    private void drop(String threadId, ThreadErasure erasure, InputRecord record, @Nullable Input input) {
+        if (input != null) {
+            receipts(threadId).acknowledge(input);
+        }
+        if (input == null || input.hasText()) {
+            erasure.noteLate(record);
+        }
+        save(threadId, erasure);
+    }
+
+    /** Takes the thread's input again, and has shippers send all of it. The occasion tells one return from the next. */
+    void letReturn(String threadId, ThreadErasure erasure, String occasion) {
+        erasure.reason = null;
+        erasure.grown = false;
+        erasure.lateRollout = -1;
+        erasure.lateSnapshot = -1;
+        save(threadId, erasure);
+        receipts(threadId).withdraw();
+        tellShippers(threadId, ErasureNotice.RETURNED, occasion);
+    }
+
+    void tellShippers(String threadId, ErasureNotice notice, String occasion) {
+        output.send(
+                Topic.RECEIPTS,
+                ErasureNotice.key(threadId),
+                Codec.encode(new Receipt.TitleReceipt(occasion)),
+                notice.label());
+    }
+}

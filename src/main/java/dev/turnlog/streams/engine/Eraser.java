@@ -1,0 +1,198 @@
+package dev.turnlog.streams.engine;
+
+import dev.turnlog.model.Failure;
+import dev.turnlog.records.Control;
+import dev.turnlog.records.Erasure;
+import dev.turnlog.records.Erasure.Reason;
+import dev.turnlog.records.ErasureNotice;
+import dev.turnlog.records.Keys;
+import dev.turnlog.records.StatusRecord;
+import dev.turnlog.records.Topic;
+import dev.turnlog.records.avro.Codec;
+import dev.turnlog.support.Limits;
+import dev.turnlog.support.Times;
+import java.util.LinkedHashMap;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Takes the erasures of one partition. Like a rebuild, it does the long part in steps that are records of the control topic. */
+public final class Eraser {
+
+    private final GuardedEngine engine;
+    private final ErasedThreads erased;
+    private final ErasureProgress progress;
+
+    public Eraser(GuardedEngine engine) {
+        this.engine = engine;
+        this.erased = engine.erased;
+        this.progress = ErasureProgress.decode(engine.store.get(StoreTables.ERASURES));
+    }
+
+    /**
+     * Takes all erasures so far, if this store has never taken any. A store that is built from the start reads its topics in no
+     * fixed order, and would otherwise publish input of a thread that is erased.
+     */
+    public void catchUp(InputLog log) {
+        if (engine.store.get(StoreTables.ERASURES) != null) {
+            return;
+        }
+        OptionalLong end;
+        do {
+            end = log.end(Topic.ERASURES);
+        } while (end.isEmpty());
+
+        var latest = new LinkedHashMap<String, InputRecord>();
+        for (long offset = 0; offset < end.getAsLong(); ) {
+            InputLog.Read read = log.read(Topic.ERASURES, offset);
+            if (read.record() != null) {
+                latest.remove(read.record().key());
+                latest.put(String.valueOf(read.record().key()), read.record());
+            }
+            offset = read.next();
+        }
+        latest.values().forEach(this::take);
+        save();
+    }
+
+    public void take(InputRecord record) {
+        if (record.offset() < progress.next) {
+            return;
+        }
+        progress.next = record.offset() + 1;
+        Erasure erasure = decode(record);
+        if (erasure != null && erasure.done()) {
+            finish(erasure, record.offset());
+        } else if (erasure != null) {
+            begin(erasure);
+        }
+        save();
+    }
+
+    private @Nullable Erasure decode(InputRecord record) {
+        String cause;
+        try {
+            Erasure erasure = Codec.decode(record.value().array(), Erasure.class);
+            if (Limits.isThreadId(erasure.threadId()) && engine.task.owns(erasure.threadId())) {
+                return erasure;
+            }
+            cause = "the record is not on its thread's partition";
+        } catch (Failure unreadable) {
+            cause = String.valueOf(unreadable.getMessage());
+        }
+        engine.refuse(record, cause);
+        return null;
+    }
+
+    private void begin(Erasure request) {
+        // Whoever asked waits for this chain of steps, also if it finds nothing to do.
+        sendStep();
+        String threadId = request.threadId();
+        ThreadErasure erasure = erased.get(threadId);
+        Optional<ThreadUpdate> thread = engine.open(threadId);
+        boolean spared = request.reason() == Reason.AGE
+                && (erasure.isErased()
+                        ? erasure.reason != Reason.AGE
+                        : thread.filter(live -> hasExpired(live, request)).isEmpty());
+        if (spared) {
+            return;
+        }
+        if (!erasure.isErased()) {
+            thread.ifPresent(this::keepReceipts);
+            dismantle(threadId);
+            erasure.wiping = true;
+        }
+        erasure.reason = request.reason();
+        erasure.grown &= request.reason() == Reason.AGE;
+        erasure.held = true;
+        erasure.noteRemoved(request);
+        erased.save(threadId, erasure);
+        erased.tellShippers(
+                threadId, request.reason() == Reason.AGE ? ErasureNotice.EXPIRED : ErasureNotice.ERASED, "");
+    }
+
+    /** The thread may have grown since it was listed. One whose input waits may be newer than it looks. */
+    private static boolean hasExpired(ThreadUpdate thread, Erasure request) {
+        GenerationState current = thread.current();
+        ThreadState.SavedState saved = thread.state.snapshot();
+        return !thread.state.isStopped()
+                && !thread.state.isUnfinished()
+                && Stream.of(
+                                current == null ? null : current.assembly.description.updatedAt,
+                                saved == null ? null : saved.version().updated())
+                        .map(Times::millis)
+                        .noneMatch(updated -> updated != null && updated >= request.updatedBefore());
+    }
+
+    private void keepReceipts(ThreadUpdate thread) {
+        try {
+            erased.receipts(thread.id).keep(thread);
+        } catch (Failure unreadable) {
+            // A damaged row must not stop an erasure. Without its receipt a file is only sent again.
+            engine.task.rethrowOrLog(thread.id, unreadable);
+        }
+    }
+
+    /** Without its own row, no rebuild and no step finds the thread. */
+    private void dismantle(String threadId) {
+        engine.store.put(threadId, null);
+        engine.output.send(Topic.STATUS, StatusRecord.ThreadTrouble.key(threadId), null);
+        engine.output.send(Topic.STATUS, StatusRecord.UnfinishedThread.key(threadId), null);
+        new Wipe(engine.store, engine.output).enqueue(threadId);
+    }
+
+    private void finish(Erasure request, long offset) {
+        String threadId = request.threadId();
+        if (request.reason() == Reason.NAMED && erased.get(threadId).reason != Reason.NAMED) {
+            // This store was built after the erasure had begun.
+            begin(request);
+        }
+        ThreadErasure erasure = erased.get(threadId);
+        boolean returns = erasure.held && (erasure.reason == Reason.RESHIP || erasure.grown);
+        erasure.held = false;
+        erasure.noteRemoved(request);
+        if (returns) {
+            erased.letReturn(threadId, erasure, Long.toString(offset));
+        } else {
+            erased.save(threadId, erasure);
+        }
+    }
+
+    /** A step always gets something done, and then goes on while {@code hasTime} says so. */
+    public void step(BooleanSupplier hasTime) {
+        progress.stepping = false;
+        if (new Wipe(engine.store, engine.output).step(hasTime)) {
+            sendStep();
+        } else {
+            progress.wiped = progress.next;
+        }
+        save();
+    }
+
+    private void sendStep() {
+        if (!progress.stepping) {
+            progress.stepping = true;
+            int partition = engine.task.partition();
+            engine.output.send(
+                    Topic.CONTROL,
+                    Keys.ofPartition(partition, "erasure-step"),
+                    Codec.encode(new Control.ErasureStep(partition)));
+        }
+    }
+
+    public void note(Control.InputSeen seen) {
+        progress.inputSeen = Math.max(progress.inputSeen, seen.before());
+        save();
+    }
+
+    /** Whether this store has had the record that stood at an offset of the rollouts' topic, and so needs no copy of it. */
+    public boolean hasSeen(long offset) {
+        return offset < progress.inputSeen;
+    }
+
+    private void save() {
+        engine.store.put(StoreTables.ERASURES, Codec.encode(progress));
+    }
+}

@@ -1,0 +1,24 @@
+package dev.turnlog.streams.engine;
+
+import dev.turnlog.records.avro.Codec;
+import org.jspecify.annotations.Nullable;
+
+/** The erasures of one partition. {@code schemas/ErasureProgress.avsc} explains the fields. */
+public final class ErasureProgress {
+
+    public static final String KEY = StoreTables.ERASURES;
+
+    long next;
+    boolean stepping;
+    long wiped;
+    long inputSeen;
+
+    public static ErasureProgress decode(byte @Nullable [] stored) {
+        return stored == null ? new ErasureProgress() : Codec.decode(stored, ErasureProgress.class);
+    }
+
+    /** The rows of all erasures before this offset of their topic have been deleted. */
+    public long wiped() {
+        return wiped;
+    }
+}

@@ -1,0 +1,145 @@
+package dev.turnlog.streams.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.turnlog.records.Generation;
+import dev.turnlog.records.Input;
+import dev.turnlog.records.Keys;
+import dev.turnlog.records.Receipt;
+import dev.turnlog.records.Receipt.FileProgress;
+import dev.turnlog.records.RolloutRange;
+import dev.turnlog.records.SnapshotChunk;
+import dev.turnlog.records.SnapshotVersion;
+import dev.turnlog.records.Title;
+import dev.turnlog.records.Topic;
+import dev.turnlog.records.avro.Codec;
+import dev.turnlog.support.Times;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An erased thread's receipts, which hold no text. Without them shippers would send the thread again, and one of the first
+ * release would hold back its other threads while it waits.
+ */
+record KeptReceipts(String threadId, ByteStore store, EngineOutput output) {
+
+    /** It matches no file. Released shippers ignore tombstones, so this is what makes them forget a title or a snapshot. */
+    private static final Receipt VOID = new Receipt.TitleReceipt("");
+
+    /** An early range is not kept. Its stall has the shipper send the gap, and the range again. */
+    private static final RangeIntake.Parking NOWHERE = new RangeIntake.Parking() {
+        @Override
+        public boolean park(RolloutRange range) {
+            return false;
+        }
+
+        @Override
+        public Optional<RolloutRange> unpark(long offset) {
+            return Optional.empty();
+        }
+    };
+
+    /** Keeps what has been sent to the files topic for a thread whose rows are about to go. */
+    void keep(ThreadUpdate thread) {
+        thread.state.generations.forEach(
+                id -> keep(threadId + "/" + id, thread.generation(id).receipt(threadId)));
+        thread.state.titles.forEach(title -> keep(title.receiptKey(), title.receipt()));
+        if (thread.state.saved != null) {
+            keep(Keys.snapshotReceipt(threadId), thread.state.saved.version());
+        }
+        for (long number = thread.state.firstDeferred; number < thread.state.nextDeferred; number++) {
+            DeferredInput waiting = requireNonNull(thread.get(StoreTables.DEFERRED, number));
+            acknowledge(Codec.decode(waiting.value().array(), Input.class));
+        }
+    }
+
+    private void keep(String key, Receipt receipt) {
+        store.put(StoreTables.KEPT_RECEIPT + key, Codec.encode(receipt));
+    }
+
+    private @Nullable Receipt get(String key) {
+        byte[] stored = store.get(StoreTables.KEPT_RECEIPT + key);
+        return stored == null ? null : Codec.decode(stored, Receipt.class);
+    }
+
+    private Map<String, Receipt> all() {
+        var receipts = new LinkedHashMap<String, Receipt>();
+        String prefix = StoreTables.KEPT_RECEIPT + threadId;
+        store.scan(prefix + "/", prefix + "0", (key, value) -> {
+            receipts.put(key.substring(StoreTables.KEPT_RECEIPT.length()), Codec.decode(value, Receipt.class));
+            return true;
+        });
+        return receipts;
+    }
+
+    void acknowledge(Input input) {
+        if (input instanceof RolloutRange range) {
+            String key = threadId + "/" + range.generation().id();
+            send(key, after(range, get(key)));
+        } else if (input instanceof SnapshotChunk chunk) {
+            String key = Keys.snapshotReceipt(threadId);
+            if (!(get(key) instanceof SnapshotVersion known) || chunk.version().compareTo(known) > 0) {
+                send(key, chunk.version());
+            }
+        } else if (input instanceof Title title && title.hasText()) {
+            send(title.receiptKey(), title.receipt());
+        }
+    }
+
+    private void send(String key, Receipt receipt) {
+        keep(key, receipt);
+        output.send(Topic.RECEIPTS, key, Codec.encode(receipt));
+    }
+
+    private FileProgress after(RolloutRange range, @Nullable Receipt before) {
+        var state = new GenerationState();
+        state.generation = range.generation();
+        if (before instanceof FileProgress file) {
+            state.accepted.offset = file.offset();
+            state.accepted.checksum = file.checksum();
+            state.accepted.atEnd = file.atEnd();
+            state.accepted.stalls = file.stalls();
+            state.accepted.files = new ArrayList<>(file.files());
+        }
+        new RangeIntake(state.accepted, (bytes, from, to, offset, checksum) -> {}, NOWHERE, (fate, bytes) -> {})
+                .accept(range);
+        return state.receipt(threadId);
+    }
+
+    /** Whether the conversation has gone on. Another copy of a file, a move, a new title or a mere save is no sign of that. */
+    boolean isGrowth(Input input) {
+        if (input instanceof SnapshotChunk chunk) {
+            return !(get(Keys.snapshotReceipt(threadId)) instanceof SnapshotVersion known)
+                    || Times.compare(chunk.version().updated(), known.updated()) > 0;
+        }
+        return input instanceof RolloutRange range
+                && range.hasText()
+                && all().values().stream()
+                        .noneMatch(receipt -> receipt instanceof FileProgress file && reaches(file, range));
+    }
+
+    private static boolean reaches(FileProgress file, RolloutRange range) {
+        Generation known = file.generation();
+        Generation sent = range.generation();
+        return known.rolloutId().equals(sent.rolloutId())
+                && known.migrated() == sent.migrated()
+                && file.offset() - known.ancestry().length()
+                        >= range.end() - sent.ancestry().length();
+    }
+
+    /** Takes all receipts back, so that shippers of any release send the thread from its start. */
+    void withdraw() {
+        all().forEach((key, receipt) -> {
+            Receipt nothing = receipt instanceof FileProgress file
+                    ? new FileProgress(threadId, file.generation(), 0, 0, false, file.stalls() + 1, List.of())
+                    : VOID;
+            output.send(Topic.RECEIPTS, key, Codec.encode(nothing));
+            output.send(Topic.RECEIPTS, key, null);
+            store.put(StoreTables.KEPT_RECEIPT + key, null);
+        });
+    }
+}
