@@ -150,6 +150,9 @@ public final class Follower implements AutoCloseable {
         rows.deliver(rowSink);
         if (caughtUp) {
             deliver(sink);
+            if (touched.isEmpty() && hasReachedEnds()) {
+                mirror.purge();
+            }
         }
     }
 
@@ -397,6 +400,7 @@ public final class Follower implements AutoCloseable {
     public void save() {
         try {
             if (resets.isEmpty() && starting == null && !share.isEmpty()) {
+                mirror.purge();
                 mirror.sync();
                 bookmarks.save(delivered);
             }

@@ -49,6 +49,8 @@ record LogEntry(
 
     static final String HEAD = key(Topic.HISTORY, "");
 
+    static final String ERASED = key(Topic.HISTORY, Keys.suffix(Keys.ERASED_ID, false));
+
     /** What a record of an unknown schema needs. No content has this key, so its thread stays at its last whole version. */
     private static final String UNKNOWN_SCHEMA = "?";
 

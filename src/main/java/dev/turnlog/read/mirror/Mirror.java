@@ -10,6 +10,7 @@ import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.AbstractList;
@@ -43,6 +44,7 @@ public final class Mirror implements Closeable {
     private final Map<String, ThreadLog> logs = new LinkedHashMap<>(16, 0.75f, true);
     private final Map<String, Unsettled> unsettled = new HashMap<>();
     private final Set<Path> unsynced = new HashSet<>();
+    private final Set<String> erased = new HashSet<>();
     private @Nullable ThreadLog appending;
     private @Nullable FileChannel out;
 
@@ -78,6 +80,9 @@ public final class Mirror implements Closeable {
                         .putIfAbsent(topic, offset);
             }
             log.append(channelOf(log), record, value);
+            if (log.holdsErasedBytes()) {
+                erased.add(threadId);
+            }
             return log;
         });
     }
@@ -206,11 +211,26 @@ public final class Mirror implements Closeable {
         return log;
     }
 
+    /** Rewrites the files that still have erased records. One that is in the middle of a change waits for the next call. */
+    public void purge() {
+        for (String threadId : List.copyOf(erased)) {
+            if (!unsettled.containsKey(threadId)) {
+                locked(() -> {
+                    closeChannel();
+                    log(threadId).compact();
+                    return erased.remove(threadId);
+                });
+            }
+        }
+    }
+
     /** Syncs everything that was appended to disk, so that it survives a power cut. */
     public void sync() throws IOException {
         for (Path file : unsynced) {
             try (FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE)) {
                 channel.force(false);
+            } catch (NoSuchFileException purged) {
+                // Nothing was left of its thread.
             }
         }
         unsynced.clear();
@@ -221,6 +241,7 @@ public final class Mirror implements Closeable {
             closeChannel();
             logs.clear();
             unsettled.clear();
+            erased.clear();
             unsynced.clear();
             try (DirectoryStream<Path> files = Files.newDirectoryStream(folder)) {
                 for (Path file : files) {

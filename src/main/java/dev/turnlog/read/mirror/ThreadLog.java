@@ -35,6 +35,12 @@ final class ThreadLog {
     private long historySum;
     private long setAsideSum;
 
+    /** Tombstones of content that came before those of the messages that refer to it, and wait for them. */
+    private final Map<String, LogEntry> earlyDeletions = new HashMap<>();
+
+    private boolean hasSeenErasure;
+    private boolean holdsErasedBytes;
+
     /** The latest head, once it has been read, and where it stands in the file. */
     private @Nullable ThreadHead head;
 
@@ -86,12 +92,21 @@ final class ThreadLog {
     }
 
     private void index(LogEntry record) {
+        length = record.end();
+        hasSeenErasure |= record.key().equals(LogEntry.ERASED);
+        if (record.length() < 0 && (hasSeenErasure || !hasHead())) {
+            holdsErasedBytes = true;
+        } else if (record.length() < 0 && record.topic() == Topic.CONTENT) {
+            earlyDeletions.put(record.key(), record);
+            return;
+        }
+        earlyDeletions.remove(record.key());
+
         LogEntry before = latest(record.key());
         long change = record.checksum() - (before == null ? 0 : before.checksum());
         historySum += record.topic() == Topic.HISTORY ? change : 0;
         setAsideSum += record.topic() == Topic.SET_ASIDE ? change : 0;
         liveBytes += Math.max(0, record.length()) - (before == null ? 0 : Math.max(0, before.length()));
-        length = record.end();
         if (record.topic().isSummed()) {
             pending.put(record.key(), record);
         } else {
@@ -132,6 +147,10 @@ final class ThreadLog {
         pending = new LinkedHashMap<>();
         settled = settled.forChange();
         changed.forEach(this::keep);
+        if (hasSeenErasure) {
+            earlyDeletions.values().forEach(this::keep);
+            earlyDeletions.clear();
+        }
         return Optional.of(changed);
     }
 
@@ -157,7 +176,21 @@ final class ThreadLog {
         return pending.isEmpty() && length > 2 * liveBytes + 400L * settled.records.size() + SLACK_BYTES;
     }
 
+    /** Whether the file still has records that an erasure has deleted. */
+    boolean holdsErasedBytes() {
+        return holdsErasedBytes;
+    }
+
+    /** No record may be pending. */
     void compact() throws IOException {
+        hasSeenErasure = false;
+        holdsErasedBytes = false;
+        if (settled.records.isEmpty()) {
+            Files.deleteIfExists(file);
+            length = 0;
+            headAt = -1;
+            return;
+        }
         Path fresh = file.resolveSibling("compacting");
         long end = 0;
         // A reader keeps the old index, and the old file open.
@@ -171,6 +204,9 @@ final class ThreadLog {
             for (Map.Entry<String, LogEntry> entry : settled.records.entrySet()) {
                 entry.setValue(write(out, end, entry.getValue(), value(in, entry.getValue())));
                 end = entry.getValue().end();
+            }
+            for (LogEntry waiting : earlyDeletions.values()) {
+                end = write(out, end, waiting, null).end();
             }
             out.force(false);
         }

@@ -12,20 +12,25 @@ import dev.turnlog.model.Failure;
 import dev.turnlog.model.Table;
 import dev.turnlog.read.format.ListedThread;
 import dev.turnlog.read.mirror.StoredConversation;
+import dev.turnlog.records.Keys;
 import dev.turnlog.support.Limits;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.kafka.common.utils.Utils;
 import org.apache.lucene.index.DirectoryReader;
 import org.apache.lucene.store.Directory;
@@ -57,6 +62,10 @@ public final class HistoryCache implements AutoCloseable {
     /** When the copy last held all that the broker had. */
     private volatile Instant currentAt = Instant.now();
 
+    /** The threads that were seen to be erased. The tombstones of their rows may come later than their own. */
+    private final Set<String> erased = new HashSet<>();
+
+    private boolean mustPurge;
     private boolean unsaved;
     private Instant nextSave = Instant.MIN;
     private Instant nextRefresh = Instant.MIN;
@@ -129,6 +138,36 @@ public final class HistoryCache implements AutoCloseable {
         return TextIndex.searchCommitted(textFolder(cacheFolder.resolve(LAYOUT)), query, limit);
     }
 
+    /** Deletes a cache, and returns false if it cannot since a process has it open. */
+    public static boolean discard(Path cacheFolder) throws IOException {
+        if (!Files.isDirectory(cacheFolder)) {
+            return true;
+        }
+        try (FileChannel lock =
+                FileChannel.open(cacheFolder.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
+            if (lock.tryLock() == null) {
+                return false;
+            }
+            try (Stream<Path> layouts = Files.list(cacheFolder)) {
+                for (Path layout : layouts.filter(Files::isDirectory).toList()) {
+                    Utils.delete(layout.toFile());
+                }
+            }
+            return true;
+        }
+    }
+
+    /** Whether a cache has saved all changes before a time. Its files then hold nothing that those have erased. */
+    public static boolean hasSavedUpTo(Path cacheFolder, Instant time) throws IOException {
+        try {
+            return Position.parse(Files.readString(cacheFolder.resolve(LAYOUT).resolve("position.json")))
+                    .time()
+                    .isAfter(time);
+        } catch (NoSuchFileException notYet) {
+            return false;
+        }
+    }
+
     /** Follows and indexes in the background. */
     public HistoryCache start() {
         workers.start("follower", this::follow);
@@ -169,10 +208,23 @@ public final class HistoryCache implements AutoCloseable {
         }
         unsaved = true;
         indexer.accept(change);
+        if (change instanceof Change.Removed removed) {
+            noteErasure(removed.threadId());
+        } else if (change instanceof Change.Updated updated
+                && updated.canonical().removed().contains(Keys.ERASED_ID)) {
+            noteErasure(updated.conversation().thread().threadId());
+        }
         listeners.forEach(listener -> listener.accept(change));
     }
 
+    private void noteErasure(String threadId) {
+        erased.add(threadId);
+        mustPurge = true;
+        indexer.purge();
+    }
+
     private void applyRow(RowChange change) {
+        mustPurge |= change.row() == null && erased.contains(Keys.threadOf(change.key()));
         try {
             rows.apply(change);
         } catch (IOException e) {
@@ -186,6 +238,11 @@ public final class HistoryCache implements AutoCloseable {
      */
     private void save() throws IOException {
         if (indexer.isIdle() && ready) {
+            if (mustPurge) {
+                threads.purge();
+                rows.purge();
+                mustPurge = false;
+            }
             if (unsaved || !Files.exists(folder.resolve("position.json"))) {
                 threads.commit();
                 rows.commit();
@@ -251,10 +308,11 @@ public final class HistoryCache implements AutoCloseable {
         if (indexer.isIdle()) {
             text.refresh();
         }
-        // The index has the title of the time when a message came.
+        // The index has the title of the time when a message came, and may still have a thread that was just erased.
         return text.search(query, limit).stream()
-                .map(hit -> read(hit.threadId(), conversation -> hit.titled(TextSearch.title(conversation.title())))
-                        .orElse(hit))
+                .flatMap(hit ->
+                        read(hit.threadId(), conversation -> hit.titled(TextSearch.title(conversation.title())))
+                                .stream())
                 .toList();
     }
 

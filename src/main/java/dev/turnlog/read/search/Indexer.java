@@ -32,6 +32,7 @@ public final class Indexer {
     private final TextIndex index;
     private final Map<String, Work> queue = new LinkedHashMap<>();
     private boolean mustClear;
+    private boolean mustPurge;
     private boolean busy;
 
     private static final class Work {
@@ -64,14 +65,31 @@ public final class Indexer {
         notifyAll();
     }
 
+    /** Has the index's files rid of all deleted text, once the queue is worked off. */
+    synchronized void purge() {
+        mustPurge = true;
+        notifyAll();
+    }
+
+    private synchronized boolean takePurge() {
+        boolean due = mustPurge && queue.isEmpty();
+        mustPurge &= !due;
+        busy |= due;
+        return due;
+    }
+
     public synchronized boolean isIdle() {
-        return queue.isEmpty() && !busy && !mustClear;
+        return queue.isEmpty() && !busy && !mustClear && !mustPurge;
     }
 
     /** Indexes one thread's changes, waiting that long for some. */
     public void step(Duration wait) throws IOException, InterruptedException {
         Map.Entry<String, Work> next = take(wait);
         if (next == null) {
+            if (takePurge()) {
+                index.purge();
+                done();
+            }
             return;
         }
         String threadId = next.getKey();

@@ -4,10 +4,13 @@ import dev.turnlog.read.format.Facet;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 import org.apache.lucene.index.IndexWriter;
 import org.apache.lucene.index.IndexWriterConfig;
 import org.apache.lucene.index.Term;
+import org.apache.lucene.index.TieredMergePolicy;
 import org.apache.lucene.search.BooleanClause;
 import org.apache.lucene.search.BooleanQuery;
 import org.apache.lucene.search.FieldDoc;
@@ -31,7 +34,10 @@ final class LuceneIndex implements Closeable {
         directory = FSDirectory.open(folder);
         writer = new IndexWriter(
                 directory,
-                new IndexWriterConfig(new WordAnalyzer()).setRAMBufferSizeMB(32).setCommitOnClose(false));
+                new IndexWriterConfig(new WordAnalyzer())
+                        .setMergePolicy(new TieredMergePolicy().setForceMergeDeletesPctAllowed(0))
+                        .setRAMBufferSizeMB(32)
+                        .setCommitOnClose(false));
         searchers = new SearcherManager(writer, null);
     }
 
@@ -49,6 +55,21 @@ final class LuceneIndex implements Closeable {
 
     void refresh() throws IOException {
         searchers.maybeRefreshBlocking();
+    }
+
+    /** Rewrites the files that still have deleted documents. Nothing may change the index meanwhile. */
+    void purge() throws IOException {
+        // That can take long, and no search must find them until then.
+        refresh();
+        writer.commit();
+        writer.forceMergeDeletes();
+        while (writer.hasDeletions()) {
+            // A merge that was already running has taken some along.
+            LockSupport.parkNanos(Duration.ofMillis(50).toNanos());
+            writer.forceMergeDeletes();
+        }
+        refresh();
+        writer.commit();
     }
 
     <T> T search(Search<T> search) throws IOException {

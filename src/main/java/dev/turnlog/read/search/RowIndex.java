@@ -76,6 +76,10 @@ public final class RowIndex implements Closeable {
         store.writer.deleteAll();
     }
 
+    void purge() throws IOException {
+        store.purge();
+    }
+
     void commit() throws IOException {
         store.writer.commit();
     }

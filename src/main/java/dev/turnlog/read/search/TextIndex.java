@@ -151,6 +151,10 @@ public final class TextIndex implements Closeable {
         store.refresh();
     }
 
+    void purge() throws IOException {
+        store.purge();
+    }
+
     public void commit() throws IOException {
         store.writer.commit();
     }

@@ -98,6 +98,10 @@ public final class ThreadIndex implements Closeable {
         store.writer.deleteAll();
     }
 
+    void purge() throws IOException {
+        store.purge();
+    }
+
     public void commit() throws IOException {
         store.writer.commit();
     }

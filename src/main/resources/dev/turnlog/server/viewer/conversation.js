@@ -83,6 +83,10 @@ export class Conversation {
     if (!("sessionId" in frame) || frame.sessionId !== this.id) return;
     if (frame.type === "error") {
       this.#bubbles.clear();
+      this.#older = null;
+      this.#headingJson = "";
+      this.#top.replaceChildren(backLink());
+      document.title = "turnlog";
       this.#draw("There is no such thread yet. It appears here when it arrives.");
       return;
     }
