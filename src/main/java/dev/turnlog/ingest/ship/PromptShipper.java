@@ -7,6 +7,7 @@ import dev.turnlog.ingest.files.JsonLines;
 import dev.turnlog.ingest.files.SourceFile;
 import dev.turnlog.records.DeadLetter;
 import dev.turnlog.records.HostRecord;
+import dev.turnlog.records.Label;
 import dev.turnlog.records.Prompt;
 import dev.turnlog.records.Topic;
 import dev.turnlog.support.Hashes;
@@ -62,11 +63,37 @@ final class PromptShipper {
             isNew.compareAndSet(false, entry.mark().id().equals(lastShipped));
             marks.put(file, entry.mark());
         });
+        boolean resent = resendReturned(file, key);
         LastPrompt after = marks.getOrDefault(file, before);
-        if (!after.id().equals(before.id())) {
+        if (resent || !after.id().equals(before.id())) {
             context.sender.flush();
-            context.sender.post(Topic.HOSTS, key, new HostRecord.PromptMark(after.id()));
+            context.sender.post(
+                    Topic.HOSTS,
+                    key,
+                    new HostRecord.PromptMark(after.id()),
+                    new Label(Label.RESENT, context.receipts.erasures.returns()));
         }
+    }
+
+    /** The name under which the header of a mark is kept among the stored marks. */
+    static String resentKey(String markKey) {
+        return markKey + "/" + Label.RESENT;
+    }
+
+    /** Sends the entries of the threads that have returned from an erasure, unless that was done since the last one did. */
+    private boolean resendReturned(Path file, String key) throws IOException {
+        ErasureNews erasures = context.receipts.erasures;
+        String returns = erasures.returns();
+        if (returns.isEmpty() || returns.equals(storedMarks.get(resentKey(key)))) {
+            return false;
+        }
+        read(file, 0, letter -> {}, entry -> {
+            if (erasures.hasReturned(entry.threadId())) {
+                send(entry);
+            }
+        });
+        storedMarks.put(resentKey(key), returns);
+        return true;
     }
 
     private @Nullable LastPrompt find(Path file, LastPrompt wanted) throws IOException {

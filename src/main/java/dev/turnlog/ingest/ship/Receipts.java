@@ -2,8 +2,10 @@ package dev.turnlog.ingest.ship;
 
 import dev.turnlog.ingest.files.ReadPlan;
 import dev.turnlog.kafka.Cluster;
+import dev.turnlog.kafka.Labels;
 import dev.turnlog.kafka.TopicScan;
 import dev.turnlog.records.Ancestry;
+import dev.turnlog.records.ErasureNotice;
 import dev.turnlog.records.Generation;
 import dev.turnlog.records.Keys;
 import dev.turnlog.records.Receipt;
@@ -44,6 +46,7 @@ final class Receipts implements Closeable {
     private final Map<String, List<SendProgress>> sentByThread = new HashMap<>();
     private final Map<String, Receipt> others = new HashMap<>();
     private final Set<String> rewound = new HashSet<>();
+    final ErasureNews erasures = new ErasureNews();
 
     Receipts(Cluster cluster, Predicate<String> isLocal, BacklogThrottle throttle) {
         this.throttle = throttle;
@@ -71,7 +74,13 @@ final class Receipts implements Closeable {
             // Without a receipt the input is only sent again.
             return;
         }
-        if (receipt instanceof Receipt.FileProgress file) {
+        ErasureNotice notice = Labels.notice(record).orElse(null);
+        if (notice != null && receipt instanceof Receipt.TitleReceipt carrier) {
+            erasures.take(ErasureNotice.subjectOf(record.key()), notice, carrier.version());
+            if (notice != ErasureNotice.EXPIRED) {
+                rewound.add(threadId);
+            }
+        } else if (receipt instanceof Receipt.FileProgress file) {
             throttle.heard();
             if (sentByThread.size() < FOREIGN_THREADS
                     || sentByThread.containsKey(threadId)

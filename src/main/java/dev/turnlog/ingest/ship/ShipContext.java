@@ -52,7 +52,7 @@ final class ShipContext {
 
     /** Whether a thread was erased from this set of topics, and so must not be shipped again. */
     boolean skips(String threadId) {
-        return without.contains(threadId);
+        return without.contains(threadId) || receipts.erasures.isErased(threadId);
     }
 
     void send(Input input) {
@@ -73,7 +73,9 @@ final class ShipContext {
     }
 
     void deadLetter(DeadLetter letter) {
-        sender.post(Topic.DEAD_LETTERS, letter.key(), letter);
+        if (!receipts.erasures.isDropped(letter)) {
+            sender.post(Topic.DEAD_LETTERS, letter.key(), letter);
+        }
         report.refused.increment();
         observer.notice(
                 letter.path() + (letter.offset() > 0 ? ", byte " + letter.offset() : "") + ": " + letter.cause());

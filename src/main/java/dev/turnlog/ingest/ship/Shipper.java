@@ -9,6 +9,7 @@ import dev.turnlog.ingest.files.RefusedFile;
 import dev.turnlog.ingest.files.RolloutCatalog;
 import dev.turnlog.ingest.files.SourceFile;
 import dev.turnlog.kafka.Cluster;
+import dev.turnlog.kafka.Labels;
 import dev.turnlog.kafka.RecordSender;
 import dev.turnlog.kafka.TopicScan;
 import dev.turnlog.records.HostRecord;
@@ -87,6 +88,10 @@ public final class Shipper implements Closeable {
     private final PromptShipper prompts;
     private final Map<Path, SourceFile> changedFiles = new LinkedHashMap<>();
     private final Map<Path, SourceFile> newFiles = new LinkedHashMap<>();
+
+    /** The snapshots, prompts and titles, to be read again when an erased thread returns. */
+    private final Map<Path, SourceFile> smallFiles = new HashMap<>();
+
     private boolean started;
     private Instant nextHeartbeat = Instant.MIN;
 
@@ -140,8 +145,19 @@ public final class Shipper implements Closeable {
     /** Reads the receipts to their end, and returns whether they show that anything must be sent again. */
     public boolean mustResend() {
         receipts.catchUp();
-        rollouts.rewind(receipts.takeRewound());
+        rewind();
         return hasWork();
+    }
+
+    private void rewind() {
+        rollouts.rewind(receipts.takeRewound());
+        if (receipts.erasures.takeReturn()) {
+            smallFiles.forEach((path, file) -> {
+                if (!changedFiles.containsKey(path)) {
+                    newFiles.put(path, file);
+                }
+            });
+        }
     }
 
     /** Reads what earlier processes on this host have left in the hosts topic. */
@@ -151,6 +167,9 @@ public final class Shipper implements Closeable {
             HostRecord stored = record.value() == null ? null : Codec.decodeIfKnown(record.value(), HostRecord.class);
             if (stored instanceof HostRecord.PromptMark mark) {
                 promptMarks.put(record.key(), mark.promptId());
+                promptMarks.put(
+                        PromptShipper.resentKey(record.key()),
+                        Labels.in(record.headers(), Label.RESENT).orElse(""));
             } else if (stored instanceof HostRecord.Heartbeat && record.key().equals(heartbeatKey())) {
                 Header label = record.headers().lastHeader(Label.REFUSED);
                 refused.set(label == null ? "" : new String(label.value(), UTF_8));
@@ -179,7 +198,7 @@ public final class Shipper implements Closeable {
         }
         receipts.poll(!options.following() && (blocked || !hasWork()) ? IDLE : Duration.ZERO);
         sender.check();
-        rollouts.rewind(receipts.takeRewound());
+        rewind();
         watcher.scanAndReport(context.dueRetries());
         rollouts.sendLive();
         rollouts.checkForRewrites();
@@ -252,6 +271,7 @@ public final class Shipper implements Closeable {
             if (file.kind() == SourceFile.Kind.ROLLOUT) {
                 rollouts.changed(file);
             } else {
+                smallFiles.put(file.path(), file);
                 newFiles.remove(file.path());
                 (started ? changedFiles : newFiles).put(file.path(), file);
             }
@@ -262,6 +282,7 @@ public final class Shipper implements Closeable {
             if (file.kind() == SourceFile.Kind.ROLLOUT) {
                 rollouts.removed(file);
             }
+            smallFiles.remove(file.path());
         }
 
         @Override
