@@ -69,9 +69,10 @@ class ArchitectureTest {
             read.search      | records records.json client read.mirror read.format Jackson Kafka Lucene Slf4j
             ops              | records records.avro records.json rules rules.rollout streams.engine streams.topology ingest.files \
                                ingest.ship read.input read.offline read.format client kafka Jackson Kafka Micrometer Slf4j
+            ops.erasure      | records records.avro streams.engine streams.topology read.search kafka kafka.embedded ops Kafka Slf4j
             server           | records.json client read.mirror read.format read.search read.cost read.usage ops Jackson Javalin Slf4j
             cli              | records records.avro records.json rules streams.topology ingest.files ingest.ship read.offline read.format \
-                               read.cost read.usage read.input read.search client kafka kafka.embedded ops server Jackson Kafka Picocli Slf4j
+                               read.cost read.usage read.input read.search client kafka kafka.embedded ops ops.erasure server Jackson Kafka Picocli Slf4j
             """.lines()
             .map(row -> row.split("\\|", -1))
             .collect(Collectors.toMap(row -> row[0].strip(), row -> row[1]));

@@ -5,13 +5,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.turnlog.kafka.Cluster;
 import dev.turnlog.kafka.ProcessorGroup;
 import dev.turnlog.kafka.SetStatus;
+import dev.turnlog.kafka.TopicScan;
 import dev.turnlog.kafka.embedded.EmbeddedBroker;
 import dev.turnlog.model.Table;
 import dev.turnlog.read.format.Terminal;
+import dev.turnlog.records.Topic;
 import dev.turnlog.testing.Acls;
 import dev.turnlog.testing.Brokers;
 import dev.turnlog.testing.Export;
 import dev.turnlog.testing.Launcher;
+import dev.turnlog.testing.Planted;
 import dev.turnlog.testing.Released;
 import dev.turnlog.testing.Rules;
 import dev.turnlog.testing.Script;
@@ -193,6 +196,55 @@ class UpgradeIT {
                     aReaderWithNoRightToTheTablesReadsTheHistory(as, expected);
                     assertThat(current.stop()).isZero();
                 }
+            }
+        }
+    }
+
+    @Test
+    void releasedShippersAndReadersLiveThroughErasures() throws Exception {
+        Path home = folder.resolve("codex-home");
+        Path snapshots = folder.resolve("snapshots");
+        Planted planted = new Planted(1).write(home, snapshots);
+        String id = planted.rollout.id;
+        Script.legacy(2).turns("kept").write(home);
+        Planted.prompt(home, Script.id(2), "kept");
+
+        try (var brokers = new Brokers(folder, 1, "PLAINTEXT", "");
+                Cluster cluster = brokers.connect(Map.of())) {
+            Launcher released = Released.launcher(folder).with("TURNLOG_DATA_DIR", folder.resolve("old"));
+            Launcher current = new Launcher(folder).with("TURNLOG_DATA_DIR", folder.resolve("new"));
+            Stream.of(released, current)
+                    .forEach(each -> each.with("TURNLOG_BOOTSTRAP_SERVERS", brokers.address())
+                            .with("TURNLOG_CODEX_HOME", home)
+                            .with("TURNLOG_SNAPSHOTS", snapshots));
+            released.ok("backfill");
+
+            try (Launcher.Running processor = current.start("process").awaitErr("Processing");
+                    Launcher.Running server =
+                            released.start("serve", "--port", 0).awaitErr("Serving")) {
+                current.ok("erase", id, "--yes");
+                assertThat(released.ok("ship", "--once").err()).contains(" 0.0 kB sent");
+                assertThat(released.ok("export").export().texts()).containsExactly("kept", "KEPT");
+                assertThat(released.ok("prompts").out()).contains("kept");
+                assertThat(released.ok("status").out()).contains("1 thread");
+
+                planted.rollout.raw("\n").turns("late").append(home);
+                Planted.prompt(home, id, "late");
+                released.ok("ship", "--once");
+                Wait.untilAsserted(() -> assertThat(current.ok("status").out())
+                        .contains("more of the erased thread " + id + " was shipped"));
+                assertThat(current.ok("prompts").out() + current.ok("export").out())
+                        .doesNotContain(id);
+                current.ok("erase", "--yes");
+                assertThat(current.ok("status").out()).doesNotContain("Erasure:");
+                assertThat(TopicScan.table(cluster, Topic.ROLLOUT_EVENTS, (key, value) -> true))
+                        .doesNotContainKey(id);
+
+                current.ok("erase", id, "--reship", "--yes");
+                released.ok("ship", "--once");
+                Wait.untilAsserted(() ->
+                        assertThat(current.ok("export", "--notes").export()).isEqualTo(Rules.ofHome(home)));
+                assertThat(List.of(server.stop(), processor.stop())).containsOnly(0);
             }
         }
     }

@@ -93,7 +93,7 @@ final class DeadLettersCommand implements Callable<Integer> {
         return 0;
     }
 
-    private static String id(DeadLetter letter) {
+    static String id(DeadLetter letter) {
         return Hashes.uuid(letter.key()).substring(0, 8);
     }
 

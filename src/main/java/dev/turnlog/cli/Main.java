@@ -54,6 +54,7 @@ public final class Main {
             DeadLettersCommand.class,
             VerifyCommand.class,
             ReplayCommand.class,
+            EraseCommand.class,
             RetireCommand.class,
             RestoreCommand.class);
 

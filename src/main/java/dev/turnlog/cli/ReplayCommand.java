@@ -27,7 +27,7 @@ import picocli.CommandLine.Option;
         footer = "  turnlog replay --thread 019b7c")
 final class ReplayCommand implements Callable<Integer> {
     /** How long a processor that is just starting on the same data folder may take to join its group. */
-    private static final Duration JOINING = Duration.ofSeconds(15);
+    static final Duration JOINING = Duration.ofSeconds(15);
 
     @Option(names = "--thread", paramLabel = "ID", description = "Rebuild only this thread. A unique prefix is enough.")
     @Nullable

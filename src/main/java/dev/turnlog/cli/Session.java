@@ -5,6 +5,9 @@ import dev.turnlog.kafka.Cluster;
 import dev.turnlog.kafka.embedded.DataFolder;
 import dev.turnlog.model.Connection;
 import dev.turnlog.model.Failure;
+import dev.turnlog.ops.erasure.ClusterDisks;
+import dev.turnlog.ops.erasure.Disks;
+import dev.turnlog.ops.erasure.EmbeddedDisk;
 import dev.turnlog.read.search.HistoryCache;
 import dev.turnlog.streams.topology.Processing;
 import dev.turnlog.streams.topology.StreamsRunner;
@@ -14,6 +17,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.function.BooleanSupplier;
 import org.apache.kafka.common.utils.internals.Exit;
 import org.jspecify.annotations.Nullable;
 
@@ -130,6 +134,13 @@ final class Session implements AutoCloseable {
         if (folder != null && folder.powerCut().needsRepair(set.connection().topicPrefix())) {
             folder.powerCut().repair(set, root.resolve("state"));
         }
+    }
+
+    /** The disks that hold this set. */
+    Disks disks(Processing processing, BooleanSupplier stop) {
+        return folder == null
+                ? new ClusterDisks(cluster, cacheFolder())
+                : new EmbeddedDisk(cluster, folder, root, processing, stop);
     }
 
     Path cacheFolder() {

@@ -65,6 +65,7 @@ final class StatusCommand implements Callable<Integer> {
         status.processing()
                 .troubles()
                 .forEach(trouble -> Screen.print("Trouble:  " + Terminal.line(FleetStatus.describe(trouble), 500)));
+        status.erasures().describe().forEach(line -> Screen.print("Erasure:  " + line));
         Screen.print("Dead letters: " + Terminal.number(status.deadLetters()));
     }
 

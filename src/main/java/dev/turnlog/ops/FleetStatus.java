@@ -17,7 +17,13 @@ import java.util.List;
 
 /** What each host has shipped and when, and how the processors stand. */
 public record FleetStatus(
-        List<Host> hosts, int processors, long lag, Totals totals, long deadLetters, SetStatus processing) {
+        List<Host> hosts,
+        int processors,
+        long lag,
+        Totals totals,
+        long deadLetters,
+        SetStatus processing,
+        ErasureDebts erasures) {
     /** A shipper that misses this many heartbeats is dead. */
     private static final int MISSED = 3;
 
@@ -40,6 +46,7 @@ public record FleetStatus(
             }
         }
         var group = new ProcessorGroup(cluster);
+        SetStatus processing = SetStatus.read(cluster);
         return new FleetStatus(
                 heartbeats(cluster).stream()
                         .map(beat -> new Host(beat, liveness(beat, now), accepted.getOrDefault(beat.host(), 0L)))
@@ -49,7 +56,8 @@ public record FleetStatus(
                 Totals.of(receipts),
                 TopicScan.table(cluster, Topic.DEAD_LETTERS, (key, value) -> true)
                         .size(),
-                SetStatus.read(cluster));
+                processing,
+                ErasureDebts.read(cluster, processing));
     }
 
     /** The last heartbeat of each shipper, by host and then by time. */

@@ -3,7 +3,10 @@ package dev.turnlog.ops;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.turnlog.kafka.Cluster;
+import dev.turnlog.kafka.Erasures;
 import dev.turnlog.kafka.TopicScan;
+import dev.turnlog.model.Failure;
+import dev.turnlog.records.Keys;
 import dev.turnlog.records.Prompt;
 import dev.turnlog.records.Topic;
 import dev.turnlog.records.avro.Codec;
@@ -16,8 +19,12 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.BinaryOperator;
 import java.util.regex.Pattern;
 
 /** Lists the prompts that Codex keeps in {@code history.jsonl} for its up-arrow recall, from all hosts. */
@@ -29,10 +36,16 @@ public final class PromptList {
     /** The prompts that hold a text, ignoring case, newest first. */
     public static List<Recalled> find(Cluster cluster, String text) {
         Pattern wanted = Pattern.compile(text, Pattern.LITERAL | Pattern.CASE_INSENSITIVE | Pattern.UNICODE_CASE);
+        Set<String> away = Erasures.keptAway(cluster);
         var pieces = new HashMap<String, SortedMap<Integer, ByteBuffer>>();
         var found = new LinkedHashMap<String, Recalled>();
         TopicScan.toEnd(cluster, cluster.partitions(Topic.PROMPTS), record -> {
             Prompt prompt = Codec.decode(record.value(), Prompt.class);
+            if (prompt.isBlank() || away.contains(prompt.threadId())) {
+                pieces.remove(prompt.id());
+                found.remove(prompt.id());
+                return;
+            }
             SortedMap<Integer, ByteBuffer> held = pieces.computeIfAbsent(prompt.id(), id -> new TreeMap<>());
             held.put(prompt.index(), prompt.text());
             if (held.size() == prompt.count()) {
@@ -51,6 +64,29 @@ public final class PromptList {
         Collections.reverse(newestFirst);
         newestFirst.sort(Comparator.comparing(Recalled::time).reversed());
         return newestFirst;
+    }
+
+    /** Each thread that has prompts in the topic, with the time of its newest. */
+    public static Map<String, Instant> newestByThread(Cluster cluster) {
+        var newest = new HashMap<String, Instant>();
+        TopicScan.table(
+                        cluster,
+                        Topic.PROMPTS,
+                        (key, value) -> held(value)
+                                .map(prompt -> instant(prompt.seconds()))
+                                .orElse(null))
+                .forEach((key, time) ->
+                        newest.merge(Keys.threadOf(key), time, BinaryOperator.maxBy(Comparator.naturalOrder())));
+        return newest;
+    }
+
+    /** It is empty for a record that is no prompt, or that stands in an erased one's place. */
+    public static Optional<Prompt> held(byte[] value) {
+        try {
+            return Optional.of(Codec.decode(value, Prompt.class)).filter(prompt -> !prompt.isBlank());
+        } catch (Failure foreign) {
+            return Optional.empty();
+        }
     }
 
     private static Instant instant(long seconds) {

@@ -49,6 +49,9 @@ public final class StatusJson {
                         .put("threadId", trouble.threadId())
                         .put("kind", trouble.kind().code())
                         .put("cause", trouble.cause()));
+        ObjectNode erasures = json.putObject("erasures");
+        status.erasures().unfinished().forEach(erasures.putArray("unfinished")::add);
+        status.erasures().shippedAgain().forEach(erasures.putArray("shippedAgain")::add);
         return json;
     }
 

@@ -8,9 +8,12 @@ import dev.turnlog.records.Excerpt;
 import dev.turnlog.testing.Launcher;
 import dev.turnlog.testing.Saved;
 import dev.turnlog.testing.Script;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.OffsetDateTime;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -49,6 +52,7 @@ class ConnectIT {
             try (var connect = Manual.run(turnlog.shell, "PostgreSQL, through Kafka Connect")) {
                 worker = connect;
                 followALiveTurnASnapshotAndARollback();
+                loseTheRowsOfAnErasedThread();
             }
         }
     }
@@ -86,6 +90,27 @@ class ConnectIT {
                         "SELECT count(*) FROM messages WHERE turn_id = 't3' AND thread_id = '" + live.id + "'"))
                 .isEqualTo("0");
         assertThat(postgres.query("SELECT count(*) FROM turns WHERE undone")).isEqualTo("2");
+    }
+
+    private void loseTheRowsOfAnErasedThread() throws IOException {
+        Script secret = Script.legacy(3)
+                .start()
+                .user("hunter2")
+                .tool("c", "hunter2")
+                .say("Done.")
+                .tokens(5)
+                .complete();
+        Path file = secret.write(turnlog.home);
+        awaitEquality();
+        Function<Table<?>, String> count = table -> postgres.query(
+                "SELECT count(*) FROM " + TableForms.sqlName(table) + " WHERE thread_id = '" + secret.id + "'");
+        assertThat(Table.ALL).extracting(count).doesNotContain("0");
+
+        turnlog.shell.ok("erase", secret.id, "--yes");
+
+        Files.delete(file);
+        awaitEquality();
+        assertThat(Table.ALL).extracting(count).containsOnly("0");
     }
 
     private void awaitEquality() {

@@ -40,7 +40,7 @@ class SecuredClusterIT {
         String settings = """
                 sasl.enabled.mechanisms=PLAIN
                 sasl.mechanism.inter.broker.protocol=PLAIN
-                listener.name.client.plain.sasl.jaas.config=%s user_root="hunter22" user_ship="hunter22" user_process="hunter22" user_read="hunter22";
+                listener.name.client.plain.sasl.jaas.config=%s user_root="hunter22" user_ship="hunter22" user_process="hunter22" user_read="hunter22" user_erase="hunter22";
                 authorizer.class.name=org.apache.kafka.metadata.authorizer.StandardAuthorizer
                 super.users=User:root;User:ANONYMOUS
                 """.formatted(LOGIN.formatted("root", "hunter22"));
@@ -74,6 +74,18 @@ class SecuredClusterIT {
                                 .out())
                         .contains("«invoice»");
                 assertThat(as("read", "hunter22", brokers).ok("status").out()).contains("4 threads");
+                assertThat(as("read", "hunter22", brokers)
+                                .ok("erase", "01a23d41")
+                                .out())
+                        .contains("6 messages");
+                assertThat(as("erase", "hunter22", brokers)
+                                .ok("erase", "01a23d41", "--yes")
+                                .err())
+                        .contains("Erased 1 thread", "24 hours")
+                        .doesNotContain("refuses");
+                assertThat(as("read", "hunter22", brokers).ok("status").out())
+                        .contains("3 threads")
+                        .doesNotContain("Erasure:");
                 assertThat(processor.stop()).isZero();
             }
             assertThat(as("ship", "hunter22", brokers).run("export").err())

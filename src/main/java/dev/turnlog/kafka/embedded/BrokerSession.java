@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import java.lang.reflect.Field;
 import java.time.Duration;
-import java.util.List;
 import kafka.server.KafkaRaftServer;
 import org.slf4j.LoggerFactory;
 
@@ -22,15 +21,21 @@ final class BrokerSession {
     static void makeEndless(KafkaRaftServer server) {
         try {
             // The first field is a Scala option, which holds the controller's server as its value.
-            Object owner = server;
-            for (String name :
-                    List.of("controller", "value", "controller", "clusterControl", "heartbeatManager", "tracker")) {
-                owner = requireNonNull(field(owner, name).get(owner));
-            }
+            Object owner =
+                    reach(server, "controller", "value", "controller", "clusterControl", "heartbeatManager", "tracker");
             field(owner, "sessionTimeoutNs").setLong(owner, ENDLESS.toNanos());
         } catch (ReflectiveOperationException | RuntimeException e) {
             LoggerFactory.getLogger(BrokerSession.class).warn("a busy machine may interrupt the embedded broker", e);
         }
+    }
+
+    /** Follows a path of private fields. */
+    static Object reach(Object start, String... names) throws ReflectiveOperationException {
+        Object owner = start;
+        for (String name : names) {
+            owner = requireNonNull(field(owner, name).get(owner));
+        }
+        return owner;
     }
 
     private static Field field(Object owner, String name) throws NoSuchFieldException {

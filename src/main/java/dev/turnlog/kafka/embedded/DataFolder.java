@@ -12,9 +12,12 @@ import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
 
@@ -52,6 +55,7 @@ public final class DataFolder implements AutoCloseable {
     private final FileChannel locks;
     private final PowerCut powerCut;
     private @Nullable EmbeddedBroker broker;
+    private @Nullable LogSweeper sweeper;
     private int port;
     private boolean isWriter;
     private Duration waitForGuests = Duration.ofMinutes(10);
@@ -181,6 +185,7 @@ public final class DataFolder implements AutoCloseable {
         broker = EmbeddedBroker.start(root.resolve("kafka"), port);
         writeDurably(root.resolve("broker-port"), port + "\n");
         powerCut.afterStart(address());
+        sweeper = new LogSweeper(root, broker::logs);
     }
 
     private int lastPort() throws IOException {
@@ -210,6 +215,20 @@ public final class DataFolder implements AutoCloseable {
         }
     }
 
+    /**
+     * Has the broker begin a new file for each partition, and rid the others of all that is deleted or overwritten. Returns false
+     * if it was told to stop first.
+     */
+    public boolean sweep(Collection<TopicPartition> partitions, BooleanSupplier stop)
+            throws IOException, InterruptedException {
+        return LogSweeper.ask(root, partitions, () -> {
+            if (broker == null && EmbeddedBroker.isFree(port)) {
+                throw new Failure("the command that held the broker of " + root + " has stopped; run this again");
+            }
+            return stop.getAsBoolean();
+        });
+    }
+
     public PowerCut powerCut() {
         return powerCut;
     }
@@ -231,6 +250,7 @@ public final class DataFolder implements AutoCloseable {
                         locks.tryLock(GUESTS, 1, false) == null && Instant.now().isBefore(deadline); ) {
                     pause();
                 }
+                Utils.closeQuietly(sweeper, "the log sweeper");
                 broker.close();
                 purgeDeletedTopics();
                 powerCut.afterStop();

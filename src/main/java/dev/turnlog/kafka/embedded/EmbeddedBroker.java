@@ -11,11 +11,13 @@ import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Properties;
+import kafka.server.BrokerServer;
 import kafka.server.KafkaConfig;
 import kafka.server.KafkaRaftServer;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.utils.Time;
 import org.apache.kafka.metadata.storage.Formatter;
+import org.apache.kafka.storage.internals.log.LogManager;
 
 /** A real single-node KRaft broker that runs in this process and listens on loopback only. */
 public final class EmbeddedBroker implements AutoCloseable {
@@ -42,6 +44,9 @@ public final class EmbeddedBroker implements AutoCloseable {
             # Offsets say what the stores hold, so they must not expire while turnlog is not running.
             offsets.retention.minutes=2147483647
             replica.high.watermark.checkpoint.interval.ms=1000
+            # An erasure waits for the cleaner, and for its old files to go.
+            log.cleaner.backoff.ms=1000
+            log.segment.delete.delay.ms=1000
             log.cleaner.dedupe.buffer.size=8388608
             log.index.size.max.bytes=1048576
             num.network.threads=2
@@ -111,6 +116,16 @@ public final class EmbeddedBroker implements AutoCloseable {
 
     static String address(int port) {
         return LOOPBACK + ":" + port;
+    }
+
+    /** This reaches into the Kafka release that turnlog ships with. {@code ErasureIT} fails if another moves the field. */
+    LogManager logs() {
+        try {
+            // The field is a Scala option, which holds the broker's server as its value.
+            return ((BrokerServer) BrokerSession.reach(server, "broker", "value")).logManager();
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("this release of Kafka has another broker", e);
+        }
     }
 
     public String address() {

@@ -1,0 +1,93 @@
+package dev.turnlog.ops.erasure;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.turnlog.kafka.Cluster;
+import dev.turnlog.kafka.embedded.DataFolder;
+import dev.turnlog.read.search.HistoryCache;
+import dev.turnlog.records.Topic;
+import dev.turnlog.streams.topology.Processing;
+import dev.turnlog.streams.topology.PurgingStore;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.kafka.common.TopicPartition;
+
+/** The embedded broker's data folder, in which nothing erased is left once {@link #clean} returns. */
+public record EmbeddedDisk(Cluster cluster, DataFolder folder, Path root, Processing processing, BooleanSupplier stop)
+        implements Disks {
+
+    private static final Pattern THREAD_IN_LOG = Pattern.compile("thread (\\S+)");
+
+    @Override
+    public void beginSegment(TopicPartition partition, long timestamp, Runnable append)
+            throws IOException, InterruptedException {
+        secure(partition);
+    }
+
+    @Override
+    public void secure(TopicPartition partition) throws IOException, InterruptedException {
+        ErasureJob.unlessStopped(folder.sweep(List.of(partition), stop));
+    }
+
+    @Override
+    public List<String> clean(Deleted deleted) throws IOException, InterruptedException {
+        var partitions = new LinkedHashSet<>(Disks.compacted(cluster, deleted.partitions()));
+        // A job that was killed after it had dropped dead letters has left no trace of where their input was.
+        Stream.of(Topic.ROLLOUT_EVENTS, Topic.SNAPSHOTS)
+                .map(cluster::partitions)
+                .forEach(partitions::addAll);
+        ErasureJob.unlessStopped(folder.sweep(partitions, stop));
+
+        for (Map.Entry<TopicPartition, Long> begun : deleted.begunUpTo().entrySet()) {
+            await(() -> PurgingStore.purgedUpTo(
+                            root.resolve("state"), cluster, begun.getKey().partition())
+                    >= begun.getValue());
+        }
+        if (!deleted.threadIds().isEmpty()) {
+            Path cache = root.resolve("cache").resolve(cluster.connection().topicPrefix());
+            await(() -> HistoryCache.discard(cache) || HistoryCache.hasSavedUpTo(cache, deleted.retractedAt()));
+            emptyLogsAbout(deleted.threadIds());
+        }
+        return List.of();
+    }
+
+    private interface Condition {
+        boolean holds() throws IOException;
+    }
+
+    private void await(Condition condition) throws InterruptedException {
+        ErasureJob.unlessStopped(processing.await(
+                () -> {
+                    try {
+                        return condition.holds();
+                    } catch (IOException e) {
+                        throw new UncheckedIOException(e);
+                    }
+                },
+                stop));
+    }
+
+    /** The stack trace of a rule that failed on a thread may quote it. Logs are appended to, so their writers go on unharmed. */
+    private void emptyLogsAbout(Set<String> threadIds) throws IOException {
+        try (DirectoryStream<Path> logs = Files.newDirectoryStream(root.resolve("logs"), "*.log.[0-9]")) {
+            for (Path log : logs) {
+                if (THREAD_IN_LOG
+                        .matcher(new String(Files.readAllBytes(log), UTF_8))
+                        .results()
+                        .anyMatch(found -> threadIds.contains(found.group(1)))) {
+                    Files.write(log, new byte[0]);
+                }
+            }
+        }
+    }
+}
