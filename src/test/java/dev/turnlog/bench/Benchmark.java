@@ -2,10 +2,12 @@ package dev.turnlog.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.turnlog.client.CodexReading;
 import dev.turnlog.kafka.Cluster;
 import dev.turnlog.model.Connection;
 import dev.turnlog.ops.Totals;
+import dev.turnlog.read.format.Terminal;
 import dev.turnlog.testing.Launcher;
 import dev.turnlog.testing.Script;
 import dev.turnlog.testing.Wait;
@@ -18,8 +20,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -61,12 +65,14 @@ public final class Benchmark {
         var benchmark = new Benchmark(option.apply("--home"));
         words.removeAll(List.of("--codex", "--home"));
         try {
-            for (String section : words.isEmpty() ? List.of("backfill", "scaling", "live", "server", "idle") : words) {
+            for (String section :
+                    words.isEmpty() ? List.of("backfill", "scaling", "live", "server", "idle", "erase") : words) {
                 switch (section) {
                     case "backfill" -> benchmark.backfill(codex);
                     case "scaling" -> benchmark.scaling();
                     case "live" -> benchmark.live();
                     case "server" -> benchmark.server();
+                    case "erase" -> benchmark.erase();
                     case "idle" -> benchmark.idle();
                     default -> throw new IllegalArgumentException("no section " + section);
                 }
@@ -168,6 +174,44 @@ public final class Benchmark {
         double copy = seconds(copier::ok);
         report("bare exactly-once copy; backfill against it", "%.1f s; %.2f", copy, own[0] / copy);
         report("backfill with one stream thread", "%.1f s", freshBackfill(home, "-X", "num.stream.threads=1")[0]);
+    }
+
+    private void erase() throws Exception {
+        double backfill = freshBackfill(home)[0];
+        List<JsonNode> oldestFirst = turnlog.ok("threads", "--json").export().lines("").stream()
+                .sorted(Comparator.comparing(
+                        thread -> Instant.parse(thread.path("updatedAt").asText())))
+                .toList();
+        JsonNode middle = oldestFirst.get(oldestFirst.size() / 2);
+        double one = seconds(() -> turnlog.ok("erase", middle.path("threadId").asText(), "--yes"));
+        checkTheRest(oldestFirst.size() - 1);
+        report("erase one thread; the backfill; ratio", "%.1f s; %.1f s; %.2f", one, backfill, one / backfill);
+
+        freshBackfill(home);
+        double before = share(data, "");
+        Instant median = Instant.parse(middle.path("updatedAt").asText());
+        long kept = oldestFirst.stream()
+                .filter(thread ->
+                        !Instant.parse(thread.path("updatedAt").asText()).isBefore(median))
+                .count();
+        double half = seconds(() -> turnlog.ok("erase", "--older-than", median, "--yes"));
+        double freed = 1 - share(data, "") / before;
+        checkTheRest(kept);
+        report(
+                "expire the older half; data folder freed",
+                "%.1f s for %d of %d threads; %.0f%%",
+                half,
+                oldestFirst.size() - kept,
+                oldestFirst.size(),
+                100 * freed);
+    }
+
+    /** The other threads must be as their files are, also when they are rebuilt from what is left of the input. */
+    private void checkTheRest(long threads) {
+        assertThat(turnlog.ok("replay").err())
+                .contains(Terminal.count(threads, "thread") + ",")
+                .doesNotContain("not rebuilt");
+        turnlog.ok("verify", "--codex-home", home);
     }
 
     private void scaling() throws Exception {

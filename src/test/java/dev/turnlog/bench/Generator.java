@@ -9,6 +9,7 @@ import dev.turnlog.testing.Script;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Base64;
 import java.util.Random;
 import java.util.stream.LongStream;
@@ -47,6 +48,8 @@ final class Generator {
                     Script.id((int) ++totals[1]),
                     false,
                     "{'originator':'bench','cli_version':'0.145.0','source':'cli'}");
+            // An hour apart, so that a thread's age says nothing of its size.
+            rollout.now = Script.START.minus(Duration.ofHours(totals[1]));
             for (int turn = turnsEach > 0 ? turnsEach : amount(3, 0.9, 60); turn > 0; turn--) {
                 rollout.start().user(text(300, 1));
                 for (int call = callsEach > 0 ? callsEach : amount(10, 1, 102); call > 0; call--) {

@@ -19,6 +19,7 @@ import dev.turnlog.testing.Export;
 import dev.turnlog.testing.Launcher;
 import dev.turnlog.testing.Pipeline;
 import dev.turnlog.testing.Rules;
+import dev.turnlog.testing.Script;
 import dev.turnlog.testing.Wait;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -28,6 +29,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.SortedMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.AlterConfigOp;
@@ -54,7 +56,8 @@ class ClusterFaultsIT {
         PAUSE_BROKER,
         REBUILD,
         HOSTILE_INPUT,
-        REWRITE_FILE
+        REWRITE_FILE,
+        ERASE
     }
 
     private final long seed = Long.getLong("soak.seed", 1);
@@ -126,6 +129,7 @@ class ClusterFaultsIT {
                 fleet.rewriteFile(this::awaitExport);
             }
             case REBUILD -> rebuild();
+            case ERASE -> erase();
             case KILL_SHIPPER -> kill(fleet.shippers, fleet::shipper);
             case KILL_PROCESSOR -> kill(fleet.processors, fleet::processor);
             case KILL_BROKER -> kill(fleet.brokers.nodes, fleet.brokers::start);
@@ -158,6 +162,51 @@ class ClusterFaultsIT {
             }
         }
         killProcessorMostly();
+    }
+
+    /**
+     * Erases a thread for good, and then one that is growing to be shipped again. The rebuild at the end finds any other thread
+     * whose input that has damaged.
+     */
+    private void erase() throws Exception {
+        Script doomed = fleet.addThread();
+        awaitExport();
+        eraseDespiteKills(doomed.id);
+        assertThat(reader.read(doomed.id, conversation -> true)).isEmpty();
+        assertThat(TopicScan.table(fleet.cluster, Topic.ROLLOUT_EVENTS, (key, value) -> true))
+                .doesNotContainKey(doomed.id);
+        fleet.remove(doomed);
+
+        eraseDespiteKills(fleet.growingThread(), "--reship");
+        awaitExport();
+        rebuild();
+        Wait.until(() -> {
+            restarts += fleet.supervise();
+            return SetStatus.read(fleet.cluster).isSettled(3);
+        });
+        assertThat(SetStatus.read(fleet.cluster).troubles()).isEmpty();
+    }
+
+    private void eraseDespiteKills(String... arguments) throws Exception {
+        try (Launcher.Running killed = fleet.erase(arguments)) {
+            workUntil(() -> killed.err().contains("Gone from the history")
+                    || !killed.process().isAlive());
+            killProcessorMostly();
+            work(random.nextInt(5000));
+        }
+        try (Launcher.Running again = fleet.erase(arguments)) {
+            workUntil(() -> !again.process().isAlive());
+            assertThat(again.status()).as(again.err()).isZero();
+        }
+    }
+
+    private void workUntil(BooleanSupplier condition) {
+        Wait.until(() -> {
+            restarts += fleet.supervise();
+            work(0);
+            Thread.sleep(200);
+            return condition.getAsBoolean();
+        });
     }
 
     private void killProcessorMostly() throws Exception {

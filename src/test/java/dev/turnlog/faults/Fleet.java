@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.turnlog.ingest.files.Folders;
 import dev.turnlog.kafka.Cluster;
 import dev.turnlog.kafka.RecordSender;
+import dev.turnlog.kafka.TopicScan;
 import dev.turnlog.kafka.TopicSetup;
 import dev.turnlog.records.Topic;
 import dev.turnlog.testing.Brokers;
@@ -20,7 +21,9 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Random;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Three brokers, two or three processors, and three shippers whose files grow. All are real processes. */
@@ -88,6 +91,46 @@ final class Fleet implements AutoCloseable {
                         "commit.interval.ms=200",
                         "-X",
                         "request.timeout.ms=5000");
+    }
+
+    Launcher.Running erase(String... arguments) {
+        return new Launcher(folder)
+                .start(Stream.concat(
+                                Stream.of(
+                                        "erase",
+                                        "--yes",
+                                        "--bootstrap-servers",
+                                        brokers.address(),
+                                        "--data-dir",
+                                        folder.resolve("eraser"),
+                                        "-X",
+                                        "request.timeout.ms=5000"),
+                                Stream.of(arguments))
+                        .toArray());
+    }
+
+    /** Adds a thread that no agent goes on with. */
+    Script addThread() {
+        Script rollout = Script.legacy(++threads).turns("a", "b");
+        rollout.write(folder.resolve("home0"));
+        return rollout;
+    }
+
+    void remove(Script added) throws IOException {
+        Files.delete(added.path(folder.resolve("home0")));
+    }
+
+    /** The id of a thread that has been shipped, and that an agent is writing if there is such a one. */
+    String growingThread() {
+        Set<String> shipped = TopicScan.heads(cluster).keySet();
+        return Stream.concat(
+                        Stream.of(written)
+                                .filter(Objects::nonNull)
+                                .map(rollout -> rollout.id)
+                                .filter(shipped::contains),
+                        shipped.stream())
+                .findFirst()
+                .orElseThrow();
     }
 
     Folders folders() {
