@@ -94,9 +94,8 @@ final class ThreadLog {
     private void index(LogEntry record) {
         length = record.end();
         hasSeenErasure |= record.key().equals(LogEntry.ERASED);
-        if (record.length() < 0 && (hasSeenErasure || !hasHead())) {
-            holdsErasedBytes = true;
-        } else if (record.length() < 0 && record.topic() == Topic.CONTENT) {
+        holdsErasedBytes |= record.length() < 0 && (hasSeenErasure || !hasHead());
+        if (record.length() < 0 && record.topic() == Topic.CONTENT && awaitsErasure()) {
             earlyDeletions.put(record.key(), record);
             return;
         }
@@ -113,6 +112,11 @@ final class ThreadLog {
             settled = settled.forChange();
             keep(record);
         }
+    }
+
+    /** Whether readers may still get a version from before the erasure that is deleting its content. */
+    private boolean awaitsErasure() {
+        return hasSeenErasure ? pending.containsKey(LogEntry.ERASED) : hasHead();
     }
 
     private @Nullable LogEntry latest(String key) {

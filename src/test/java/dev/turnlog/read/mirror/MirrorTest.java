@@ -312,6 +312,8 @@ class MirrorTest {
     void contentThatHasGoneIsAFailureThatNamesTheCure() {
         List<Sent> all = feed.follow(rollout.turn("a", "Long ".repeat(5000))).take();
         all.forEach(sent -> sent.to(mirror));
+        // Without the mark of an erasure, the tombstones would wait for one.
+        mirror.append(HISTORY, id + "/" + Keys.ERASED_ID, 9, null);
         mirror.settle(id);
         all.stream()
                 .filter(sent -> sent.topic() == CONTENT)
