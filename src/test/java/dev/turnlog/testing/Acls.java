@@ -32,7 +32,7 @@ public final class Acls {
                             new AccessControlEntry(
                                     "User:" + row.group(1),
                                     "*",
-                                    AclOperation.fromString(operation.replace("eConfigs", "e_configs")),
+                                    AclOperation.fromString(operation.replace("Configs", "_configs")),
                                     AclPermissionType.ALLOW)));
                 }
             }

@@ -21,7 +21,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -43,7 +42,7 @@ public final class ErasureJob implements RolloutCleaner.Course {
     private final GroupLock lock;
 
     /** What this job has begun, by thread. */
-    private final SortedMap<String, Erasure> begun = new TreeMap<>();
+    private final Map<String, Erasure> begun = new TreeMap<>();
 
     public interface Observer {
         /** A line for the operator. */
@@ -176,7 +175,7 @@ public final class ErasureJob implements RolloutCleaner.Course {
 
     /** Has the processors take the threads out of the output, and returns those that they now hold away. */
     private SortedSet<String> retract(RecordSender sender, List<Erasure> wanted) throws InterruptedException {
-        SortedMap<String, Erasure> latest = Erasures.latest(cluster);
+        Map<String, Erasure> latest = Erasures.latest(cluster);
         for (Erasure erasure : wanted) {
             Erasure earlier = latest.getOrDefault(erasure.threadId(), erasure);
             if (erasure.reason() != Erasure.Reason.AGE || !earlier.keepsAway()) {
