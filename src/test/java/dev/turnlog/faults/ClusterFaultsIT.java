@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turnlog.client.HistoryReader;
 import dev.turnlog.kafka.Cluster;
+import dev.turnlog.kafka.ProcessorGroup;
 import dev.turnlog.kafka.RecordSender;
 import dev.turnlog.kafka.SetStatus;
 import dev.turnlog.kafka.TopicScan;
@@ -25,7 +26,9 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.SortedMap;
 import java.util.concurrent.atomic.AtomicLong;
@@ -35,6 +38,7 @@ import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.utils.Utils;
 import org.junit.jupiter.api.Tag;
@@ -153,15 +157,18 @@ class ClusterFaultsIT {
         }
     }
 
-    /** Rebuilds every thread while the files grow, and mostly kills a processor in the middle of it. */
-    private void rebuild() throws Exception {
+    /** Rebuilds every thread while the files grow, and mostly kills a processor in the middle of it. Returns where the requests end. */
+    private Map<TopicPartition, Long> rebuild() throws Exception {
+        var requested = new HashMap<TopicPartition, Long>();
         try (var sender = new RecordSender(fleet.cluster, false)) {
             for (int partition = 0; partition < 3; partition++) {
-                sender.postAndWait(
+                long offset = sender.postAndWait(
                         Topic.CONTROL, Control.RebuildRequest.ALL.key(partition), Control.RebuildRequest.ALL);
+                requested.put(fleet.cluster.partitions(Topic.CONTROL).get(partition), offset + 1);
             }
         }
         killProcessorMostly();
+        return requested;
     }
 
     /**
@@ -179,11 +186,12 @@ class ClusterFaultsIT {
 
         eraseDespiteKills(fleet.growingThread(), "--reship");
         awaitExport();
-        rebuild();
+        Map<TopicPartition, Long> requested = rebuild();
         Wait.until(() -> {
             restarts += fleet.supervise();
-            return SetStatus.read(fleet.cluster).isSettled(3);
+            return new ProcessorGroup(fleet.cluster).lag(requested) == 0;
         });
+        awaitSettled();
         assertThat(SetStatus.read(fleet.cluster).troubles()).isEmpty();
     }
 
