@@ -55,6 +55,7 @@ public final class Main {
             SecretsCommand.class,
             VerifyCommand.class,
             ReplayCommand.class,
+            EraseCommand.class,
             RetireCommand.class,
             RestoreCommand.class);
 

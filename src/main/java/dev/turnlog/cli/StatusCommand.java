@@ -66,6 +66,7 @@ final class StatusCommand implements Callable<Integer> {
         status.processing()
                 .troubles()
                 .forEach(trouble -> Screen.print("Trouble:  " + Terminal.line(FleetStatus.describe(trouble), 500)));
+        status.erasures().describe().forEach(line -> Screen.print("Erasure:  " + line));
         RedactionStatus redaction = status.redaction();
         Screen.print("Redaction: " + (redaction.setting().on() ? "on" : "off")
                 + (redaction.masks().isEmpty() ? "" : "; masks sent: " + Totals.list(redaction.masks())));

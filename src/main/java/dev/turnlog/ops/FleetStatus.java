@@ -23,6 +23,7 @@ public record FleetStatus(
         Totals totals,
         long deadLetters,
         SetStatus processing,
+        ErasureDebts erasures,
         RedactionStatus redaction) {
     /** A shipper that misses this many heartbeats is dead. */
     private static final int MISSED = 3;
@@ -46,6 +47,7 @@ public record FleetStatus(
             }
         }
         var group = new ProcessorGroup(cluster);
+        SetStatus processing = SetStatus.read(cluster);
         return new FleetStatus(
                 heartbeats(cluster).stream()
                         .map(beat -> new Host(beat, liveness(beat, now), accepted.getOrDefault(beat.host(), 0L)))
@@ -55,7 +57,8 @@ public record FleetStatus(
                 Totals.of(receipts),
                 TopicScan.table(cluster, Topic.DEAD_LETTERS, (key, value) -> true)
                         .size(),
-                SetStatus.read(cluster),
+                processing,
+                ErasureDebts.read(cluster, processing),
                 RedactionStatus.read(cluster, now));
     }
 

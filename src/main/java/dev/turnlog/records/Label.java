@@ -17,6 +17,15 @@ public record Label(String name, String value) {
     /** On a heartbeat: its shipper's {@link MaskCounts}, as JSON. A shipper that sends none is too old to mask. */
     public static final String MASKS = "masks";
 
+    /** On a receipt that stands for an {@link ErasureNotice}. */
+    public static final String ERASURE = "erasure";
+
+    /** On an input record that an erasure has moved to its topic's end: the offset that it was copied from. */
+    public static final String COPY_OF = "copy-of";
+
+    /** On a prompt mark: stands for the threads whose prompts were sent again after an erasure. */
+    public static final String RESENT = "resent";
+
     /** On a finished turn that had ended before its set had the tables, and that a rebuild found. */
     public static final Label REBUILT = new Label("rebuilt", "true");
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turnlog.client.HistoryReader;
 import dev.turnlog.kafka.Cluster;
+import dev.turnlog.kafka.ProcessorGroup;
 import dev.turnlog.kafka.RecordSender;
 import dev.turnlog.kafka.SetStatus;
 import dev.turnlog.kafka.TopicScan;
@@ -19,20 +20,25 @@ import dev.turnlog.testing.Export;
 import dev.turnlog.testing.Launcher;
 import dev.turnlog.testing.Pipeline;
 import dev.turnlog.testing.Rules;
+import dev.turnlog.testing.Script;
 import dev.turnlog.testing.Wait;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.SortedMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.utils.Utils;
 import org.junit.jupiter.api.Tag;
@@ -54,7 +60,8 @@ class ClusterFaultsIT {
         PAUSE_BROKER,
         REBUILD,
         HOSTILE_INPUT,
-        REWRITE_FILE
+        REWRITE_FILE,
+        ERASE
     }
 
     private final long seed = Long.getLong("soak.seed", 1);
@@ -126,6 +133,7 @@ class ClusterFaultsIT {
                 fleet.rewriteFile(this::awaitExport);
             }
             case REBUILD -> rebuild();
+            case ERASE -> erase();
             case KILL_SHIPPER -> kill(fleet.shippers, fleet::shipper);
             case KILL_PROCESSOR -> kill(fleet.processors, fleet::processor);
             case KILL_BROKER -> kill(fleet.brokers.nodes, fleet.brokers::start);
@@ -149,15 +157,64 @@ class ClusterFaultsIT {
         }
     }
 
-    /** Rebuilds every thread while the files grow, and mostly kills a processor in the middle of it. */
-    private void rebuild() throws Exception {
+    /** Rebuilds every thread while the files grow, and mostly kills a processor in the middle of it. Returns where the requests end. */
+    private Map<TopicPartition, Long> rebuild() throws Exception {
+        var requested = new HashMap<TopicPartition, Long>();
         try (var sender = new RecordSender(fleet.cluster, false)) {
             for (int partition = 0; partition < 3; partition++) {
-                sender.postAndWait(
+                long offset = sender.postAndWait(
                         Topic.CONTROL, Control.RebuildRequest.ALL.key(partition), Control.RebuildRequest.ALL);
+                requested.put(fleet.cluster.partitions(Topic.CONTROL).get(partition), offset + 1);
             }
         }
         killProcessorMostly();
+        return requested;
+    }
+
+    /**
+     * Erases a thread for good, and then one that is growing to be shipped again. The rebuild at the end finds any other thread
+     * whose input that has damaged.
+     */
+    private void erase() throws Exception {
+        Script doomed = fleet.addThread();
+        awaitExport();
+        eraseDespiteKills(doomed.id);
+        assertThat(reader.read(doomed.id, conversation -> true)).isEmpty();
+        assertThat(TopicScan.table(fleet.cluster, Topic.ROLLOUT_EVENTS, (key, value) -> true))
+                .doesNotContainKey(doomed.id);
+        fleet.remove(doomed);
+
+        eraseDespiteKills(fleet.growingThread(), "--reship");
+        awaitExport();
+        Map<TopicPartition, Long> requested = rebuild();
+        Wait.until(() -> {
+            restarts += fleet.supervise();
+            return new ProcessorGroup(fleet.cluster).lag(requested) == 0;
+        });
+        awaitSettled();
+        assertThat(SetStatus.read(fleet.cluster).troubles()).isEmpty();
+    }
+
+    private void eraseDespiteKills(String... arguments) throws Exception {
+        try (Launcher.Running killed = fleet.erase(arguments)) {
+            workUntil(() -> killed.err().contains("Gone from the history")
+                    || !killed.process().isAlive());
+            killProcessorMostly();
+            work(random.nextInt(5000));
+        }
+        try (Launcher.Running again = fleet.erase(arguments)) {
+            workUntil(() -> !again.process().isAlive());
+            assertThat(again.status()).as(again.err()).isZero();
+        }
+    }
+
+    private void workUntil(BooleanSupplier condition) {
+        Wait.until(() -> {
+            restarts += fleet.supervise();
+            work(0);
+            Thread.sleep(200);
+            return condition.getAsBoolean();
+        });
     }
 
     private void killProcessorMostly() throws Exception {

@@ -57,7 +57,7 @@ final class ShipContext {
 
     /** Whether a thread was erased from this set of topics, and so must not be shipped again. */
     boolean skips(String threadId) {
-        return without.contains(threadId);
+        return without.contains(threadId) || receipts.erasures.isErased(threadId);
     }
 
     void send(Input input) {
@@ -78,13 +78,15 @@ final class ShipContext {
     }
 
     void deadLetter(DeadLetter letter) {
-        ByteBuffer bytes = letter.bytes();
-        sender.post(
-                Topic.DEAD_LETTERS,
-                letter.key(),
-                bytes == null
-                        ? letter
-                        : letter.withBytes(ByteBuffer.wrap(masking.masker().mask(Utils.toArray(bytes), masking))));
+        if (!receipts.erasures.isDropped(letter)) {
+            ByteBuffer bytes = letter.bytes();
+            sender.post(
+                    Topic.DEAD_LETTERS,
+                    letter.key(),
+                    bytes == null
+                            ? letter
+                            : letter.withBytes(ByteBuffer.wrap(masking.masker().mask(Utils.toArray(bytes), masking))));
+        }
         report.refused.increment();
         observer.notice(
                 letter.path() + (letter.offset() > 0 ? ", byte " + letter.offset() : "") + ": " + letter.cause());

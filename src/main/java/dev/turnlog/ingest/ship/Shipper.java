@@ -10,6 +10,7 @@ import dev.turnlog.ingest.files.RolloutCatalog;
 import dev.turnlog.ingest.files.SourceFile;
 import dev.turnlog.kafka.Cluster;
 import dev.turnlog.kafka.JsonLabels;
+import dev.turnlog.kafka.Labels;
 import dev.turnlog.kafka.RecordSender;
 import dev.turnlog.kafka.TopicScan;
 import dev.turnlog.records.HostRecord;
@@ -90,7 +91,7 @@ public final class Shipper implements Closeable {
     private final Map<Path, SourceFile> changedFiles = new LinkedHashMap<>();
     private final Map<Path, SourceFile> newFiles = new LinkedHashMap<>();
 
-    /** The snapshots, prompts and titles, to be sent again when the rules for secrets change. */
+    /** The snapshots, prompts and titles, to be read again when the rules for secrets change or an erased thread returns. */
     private final Map<Path, SourceFile> smallFiles = new HashMap<>();
 
     private boolean started;
@@ -149,8 +150,15 @@ public final class Shipper implements Closeable {
     /** Reads the receipts to their end, and returns whether they show that anything must be sent again. */
     public boolean mustResend() {
         receipts.catchUp();
-        rollouts.rewind(receipts.takeRewound());
+        rewind();
         return hasWork();
+    }
+
+    private void rewind() {
+        rollouts.rewind(receipts.takeRewound());
+        if (receipts.erasures.takeReturn()) {
+            readSmallFilesAgain();
+        }
     }
 
     /** Reads what earlier processes on this host have left in the hosts topic. */
@@ -160,6 +168,9 @@ public final class Shipper implements Closeable {
             HostRecord stored = record.value() == null ? null : Codec.decodeIfKnown(record.value(), HostRecord.class);
             if (stored instanceof HostRecord.PromptMark mark) {
                 promptMarks.put(record.key(), mark.promptId());
+                promptMarks.put(
+                        PromptShipper.resentKey(record.key()),
+                        Labels.in(record.headers(), Label.RESENT).orElse(""));
             } else if (stored instanceof HostRecord.Heartbeat && record.key().equals(heartbeatKey())) {
                 Header label = record.headers().lastHeader(Label.REFUSED);
                 context.masking.restore(
@@ -193,7 +204,7 @@ public final class Shipper implements Closeable {
         if (context.masking.follow(cluster.masker())) {
             maskAgain();
         }
-        rollouts.rewind(receipts.takeRewound());
+        rewind();
         watcher.scanAndReport(context.dueRetries());
         rollouts.sendLive();
         rollouts.checkForRewrites();
@@ -221,6 +232,10 @@ public final class Shipper implements Closeable {
     private void maskAgain() {
         rollouts.distrustAll();
         prompts.forget();
+        readSmallFilesAgain();
+    }
+
+    private void readSmallFilesAgain() {
         smallFiles.forEach((path, file) -> {
             if (!changedFiles.containsKey(path)) {
                 newFiles.put(path, file);
