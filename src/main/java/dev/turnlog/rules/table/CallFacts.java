@@ -47,6 +47,7 @@ public final class CallFacts {
     Excerpt output;
 
     boolean inherited;
+    boolean overtaken;
 
     /** What the status rests on, weakest first. */
     enum Evidence {

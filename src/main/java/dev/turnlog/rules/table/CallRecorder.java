@@ -23,6 +23,9 @@ public final class CallRecorder {
     /** How many running calls the state lists. If there are more, the end of their turn looks at all that may be one. */
     private static final int LISTED_RUNNING = 32;
 
+    /** How many undone calls a rollback looks at, to give their ids back to kept calls. */
+    private static final int UNWOUND_CALLS = 5000;
+
     /** The most files that a row lists. */
     static final int FILES = 100;
 
@@ -136,9 +139,9 @@ public final class CallRecorder {
         return call;
     }
 
-    /** A call has got its first output, or a further one. */
-    public void result(Event.ToolResult result, boolean first) {
-        CallFacts call = find(result.callId(), found -> (found.output == null) == first);
+    /** A call of this message has got its first output, or a further one. */
+    public void result(Event.ToolResult result, String messageId, boolean first) {
+        CallFacts call = first ? firstAnswered(result.callId(), messageId) : lastAnswered(result.callId(), messageId);
         if (call == null) {
             return;
         }
@@ -159,6 +162,28 @@ public final class CallRecorder {
             call.durationMs = header.durationMs();
         }
         put(call);
+    }
+
+    /** The newest call that waits. From now on it takes further outputs, in place of any newer one with its id. */
+    private @Nullable CallFacts firstAnswered(String callId, String messageId) {
+        CallFacts call = find(callId, found -> found.messageId.equals(messageId) && found.output == null);
+        if (call != null && call.number != store.callNumber(callId)) {
+            CallFacts newer;
+            while ((newer = lastAnswered(callId, messageId)) != null && newer.number > call.number) {
+                newer.overtaken = true;
+                put(newer);
+            }
+        }
+        return call;
+    }
+
+    private @Nullable CallFacts lastAnswered(String callId, String messageId) {
+        return find(
+                callId,
+                found -> found.messageId.equals(messageId)
+                        && found.output != null
+                        && found.parentCallId == null
+                        && !found.overtaken);
     }
 
     void end(Fact.CallEnd end) {
@@ -202,6 +227,13 @@ public final class CallRecorder {
 
     void undo(long firstCall) {
         store.touchCalls(firstCall, state.nextCall);
+        for (long number = firstCall; number < Math.min(state.nextCall, firstCall + UNWOUND_CALLS); number++) {
+            // The kept call with the same id is the newest again, and may still get a result.
+            CallFacts undone = store.call(number);
+            if (undone != null && undone.namesake >= 0 && undone.namesake < firstCall) {
+                store.numberCall(undone.callId, undone.namesake);
+            }
+        }
         state.nextCall = firstCall;
         state.endedCalls = firstCall;
         state.unlistedCalls = 0;

@@ -169,7 +169,7 @@ final class Answers {
             timeline.note(NoteKind.STRAY_RESULT, result.output(), timeline.images(result.pictures(), null));
             return;
         }
-        facts.calls.result(result, call != null);
+        facts.calls.result(result, caller.id(), call != null);
         Message.Builder message = caller.edit();
         if (call != null) {
             message.body = outputs.first(call, message.body, result.output());

@@ -1,6 +1,7 @@
 package dev.turnlog.rules.table;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.turnlog.model.CallKind;
@@ -18,7 +19,9 @@ import dev.turnlog.testing.Ranges;
 import dev.turnlog.testing.Rules;
 import dev.turnlog.testing.Saved;
 import dev.turnlog.testing.Script;
+import dev.turnlog.testing.TableChecks;
 import java.util.List;
+import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -219,5 +222,40 @@ class CallRowsTest {
 
         assertThat(export.message(1).path("parts").findValuesAsText("exitCode")).containsExactly("3", "null");
         assertThat(export.message(1).path("parts").findValuesAsText("status")).containsExactly("failed", "null");
+    }
+
+    @Test
+    void aFurtherOutputJoinsTheNamesakeThatWasAnsweredLast() {
+        Script rollout = turn().call("c", "older")
+                .call("c", "newer")
+                .result("c", "one")
+                .result("c", "two")
+                .result("c", "three");
+
+        assertThat(calls(rollout)).extracting(CallRow::output).containsExactly("two\nthree", "one");
+    }
+
+    @Test
+    void rowsAndMessagesAgreeOnTheOutputsOfCallsThatShareAnId() {
+        for (int seed = 0; seed < 300; seed++) {
+            var random = new Random(seed);
+            Script rollout = turn();
+            for (int step = 0; step < 25; step++) {
+                String id = "c" + random.nextInt(2);
+                switch (random.nextInt(12)) {
+                    case 0, 1, 2 -> rollout.call(id, "step " + step);
+                    case 3 -> rollout.script(id);
+                    case 4 -> rollout.user("steer");
+                    case 5 -> rollout.complete().start().user("next");
+                    case 6 -> rollout.complete().rollBack(1).start().user("again");
+                    default -> rollout.result(id, (step + " ").repeat(random.nextInt(8) == 0 ? 5000 : 1));
+                }
+            }
+            Output output = Rules.run("", Ranges.of(rollout).whole(), List.of());
+
+            assertThatCode(() -> TableChecks.hold(output, rollout.id))
+                    .as("seed %d", seed)
+                    .doesNotThrowAnyException();
+        }
     }
 }
