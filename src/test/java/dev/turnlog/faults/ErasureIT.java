@@ -282,4 +282,21 @@ class ErasureIT {
                 .hasLineCount(1);
         assertThat(turnlog.ok("threads").out()).contains(Planted.TEXT);
     }
+
+    @Test
+    void aReshippedThreadReturnsMaskedAndNoFileKeepsItsSecret() throws Exception {
+        plantAmongOthers();
+        turnlog.ok("backfill");
+        int messages = turnlog.ok("export").export().texts().size();
+        turnlog.ok("backfill", "--redact-pattern", Planted.TEXT.replaceFirst(".", "[$0]"));
+        assertThat(turnlog.ok("secrets").out()).contains(id, "rollout-events");
+
+        turnlog.ok("erase", id, "--reship", "--yes");
+        turnlog.ok("backfill");
+
+        assertThat(traces()).isEmpty();
+        assertThat(turnlog.ok("secrets").out()).doesNotContain(id);
+        assertThat(turnlog.ok("export").export().texts()).hasSize(messages);
+        turnlog.ok("verify");
+    }
 }
