@@ -62,6 +62,9 @@ class SecretlintIT {
         Path file = Files.writeString(folder.resolve("export.txt"), text);
         Launcher.Running scan = new Launcher(folder)
                 .spawn(List.of(
+                        // It refuses a file outside its working folder.
+                        "env",
+                        "--chdir=" + folder,
                         Path.of("node_modules/.bin/secretlint").toAbsolutePath().toString(),
                         "--format",
                         "json",
