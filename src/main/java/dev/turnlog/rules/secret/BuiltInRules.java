@@ -7,6 +7,8 @@ import java.util.regex.Pattern;
 
 /** The rules that {@code --redact} turns on. A miss is better than a ruined transcript, so none goes by entropy. */
 final class BuiltInRules {
+    static final String URL_PASSWORD = "url-password";
+
     /** Raise this with any change to what is masked, so that shippers send again what it affects. */
     static final int CHANGES = 0;
 
@@ -85,7 +87,7 @@ final class BuiltInRules {
             rule("telegram-token", ":AA", "(?<=\\d{8}):(?<secret>AA[\\w-]{33})", match -> true),
             rule("azure-sas", "sig=", "(?<=[?&])sig=(?<secret>[A-Za-z0-9%]{43,}+)", match -> true),
             rule(
-                    "url-password",
+                    URL_PASSWORD,
                     "://",
                     "://[^\\s:/@\"'<>]{0,256}+:(?<secret>[^\\s/@\"'<>]{3,256}+)@",
                     url -> !Assignments.isPlaceholder(url.group("secret"))),

@@ -11,7 +11,7 @@ final class MaskPainter {
             "(?:data:image/[\\w.+-]{1,20};base64,|(?<![\\w+/])(?:iVBORw0KGgo|/9j/|R0lGOD|UklGR))" + BASE64);
     private static final Pattern REST_OF_IMAGE = Pattern.compile(BASE64);
     private static final Pattern MASK =
-            Pattern.compile("(?:\\[(?:redacted:)?[a-z0-9-]{3,24}])?[*×•🔒\"/\\\\\\p{Cntrl}]*+");
+            Pattern.compile("(?:[\\[{](?:redacted:)?[a-z0-9-]{3,24}[]}])?[*×•🔒\"/\\\\\\p{Cntrl}]*+");
 
     private final DecodedText decoded;
     private final BitSet images = new BitSet();
@@ -53,8 +53,10 @@ final class MaskPainter {
                 && !DecodedText.stays(decoded.text.charAt(start + room))) {
             room++;
         }
-        String whole = "[redacted:" + rule + "]";
-        String brief = "[" + rule + "]";
+        // In a URL, scanners take anything for a password but a placeholder in braces.
+        String frame = rule.equals(BuiltInRules.URL_PASSWORD) ? "{%s}" : "[%s]";
+        String whole = frame.formatted("redacted:" + rule);
+        String brief = frame.formatted(rule);
         return whole.length() <= room ? whole : brief.length() <= room ? brief : "";
     }
 }
