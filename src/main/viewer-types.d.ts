@@ -55,6 +55,8 @@ export type Hit = {
   key: string;
   view: string;
   field: string;
+  part: string | null;
+  tool: string | null;
   title: string;
   timestamp: string | null;
   snippet: { before: string; match: string; after: string };

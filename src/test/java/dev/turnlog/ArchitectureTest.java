@@ -39,6 +39,7 @@ class ArchitectureTest {
             Map.entry("Commonmark", "org.commonmark.."),
             Map.entry("Micrometer", "io.micrometer.."),
             Map.entry("Javalin", "io.javalin.. org.eclipse.jetty.. jakarta.servlet.."),
+            Map.entry("Mcp", "io.modelcontextprotocol.. jakarta.servlet.."),
             Map.entry("Picocli", "picocli.."),
             Map.entry("Re2", "com.google.re2j.."),
             Map.entry("Slf4j", "org.slf4j.."));
@@ -75,9 +76,10 @@ class ArchitectureTest {
             ops              | records rules.secret records.avro records.json rules rules.rollout streams.engine streams.topology ingest.files \
                                ingest.ship read.input read.offline read.format client kafka Jackson Kafka Micrometer Slf4j
             ops.erasure      | records records.avro streams.engine streams.topology read.search kafka kafka.embedded ops Kafka Slf4j
-            server           | records.json client read.mirror read.format read.search read.cost read.usage ops Jackson Javalin Slf4j
+            mcp              | read.mirror read.format read.search Jackson Mcp Slf4j
+            server           | mcp records.json client read.mirror read.format read.search read.cost read.usage ops Jackson Javalin Slf4j
             cli              | records rules.secret records.avro records.json rules streams.topology ingest.files ingest.ship read.offline read.format \
-                               read.cost read.usage read.input read.search client kafka kafka.embedded ops ops.erasure server Jackson Kafka Picocli Slf4j
+                               read.cost read.usage read.input read.search client kafka kafka.embedded ops ops.erasure server mcp Jackson Kafka Picocli Slf4j
             """.lines()
             .map(row -> row.split("\\|", -1))
             .collect(Collectors.toMap(row -> row[0].strip(), row -> row[1]));
@@ -123,7 +125,7 @@ class ArchitectureTest {
     void theServerAddsRoutesInOnePlace() {
         assertThat(usesByTheServer(RoutesConfig.class))
                 .filteredOn(use -> !use.matches(".* (before|wsBeforeUpgrade|exception)"))
-                .containsExactlyInAnyOrder("WebServer get", "WebServer ws");
+                .containsExactlyInAnyOrder("WebServer get", "WebServer post", "WebServer ws");
     }
 
     private static List<String> usesByTheServer(Class<?> type) {

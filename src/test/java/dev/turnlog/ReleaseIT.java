@@ -57,7 +57,16 @@ class ReleaseIT {
             String classpath = Files.readString(Path.of("examples/library/target/classpath"));
             assertThat(classpath)
                     .contains("kafka-clients", "avro", "jackson-databind")
-                    .doesNotContain("kafka-streams", "kafka_2", "picocli", "javalin", "lucene", "jna", "rocksdb");
+                    .doesNotContain(
+                            "kafka-streams",
+                            "kafka_2",
+                            "picocli",
+                            "javalin",
+                            "lucene",
+                            "jna",
+                            "rocksdb",
+                            "modelcontextprotocol",
+                            "reactor");
             Launcher.Running tour = shell.spawn(List.of(
                     "java",
                     "-cp",

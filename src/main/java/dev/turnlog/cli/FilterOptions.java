@@ -19,7 +19,10 @@ final class FilterOptions {
     @Nullable
     String host;
 
-    @Option(names = "--model", paramLabel = "NAME", description = "Threads whose latest model is this.")
+    @Option(
+            names = "--model",
+            paramLabel = "NAME",
+            description = "Threads whose latest model is this. For search, those that ever had it.")
     @Nullable
     String model;
 
@@ -55,6 +58,6 @@ final class FilterOptions {
         String resolved = folder != null && folder.startsWith(".")
                 ? Path.of(folder).toAbsolutePath().normalize().toString()
                 : folder;
-        return new ThreadFilter(status, host, resolved, model, since, until, repository, branch, kind);
+        return new ThreadFilter(status, host, resolved, model, since, until, repository, branch, kind, null);
     }
 }

@@ -1,6 +1,7 @@
 package dev.turnlog.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.turnlog.ingest.files.RefusedFile;
 import dev.turnlog.model.Failure;
@@ -43,6 +44,7 @@ public final class Main {
             RowsCommand.Turns.class,
             RowsCommand.Calls.class,
             SearchCommand.class,
+            McpCommand.class,
             UsageCommand.class,
             ExportCommand.class,
             TailCommand.class,
@@ -121,7 +123,8 @@ public final class Main {
     }
 
     private static int report(Exception error) {
-        Throwable cause = error instanceof UncheckedIOException unchecked ? unchecked.getCause() : error;
+        Throwable cause =
+                error instanceof UncheckedIOException unchecked ? requireNonNull(unchecked.getCause()) : error;
         if (cause instanceof Screen.ReaderGone) {
             return 0;
         }
@@ -130,6 +133,12 @@ public final class Main {
             Screen.say("turnlog: stopped");
             return 1;
         }
+        Screen.say("turnlog: " + describe(cause));
+        return 1;
+    }
+
+    /** One line for the user. */
+    static String describe(Throwable cause) {
         String line;
         if (cause instanceof IOException io) {
             line = (io instanceof FileSystemException failed ? failed.getFile() + ": " : "") + RefusedFile.cause(io);
@@ -138,8 +147,7 @@ public final class Main {
         } else {
             line = "a fault in turnlog: " + cause + Logs.pointer();
         }
-        Screen.say("turnlog: " + line.replaceAll("\\s*\\R\\s*", " "));
-        return 1;
+        return line.replaceAll("\\s*\\R\\s*", " ");
     }
 
     static final class Version implements IVersionProvider {

@@ -8,6 +8,7 @@ import dev.turnlog.model.Failure;
 import dev.turnlog.ops.erasure.ClusterDisks;
 import dev.turnlog.ops.erasure.Disks;
 import dev.turnlog.ops.erasure.EmbeddedDisk;
+import dev.turnlog.read.search.CacheFolder;
 import dev.turnlog.read.search.HistoryCache;
 import dev.turnlog.streams.topology.Processing;
 import dev.turnlog.streams.topology.StreamsRunner;
@@ -125,6 +126,15 @@ final class Session implements AutoCloseable {
         }
     }
 
+    boolean runsBroker() {
+        return folder != null && folder.runsBroker();
+    }
+
+    /** See {@link DataFolder#mustLeave}. */
+    boolean mustLeave() throws IOException {
+        return folder != null && folder.mustLeave();
+    }
+
     boolean isEmbedded() {
         return folder != null;
     }
@@ -143,8 +153,8 @@ final class Session implements AutoCloseable {
                 : new EmbeddedDisk(cluster, folder, root, processing, stop);
     }
 
-    Path cacheFolder() {
-        return root.resolve("cache").resolve(cluster.connection().topicPrefix());
+    CacheFolder cacheFolder() {
+        return CacheFolder.of(root, cluster.connection().topicPrefix());
     }
 
     HistoryCache cache() throws IOException {

@@ -66,16 +66,26 @@ final class TargetOptions {
 
     /** On a cluster the data folder holds only logs and caches. With the embedded broker a reader needs it to exist. */
     Session open(DataFolder.Use use, boolean patient) throws IOException, InterruptedException {
+        Connection connection = connection();
+        prepare(use);
+        return bootstrapServers == null
+                ? Session.embedded(root(), use, brokerPort, connection)
+                : Session.remote(root(), connection, patient);
+    }
+
+    /** Checks the options, and opens nothing. */
+    Connection connection() {
         Map<String, String> settings = CommandSettings.of(command).kafka(kafka);
         Logs.hide(settings);
         Connection connection =
                 valid(() -> new Connection(requireNonNullElse(bootstrapServers, ""), topicPrefix, settings));
         require(brokerPort == null || (brokerPort > 0 && brokerPort < 65536), "--broker-port must be from 1 to 65535");
+        return connection;
+    }
+
+    void prepare(DataFolder.Use use) throws IOException {
         DataFolder.prepare(root(), use == DataFolder.Use.WRITE || bootstrapServers != null);
         Logs.toFolder(root().resolve("logs"));
-        return bootstrapServers == null
-                ? Session.embedded(root(), use, brokerPort, connection)
-                : Session.remote(root(), connection, patient);
     }
 
     Session read() throws IOException, InterruptedException {

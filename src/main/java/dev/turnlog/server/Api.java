@@ -5,16 +5,22 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.turnlog.mcp.HttpTools;
 import dev.turnlog.model.HistoryThread;
 import dev.turnlog.model.MessagePart;
 import dev.turnlog.model.Table;
 import dev.turnlog.model.View;
 import dev.turnlog.read.cost.Prices;
+import dev.turnlog.read.format.AddressedPart;
+import dev.turnlog.read.format.Arguments;
 import dev.turnlog.read.format.JsonFormat;
 import dev.turnlog.read.format.ListedThread;
 import dev.turnlog.read.mirror.StoredConversation;
 import dev.turnlog.read.mirror.Unread;
-import dev.turnlog.read.search.TextSearch;
+import dev.turnlog.read.search.FacetCounts;
+import dev.turnlog.read.search.Hit;
+import dev.turnlog.read.search.HitPage;
+import dev.turnlog.read.search.SearchQuery;
 import dev.turnlog.read.search.ThreadIndex;
 import dev.turnlog.support.Json;
 import io.javalin.http.BadRequestResponse;
@@ -26,6 +32,7 @@ import java.io.OutputStream;
 import java.io.OutputStreamWriter;
 import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -41,6 +48,7 @@ final class Api {
 
     private final Capacity capacity;
     private final Prices prices;
+    private final HttpTools tools = new HttpTools(WebServer.REQUEST_BYTES);
 
     private interface Answer {
         void write(Context context, ScopedHistory history, Capacity.Place place) throws IOException;
@@ -56,7 +64,7 @@ final class Api {
     }
 
     Map<String, Route> routes() {
-        return Map.of(
+        var routes = new HashMap<>(Map.of(
                 "/api/threads",
                 bounded(this::threads),
                 "/api/threads/{id}",
@@ -73,8 +81,12 @@ final class Api {
                 bounded(new RowsRoute(Table.CALLS)::answer),
                 "/api/search",
                 bounded(this::search),
+                "/api/facets",
+                bounded(this::facets),
                 "/api/usage",
-                bounded(new UsageRoute(prices)::answer));
+                bounded(new UsageRoute(prices)::answer)));
+        routes.put(HttpTools.PATH, bounded(this::tools));
+        return routes;
     }
 
     /** A route writes its answer before it returns, so its place is held for as long as its memory is. */
@@ -88,9 +100,9 @@ final class Api {
 
     private void threads(Context context, ScopedHistory history, Capacity.Place place) throws IOException {
         history.page(
-                Parameters.filter(context, "status", history),
+                history.checked(Parameters.of(context).threads("status")),
                 context.queryParam("before"),
-                Parameters.limit(context, 50),
+                Parameters.of(context).limit(50, Parameters.MAX_PAGE),
                 (rows, older) -> {
                     rows.forEach(row -> place.admit(row.listed()));
                     JsonObjects.write(jsonBody(context), JsonFormat.Variant.EXPORT, (format, json) -> {
@@ -111,7 +123,7 @@ final class Api {
     }
 
     private void thread(Context context, ScopedHistory history, Capacity.Place place) {
-        View view = Parameters.view(context);
+        View view = Parameters.of(context).view();
         read(context, history, place, conversation -> {
             HistoryThread thread = place.admit(conversation.head()).load();
             var format = new JsonFormat(jsonBody(context)).within(conversation);
@@ -120,8 +132,8 @@ final class Api {
     }
 
     private void messages(Context context, ScopedHistory history, Capacity.Place place) {
-        View view = Parameters.view(context);
-        int limit = Parameters.limit(context, 24);
+        View view = Parameters.of(context).view();
+        int limit = Parameters.of(context).limit(24, Parameters.MAX_PAGE);
         read(context, history, place, conversation -> {
             StoredConversation.ItemPage page = conversation.items(
                     view, context.queryParam("before"), limit, "true".equals(context.queryParam("notes")));
@@ -135,16 +147,18 @@ final class Api {
     }
 
     private void payload(Context context, ScopedHistory history, Capacity.Place place) {
-        View view = Parameters.view(context);
-        String address = Parameters.required(context, "part");
-        String field = Parameters.required(context, "field");
-        if (!address.matches("\\d{1,9}(\\.\\d{1,9})?") || !field.matches("input|output")) {
-            throw new BadRequestResponse("part is like 3 or 3.1, and field is input or output");
+        View view = Parameters.of(context).view();
+        String address = AddressedPart.checked(Parameters.of(context).required("part"));
+        String field = Parameters.of(context).required("field");
+        if (!field.matches("input|output")) {
+            throw new BadRequestResponse("field is input or output");
         }
         read(context, history, place, conversation -> {
             String text = conversation
-                    .messageItem(view, Parameters.required(context, "message"))
-                    .flatMap(item -> tool(place.admit(item.entry()).load().parts(), address))
+                    .messageItem(view, Parameters.of(context).required("message"))
+                    .flatMap(item ->
+                            AddressedPart.find(place.admit(item.entry()).load().parts(), address))
+                    .map(part -> part instanceof MessagePart.ToolPart tool ? tool : null)
                     .map(tool -> field.equals("input") ? tool.input() : tool.output())
                     .orElseThrow(() -> new NotFoundResponse("no such tool " + field));
             // The buffer keeps the encoder from copying the whole text.
@@ -152,15 +166,6 @@ final class Api {
             out.write(text);
             out.close();
         });
-    }
-
-    private static Optional<MessagePart.ToolPart> tool(List<? extends MessagePart> parts, String address) {
-        int dot = address.indexOf('.');
-        int index = Integer.parseInt(dot < 0 ? address : address.substring(0, dot));
-        if (index >= parts.size() || !(parts.get(index) instanceof MessagePart.ToolPart tool)) {
-            return Optional.empty();
-        }
-        return dot < 0 ? Optional.of(tool) : tool(tool.children(), address.substring(dot + 1));
     }
 
     private void image(Context context, ScopedHistory history, Capacity.Place place) {
@@ -188,12 +193,22 @@ final class Api {
     }
 
     private void search(Context context, ScopedHistory history, Capacity.Place place) throws IOException {
+        Arguments given = Parameters.of(context);
+        // Read first, so that true means that the hits are complete.
         ObjectNode body = Json.object().put("indexed", history.isIndexed());
-        body.putArray("hits")
-                .addAll(history.search(Parameters.required(context, "q"), Parameters.limit(context, 20)).stream()
-                        .map(TextSearch.Hit::json)
-                        .toList());
-        send(context, body);
+        HitPage page = history.search(SearchQuery.of(given.required("q"), given, given.limit(20, Parameters.MAX_PAGE)));
+        body.putArray("hits").addAll(page.hits().stream().map(Hit::json).toList());
+        send(context, body.put("total", page.total()).put("next", page.next()));
+    }
+
+    private void facets(Context context, ScopedHistory history, Capacity.Place place) throws IOException {
+        Arguments given = Parameters.of(context);
+        FacetCounts counts = history.indexes().threads().facets(history.checked(given.threads("status")));
+        send(context, counts.json(given.limit(Parameters.MAX_PAGE, Parameters.MAX_PAGE)));
+    }
+
+    private void tools(Context context, ScopedHistory history, Capacity.Place place) throws IOException {
+        tools.answer(context.req(), context.res(), history, place::admit);
     }
 
     private void read(Context context, ScopedHistory history, Capacity.Place place, Reading reading) {

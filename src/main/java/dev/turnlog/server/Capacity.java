@@ -1,5 +1,6 @@
 package dev.turnlog.server;
 
+import dev.turnlog.model.Failure;
 import dev.turnlog.read.mirror.Unread;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
@@ -24,11 +25,11 @@ final class Capacity {
     private long reserved;
 
     /** There is no room now. Nothing of the answer has been sent. */
-    static final class Full extends RuntimeException {
+    static final class Full extends Failure {
         private static final long serialVersionUID = 1;
 
         Full() {
-            super("the server is busy; try again shortly", null, false, false);
+            super("the server is busy; try again shortly");
         }
     }
 

@@ -7,11 +7,13 @@ import io.javalin.http.ForbiddenResponse;
 import io.javalin.http.Handler;
 import io.javalin.http.ServiceUnavailableResponse;
 import io.javalin.http.UnauthorizedResponse;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Lets a request through to its route if its token may ask there. */
 final class Gate {
     private final Access access;
+    private final Parameters known = new Parameters();
     private final @Nullable HistoryCache cache;
 
     Gate(Access access, @Nullable HistoryCache cache) {
@@ -19,12 +21,17 @@ final class Gate {
         this.cache = cache;
     }
 
-    Handler before(Route route) {
+    Handler before(String path, Route route) {
+        Consumer<Context> parameters = known.checkOf(path);
         if (route instanceof Route.Open open) {
-            return open.handler();
+            return context -> {
+                parameters.accept(context);
+                open.handler().handle(context);
+            };
         }
         return context -> {
             Scope scope = scopeOf(context);
+            parameters.accept(context);
             if (route instanceof Route.Monitoring monitoring && scope.metrics()) {
                 monitoring.handler().answer(context, scope.isAll());
             } else if (route instanceof Route.WholeSet whole && scope.isAll()) {

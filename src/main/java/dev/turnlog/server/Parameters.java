@@ -1,103 +1,78 @@
 package dev.turnlog.server;
 
-import static java.util.Objects.requireNonNullElse;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
-import dev.turnlog.model.Table;
-import dev.turnlog.model.ThreadKind;
-import dev.turnlog.model.ThreadStatus;
-import dev.turnlog.model.View;
-import dev.turnlog.read.format.JsonFormat;
-import dev.turnlog.read.format.ThreadFilter;
-import dev.turnlog.records.json.RowCodec;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.turnlog.read.format.Arguments;
+import dev.turnlog.support.Json;
 import io.javalin.http.BadRequestResponse;
-import io.javalin.http.ConflictResponse;
 import io.javalin.http.Context;
-import java.time.Instant;
-import java.util.EnumSet;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.net.URLEncoder;
 import java.util.List;
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
-/** Reads a request's query parameters. A wrong one is a 400 that names it. */
+/** The query parameters of each route, as {@code openapi.json} names them. A misspelt filter must not go unnoticed. */
 final class Parameters {
-    /** The parameters that choose threads, but for their status, whose name differs between routes. */
-    static final List<String> THREAD_FILTERS =
-            List.of("host", "folder", "model", "since", "until", "repository", "branch", "kind");
+    static final int MAX_PAGE = 200;
+    static final String UNKNOWN_HEADER = "Turnlog-Unknown-Parameters";
 
-    private static final int MAX_PAGE = 200;
+    /** Release 0.1.0 ignored unknown parameters on these, so its clients may send some. */
+    private static final Pattern LENIENT = Pattern.compile("/api/(threads.*|search|usage)|/healthz|/metrics");
 
-    private Parameters() {}
+    private static final int HEADER_CHARS = 500;
 
-    static ThreadFilter filter(Context context, String statusName, ScopedHistory history) {
-        var filter = new ThreadFilter(
-                choice(context, statusName, ThreadStatus.class),
-                context.queryParam("host"),
-                context.queryParam("folder"),
-                context.queryParam("model"),
-                time(context, "since"),
-                time(context, "until"),
-                context.queryParam("repository"),
-                context.queryParam("branch"),
-                choice(context, "kind", ThreadKind.class));
-        if (filter.needsRows()) {
-            requireTable(history, Table.THREADS);
-        }
-        return filter;
-    }
+    private final JsonNode description;
 
-    static View view(Context context) {
-        return requireNonNullElse(choice(context, "view", View.class), View.CANONICAL);
-    }
-
-    static <E extends Enum<E>> @Nullable E choice(Context context, String name, Class<E> type) {
-        List<String> names = EnumSet.allOf(type).stream().map(JsonFormat::name).toList();
-        String given = oneOf(context, name, names);
-        return given == null ? null : type.getEnumConstants()[names.indexOf(given)];
-    }
-
-    static @Nullable String oneOf(Context context, String name, List<String> values) {
-        String given = context.queryParam(name);
-        if (given != null && !values.contains(given)) {
-            throw new BadRequestResponse(name + " is one of " + String.join(", ", values));
-        }
-        return given;
-    }
-
-    static int limit(Context context, int standard) {
-        String given = requireNonNullElse(context.queryParam("limit"), Integer.toString(standard));
-        if (!given.matches("[1-9]\\d{0,2}") || Integer.parseInt(given) > MAX_PAGE) {
-            throw new BadRequestResponse("limit is from 1 to " + MAX_PAGE);
-        }
-        return Integer.parseInt(given);
-    }
-
-    static String required(Context context, String name) {
-        return Optional.ofNullable(context.queryParam(name))
-                .orElseThrow(() -> new BadRequestResponse(name + " is missing"));
-    }
-
-    static @Nullable Instant time(Context context, String name) {
-        String given = context.queryParam(name);
-        try {
-            return given == null ? null : ThreadFilter.time(given);
-        } catch (IllegalArgumentException e) {
-            throw new BadRequestResponse(name + ": " + e.getMessage());
+    Parameters() {
+        try (InputStream in = requireNonNull(Parameters.class.getResourceAsStream("openapi.json"))) {
+            description = Json.objectIn(new String(in.readAllBytes(), UTF_8));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 
-    /** Refuses any other parameter, since a misspelt filter would give a wrong answer that looks right. */
-    static void allowOnly(Context context, List<String> known) {
-        for (String name : context.queryParamMap().keySet()) {
-            if (!known.contains(name)) {
-                throw new BadRequestResponse(
-                        "there is no parameter " + name + "; this route takes " + String.join(", ", known));
-            }
-        }
+    static Arguments of(Context context) {
+        return new Arguments(context::queryParam);
     }
 
-    static void requireTable(ScopedHistory history, Table<?> table) {
-        if (!history.hasTable(table)) {
-            throw new ConflictResponse(RowCodec.whyUnreadable(table));
+    /** What a request to a route goes through first. The viewer's files are not described, and take anything. */
+    Consumer<Context> checkOf(String path) {
+        JsonNode route = description.path("paths").path(path);
+        if (route.isMissingNode()) {
+            return context -> {};
         }
+        List<String> known = route.path("get")
+                .path("parameters")
+                .valueStream()
+                .map(parameter -> parameter.has("$ref")
+                        ? description.at(parameter.path("$ref").asText().substring(1))
+                        : parameter)
+                .filter(parameter -> parameter.path("in").asText().equals("query"))
+                .map(parameter -> parameter.path("name").asText())
+                .toList();
+        boolean lenient = LENIENT.matcher(path).matches();
+        return context -> check(context, known, lenient);
+    }
+
+    private static void check(Context context, List<String> known, boolean lenient) {
+        List<String> unknown = context.queryParamMap().keySet().stream()
+                .filter(name -> !name.isEmpty() && !known.contains(name))
+                .toList();
+        if (unknown.isEmpty()) {
+            return;
+        }
+        if (!lenient) {
+            throw new BadRequestResponse("there is no parameter " + unknown.get(0) + "; this route takes "
+                    + (known.isEmpty() ? "none" : String.join(", ", known)));
+        }
+        String names =
+                unknown.stream().map(name -> URLEncoder.encode(name, UTF_8)).collect(Collectors.joining(", "));
+        context.header(UNKNOWN_HEADER, names.substring(0, Math.min(names.length(), HEADER_CHARS)));
     }
 }

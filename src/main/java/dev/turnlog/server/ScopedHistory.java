@@ -2,14 +2,13 @@ package dev.turnlog.server;
 
 import dev.turnlog.model.Table;
 import dev.turnlog.read.format.ListedThread;
-import dev.turnlog.read.format.RowFilter;
-import dev.turnlog.read.format.RowPlace;
 import dev.turnlog.read.format.ThreadFilter;
 import dev.turnlog.read.format.ThreadScope;
 import dev.turnlog.read.mirror.StoredConversation;
 import dev.turnlog.read.mirror.Unread;
 import dev.turnlog.read.search.HistoryCache;
-import dev.turnlog.read.search.TextSearch;
+import dev.turnlog.read.search.IndexedHistory;
+import dev.turnlog.read.search.Indexes;
 import dev.turnlog.read.search.ThreadIndex;
 import java.io.IOException;
 import java.util.List;
@@ -22,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * The history as one token sees it, and the only way from the server to the cache's threads: {@code ArchitectureTest}
  * holds that. A thread outside the scope gives what one that never existed gives.
  */
-final class ScopedHistory {
+final class ScopedHistory implements IndexedHistory {
     private final HistoryCache cache;
     private final ThreadScope scope;
     private final boolean limited;
@@ -41,7 +40,8 @@ final class ScopedHistory {
     }
 
     /** The scope is checked on the very version that is read, so a thread that is moving out shows nothing new. */
-    <T> Optional<T> read(String threadId, Function<StoredConversation, T> reading) {
+    @Override
+    public <T> Optional<T> read(String threadId, Function<StoredConversation, T> reading) {
         if (!limited) {
             return cache.read(threadId, reading);
         }
@@ -91,28 +91,18 @@ final class ScopedHistory {
         return threads.ids(ThreadFilter.ALL);
     }
 
-    /** The newest turns or calls that match, of the threads that match. */
-    List<RowPlace> newestRows(Table<?> table, RowFilter rows, ThreadFilter of, @Nullable RowPlace last, int size)
-            throws IOException {
-        return cache.rows()
-                .newest(table, rows, limited || !of.equals(ThreadFilter.ALL) ? threads.ids(of) : null, last, size);
+    @Override
+    public Indexes indexes() throws IOException {
+        return cache.indexes().within(scope);
     }
 
-    List<TextSearch.Hit> search(String query, int limit) throws IOException {
-        if (!limited) {
-            return cache.search(query, limit);
-        }
-        // A thread may have moved out since the ids were read.
-        return cache.search(query, threadIds(), limit).stream()
-                .filter(hit -> hasThread(hit.threadId()))
-                .toList();
-    }
-
-    boolean hasTable(Table<?> table) {
+    @Override
+    public boolean hasTable(Table<?> table) {
         return cache.has(table);
     }
 
-    boolean isIndexed() {
+    @Override
+    public boolean isIndexed() {
         return cache.isIndexed();
     }
 }

@@ -29,10 +29,10 @@ final class UsageRoute {
                 context.queryParam("to"),
                 context.queryParam("timezone"));
         if (query.keys().contains(UsageKey.REPOSITORY)) {
-            Parameters.requireTable(history, Table.THREADS);
+            history.require(Table.THREADS);
         }
         var report = new UsageReport(query, prices);
-        history.forEach(Parameters.filter(context, "status", history), unread -> {
+        history.forEach(history.checked(Parameters.of(context).threads("status")), unread -> {
             ListedThread thread = place.admit(unread).load();
             rows(history, thread.thread().threadId()).forEach(row -> report.add(thread, row));
             report.finish(thread);

@@ -1,12 +1,15 @@
 package dev.turnlog.server;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.turnlog.mcp.HttpTools;
 import dev.turnlog.model.Failure;
 import dev.turnlog.ops.Metrics;
 import dev.turnlog.read.cost.Prices;
 import dev.turnlog.read.search.HistoryCache;
+import dev.turnlog.read.search.IndexedHistory;
 import dev.turnlog.support.Json;
 import io.javalin.Javalin;
 import io.javalin.compression.CompressionStrategy;
@@ -37,7 +40,7 @@ public final class WebServer implements AutoCloseable {
                     + "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
     private static final Map<String, String> VIEWER_TYPES =
             Map.of("html", "text/html", "js", "text/javascript", "css", "text/css", "svg", "image/svg+xml");
-    private static final int REQUEST_BYTES = 16 << 10;
+    static final int REQUEST_BYTES = 16 << 10;
 
     private final Access access;
     private final Capacity capacity;
@@ -93,6 +96,8 @@ public final class WebServer implements AutoCloseable {
                 (e, context) -> error(context, e.getStatus(), String.valueOf(e.getMessage())));
         routes.exception(
                 IllegalArgumentException.class, (e, context) -> error(context, 400, String.valueOf(e.getMessage())));
+        routes.exception(
+                IndexedHistory.NoTable.class, (e, context) -> error(context, 409, String.valueOf(e.getMessage())));
         routes.exception(Capacity.Full.class, (e, context) -> error(context, 503, String.valueOf(e.getMessage())));
         routes.exception(Exception.class, (e, context) -> {
             if (!isClientGone(e)) {
@@ -101,8 +106,9 @@ public final class WebServer implements AutoCloseable {
             error(context, 500, "the server failed; its log has the cause");
         });
         var gate = new Gate(access, cache);
-        table.forEach((path, route) -> routes.get(path, gate.before(route)));
+        table.forEach((path, route) -> routes.get(path, gate.before(path, route)));
         if (sockets != null) {
+            routes.post(HttpTools.PATH, gate.before(HttpTools.PATH, requireNonNull(table.get(HttpTools.PATH))));
             routes.wsBeforeUpgrade(this::guard);
             routes.ws("/ws", sockets::configure);
         }

@@ -1,5 +1,6 @@
 package dev.turnlog.bench;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -13,6 +14,7 @@ import dev.turnlog.testing.Script;
 import dev.turnlog.testing.Wait;
 import java.io.IOException;
 import java.net.URI;
+import java.net.URLEncoder;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
@@ -347,13 +349,25 @@ public final class Benchmark {
                     "%.1f s; %.1f s",
                     percentile(exports, 0.5),
                     percentile(exports, 1));
+            List<String> words = List.of("return", "if+not", "error+value", "name", "a.b", "import+path");
+            JsonNode facets = Script.json(get.apply("/api/facets"));
+            List<String> filters = List.of(
+                    "status=completed",
+                    "folder=" + URLEncoder.encode(facets.at("/folders/0/value").asText(), UTF_8),
+                    "model=" + facets.at("/models/0/value").asText() + "&sort=newest",
+                    "role=assistant&host=" + facets.at("/hosts/0/value").asText(),
+                    "tool=command",
+                    "from=2025-11-01&to=2026-02-01",
+                    "thread=" + ids.get(0));
             Map<String, IntFunction<String>> requests = new TreeMap<>(Map.of(
-                    "threads", i -> "/api/threads",
-                    "messages", i -> "/api/threads/" + ids.get(i % ids.size()) + "/messages",
+                    "threads",
+                    i -> "/api/threads",
+                    "messages",
+                    i -> "/api/threads/" + ids.get(i % ids.size()) + "/messages",
                     "search",
-                            i -> "/api/search?q="
-                                    + List.of("return", "if+not", "error+value", "name", "a.b", "import+path")
-                                            .get(i % 6)));
+                    i -> "/api/search?q=" + words.get(i % words.size()),
+                    "search with a filter",
+                    i -> "/api/search?q=" + words.get(i % words.size()) + "&" + filters.get(i % filters.size())));
             for (Map.Entry<String, IntFunction<String>> request : requests.entrySet()) {
                 var millis = new ArrayList<Double>();
                 for (int i = 0; i < 200; i++) {

@@ -99,7 +99,7 @@ class ErasureIT {
                         "calls",
                         "changelog",
                         ".sst",
-                        "v1/threads/",
+                        "v2/threads/",
                         "text-index",
                         "thread-index");
         String forkBefore = turnlog.ok("export", "--thread", fork.id).out();

@@ -2,7 +2,7 @@ package dev.turnlog.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.turnlog.read.search.HistoryCache;
+import dev.turnlog.read.search.CacheFolder;
 import dev.turnlog.records.Erasure;
 import dev.turnlog.testing.DiskSearch;
 import dev.turnlog.testing.Erasing;
@@ -27,7 +27,10 @@ class ErasedThreadTest extends Served {
         Instant done = Instant.now();
 
         Wait.until(() -> client.next().path("type").asText().equals("thread_removed"));
-        Wait.until(() -> HistoryCache.hasSavedUpTo(folder.resolve("cache"), done));
+        Wait.until(() -> new CacheFolder(folder.resolve("cache"))
+                .savedUpTo()
+                .filter(done::isBefore)
+                .isPresent());
         assertThat(request("/api/threads/" + id).statusCode()).isEqualTo(404);
         for (String list : List.of("threads", "turns", "calls")) {
             assertThat(get("/api/" + list).toString()).doesNotContain(id, "error\":\"");

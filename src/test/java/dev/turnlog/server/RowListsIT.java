@@ -21,22 +21,14 @@ class RowListsIT extends Served {
     private Launcher turnlog;
     private Script shop;
 
-    private static Script patch(Script script, String callId, String file) {
-        return script.line(
-                        "response_item",
-                        Script.json("{'type':'custom_tool_call','name':'apply_patch','call_id':'%s'}".formatted(callId))
-                                .put(
-                                        "input",
-                                        "*** Begin Patch\n*** Update File: " + file + "\n@@\n-a\n+b\n*** End Patch"))
-                .result(callId, "Success.");
-    }
-
     @BeforeEach
     void fourThreads() {
         turnlog = new Launcher(folder).with("TURNLOG_DATA_DIR", folder.resolve("data"));
         shop = new Script(
                 Script.id(1), false, "{'git':{'repository_url':'git@example.com:acme/shop.git','branch':'main'}}");
-        patch(shop.start("fix").user("Fix it"), "p1", "src/invoice.js")
+        shop.start("fix")
+                .user("Fix it")
+                .patch("p1", "src/invoice.js")
                 .call("test", "{\"cmd\":\"=cmd|' /C calc'\\u001b[2J\"}")
                 .result("test", "Exit code: 2\nWall time: 1.5 seconds\nOutput:\nno")
                 .say("Fixed.")
@@ -50,14 +42,13 @@ class RowListsIT extends Served {
                 .say("Yes.")
                 .complete();
         Script fork = Script.copying(2, shop, "{'forked_from_id':'%s'}".formatted(shop.id), true);
-        patch(fork.start("forked").user("Elsewhere"), "p2", "src/old-invoice.js")
-                .complete();
+        fork.start("forked").user("Elsewhere").patch("p2", "src/old-invoice.js").complete();
         var windows = new Script(
                 Script.id(3),
                 false,
                 "{'cwd':'c:/work/shop','git':{'repository_url':'https://example.com/acme/workshop','branch':'next'}}");
         windows.now = Script.START.plus(Duration.ofDays(2));
-        patch(windows.start("late").user("Late"), "p/3 é", "src/invoice.js").call("open", "{}");
+        windows.start("late").user("Late").patch("p/3 é", "src/invoice.js").call("open", "{}");
         var reviewer = new Script(Script.id(4), false, "{'source':{'subagent':{'other':'guardian'}}}");
         reviewer.now = Script.START.minus(Duration.ofDays(1));
         publish(

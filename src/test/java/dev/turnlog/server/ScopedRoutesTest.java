@@ -52,7 +52,29 @@ class ScopedRoutesTest extends Scoped {
             Map.entry("/api/threads/{id}/images/{sha256}", List.of("")),
             Map.entry("/api/turns", ROWS),
             Map.entry("/api/calls", ROWS),
-            Map.entry("/api/search", List.of("?q=secret", "?q=alpha&limit=1", "?q=alpha+beta", "?q=", "?q=*")),
+            Map.entry(
+                    "/api/search",
+                    List.of(
+                            "?q=secret",
+                            "?q=alpha&limit=1",
+                            "?q=alpha+beta",
+                            "?q=",
+                            "?q=*",
+                            "?q={id}",
+                            "?q=alpha&thread={id}",
+                            "?q=alpha&model=secret-model",
+                            "?q=alpha&sort=newest&limit=1")),
+            Map.entry("/api/facets", List.of("", "?host=host-b", "?limit=1")),
+            // A tool's name and its arguments.
+            Map.entry(
+                    "/mcp",
+                    List.of(
+                            " search {'query':'secret'}",
+                            " search {'query':'alpha','thread':'{id}'}",
+                            " list_threads {'limit':2}",
+                            " read_thread {'thread':'{id}'}",
+                            " read_call {'thread':'{id}','message':'native:{id}:t1','part':'0'}",
+                            " file_history {'path':'secret.txt'}")),
             Map.entry("/api/usage", List.of("", "?by=thread", "?by=host,folder,model,repository", "?host=host-b")),
             Map.entry("/api/status", List.of("")),
             Map.entry("/metrics", List.of("")),
@@ -73,7 +95,10 @@ class ScopedRoutesTest extends Scoped {
                     Stream.concat(HIDDEN.stream(), Stream.of(rollout.id)).toList()) {
                 String path = (route + query).replace("{id}", id).replace("{sha256}", IMAGE);
                 if (!answers.containsKey(path)) {
-                    HttpResponse<String> response = requestAs(token, path);
+                    String[] words = path.split(" ");
+                    HttpResponse<String> response = words.length == 1
+                            ? requestAs(token, path)
+                            : callTool(token, words[0], words[1], words[2], null);
                     var headers = new TreeMap<>(response.headers().map());
                     headers.keySet().removeIf("date"::equalsIgnoreCase);
                     answers.put(path, new Answer(response.statusCode(), headers, response.body()));
@@ -88,6 +113,7 @@ class ScopedRoutesTest extends Scoped {
                 .start()
                 .event("{'type':'user_message','message':'secret','images':['data:image/png;base64,PHN2Zy8+']}")
                 .tool("c", "secret ".repeat(2000))
+                .patch("p", "secret.txt")
                 .tokens(7000)
                 .complete();
         // These make one of the words that the team searches for a common one.

@@ -11,7 +11,9 @@ import dev.turnlog.model.Table;
 import dev.turnlog.ops.Metrics;
 import dev.turnlog.read.cost.Prices;
 import dev.turnlog.read.format.ThreadFilter;
+import dev.turnlog.read.search.CacheFolder;
 import dev.turnlog.read.search.HistoryCache;
+import dev.turnlog.testing.Agent;
 import dev.turnlog.testing.Pipeline;
 import dev.turnlog.testing.Script;
 import dev.turnlog.testing.Wait;
@@ -68,7 +70,7 @@ abstract class Served {
     }
 
     void serve() throws IOException {
-        cache = HistoryCache.open(pipeline.cluster.connection(), folder.resolve("cache"))
+        cache = HistoryCache.open(pipeline.cluster.connection(), new CacheFolder(folder.resolve("cache")))
                 .start();
         server = new WebServer(
                 new Access(
@@ -96,6 +98,19 @@ abstract class Served {
 
     HttpResponse<String> request(String path) throws Exception {
         return request(path, "Authorization", "Bearer " + TOKEN);
+    }
+
+    /** Calls a tool over HTTP. The arguments are JSON with single quotes. */
+    HttpResponse<String> callTool(String token, String path, String name, String arguments, String caller)
+            throws Exception {
+        return http.send(
+                HttpRequest.newBuilder(URI.create(server.url() + path))
+                        .header("Authorization", "Bearer " + token)
+                        .header("Content-Type", "application/json")
+                        .header("Accept", "application/json, text/event-stream")
+                        .POST(HttpRequest.BodyPublishers.ofString(Agent.call(1, name, arguments, caller)))
+                        .build(),
+                HttpResponse.BodyHandlers.ofString());
     }
 
     JsonNode get(String path) throws Exception {

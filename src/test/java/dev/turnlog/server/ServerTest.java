@@ -120,7 +120,7 @@ class ServerTest extends Served {
     @Test
     void theCacheResumesAndRebuildsItself() throws Exception {
         publish(rollout.turns("a"));
-        for (String deleted : List.of("nothing", "v1/text-index", "v1/threads", "")) {
+        for (String deleted : List.of("nothing", "v2/text-index", "v2/threads", "")) {
             server.close();
             cache.close();
             org.apache.kafka.common.utils.Utils.delete(

@@ -8,6 +8,7 @@ import com.microsoft.playwright.Page;
 import com.microsoft.playwright.Playwright;
 import com.microsoft.playwright.Route;
 import com.microsoft.playwright.WebSocketRoute;
+import com.microsoft.playwright.options.WaitForSelectorState;
 import dev.turnlog.testing.Launcher;
 import dev.turnlog.testing.Saved;
 import dev.turnlog.testing.Script;
@@ -240,6 +241,39 @@ class ViewerIT {
         page.locator("tbody th", new Page.LocatorOptions().setHasText("planted"))
                 .waitFor();
         assertThat(page.locator(planted).count()).isZero();
+    }
+
+    @Test
+    void aSearchTakesTheFiltersAndPages() {
+        Script many = Scoped.workingIn("/work/paged", 70).line("turn_context", "{'model':'earlier-model'}");
+        IntStream.range(0, 60).forEach(i -> many.turn("pagedword " + i, "Fine"));
+        many.line("turn_context", "{'model':'later-model'}")
+                .turn("Again", "A pagedword")
+                .write(folder);
+        show(Script.legacy(71).turn("pagedword elsewhere", "Fine"));
+        Wait.until(
+                () -> page.request().get(url + "/api/search?q=pagedword").text().contains("\"total\":62"));
+        page.fill("#search", "pagedword");
+        page.getByText("62 hits").waitFor();
+
+        page.click("#filters summary");
+        page.waitForSelector(
+                "#models option[value=earlier-model]",
+                new Page.WaitForSelectorOptions().setState(WaitForSelectorState.ATTACHED));
+        page.fill("[name=usedModel]", "earlier-model");
+        page.getByText("61 hits").waitFor();
+        page.selectOption("[name=role]", "user");
+        page.selectOption("[name=sort]", "oldest");
+        Wait.untilAsserted(() ->
+                assertThat(page.locator(".row p").allTextContents()).hasSize(50).startsWith("pagedword 0"));
+        page.getByText("More hits").click();
+        Wait.untilAsserted(() -> assertThat(page.locator(".row p").allTextContents())
+                .containsExactlyElementsOf(
+                        IntStream.range(0, 60).mapToObj(i -> "pagedword " + i).toList()));
+
+        page.fill("#search", "");
+        Wait.untilAsserted(
+                () -> assertThat(page.locator(".row b").allTextContents()).containsExactly("pagedword 0"));
     }
 
     @Test

@@ -230,6 +230,16 @@ public final class Script {
         return call(callId, "ls").result(callId, output);
     }
 
+    public Script patch(String callId, String file) {
+        return line(
+                        "response_item",
+                        json("{'type':'custom_tool_call','name':'apply_patch','call_id':'%s'}".formatted(callId))
+                                .put(
+                                        "input",
+                                        "*** Begin Patch\n*** Update File: " + file + "\n@@\n-a\n+b\n*** End Patch"))
+                .result(callId, "Success.");
+    }
+
     public Script goal(String objective) {
         return event("{'type':'thread_goal_updated','goal':{'objective':'%s'}}".formatted(objective));
     }

@@ -1,6 +1,7 @@
 package dev.turnlog.kafka.embedded;
 
 import dev.turnlog.model.Failure;
+import dev.turnlog.support.Loan;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileLock;
@@ -48,7 +49,18 @@ public final class DataFolder implements AutoCloseable {
         /** A reader that finishes by itself, such as an export. The broker's process waits for it before stopping. */
         READ,
         /** A reader that runs until it is stopped, and that the broker's process therefore does not wait for. */
-        FOLLOW
+        FOLLOW,
+        /** Such a reader in the background. If it has to start the broker, that takes no guests, and it leaves when {@link #mustLeave} says. */
+        BORROW
+    }
+
+    /** Another process has borrowed the broker, or is about to start or join it. */
+    public static final class NotNow extends Failure {
+        private static final long serialVersionUID = 1;
+
+        NotNow() {
+            super("another turnlog is opening the data folder");
+        }
     }
 
     private final Path root;
@@ -56,6 +68,7 @@ public final class DataFolder implements AutoCloseable {
     private final PowerCut powerCut;
     private @Nullable EmbeddedBroker broker;
     private @Nullable LogSweeper sweeper;
+    private @Nullable Loan loan;
     private int port;
     private boolean isWriter;
     private Duration waitForGuests = Duration.ofMinutes(10);
@@ -138,12 +151,46 @@ public final class DataFolder implements AutoCloseable {
                         StandardOpenOption.READ,
                         StandardOpenOption.WRITE));
         try {
-            folder.enter(use, port);
+            folder.takeTurn(use, port);
             return folder;
         } catch (IOException | RuntimeException e) {
             folder.close();
             throw e;
         }
+    }
+
+    private void takeTurn(Use use, @Nullable Integer wanted) throws IOException {
+        loan = new Loan(root.resolve("loan"));
+        if (use != Use.BORROW) {
+            loan.recall();
+        } else if (!loan.borrow()) {
+            throw new NotNow();
+        }
+        enter(use, wanted);
+        if (use != Use.BORROW || broker == null) {
+            loan.close();
+            loan = null;
+        }
+    }
+
+    /** For a borrower: whether another process needs the broker that it has started, or the one that it has joined is gone. */
+    public boolean mustLeave() throws IOException {
+        if (loan != null) {
+            return loan.isRecalled();
+        }
+        try (FileLock free = locks.tryLock(BROKER, 1, false)) {
+            return free != null || port != lastPort();
+        }
+    }
+
+    public boolean runsBroker() {
+        return broker != null;
+    }
+
+    /** When a broker last started here. While that stays the same after it has stopped, no topic can have changed. */
+    public static Instant lastBrokerStart(Path root) throws IOException {
+        Path file = root.resolve("broker-port");
+        return Files.exists(file) ? Files.getLastModifiedTime(file).toInstant() : Instant.EPOCH;
     }
 
     private void enter(Use use, @Nullable Integer wanted) throws IOException {
@@ -160,7 +207,7 @@ public final class DataFolder implements AutoCloseable {
             FileLock guest = use == Use.WRITE ? null : locks.tryLock(GUESTS, 1, true);
             port = lastPort();
             boolean joined = guest != null && powerCut.isChecked() && !EmbeddedBroker.isFree(port);
-            if (guest != null && (!joined || use == Use.FOLLOW)) {
+            if (guest != null && (!joined || use != Use.READ)) {
                 guest.release();
             }
             if (joined) {
@@ -244,7 +291,9 @@ public final class DataFolder implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        try (locks) {
+        Loan borrowed = loan;
+        try (borrowed;
+                locks) {
             if (broker != null) {
                 for (Instant deadline = Instant.now().plus(waitForGuests);
                         locks.tryLock(GUESTS, 1, false) == null && Instant.now().isBefore(deadline); ) {

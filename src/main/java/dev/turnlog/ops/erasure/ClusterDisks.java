@@ -6,13 +6,12 @@ import dev.turnlog.kafka.Cluster;
 import dev.turnlog.kafka.ProcessorGroup;
 import dev.turnlog.kafka.RecordSender;
 import dev.turnlog.kafka.TopicScan;
-import dev.turnlog.read.search.HistoryCache;
+import dev.turnlog.read.search.CacheFolder;
 import dev.turnlog.records.Keys;
 import dev.turnlog.records.StatusRecord.SegmentTime;
 import dev.turnlog.records.Topic;
 import dev.turnlog.records.avro.Codec;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -39,12 +38,12 @@ public final class ClusterDisks implements Disks {
     private static final Duration SHORTEST_SEGMENT = Duration.ofSeconds(1);
 
     private final Cluster cluster;
-    private final Path cacheFolder;
+    private final CacheFolder cacheFolder;
     private final TopicSettings settings;
     private final String rollouts;
     private final SortedSet<String> unrolled = new TreeSet<>();
 
-    public ClusterDisks(Cluster cluster, Path cacheFolder) {
+    public ClusterDisks(Cluster cluster, CacheFolder cacheFolder) {
         this.cluster = cluster;
         this.cacheFolder = cacheFolder;
         this.settings = new TopicSettings(cluster);
@@ -117,7 +116,7 @@ public final class ClusterDisks implements Disks {
     public List<String> clean(Deleted deleted) throws IOException {
         restoreSegmentTime();
         if (!deleted.threadIds().isEmpty()) {
-            HistoryCache.discard(cacheFolder);
+            cacheFolder.discard();
         }
         // All of them, since an earlier erasure may be waiting for this write.
         List<TopicPartition> partitions = Disks.compacted(

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.turnlog.kafka.Cluster;
 import dev.turnlog.kafka.embedded.DataFolder;
-import dev.turnlog.read.search.HistoryCache;
+import dev.turnlog.read.search.CacheFolder;
 import dev.turnlog.records.Topic;
 import dev.turnlog.streams.topology.Processing;
 import dev.turnlog.streams.topology.PurgingStore;
@@ -54,8 +54,9 @@ public record EmbeddedDisk(Cluster cluster, DataFolder folder, Path root, Proces
                     >= begun.getValue());
         }
         if (!deleted.threadIds().isEmpty()) {
-            Path cache = root.resolve("cache").resolve(cluster.connection().topicPrefix());
-            await(() -> HistoryCache.discard(cache) || HistoryCache.hasSavedUpTo(cache, deleted.retractedAt()));
+            var cache = CacheFolder.of(root, cluster.connection().topicPrefix());
+            await(() -> cache.discard()
+                    || cache.savedUpTo().filter(deleted.retractedAt()::isBefore).isPresent());
             emptyLogsAbout(deleted.threadIds());
         }
         return List.of();

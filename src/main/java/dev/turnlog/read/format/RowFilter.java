@@ -9,6 +9,7 @@ import dev.turnlog.model.TurnRow;
 import dev.turnlog.support.FolderPaths;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -45,13 +46,18 @@ public record RowFilter(
         if (row instanceof CallRow call) {
             return Facet.all(
                     common(call, call.status(), call.inherited()),
-                    Facet.of("tool", call.name()),
-                    Facet.of("tool", call.namespace()),
-                    Facet.of("tool", JsonFormat.name(call.kind())),
+                    toolsOf(call).stream().map(name -> new Facet("tool", name)),
                     call.files().stream().flatMap(path -> Facet.ofEnds("file", withSlashes(path))));
         }
         var turn = (TurnRow) row;
         return common(turn, turn.status(), turn.inherited()).toList();
+    }
+
+    /** The values of {@code tool} that choose a call. */
+    public static List<String> toolsOf(CallRow call) {
+        return Stream.of(call.name(), call.namespace(), JsonFormat.name(call.kind()))
+                .filter(Objects::nonNull)
+                .toList();
     }
 
     private static Stream<Facet> common(TableRow row, Enum<?> status, boolean inherited) {
@@ -79,24 +85,12 @@ public record RowFilter(
         return row instanceof CallRow call ? call.threadId() + "/" + call.turnId() : row.key();
     }
 
-    /** The earliest start that passes, in milliseconds. A row that has no time passes only an open window. */
-    public long earliest() {
-        return window.from() != null
-                ? window.from().toEpochMilli()
-                : window.to() != null ? RowPlace.NO_TIME + 1 : RowPlace.NO_TIME;
-    }
-
-    /** The latest such start. */
-    public long latest() {
-        return window.to() == null ? Long.MAX_VALUE : window.to().toEpochMilli() - 1;
-    }
-
     /** Whether a row passes, leaving aside a turn's calls. */
     public boolean test(TableRow row) {
         long started = RowPlace.of(row).started();
         List<Facet> facets = facetsOf(row);
-        return started >= earliest()
-                && started <= latest()
+        return started >= window.earliest()
+                && started <= window.latest()
                 && facets.containsAll(ofRow())
                 && (row instanceof TurnRow || facets.containsAll(ofCall()));
     }

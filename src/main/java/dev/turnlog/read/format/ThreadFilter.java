@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * Which threads to list. A null part lets all through.
  *
  * @param folder matches that working folder and those under it
+ * @param model matches the latest model, and {@code usedModel} one that the thread has had at any time
  * @param repository matches a repository's address or an end of it, such as {@code acme/shop}
  */
 public record ThreadFilter(
@@ -34,13 +35,17 @@ public record ThreadFilter(
         @Nullable Instant until,
         @Nullable String repository,
         @Nullable String branch,
-        @Nullable ThreadKind kind)
+        @Nullable ThreadKind kind,
+        @Nullable String usedModel)
         implements Predicate<ListedThread> {
-    public static final ThreadFilter ALL = new ThreadFilter(null, null, null, null, null, null, null, null, null);
+    public static final ThreadFilter ALL = new ThreadFilter(null, null, null, null, null, null, null, null, null, null);
 
     public static final Comparator<HistoryThread> NEWEST_FIRST = Comparator.comparingLong(ThreadFilter::updated)
             .thenComparing(HistoryThread::threadId)
             .reversed();
+
+    /** A listed thread does not say which models it has had, so only an index has this facet. */
+    public static final String USED_MODEL = "usedModel";
 
     private static final Pattern AGO = Pattern.compile("(\\d{1,6})([mhd])");
 
@@ -109,6 +114,13 @@ public record ThreadFilter(
                 cwd == null ? Stream.empty() : foldersOf(cwd).stream().map(above -> new Facet("folder", above)));
     }
 
+    /** The same filter, but its model may be any that a thread has had. */
+    public ThreadFilter withModelAtAnyTime() {
+        return model == null || usedModel != null
+                ? this
+                : new ThreadFilter(status, host, folder, null, since, until, repository, branch, kind, model);
+    }
+
     /** The facets that a thread must have. */
     public List<Facet> wanted() {
         return Facet.all(
@@ -118,7 +130,8 @@ public record ThreadFilter(
                 Facet.of("model", model),
                 Facet.of("repository", repository),
                 Facet.of("branch", branch),
-                Facet.of("kind", kind));
+                Facet.of("kind", kind),
+                Facet.of(USED_MODEL, usedModel));
     }
 
     /** Whether it asks for something that only the {@code threads} table says. */

@@ -10,4 +10,18 @@ public record TimeWindow(@Nullable Instant from, @Nullable Instant to) {
             throw new IllegalArgumentException("the window ends at " + to + ", before it starts at " + from);
         }
     }
+
+    public boolean isOpen() {
+        return from == null && to == null;
+    }
+
+    /** The first millisecond inside. The lowest number stands for no time, which only an open window holds. */
+    public long earliest() {
+        return from != null ? from.toEpochMilli() : isOpen() ? Long.MIN_VALUE : Long.MIN_VALUE + 1;
+    }
+
+    /** The last one. */
+    public long latest() {
+        return to == null ? Long.MAX_VALUE : to.toEpochMilli() - 1;
+    }
 }

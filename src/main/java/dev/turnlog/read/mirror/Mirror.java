@@ -177,6 +177,21 @@ public final class Mirror implements Closeable {
         });
     }
 
+    /** The same for a mirror that another process writes. */
+    public static <T> Optional<T> readBeside(Path folder, String threadId, Function<StoredConversation, T> reader) {
+        Path file = folder.resolve(Hashes.uuid(threadId));
+        return io(() -> {
+            try (FileChannel in = FileChannel.open(file)) {
+                SettledVersion version = ThreadLog.lastWholeVersion(file, in);
+                return version.records.containsKey(LogEntry.HEAD)
+                        ? Optional.of(reader.apply(new LogConversation(version, in)))
+                        : Optional.empty();
+            } catch (NoSuchFileException unknown) {
+                return Optional.empty();
+            }
+        });
+    }
+
     /** Whether a thread cannot settle because a newer turnlog may have written one of its records. */
     public boolean isHeldBack(String threadId) {
         return locked(() -> log(threadId).isHeldBack());

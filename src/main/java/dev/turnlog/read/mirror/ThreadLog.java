@@ -8,6 +8,7 @@ import java.io.DataInputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -46,16 +47,37 @@ final class ThreadLog {
 
     private long headAt = -1;
 
+    /** The file, while its index is being built. */
+    private @Nullable FileChannel scanning;
+
     /**
      * Builds the index by scanning the file. Records from the position {@code pendingFrom} on are pending, and so are those of
      * a change that was not whole when the last process ended.
      */
     ThreadLog(Path file, long pendingFrom) throws IOException {
         this.file = file;
-        if (!Files.exists(file)) {
-            return;
+        if (Files.exists(file)) {
+            try (FileChannel channel = FileChannel.open(file)) {
+                scan(channel, pendingFrom);
+            }
         }
-        try (var in = new DataInputStream(new BufferedInputStream(Files.newInputStream(file)))) {
+    }
+
+    private ThreadLog(Path file) {
+        this.file = file;
+    }
+
+    /** Reads only through the channel, since another process may put a compacted file in this one's place meanwhile. */
+    static SettledVersion lastWholeVersion(Path file, FileChannel channel) throws IOException {
+        var log = new ThreadLog(file);
+        log.scan(channel, Long.MAX_VALUE);
+        return log.settled;
+    }
+
+    private void scan(FileChannel channel, long pendingFrom) throws IOException {
+        scanning = channel;
+        var in = new DataInputStream(new BufferedInputStream(Channels.newInputStream(channel)));
+        try {
             while (true) {
                 LogEntry record = LogEntry.read(in, length);
                 in.skipNBytes(record.end() - record.at());
@@ -70,6 +92,7 @@ final class ThreadLog {
         if (length <= pendingFrom) {
             settle();
         }
+        scanning = null;
     }
 
     long length() {
@@ -167,12 +190,19 @@ final class ThreadLog {
             return historySum == 0 && setAsideSum == 0;
         }
         if (head == null || headAt != latest.at()) {
-            try (FileChannel in = FileChannel.open(file)) {
-                head = Codec.decode(value(in, latest), ThreadHead.class);
-            }
+            head = Codec.decode(read(latest), ThreadHead.class);
             headAt = latest.at();
         }
         return historySum == head.historySum() && setAsideSum == head.setAsideSum();
+    }
+
+    private byte[] read(LogEntry record) throws IOException {
+        if (scanning != null) {
+            return value(scanning, record);
+        }
+        try (FileChannel in = FileChannel.open(file)) {
+            return value(in, record);
+        }
     }
 
     /** Whether most of the file is superseded records, which pile up as a running turn updates its message. */

@@ -7,7 +7,7 @@ import org.apache.lucene.search.TermStatistics;
 
 /**
  * Ranks each passage by its own text alone. Lucene weighs a word by how rare it is in the whole index, so the order of
- * the hits would tell a reader something of threads that it may not see.
+ * the hits would tell a reader something of threads that it may not see, and would shift between two pages.
  */
 final class BlindSearcher extends IndexSearcher {
     private static final int WORDS_PER_PASSAGE = 100;

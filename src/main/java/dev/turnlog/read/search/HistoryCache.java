@@ -4,7 +4,6 @@ import dev.turnlog.client.Change;
 import dev.turnlog.client.Follower;
 import dev.turnlog.client.From;
 import dev.turnlog.client.HistoryReader;
-import dev.turnlog.client.Position;
 import dev.turnlog.client.RowChange;
 import dev.turnlog.model.Connection;
 import dev.turnlog.model.Conversation;
@@ -14,13 +13,11 @@ import dev.turnlog.read.format.ListedThread;
 import dev.turnlog.read.mirror.StoredConversation;
 import dev.turnlog.records.Keys;
 import dev.turnlog.support.Limits;
+import dev.turnlog.support.Loan;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
-import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashSet;
@@ -30,12 +27,7 @@ import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.apache.kafka.common.utils.Utils;
-import org.apache.lucene.index.DirectoryReader;
-import org.apache.lucene.store.Directory;
-import org.apache.lucene.store.FSDirectory;
-import org.jspecify.annotations.Nullable;
 
 /** A local copy of the history with its indexes, kept current by following the topics. All of it is a cache. */
 public final class HistoryCache implements AutoCloseable {
@@ -43,13 +35,10 @@ public final class HistoryCache implements AutoCloseable {
     private static final Duration REFRESH_INTERVAL = Duration.ofSeconds(1);
     private static final Duration WAIT = Duration.ofMillis(200);
 
-    /** A cache of another layout is made afresh. */
-    private static final String LAYOUT = "v1";
-
     private static final List<Table<?>> TABLES = List.of(Table.THREADS, Table.TURNS, Table.CALLS, Table.USAGE);
 
     private final FileChannel lock;
-    private final Path folder;
+    private final CacheFolder folder;
     private final HistoryReader reader;
     private final Follower follower;
     private final ThreadIndex threads;
@@ -57,6 +46,7 @@ public final class HistoryCache implements AutoCloseable {
     private final TextIndex text;
     private final Indexer indexer;
     private final List<Consumer<Change>> listeners = new CopyOnWriteArrayList<>();
+    private final UsedModels models = new UsedModels();
     private final Workers workers = new Workers();
     private volatile boolean ready;
 
@@ -71,101 +61,37 @@ public final class HistoryCache implements AutoCloseable {
     private Instant nextSave = Instant.MIN;
     private Instant nextRefresh = Instant.MIN;
 
-    /** Another process has this cache open. */
-    public static final class InUse extends Failure {
-        private static final long serialVersionUID = 1;
-
-        InUse(Path cacheFolder) {
-            super("another turnlog is serving from " + cacheFolder + "; give this one its own --data-dir");
-        }
-    }
-
-    private HistoryCache(FileChannel lock, Path folder, HistoryReader reader) throws IOException {
+    private HistoryCache(FileChannel lock, CacheFolder folder, HistoryReader reader) throws IOException {
         this.lock = lock;
         this.folder = folder;
         this.reader = reader;
-        this.follower = reader.with(TABLES).follow(From.cache(folder));
-        this.threads = new ThreadIndex(folder.resolve("thread-index"));
-        this.rows = new RowIndex(folder.resolve("row-index"));
-        this.text = new TextIndex(textFolder(folder));
+        this.follower = reader.with(TABLES).follow(From.cache(folder.data()));
+        this.threads = new ThreadIndex(new LuceneIndex(folder.threadIndex()));
+        this.rows = new RowIndex(new LuceneIndex(folder.rowIndex()));
+        this.text = new TextIndex(new LuceneIndex(folder.textIndex()));
         this.indexer = new Indexer(follower, text);
     }
 
-    public static HistoryCache open(Connection connection, Path cacheFolder) throws IOException {
-        FileChannel lock = FileChannel.open(
-                Files.createDirectories(cacheFolder).resolve("lock"),
-                StandardOpenOption.CREATE,
-                StandardOpenOption.WRITE);
+    /** Takes the cache over from any process that has only borrowed it. */
+    public static HistoryCache open(Connection connection, CacheFolder folder) throws IOException {
+        try (Loan loan = folder.loan()) {
+            loan.recall();
+            return openBorrowed(connection, folder);
+        }
+    }
+
+    /** For a caller that has the folder's {@link CacheFolder#loan}. */
+    public static HistoryCache openBorrowed(Connection connection, CacheFolder folder) throws IOException {
+        FileChannel lock = folder.lock();
         HistoryReader reader = null;
         try {
-            if (lock.tryLock() == null) {
-                throw new InUse(cacheFolder);
-            }
-            Path folder = cacheFolder.resolve(LAYOUT);
-            if (!isWhole(folder)) {
-                Utils.delete(folder.toFile());
-            }
+            folder.deleteUnusable();
             reader = HistoryReader.connect(connection);
             return new HistoryCache(lock, folder, reader);
         } catch (IOException | RuntimeException e) {
             Utils.closeQuietly(reader, "reader");
             lock.close();
             throw e;
-        }
-    }
-
-    private static boolean isWhole(Path folder) {
-        try {
-            Position.parse(Files.readString(folder.resolve("position.json")));
-            for (Path index :
-                    List.of(folder.resolve("thread-index"), folder.resolve("row-index"), textFolder(folder))) {
-                try (Directory directory = FSDirectory.open(index);
-                        DirectoryReader opened = DirectoryReader.open(directory)) {
-                    opened.getVersion();
-                }
-            }
-            return Files.isDirectory(folder.resolve("threads"));
-        } catch (IOException | IllegalArgumentException damaged) {
-            return false;
-        }
-    }
-
-    private static Path textFolder(Path folder) {
-        return folder.resolve("text-index");
-    }
-
-    /** Searches the cache of a server that is running, as it last saved it. */
-    public static List<TextSearch.Hit> searchBeside(Path cacheFolder, String query, int limit) throws IOException {
-        return TextIndex.searchCommitted(textFolder(cacheFolder.resolve(LAYOUT)), query, limit);
-    }
-
-    /** Deletes a cache, and returns false if it cannot since a process has it open. */
-    public static boolean discard(Path cacheFolder) throws IOException {
-        if (!Files.isDirectory(cacheFolder)) {
-            return true;
-        }
-        try (FileChannel lock =
-                FileChannel.open(cacheFolder.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
-            if (lock.tryLock() == null) {
-                return false;
-            }
-            try (Stream<Path> layouts = Files.list(cacheFolder)) {
-                for (Path layout : layouts.filter(Files::isDirectory).toList()) {
-                    Utils.delete(layout.toFile());
-                }
-            }
-            return true;
-        }
-    }
-
-    /** Whether a cache has saved all changes before a time. Its files then hold nothing that those have erased. */
-    public static boolean hasSavedUpTo(Path cacheFolder, Instant time) throws IOException {
-        try {
-            return Position.parse(Files.readString(cacheFolder.resolve(LAYOUT).resolve("position.json")))
-                    .time()
-                    .isAfter(time);
-        } catch (NoSuchFileException notYet) {
-            return false;
         }
     }
 
@@ -195,14 +121,18 @@ public final class HistoryCache implements AutoCloseable {
         try {
             if (change instanceof Change.Updated updated) {
                 Conversation conversation = updated.conversation();
-                threads.put(new ListedThread(
-                        conversation.thread(), conversation.row(Table.THREADS).orElse(null)));
+                threads.put(
+                        new ListedThread(
+                                conversation.thread(),
+                                conversation.row(Table.THREADS).orElse(null)),
+                        models.of(conversation));
             } else if (change instanceof Change.Removed removed) {
                 threads.remove(removed.threadId());
             } else {
                 ready = false;
                 threads.clear();
                 rows.clear();
+                models.clear();
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -226,6 +156,7 @@ public final class HistoryCache implements AutoCloseable {
 
     private void applyRow(RowChange change) {
         mustPurge |= change.row() == null && erased.contains(Keys.threadOf(change.key()));
+        models.apply(change);
         try {
             rows.apply(change);
         } catch (IOException e) {
@@ -244,7 +175,8 @@ public final class HistoryCache implements AutoCloseable {
                 rows.purge();
                 mustPurge = false;
             }
-            if (unsaved || !Files.exists(folder.resolve("position.json"))) {
+            if (unsaved || folder.savedUpTo().isEmpty()) {
+                saveTables();
                 threads.commit();
                 rows.commit();
                 text.commit();
@@ -252,6 +184,15 @@ public final class HistoryCache implements AutoCloseable {
             follower.save();
             nextSave = Instant.now().plus(unsaved ? SAVE_INTERVAL : SAVE_INTERVAL.multipliedBy(2));
             unsaved = false;
+        }
+    }
+
+    /** It is written only when it changes, since other processes read it at any time. */
+    private void saveTables() throws IOException {
+        List<String> names = TABLES.stream().filter(this::has).map(Table::name).toList();
+        if (!Files.exists(folder.tables())
+                || !Files.readAllLines(folder.tables()).equals(names)) {
+            Files.write(folder.tables(), names);
         }
     }
 
@@ -282,7 +223,7 @@ public final class HistoryCache implements AutoCloseable {
 
     public void check() {
         workers.death().ifPresent(death -> {
-            throw new Failure("the server's cache in " + folder + " failed: " + death.cause(), death.cause());
+            throw new Failure("the server's cache in " + folder.root() + " failed: " + death.cause(), death.cause());
         });
     }
 
@@ -297,29 +238,16 @@ public final class HistoryCache implements AutoCloseable {
         return follower.follows(table);
     }
 
-    public RowIndex rows() {
-        return rows;
-    }
-
     public ThreadIndex threads() {
         return threads;
     }
 
-    public List<TextSearch.Hit> search(String query, int limit) throws IOException {
-        return search(query, null, limit);
-    }
-
-    /** Searches these threads, or all for null. Other threads have no part in the hits or in their order. */
-    public List<TextSearch.Hit> search(String query, @Nullable List<String> threadIds, int limit) throws IOException {
+    /** While the indexer is busy, new text becomes searchable only once a second. */
+    public Indexes indexes() throws IOException {
         if (indexer.isIdle()) {
             text.refresh();
         }
-        // The index has the title of the time when a message came, and may still have a thread that was just erased.
-        return text.search(query, threadIds, limit).stream()
-                .flatMap(hit ->
-                        read(hit.threadId(), conversation -> hit.titled(TextSearch.title(conversation.title())))
-                                .stream())
-                .toList();
+        return new Indexes(threads, rows, text);
     }
 
     @Override

@@ -1,12 +1,16 @@
 package dev.turnlog.read.search;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.turnlog.client.Change;
 import dev.turnlog.client.Follower;
 import dev.turnlog.model.Conversation;
+import dev.turnlog.model.HistoryMessage;
+import dev.turnlog.model.MessageStatus;
 import dev.turnlog.model.Source;
 import dev.turnlog.model.View;
+import dev.turnlog.read.mirror.StoredConversation;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Collection;
@@ -24,28 +28,37 @@ import org.jspecify.annotations.Nullable;
  * Indexes text on a thread of its own, so that a large backlog holds up no live change. It queues only ids, and reads
  * each message as it is when its turn comes.
  */
-public final class Indexer {
+final class Indexer {
     /** Past this many changed messages, a thread is indexed afresh, so the queue holds little for each. */
     private static final int QUEUED_IDS = 200;
 
     private final Follower follower;
     private final TextIndex index;
     private final Map<String, Work> queue = new LinkedHashMap<>();
+
+    /** The titles that the index has, for the threads that have changed lately. */
+    private final Map<String, String> titles = new Recent<>(2000);
+
     private boolean mustClear;
     private boolean mustPurge;
     private boolean busy;
+
+    private record Searchable(HistoryMessage message, List<Passage> passages) {}
+
+    /** It has no first message if the index has it already. */
+    private record Title(String text, TextIndex.@Nullable Owner first) {}
 
     private static final class Work {
         final Set<String> ids = new HashSet<>();
         boolean whole;
     }
 
-    public Indexer(Follower follower, TextIndex index) {
+    Indexer(Follower follower, TextIndex index) {
         this.follower = follower;
         this.index = index;
     }
 
-    public synchronized void accept(Change change) {
+    synchronized void accept(Change change) {
         if (change instanceof Change.Updated updated) {
             Work work = queue.computeIfAbsent(updated.conversation().thread().threadId(), id -> new Work());
             Stream.of(updated.canonical(), updated.nativeView()).forEach(delta -> {
@@ -78,12 +91,12 @@ public final class Indexer {
         return due;
     }
 
-    public synchronized boolean isIdle() {
+    synchronized boolean isIdle() {
         return queue.isEmpty() && !busy && !mustClear && !mustPurge;
     }
 
     /** Indexes one thread's changes, waiting that long for some. */
-    public void step(Duration wait) throws IOException, InterruptedException {
+    void step(Duration wait) throws IOException, InterruptedException {
         Map.Entry<String, Work> next = take(wait);
         if (next == null) {
             if (takePurge()) {
@@ -104,22 +117,58 @@ public final class Indexer {
                                     .toList())
                     .orElse(List.of());
         }
+        // A line of a running turn cannot change which message is the first.
+        boolean mayLead = next.getValue().whole;
         for (String id : ids) {
-            for (View view : View.values()) {
-                Optional<TextIndex.Searchable> found =
-                        follower.read(threadId, c -> searchable(c, view, id)).flatMap(Function.identity());
-                if (found.isPresent()) {
-                    index.put(view, found.get());
-                } else {
-                    index.remove(threadId, view, id);
-                }
-            }
+            mayLead |= !indexMessage(threadId, id);
         }
+        indexTitle(threadId, mayLead);
         done();
     }
 
+    /** Returns whether the message is still running. */
+    private boolean indexMessage(String threadId, String id) throws IOException {
+        boolean running = false;
+        for (View view : View.values()) {
+            Optional<Searchable> found =
+                    follower.read(threadId, c -> searchable(c, view, id)).flatMap(Function.identity());
+            if (found.isPresent()) {
+                index.put(view, found.get().message(), found.get().passages());
+                running |= found.get().message().status() == MessageStatus.RUNNING;
+            } else {
+                index.remove(threadId, view, id);
+            }
+        }
+        return running;
+    }
+
+    private void indexTitle(String threadId, boolean mayHaveMoved) throws IOException {
+        String before = mayHaveMoved ? null : titles.get(threadId);
+        titles.remove(threadId);
+        Optional<Title> title = follower.read(threadId, conversation -> {
+            String text = requireNonNullElse(((StoredConversation) conversation).title(), "");
+            return new Title(text, text.equals(before) ? null : firstMessage(conversation, threadId));
+        });
+        if (title.isPresent()) {
+            TextIndex.Owner first = title.get().first();
+            if (first != null) {
+                index.putTitle(first, title.get().text());
+            }
+            titles.put(threadId, title.get().text());
+        }
+    }
+
+    private static TextIndex.Owner firstMessage(Conversation conversation, String threadId) {
+        return conversation
+                .messages(View.CANONICAL)
+                .findFirst()
+                .map(first -> TextIndex.Owner.of(View.CANONICAL, first))
+                .orElseGet(() -> new TextIndex.Owner(
+                        threadId, View.CANONICAL, "", "", conversation.thread().createdAt()));
+    }
+
     /** A native message that the canonical view has as well is indexed once. */
-    private static Optional<TextIndex.Searchable> searchable(Conversation conversation, View view, String id) {
+    private static Optional<Searchable> searchable(Conversation conversation, View view, String id) {
         boolean shared = view == View.NATIVE
                 && conversation
                         .message(View.CANONICAL, id)
@@ -129,7 +178,7 @@ public final class Indexer {
                 ? Optional.empty()
                 : conversation
                         .message(view, id)
-                        .map(message -> TextIndex.Searchable.of(message, conversation.thread()));
+                        .map(message -> new Searchable(message, Passage.of(conversation, message)));
     }
 
     @SuppressWarnings("WaitNotInLoop") // The caller comes again.
@@ -140,6 +189,7 @@ public final class Indexer {
         }
         if (mustClear) {
             index.clear();
+            titles.clear();
             mustClear = false;
         }
         if (queue.isEmpty()) {

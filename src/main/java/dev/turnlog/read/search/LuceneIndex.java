@@ -1,5 +1,7 @@
 package dev.turnlog.read.search;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.turnlog.read.format.Facet;
 import java.io.Closeable;
 import java.io.IOException;
@@ -10,23 +12,29 @@ import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.lucene.index.IndexWriter;
 import org.apache.lucene.index.IndexWriterConfig;
+import org.apache.lucene.index.LeafReaderContext;
 import org.apache.lucene.index.Term;
 import org.apache.lucene.index.TieredMergePolicy;
 import org.apache.lucene.search.BooleanClause;
 import org.apache.lucene.search.BooleanQuery;
+import org.apache.lucene.search.Collector;
 import org.apache.lucene.search.FieldDoc;
 import org.apache.lucene.search.IndexSearcher;
+import org.apache.lucene.search.LeafCollector;
 import org.apache.lucene.search.Query;
+import org.apache.lucene.search.Scorable;
+import org.apache.lucene.search.ScoreMode;
 import org.apache.lucene.search.SearcherManager;
 import org.apache.lucene.search.TermInSetQuery;
 import org.apache.lucene.search.TermQuery;
 import org.apache.lucene.store.Directory;
 import org.apache.lucene.store.FSDirectory;
 import org.apache.lucene.util.BytesRef;
+import org.jspecify.annotations.Nullable;
 
-/** One Lucene index that is being written, and searched as it grows. */
+/** One Lucene index. It is written and searched as it grows, or only searched as another process has saved it. */
 final class LuceneIndex implements Closeable {
-    final IndexWriter writer;
+    private final @Nullable IndexWriter writer;
     private final Directory directory;
     private final SearcherManager searchers;
 
@@ -43,6 +51,59 @@ final class LuceneIndex implements Closeable {
                         .setRAMBufferSizeMB(32)
                         .setCommitOnClose(false));
         searchers = new SearcherManager(writer, null);
+    }
+
+    private LuceneIndex(Directory saved) throws IOException {
+        directory = saved;
+        writer = null;
+        searchers = new SearcherManager(saved, null);
+    }
+
+    static LuceneIndex saved(Path folder) throws IOException {
+        return new LuceneIndex(FSDirectory.open(folder));
+    }
+
+    IndexWriter writer() {
+        return requireNonNull(writer);
+    }
+
+    /** Takes the matches of one segment, in order. */
+    interface Matches {
+        void accept(int doc, Scorable scorer) throws IOException;
+    }
+
+    interface SegmentVisitor {
+        Matches of(LeafReaderContext segment) throws IOException;
+    }
+
+    /** Visits every match, on the caller's thread. */
+    @SuppressWarnings("deprecation") // The replacement is for searchers that have threads of their own.
+    static void forEachMatch(IndexSearcher searcher, Query query, boolean scored, SegmentVisitor visitor)
+            throws IOException {
+        searcher.search(query, new Collector() {
+            @Override
+            public LeafCollector getLeafCollector(LeafReaderContext segment) throws IOException {
+                Matches matches = visitor.of(segment);
+                return new LeafCollector() {
+                    private @Nullable Scorable scorer;
+
+                    @Override
+                    public void setScorer(Scorable given) {
+                        scorer = given;
+                    }
+
+                    @Override
+                    public void collect(int doc) throws IOException {
+                        matches.accept(doc, requireNonNull(scorer));
+                    }
+                };
+            }
+
+            @Override
+            public ScoreMode scoreMode() {
+                return scored ? ScoreMode.COMPLETE : ScoreMode.COMPLETE_NO_SCORES;
+            }
+        });
     }
 
     static BooleanQuery.Builder having(List<Facet> facets) {
@@ -69,15 +130,15 @@ final class LuceneIndex implements Closeable {
     void purge() throws IOException {
         // That can take long, and no search must find them until then.
         refresh();
-        writer.commit();
-        writer.forceMergeDeletes();
-        while (writer.hasDeletions()) {
+        writer().commit();
+        writer().forceMergeDeletes();
+        while (writer().hasDeletions()) {
             // A merge that was already running has taken some along.
             LockSupport.parkNanos(Duration.ofMillis(50).toNanos());
-            writer.forceMergeDeletes();
+            writer().forceMergeDeletes();
         }
         refresh();
-        writer.commit();
+        writer().commit();
     }
 
     <T> T search(Search<T> search) throws IOException {

@@ -11,10 +11,12 @@ final class Pieces {
     /** Words that lie within this many characters are always together in some piece. */
     private static final int OVERLAP = 256;
 
+    record Piece(int start, String text) {}
+
     private Pieces() {}
 
     /** Each cut moves on to the end of the word that it meets, or else the rest of that word would be found as one. */
-    static Stream<String> of(String text) {
+    static Stream<Piece> of(String text) {
         IntUnaryOperator next = start -> WordAnalyzer.wordEdge(text, start + CHARS);
         return IntStream.iterate(0, start -> start < text.length(), next).mapToObj(start -> {
             // A run of letters can be endless, as in hex. Only its start is indexed, so a piece may end deep inside
@@ -23,7 +25,7 @@ final class Pieces {
             int end = following > start + 2 * CHARS
                     ? start + 2 * CHARS
                     : Math.min(WordAnalyzer.wordEdge(text, following + OVERLAP), following + OVERLAP + CHARS);
-            return text.substring(start, TextSearch.boundary(text, end));
+            return new Piece(start, text.substring(start, Snippet.boundary(text, end)));
         });
     }
 }

@@ -8,7 +8,6 @@ import dev.turnlog.read.format.RowFilter;
 import dev.turnlog.read.format.RowPlace;
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -44,8 +43,8 @@ public final class RowIndex implements Closeable {
 
     private final LuceneIndex store;
 
-    RowIndex(Path folder) throws IOException {
-        store = new LuceneIndex(folder);
+    RowIndex(LuceneIndex store) {
+        this.store = store;
     }
 
     void apply(RowChange change) throws IOException {
@@ -55,7 +54,7 @@ public final class RowIndex implements Closeable {
         var id = new Term(KEY, change.table() + " " + change.key());
         TableRow row = change.row();
         if (row == null) {
-            store.writer.deleteDocuments(id);
+            store.writer().deleteDocuments(id);
             return;
         }
         var document = new Document();
@@ -69,11 +68,11 @@ public final class RowIndex implements Closeable {
         document.add(new NumericDocValuesField(STARTED, started));
         RowFilter.facetsOf(row)
                 .forEach(facet -> document.add(new StringField(facet.name(), facet.value(), Field.Store.NO)));
-        store.writer.updateDocument(id, document);
+        store.writer().updateDocument(id, document);
     }
 
     void clear() throws IOException {
-        store.writer.deleteAll();
+        store.writer().deleteAll();
     }
 
     void purge() throws IOException {
@@ -81,7 +80,7 @@ public final class RowIndex implements Closeable {
     }
 
     void commit() throws IOException {
-        store.writer.commit();
+        store.writer().commit();
     }
 
     /**
@@ -96,7 +95,10 @@ public final class RowIndex implements Closeable {
         return store.search(searcher -> {
             BooleanQuery.Builder query = having(table, filter.ofRow())
                     .add(
-                            LongPoint.newRangeQuery(STARTED, filter.earliest(), filter.latest()),
+                            LongPoint.newRangeQuery(
+                                    STARTED,
+                                    filter.window().earliest(),
+                                    filter.window().latest()),
                             BooleanClause.Occur.FILTER);
             if (threadIds != null) {
                 query.add(LuceneIndex.anyOf("thread", threadIds), BooleanClause.Occur.FILTER);

@@ -1,153 +1,182 @@
 package dev.turnlog.read.search;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.turnlog.model.Failure;
 import dev.turnlog.model.HistoryMessage;
-import dev.turnlog.model.HistoryThread;
-import dev.turnlog.model.MessagePart;
 import dev.turnlog.model.MessageStatus;
 import dev.turnlog.model.View;
-import dev.turnlog.records.Message;
 import dev.turnlog.support.Hashes;
+import dev.turnlog.support.Times;
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.file.Path;
-import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.UUID;
 import org.apache.lucene.document.Document;
 import org.apache.lucene.document.Field;
+import org.apache.lucene.document.LongPoint;
+import org.apache.lucene.document.NumericDocValuesField;
 import org.apache.lucene.document.StoredField;
 import org.apache.lucene.document.StringField;
 import org.apache.lucene.document.TextField;
-import org.apache.lucene.index.DirectoryReader;
 import org.apache.lucene.index.Term;
-import org.apache.lucene.search.IndexSearcher;
-import org.apache.lucene.store.Directory;
-import org.apache.lucene.store.FSDirectory;
 import org.jspecify.annotations.Nullable;
 
-/** The text of all messages. Each part is a document, so a line in a long turn costs one. */
-public final class TextIndex implements Closeable {
-    private static final int HASHED_CHARS = 1 << 20;
+/** The text of all messages, and the threads' titles. Each part is a document, so a line in a long turn costs one. */
+final class TextIndex implements Closeable {
+    static final String THREAD = "thread";
+    static final String ID = "id";
+    static final String KEY = "key";
+    static final String VIEW = "view";
+    static final String FIELD = "field";
+    static final String TIME = "time";
+    static final String MILLIS = "millis";
+    static final String ROLE = "role";
+    static final String PART = "part";
+    static final String CALL = "call";
+    static final String TOOL = "tool";
+    static final String TEXT = "text";
+
+    /** Where the indexed piece begins in its part. */
+    static final String OFFSET = "offset";
+
+    /** The hash that makes one hit of a message's passages, in both views. */
+    static final String HIT = "hit";
+
+    /** Which of those a hit shows: one of the canonical view, else one of the native view, else the title. */
+    static final String PREFERENCE = "preference";
+
+    /** The thread's id in lower case, on its title alone. */
+    static final String TITLE_OF = "titleOf";
+
+    private static final String MESSAGE = "message";
+    private static final String PASSAGE = "passage";
+    private static final String TITLE = "title";
+    private static final int TITLE_CHARS = 4096;
     private static final int REMEMBERED_MESSAGES = 2000;
 
     private final LuceneIndex store;
 
     /** The hashes of the parts of messages that are still growing. */
-    private final Map<String, List<Long>> growing = new LinkedHashMap<>(16, 0.75f, true);
+    private final Map<String, List<Long>> growing = new Recent<>(REMEMBERED_MESSAGES);
 
-    /** A message's searchable texts. */
-    public record Searchable(
-            HistoryMessage message, @Nullable String title, List<Passage> passages) {
-        public static Searchable of(HistoryMessage message, HistoryThread thread) {
-            var passages = new ArrayList<Passage>();
-            message.parts().forEach(part -> collect(part, message.role(), passages));
-            return new Searchable(message, thread.title(), passages);
-        }
-
-        private static void collect(MessagePart part, String role, List<Passage> passages) {
-            if (part instanceof MessagePart.TextPart text) {
-                passages.add(new Passage(role.equals(Message.USER) ? "prompt" : "reply", text.text()));
-            } else if (part instanceof MessagePart.ToolPart tool) {
-                // Arguments are JSON, where the n of a line break would cling to the next word.
-                passages.add(new Passage(
-                        "tool_input",
-                        tool.name() + " " + tool.input().replace("\\n", "\n").replace("\\t", "\t")));
-                passages.add(new Passage("tool_output", requireNonNullElse(tool.output(), "")));
-                tool.children().forEach(child -> collect(child, role, passages));
-            }
+    /** What a hit tells of its message. */
+    record Owner(
+            String threadId,
+            View view,
+            String id,
+            String key,
+            @Nullable String timestamp) {
+        static Owner of(View view, HistoryMessage message) {
+            return new Owner(
+                    message.threadId(),
+                    view,
+                    message.id(),
+                    requireNonNullElse(message.nativeId(), message.id()),
+                    message.timestamp());
         }
     }
 
-    public record Passage(String field, String text) {}
-
-    public TextIndex(Path folder) throws IOException {
-        store = new LuceneIndex(folder);
+    TextIndex(LuceneIndex store) {
+        this.store = store;
     }
 
-    public void put(View view, Searchable searchable) throws IOException {
-        HistoryMessage message = searchable.message();
+    void put(View view, HistoryMessage message, List<Passage> passages) throws IOException {
         String key = key(message.threadId(), view, message.id());
-        List<Long> hashes =
-                searchable.passages().stream().map(TextIndex::version).toList();
+        List<Long> hashes = passages.stream().map(Passage::version).toList();
         List<Long> before = growing.remove(key);
         if (before == null || before.size() > hashes.size()) {
-            store.writer.deleteDocuments(new Term(TextSearch.MESSAGE, key));
+            store.writer().deleteDocuments(new Term(MESSAGE, key));
             before = List.of();
         }
         for (int i = 0; i < hashes.size(); i++) {
             boolean known = i < before.size();
-            if (!known || !before.get(i).equals(hashes.get(i))) {
-                if (known) {
-                    store.writer.deleteDocuments(new Term("passage", key + "/" + i));
-                }
-                add(view, searchable, key, i);
+            if (known && before.get(i).equals(hashes.get(i))) {
+                continue;
+            }
+            if (known) {
+                store.writer().deleteDocuments(new Term(PASSAGE, key + "/" + i));
+            }
+            Passage passage = passages.get(i);
+            for (Iterator<Pieces.Piece> pieces = Pieces.of(passage.text()).iterator(); pieces.hasNext(); ) {
+                Document document = document(Owner.of(view, message), passage, pieces.next());
+                document.add(new StringField(MESSAGE, key, Field.Store.NO));
+                document.add(new StringField(PASSAGE, key + "/" + i, Field.Store.NO));
+                document.add(new StringField(ROLE, message.role(), Field.Store.YES));
+                store.writer().addDocument(document);
             }
         }
         if (message.status() == MessageStatus.RUNNING) {
             growing.put(key, hashes);
-            if (growing.size() > REMEMBERED_MESSAGES) {
-                growing.remove(growing.keySet().iterator().next());
-            }
         }
     }
 
-    /** Tells whether a passage has changed. It reads a slice at a time, since a text may have tens of megabytes. */
-    private static long version(Passage passage) {
-        long version = passage.field().hashCode();
-        String text = passage.text();
-        for (int from = 0; from < text.length(); from += HASHED_CHARS) {
-            version = 31 * version
-                    + Hashes.version(text.substring(from, Math.min(text.length(), from + HASHED_CHARS))
-                            .getBytes(UTF_8));
-        }
-        return version;
+    /** A title counts as part of the first message, which it mostly repeats, so the two are never two hits. */
+    void putTitle(Owner first, String title) throws IOException {
+        String text = title.substring(0, Snippet.boundary(title, TITLE_CHARS));
+        Document document = document(first, Passage.ofText(Passage.TITLE, null, text), new Pieces.Piece(0, text));
+        document.add(new StringField(TITLE, first.threadId(), Field.Store.NO));
+        document.add(new StringField(TITLE_OF, first.threadId().toLowerCase(Locale.ROOT), Field.Store.NO));
+        store.writer().updateDocument(new Term(TITLE, first.threadId()), document);
     }
 
-    private void add(View view, Searchable searchable, String key, int index) throws IOException {
-        HistoryMessage message = searchable.message();
-        Passage passage = searchable.passages().get(index);
-        for (Iterator<String> pieces = Pieces.of(passage.text()).iterator(); pieces.hasNext(); ) {
-            var document = new Document();
-            document.add(new StringField(TextSearch.THREAD, message.threadId(), Field.Store.YES));
-            document.add(new StringField(TextSearch.MESSAGE, key, Field.Store.NO));
-            document.add(new StringField("passage", key + "/" + index, Field.Store.NO));
-            document.add(new StoredField(TextSearch.ID, message.id()));
-            document.add(new StoredField(TextSearch.KEY, requireNonNullElse(message.nativeId(), message.id())));
-            document.add(new StoredField(TextSearch.VIEW, view.name()));
-            document.add(new StoredField(TextSearch.FIELD, passage.field()));
-            document.add(new StoredField(TextSearch.TIME, requireNonNullElse(message.timestamp(), "")));
-            document.add(new StoredField(TextSearch.TITLE, TextSearch.title(searchable.title())));
-            document.add(new TextField(TextSearch.TEXT, pieces.next(), Field.Store.YES));
-            store.writer.addDocument(document);
+    private static Document document(Owner owner, Passage passage, Pieces.Piece piece) {
+        var document = new Document();
+        document.add(new StringField(THREAD, owner.threadId(), Field.Store.YES));
+        document.add(new StoredField(ID, owner.id()));
+        document.add(new StoredField(KEY, owner.key()));
+        document.add(new StoredField(VIEW, owner.view().name()));
+        document.add(new StoredField(FIELD, passage.field()));
+        document.add(new StoredField(OFFSET, piece.start() - passage.lead()));
+        storeIfKnown(document, TIME, owner.timestamp());
+        storeIfKnown(document, PART, passage.part());
+        storeIfKnown(document, CALL, passage.callId());
+        passage.tools().forEach(tool -> document.add(new StringField(TOOL, tool, Field.Store.YES)));
+        addNumber(
+                document,
+                HIT,
+                UUID.fromString(Hashes.uuid(owner.threadId(), owner.key())).getLeastSignificantBits());
+        addNumber(document, MILLIS, requireNonNullElse(Times.millis(owner.timestamp()), HitPlace.NO_TIME));
+        document.add(new NumericDocValuesField(
+                PREFERENCE, passage.part() == null ? 2 : owner.view() == View.NATIVE ? 1 : 0));
+        document.add(new TextField(TEXT, piece.text(), Field.Store.YES));
+        return document;
+    }
+
+    private static void storeIfKnown(Document document, String field, @Nullable String value) {
+        if (value != null) {
+            document.add(new StoredField(field, value));
         }
     }
 
-    public void remove(String threadId, View view, String id) throws IOException {
+    private static void addNumber(Document document, String field, long value) {
+        document.add(new LongPoint(field, value));
+        document.add(new NumericDocValuesField(field, value));
+    }
+
+    void remove(String threadId, View view, String id) throws IOException {
         growing.remove(key(threadId, view, id));
-        store.writer.deleteDocuments(new Term(TextSearch.MESSAGE, key(threadId, view, id)));
+        store.writer().deleteDocuments(new Term(MESSAGE, key(threadId, view, id)));
     }
 
-    public void removeThread(String threadId) throws IOException {
+    void removeThread(String threadId) throws IOException {
         growing.keySet().removeIf(key -> key.startsWith(threadId + "/"));
-        store.writer.deleteDocuments(new Term(TextSearch.THREAD, threadId));
+        store.writer().deleteDocuments(new Term(THREAD, threadId));
     }
 
-    static String key(String threadId, View view, String id) {
+    private static String key(String threadId, View view, String id) {
         return threadId + "/" + view + "/" + Hashes.uuid(id);
     }
 
-    public void clear() throws IOException {
+    void clear() throws IOException {
         growing.clear();
-        store.writer.deleteAll();
+        store.writer().deleteAll();
     }
 
-    public void refresh() throws IOException {
+    void refresh() throws IOException {
         store.refresh();
     }
 
@@ -155,28 +184,13 @@ public final class TextIndex implements Closeable {
         store.purge();
     }
 
-    public void commit() throws IOException {
-        store.writer.commit();
+    void commit() throws IOException {
+        store.writer().commit();
     }
 
-    public List<TextSearch.Hit> search(String text, int limit) throws IOException {
-        return search(text, null, limit);
-    }
-
-    List<TextSearch.Hit> search(String text, @Nullable List<String> threadIds, int limit) throws IOException {
-        return store.search(searcher -> TextSearch.find(searcher, text, threadIds, limit));
-    }
-
-    /** Searches what another process last committed to an index. */
-    public static List<TextSearch.Hit> searchCommitted(Path folder, String text, int limit) throws IOException {
-        try (Directory directory = FSDirectory.open(folder)) {
-            if (!DirectoryReader.indexExists(directory)) {
-                throw new Failure("the server is still building its index; try again in a moment");
-            }
-            try (DirectoryReader reader = DirectoryReader.open(directory)) {
-                return TextSearch.find(new IndexSearcher(reader), text, null, limit);
-            }
-        }
+    /** Searches these threads, or all for null. Other threads have no part in the hits or in their order. */
+    HitPage search(SearchQuery query, @Nullable Collection<String> threadIds) throws IOException {
+        return store.search(searcher -> new TextSearch(searcher, query).find(threadIds));
     }
 
     @Override

@@ -1,192 +1,148 @@
 package dev.turnlog.read.search;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import static java.util.Objects.requireNonNull;
+import static org.apache.lucene.search.BooleanClause.Occur.FILTER;
+import static org.apache.lucene.search.BooleanClause.Occur.MUST;
+import static org.apache.lucene.search.BooleanClause.Occur.SHOULD;
+
 import dev.turnlog.model.View;
 import dev.turnlog.read.format.JsonFormat;
-import dev.turnlog.read.format.Terminal;
-import dev.turnlog.support.Json;
+import dev.turnlog.read.format.TimeWindow;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
-import java.util.regex.Pattern;
-import org.apache.lucene.analysis.Analyzer;
-import org.apache.lucene.analysis.TokenStream;
-import org.apache.lucene.analysis.tokenattributes.CharTermAttribute;
-import org.apache.lucene.analysis.tokenattributes.OffsetAttribute;
 import org.apache.lucene.document.Document;
+import org.apache.lucene.document.LongPoint;
+import org.apache.lucene.index.DocValues;
+import org.apache.lucene.index.NumericDocValues;
 import org.apache.lucene.index.StoredFields;
-import org.apache.lucene.search.BooleanClause;
+import org.apache.lucene.index.Term;
 import org.apache.lucene.search.BooleanQuery;
+import org.apache.lucene.search.BoostQuery;
 import org.apache.lucene.search.IndexSearcher;
+import org.apache.lucene.search.PhraseQuery;
+import org.apache.lucene.search.PrefixQuery;
 import org.apache.lucene.search.Query;
-import org.apache.lucene.search.ScoreDoc;
-import org.apache.lucene.search.TermInSetQuery;
-import org.apache.lucene.util.BytesRef;
-import org.apache.lucene.util.QueryBuilder;
+import org.apache.lucene.search.TermQuery;
 import org.jspecify.annotations.Nullable;
 
-/** Runs a query. It has no syntax: a passage matches if it has every word. */
-public final class TextSearch {
-    public static final int QUERY_CHARS = 500;
+/** Runs one search on the text index. Its hits have no titles yet. */
+final class TextSearch {
+    /** Puts a thread that is asked for by its id before any text that quotes the id. */
+    private static final float ID_BOOST = 10_000;
 
-    static final String THREAD = "thread";
-    static final String MESSAGE = "message";
-    static final String ID = "id";
-    static final String KEY = "key";
-    static final String VIEW = "view";
-    static final String FIELD = "field";
-    static final String TIME = "time";
-    static final String TITLE = "title";
-    static final String TEXT = "text";
+    private final IndexSearcher searcher;
+    private final SearchQuery wanted;
+    private final SearchWords words;
 
-    private static final Analyzer WORDS = new WordAnalyzer();
-    private static final int BEFORE_CHARS = 60;
-    private static final int AFTER_CHARS = 140;
-
-    /** Many passages of one message may match, so more are ranked than are wanted. */
-    private static final int PASSAGES_PER_HIT = 10;
-
-    private TextSearch() {}
-
-    static String title(@Nullable String whole) {
-        return Terminal.line(whole, 80);
-    }
-
-    /**
-     * A message that matches.
-     *
-     * @param key its {@code nativeId}, else its id
-     * @param view the view that it is in
-     * @param field prompt, reply, tool_input or tool_output
-     */
-    public record Hit(
-            String threadId,
-            String id,
-            String key,
-            View view,
-            String field,
-            String timestamp,
-            String title,
-            Snippet snippet) {
-        Hit titled(String newTitle) {
-            return new Hit(threadId, id, key, view, field, timestamp, newTitle, snippet);
-        }
-
-        public ObjectNode json() {
-            ObjectNode json = Json.object()
-                    .put("threadId", threadId)
-                    .put("id", id)
-                    .put("key", key)
-                    .put("view", JsonFormat.name(view))
-                    .put("field", field)
-                    .put("timestamp", timestamp.isEmpty() ? null : timestamp)
-                    .put("title", title);
-            json.putObject("snippet")
-                    .put("before", snippet.before())
-                    .put("match", snippet.match())
-                    .put("after", snippet.after());
-            return json;
+    /** A passage that may stand for its message. The lowest preference wins, and then the best score. */
+    private record Candidate(int doc, long preference, float score) {
+        Candidate or(Candidate other) {
+            return other.preference < preference || (other.preference == preference && other.score > score)
+                    ? other
+                    : this;
         }
     }
 
-    public record Snippet(String before, String match, String after) {}
-
-    private record Word(String term, int start, int end) {}
-
-    /**
-     * Only a query's first {@link #QUERY_CHARS} characters count.
-     *
-     * @param threadIds the threads to keep to, or null for all
-     */
-    static List<Hit> find(IndexSearcher index, String text, @Nullable List<String> threadIds, int limit)
-            throws IOException {
-        IndexSearcher searcher = threadIds == null ? index : new BlindSearcher(index);
-        var query = new BooleanQuery.Builder();
-        List<String> first = List.of();
-        for (String piece : Pattern.compile("[\\s\\p{Z}]+")
-                .splitAsStream(text.substring(0, Math.min(text.length(), QUERY_CHARS)))
-                .toList()) {
-            Query phrase = new QueryBuilder(WORDS).createPhraseQuery(TEXT, piece);
-            if (phrase != null) {
-                query.add(phrase, BooleanClause.Occur.MUST);
-                first = first.isEmpty() ? words(piece).stream().map(Word::term).toList() : first;
-            }
-        }
-        // A filter alone would match every passage.
-        if (threadIds != null && !first.isEmpty()) {
-            query.add(LuceneIndex.anyOf(THREAD, threadIds), BooleanClause.Occur.FILTER);
-        }
-        var hits = new LinkedHashMap<String, Hit>();
-        ScoreDoc[] ranked;
-        do {
-            ranked = searcher.search(query.build(), limit * PASSAGES_PER_HIT).scoreDocs;
-            var messages = new HashSet<BytesRef>();
-            StoredFields stored = searcher.storedFields();
-            for (ScoreDoc found : ranked) {
-                Document passage = stored.document(found.doc);
-                String message = passage.get(THREAD) + "/" + passage.get(KEY);
-                Hit before = hits.get(message);
-                View view = View.valueOf(passage.get(VIEW));
-                if (before == null && hits.size() == limit) {
-                    break;
-                }
-                if (before == null || view.compareTo(before.view()) < 0) {
-                    hits.put(message, hit(passage, view, first));
-                }
-                messages.add(new BytesRef(TextIndex.key(passage.get(THREAD), view, passage.get(ID))));
-            }
-            // A long turn may have filled the ranking by itself.
-            query.add(new TermInSetQuery(MESSAGE, messages), BooleanClause.Occur.MUST_NOT);
-        } while (hits.size() < limit && ranked.length == limit * PASSAGES_PER_HIT);
-        return List.copyOf(hits.values());
+    TextSearch(IndexSearcher index, SearchQuery wanted) {
+        this.searcher = new BlindSearcher(index);
+        this.wanted = wanted;
+        this.words = SearchWords.of(wanted.text());
     }
 
-    private static Hit hit(Document passage, View view, List<String> phrase) throws IOException {
+    /** Searches these threads, or all for null. */
+    HitPage find(@Nullable Collection<String> threadIds) throws IOException {
+        if (words.phrases().isEmpty()) {
+            return HitPage.EMPTY;
+        }
+        BooleanQuery.Builder query = passages();
+        if (threadIds != null) {
+            query.add(LuceneIndex.anyOf(TextIndex.THREAD, threadIds), FILTER);
+        }
+        Ranking.Result ranked = Ranking.of(searcher, query.build(), wanted);
+        List<HitPlace> page = ranked.places().stream().limit(wanted.limit()).toList();
+        return new HitPage(
+                hits(page),
+                ranked.total(),
+                ranked.places().size() > page.size() ? page.get(page.size() - 1).cursor() : null);
+    }
+
+    private BooleanQuery.Builder passages() {
+        var everyPhrase = new BooleanQuery.Builder();
+        words.phrases()
+                .forEach(terms -> everyPhrase.add(new PhraseQuery(TextIndex.TEXT, terms.toArray(String[]::new)), MUST));
+        var match = new BooleanQuery.Builder().add(everyPhrase.build(), SHOULD);
+        if (words.idStart() != null) {
+            match.add(new BoostQuery(new PrefixQuery(new Term(TextIndex.TITLE_OF, words.idStart())), ID_BOOST), SHOULD);
+        }
+        var query = new BooleanQuery.Builder().add(match.build(), MUST);
+        if (wanted.role() != null) {
+            query.add(new TermQuery(new Term(TextIndex.ROLE, JsonFormat.name(wanted.role()))), FILTER);
+        }
+        if (wanted.tool() != null) {
+            query.add(new TermQuery(new Term(TextIndex.TOOL, wanted.tool())), FILTER);
+        }
+        TimeWindow window = wanted.window();
+        if (!window.isOpen()) {
+            query.add(LongPoint.newRangeQuery(TextIndex.MILLIS, window.earliest(), window.latest()), FILTER);
+        }
+        return query;
+    }
+
+    private List<Hit> hits(List<HitPlace> page) throws IOException {
+        Query ofPage = passages()
+                .add(
+                        LongPoint.newSetQuery(
+                                TextIndex.HIT,
+                                page.stream().map(HitPlace::message).toList()),
+                        FILTER)
+                .build();
+        var chosen = new HashMap<Long, Candidate>();
+        LuceneIndex.forEachMatch(searcher, ofPage, true, segment -> {
+            NumericDocValues messages = DocValues.getNumeric(segment.reader(), TextIndex.HIT);
+            NumericDocValues preferences = DocValues.getNumeric(segment.reader(), TextIndex.PREFERENCE);
+            return (doc, scorer) -> {
+                messages.advanceExact(doc);
+                preferences.advanceExact(doc);
+                chosen.merge(
+                        messages.longValue(),
+                        new Candidate(segment.docBase + doc, preferences.longValue(), scorer.score()),
+                        Candidate::or);
+            };
+        });
+        StoredFields stored = searcher.storedFields();
+        var hits = new ArrayList<Hit>();
+        for (HitPlace place : page) {
+            hits.add(hit(
+                    stored.document(requireNonNull(chosen.get(place.message())).doc())));
+        }
+        return hits;
+    }
+
+    private Hit hit(Document passage) {
+        String threadId = passage.get(TextIndex.THREAD);
+        boolean byId = passage.get(TextIndex.FIELD).equals(Passage.TITLE) && words.startsId(threadId);
+        String text = byId ? threadId : passage.get(TextIndex.TEXT);
+        SearchWords.Span span =
+                byId ? new SearchWords.Span(0, requireNonNull(words.idStart()).length()) : words.placeIn(text);
+        int offset = passage.getField(TextIndex.OFFSET).numericValue().intValue();
         return new Hit(
-                passage.get(THREAD),
-                passage.get(ID),
-                passage.get(KEY),
-                view,
-                passage.get(FIELD),
-                passage.get(TIME),
-                passage.get(TITLE),
-                snippet(passage.get(TEXT), phrase));
-    }
-
-    private static Snippet snippet(String text, List<String> phrase) throws IOException {
-        List<Word> words = words(text);
-        int at = Math.max(
-                0, Collections.indexOfSubList(words.stream().map(Word::term).toList(), phrase));
-        int start = words.get(at).start();
-        int end = words.get(Math.min(words.size(), at + phrase.size()) - 1).end();
-        return new Snippet(
-                text.substring(boundary(text, start - BEFORE_CHARS), start),
-                text.substring(start, boundary(text, Math.min(end, start + QUERY_CHARS))),
-                text.substring(end, boundary(text, end + AFTER_CHARS)));
-    }
-
-    /** The nearest place that is in the text and not inside a character. */
-    static int boundary(String text, int index) {
-        int inside = Math.max(0, Math.min(index, text.length()));
-        return inside > 0 && inside < text.length() && Character.isLowSurrogate(text.charAt(inside))
-                ? inside - 1
-                : inside;
-    }
-
-    private static List<Word> words(String text) throws IOException {
-        var words = new ArrayList<Word>();
-        try (TokenStream tokens = WORDS.tokenStream(TEXT, text)) {
-            CharTermAttribute term = tokens.addAttribute(CharTermAttribute.class);
-            OffsetAttribute offsets = tokens.addAttribute(OffsetAttribute.class);
-            tokens.reset();
-            while (tokens.incrementToken()) {
-                words.add(new Word(term.toString(), offsets.startOffset(), offsets.endOffset()));
-            }
-            tokens.end();
-        }
-        return words;
+                threadId,
+                passage.get(TextIndex.ID),
+                passage.get(TextIndex.KEY),
+                View.valueOf(passage.get(TextIndex.VIEW)),
+                byId ? "thread_id" : passage.get(TextIndex.FIELD),
+                passage.get(TextIndex.TIME),
+                "",
+                Snippet.of(text, span.start(), span.end()),
+                passage.get(TextIndex.ROLE),
+                passage.get(TextIndex.PART),
+                passage.get(TextIndex.CALL),
+                passage.get(TextIndex.TOOL),
+                // A match in the tool's name lies before its input.
+                Math.max(0, offset + span.start()),
+                Math.max(0, offset + span.end()));
     }
 }

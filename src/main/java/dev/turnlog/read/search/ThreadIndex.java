@@ -4,21 +4,26 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.turnlog.model.HistoryThread;
 import dev.turnlog.model.Table;
 import dev.turnlog.read.format.ListedThread;
+import dev.turnlog.read.format.Terminal;
 import dev.turnlog.read.format.ThreadFilter;
 import dev.turnlog.read.format.ThreadScope;
 import dev.turnlog.read.mirror.Unread;
 import dev.turnlog.records.json.RowCodec;
 import dev.turnlog.support.Json;
+import dev.turnlog.support.Limits;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.lucene.document.BinaryDocValuesField;
 import org.apache.lucene.document.Document;
 import org.apache.lucene.document.Field;
 import org.apache.lucene.document.LongPoint;
@@ -26,14 +31,18 @@ import org.apache.lucene.document.NumericDocValuesField;
 import org.apache.lucene.document.SortedDocValuesField;
 import org.apache.lucene.document.StoredField;
 import org.apache.lucene.document.StringField;
+import org.apache.lucene.index.BinaryDocValues;
+import org.apache.lucene.index.DocValues;
 import org.apache.lucene.index.MultiDocValues;
 import org.apache.lucene.index.NumericDocValues;
+import org.apache.lucene.index.SortedDocValues;
 import org.apache.lucene.index.StoredFields;
 import org.apache.lucene.index.Term;
 import org.apache.lucene.search.BooleanClause;
 import org.apache.lucene.search.BooleanQuery;
 import org.apache.lucene.search.FieldDoc;
 import org.apache.lucene.search.IndexSearcher;
+import org.apache.lucene.search.PrefixQuery;
 import org.apache.lucene.search.Query;
 import org.apache.lucene.search.ScoreDoc;
 import org.apache.lucene.search.Sort;
@@ -47,14 +56,17 @@ public final class ThreadIndex implements Closeable {
     private static final String ID = "id";
     private static final String UPDATED = "updated";
     private static final String BYTES = "bytes";
+    private static final String TITLE = "title";
+    private static final int TITLE_COLUMNS = 80;
     private static final ObjectMapper MAPPER = new ObjectMapper(Json.FACTORY.copy());
     private static final Sort NEWEST_FIRST =
             new Sort(new SortField(UPDATED, SortField.Type.LONG, true), new SortField(ID, SortField.Type.STRING, true));
-    private static final Pattern CURSOR = Pattern.compile("(-?\\d{1,18})_(.+)");
+    private static final Pattern CURSOR = Pattern.compile("-?\\d{1,18}_.+");
     private static final int BATCH = 500;
 
     private final LuceneIndex store;
     private final ThreadScope scope;
+    private final @Nullable String leftOut;
 
     /** {@code older} is the cursor of the next page, or null. */
     public record ThreadListing(
@@ -67,21 +79,33 @@ public final class ThreadIndex implements Closeable {
 
     public record Row(String threadId, Unread<ListedThread> listed) {}
 
-    public ThreadIndex(Path folder) throws IOException {
-        this(new LuceneIndex(folder), ThreadScope.ALL);
+    ThreadIndex(LuceneIndex store) {
+        this(store, ThreadScope.ALL, null);
     }
 
-    private ThreadIndex(LuceneIndex store, ThreadScope scope) {
+    private ThreadIndex(LuceneIndex store, ThreadScope scope, @Nullable String leftOut) {
         this.store = store;
         this.scope = scope;
+        this.leftOut = leftOut;
     }
 
     /** A view of this index that finds only the threads of a scope. It is for reading, and is not to be closed. */
     public ThreadIndex within(ThreadScope limits) {
-        return new ThreadIndex(store, limits);
+        return new ThreadIndex(store, limits, leftOut);
     }
 
-    public void put(ListedThread listed) throws IOException {
+    /** Such a view that lacks one thread. */
+    ThreadIndex without(String threadId) {
+        return new ThreadIndex(store, scope, threadId);
+    }
+
+    /** The ids of the threads that match, or null if that is every thread of the set. */
+    @Nullable
+    List<String> chosenBy(ThreadFilter filter) throws IOException {
+        return scope.equals(ThreadScope.ALL) && leftOut == null && filter.equals(ThreadFilter.ALL) ? null : ids(filter);
+    }
+
+    void put(ListedThread listed, Set<String> models) throws IOException {
         HistoryThread thread = listed.thread();
         var document = new Document();
         document.add(new StringField(ID, thread.threadId(), Field.Store.NO));
@@ -90,6 +114,9 @@ public final class ThreadIndex implements Closeable {
         }
         ThreadFilter.facetsOf(listed)
                 .forEach(facet -> document.add(new StringField(facet.name(), facet.value(), Field.Store.NO)));
+        models.forEach(model -> document.add(new StringField(ThreadFilter.USED_MODEL, model, Field.Store.NO)));
+        FacetCounts.fieldsOf(listed, models).forEach(document::add);
+        document.add(new BinaryDocValuesField(TITLE, new BytesRef(Terminal.line(thread.title(), TITLE_COLUMNS))));
         document.add(new SortedDocValuesField(ID, new BytesRef(thread.threadId())));
         document.add(new LongPoint(UPDATED, ThreadFilter.updated(thread)));
         document.add(new NumericDocValuesField(UPDATED, ThreadFilter.updated(thread)));
@@ -99,15 +126,15 @@ public final class ThreadIndex implements Closeable {
             document.add(new StoredField("row", RowCodec.encode(listed.row())));
         }
         document.add(new NumericDocValuesField(BYTES, json.length));
-        store.writer.updateDocument(new Term(ID, thread.threadId()), document);
+        store.writer().updateDocument(new Term(ID, thread.threadId()), document);
     }
 
     public void remove(String threadId) throws IOException {
-        store.writer.deleteDocuments(new Term(ID, threadId));
+        store.writer().deleteDocuments(new Term(ID, threadId));
     }
 
     public void clear() throws IOException {
-        store.writer.deleteAll();
+        store.writer().deleteAll();
     }
 
     void purge() throws IOException {
@@ -115,7 +142,7 @@ public final class ThreadIndex implements Closeable {
     }
 
     public void commit() throws IOException {
-        store.writer.commit();
+        store.writer().commit();
     }
 
     public ThreadListing page(ThreadFilter filter, @Nullable String before, int size) throws IOException {
@@ -128,22 +155,21 @@ public final class ThreadIndex implements Closeable {
     }
 
     public <T> T page(ThreadFilter filter, @Nullable String before, int size, PageReader<T> reader) throws IOException {
-        BooleanQuery.Builder query = LuceneIndex.having(filter.wanted())
-                .add(LongPoint.newRangeQuery(UPDATED, filter.earliest(), filter.latest()), BooleanClause.Occur.FILTER);
+        return find(matching(filter), before, size, reader);
+    }
 
-        return find(query.build(), before, size, reader);
+    private static Query matching(ThreadFilter filter) {
+        return LuceneIndex.having(filter.wanted())
+                .add(LongPoint.newRangeQuery(UPDATED, filter.earliest(), filter.latest()), BooleanClause.Occur.FILTER)
+                .build();
     }
 
     /** Visits every thread that matches, a page at a time. */
     public void forEach(ThreadFilter filter, Consumer<Unread<ListedThread>> visitor) throws IOException {
-        forEachRow(filter, row -> visitor.accept(row.listed()));
-    }
-
-    private void forEachRow(ThreadFilter filter, Consumer<Row> visitor) throws IOException {
         Optional<String> before = Optional.empty();
         do {
             before = page(filter, before.orElse(null), BATCH, (rows, older) -> {
-                rows.forEach(visitor);
+                rows.forEach(row -> visitor.accept(row.listed()));
                 return Optional.ofNullable(older);
             });
         } while (before.isPresent());
@@ -152,8 +178,70 @@ public final class ThreadIndex implements Closeable {
     /** The ids of all threads that match. */
     public List<String> ids(ThreadFilter filter) throws IOException {
         var ids = new ArrayList<String>();
-        forEachRow(filter, row -> ids.add(row.threadId()));
+        forEachMatch(matching(filter), segment -> {
+            SortedDocValues id = DocValues.getSorted(segment.reader(), ID);
+            return (doc, scorer) -> ids.add(idAt(id, doc));
+        });
         return ids;
+    }
+
+    private static String idAt(SortedDocValues ids, int doc) throws IOException {
+        ids.advanceExact(doc);
+        return ids.lookupOrd(ids.ordValue()).utf8ToString();
+    }
+
+    /** The short titles of those of the threads that exist. */
+    Map<String, String> titles(Collection<String> threadIds) throws IOException {
+        var titles = new HashMap<String, String>();
+        forEachMatch(LuceneIndex.anyOf(ID, threadIds), segment -> {
+            SortedDocValues id = DocValues.getSorted(segment.reader(), ID);
+            BinaryDocValues title = DocValues.getBinary(segment.reader(), TITLE);
+            return (doc, scorer) -> {
+                title.advanceExact(doc);
+                titles.put(idAt(id, doc), title.binaryValue().utf8ToString());
+            };
+        });
+        return titles;
+    }
+
+    /** The thread with this id, else the only one whose id starts with it. */
+    public Optional<String> resolve(String start) throws IOException {
+        if (!Limits.isThreadId(start)) {
+            return Optional.empty();
+        }
+        if (!titles(List.of(start)).isEmpty()) {
+            return Optional.of(start);
+        }
+        return find(new PrefixQuery(new Term(ID, start)), null, 1, (rows, older) -> {
+            if (older != null) {
+                throw new IllegalArgumentException("thread: several ids start with " + start);
+            }
+            return rows.stream().map(Row::threadId).findFirst();
+        });
+    }
+
+    public FacetCounts facets(ThreadFilter filter) throws IOException {
+        var counts = new FacetCounts();
+        forEachMatch(matching(filter), counts::countIn);
+        return counts;
+    }
+
+    private void forEachMatch(Query query, LuceneIndex.SegmentVisitor visitor) throws IOException {
+        store.refresh();
+        store.search(searcher -> {
+            LuceneIndex.forEachMatch(searcher, scoped(query), false, visitor);
+            return true;
+        });
+    }
+
+    private Query scoped(Query query) {
+        var scoped = new BooleanQuery.Builder().add(query, BooleanClause.Occur.FILTER);
+        scope.wanted()
+                .forEach((facet, values) -> scoped.add(LuceneIndex.anyOf(facet, values), BooleanClause.Occur.FILTER));
+        if (leftOut != null) {
+            scoped.add(new TermQuery(new Term(ID, leftOut)), BooleanClause.Occur.MUST_NOT);
+        }
+        return scoped.build();
     }
 
     /** The newest thread that a cc-web session has been the snapshot of. */
@@ -166,13 +254,10 @@ public final class ThreadIndex implements Closeable {
     }
 
     private <T> T find(Query query, @Nullable String before, int size, PageReader<T> reader) throws IOException {
-        var scoped = new BooleanQuery.Builder().add(query, BooleanClause.Occur.FILTER);
-        scope.wanted()
-                .forEach((facet, values) -> scoped.add(LuceneIndex.anyOf(facet, values), BooleanClause.Occur.FILTER));
         store.refresh();
         return store.search(searcher -> {
             ScoreDoc[] hits =
-                    searcher.searchAfter(after(before, searcher), scoped.build(), size + 1, NEWEST_FIRST).scoreDocs;
+                    searcher.searchAfter(after(before, searcher), scoped(query), size + 1, NEWEST_FIRST).scoreDocs;
             StoredFields stored = searcher.storedFields();
             var rows = new ArrayList<Row>();
             for (int i = 0; i < Math.min(size, hits.length); i++) {
@@ -211,11 +296,15 @@ public final class ThreadIndex implements Closeable {
         if (cursor == null) {
             return null;
         }
-        Matcher parts = CURSOR.matcher(cursor);
-        if (!parts.matches()) {
+        String[] parts = checkedCursor(cursor).split("_", 2);
+        return LuceneIndex.after(searcher, Long.parseLong(parts[0]), new BytesRef(parts[1]));
+    }
+
+    public static String checkedCursor(String cursor) {
+        if (!CURSOR.matcher(cursor).matches()) {
             throw new IllegalArgumentException("the cursor is not one that a page gave");
         }
-        return LuceneIndex.after(searcher, Long.parseLong(parts.group(1)), new BytesRef(parts.group(2)));
+        return cursor;
     }
 
     @Override

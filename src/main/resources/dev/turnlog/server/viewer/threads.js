@@ -1,5 +1,7 @@
 import { get } from "./api.js";
 import { arrange, badge, count, el, find, linkTo, state, when } from "./dom.js";
+import { Filters } from "./filters.js";
+import { Hits } from "./hits.js";
 
 /** @typedef {import("../../../../../viewer-types").Thread} Thread */
 
@@ -15,19 +17,25 @@ export class ThreadList {
   #current = "";
   #list = find("#list", HTMLElement);
   #search = find("#search", HTMLInputElement);
-  #form = find("#filters form", HTMLFormElement);
+  #filters = new Filters(() => this.#restart());
   #pages = 1;
   #more = el("button", { type: "button", onclick: () => this.#load(++this.#pages) }, "More threads");
 
   constructor() {
     this.#list.replaceChildren(state("Loading…"));
-    this.#search.oninput = this.#form.oninput = () => {
-      clearTimeout(this.#timer);
-      this.#timer = 0;
-      this.#pages = 1;
-      this.refresh(150);
-    };
-    this.#form.onsubmit = (event) => event.preventDefault();
+    this.#search.oninput = () => this.#restart();
+  }
+
+  #restart() {
+    this.#filters.offerForSearch(Boolean(this.#search.value.trim()));
+    this.#cancelRefresh();
+    this.#pages = 1;
+    this.refresh(150);
+  }
+
+  #cancelRefresh() {
+    clearTimeout(this.#timer);
+    this.#timer = 0;
   }
 
   /** Loads the list again soon. Calls in between share that load. */
@@ -48,16 +56,10 @@ export class ThreadList {
   changed(threadId, thread) {
     if (this.#search.value.trim()) return thread ? undefined : this.refresh(500);
     // Only the server knows whether a thread passes the filters.
-    if (this.#filters().length) return this.refresh(500);
+    if (this.#filters.parameters().length) return this.refresh(500);
     if (thread) this.#put(thread);
     else this.#rows.delete(threadId);
     this.#draw();
-  }
-
-  #filters() {
-    return [...new FormData(this.#form)]
-      .map(([name, value]) => [name, String(value).trim()])
-      .filter(([, value]) => value);
   }
 
   /** Rows that are already shown keep their elements, and so the focus. @param {number} pages */
@@ -65,12 +67,8 @@ export class ThreadList {
     const request = ++this.#request;
     const q = this.#search.value.trim();
     try {
-      if (q) {
-        const found = await (await get(`/api/search?${new URLSearchParams({ q, limit: "50" })}`)).json();
-        if (request === this.#request) this.#drawHits(found.hits, found.indexed);
-        return;
-      }
-      const query = new URLSearchParams([...this.#filters(), ["limit", `${PAGE}`]]);
+      if (q) return await this.#loadHits(new Hits(q, this.#filters.parameters()), request);
+      const query = new URLSearchParams([...this.#filters.parameters(), ["limit", `${PAGE}`]]);
       /** @type {Map<string, Thread>} */
       const threads = new Map();
       for (let page = 0, more = true; page < pages && more; page++) {
@@ -123,27 +121,25 @@ export class ThreadList {
     };
     for (const entry of all) if (!this.#rows.has(entry.thread.parentThreadId ?? "")) add(entry, false);
     for (const entry of all) add(entry, false);
-    const empty = this.#filters().length
+    const empty = this.#filters.parameters().length
       ? "No thread matches these filters."
       : "No threads yet. They appear as Codex writes them.";
     arrange(this.#list, rows.size ? [...rows, ...(this.#hasMore ? [this.#more] : [])] : [state(empty)]);
   }
 
-  /** @param {import("../../../../../viewer-types").Hit[]} hits @param {boolean} indexed */
-  #drawHits(hits, indexed) {
-    const rows = hits.map(({ threadId, view, key, title, field, timestamp, snippet }) =>
-      el(
-        "a",
-        { className: "row", href: linkTo(threadId, view, key) },
-        el("b", {}, title || "Untitled"),
-        el("span", { className: "facts" }, el("span", {}, field.replace("_", " ")), el("span", {}, when(timestamp))),
-        el("p", {}, snippet.before, el("mark", {}, snippet.match), snippet.after),
-      ),
-    );
-    this.#list.replaceChildren(
-      ...rows,
-      ...(!indexed ? [state("The index is still being built.")] : rows.length ? [] : [state("Nothing matches.")]),
-    );
-    if (!indexed) this.refresh(2000);
+  /** @param {Hits} hits @param {number} request @param {boolean} [continued] */
+  async #loadHits(hits, request, continued) {
+    const rows = await hits.more();
+    if (request !== this.#request) return;
+    const more = el("button", { type: "button" }, "More hits");
+    more.onclick = () => {
+      more.disabled = true;
+      this.#cancelRefresh();
+      this.#loadHits(hits, ++this.#request, true).catch(() => (more.disabled = false));
+    };
+    arrange(this.#list, hits.elements(more));
+    if (continued) rows[0]?.focus();
+    // A busy fleet is never wholly indexed, and a new search would take away the pages that were asked for.
+    else if (!hits.indexed) this.refresh(2000);
   }
 }

@@ -3,30 +3,28 @@ package dev.turnlog.read.search;
 import static dev.turnlog.model.View.CANONICAL;
 import static dev.turnlog.model.View.NATIVE;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
-import dev.turnlog.model.Conversation;
-import dev.turnlog.model.Failure;
 import dev.turnlog.model.HistoryMessage;
-import dev.turnlog.model.HistoryThread;
 import dev.turnlog.model.MessagePart;
-import dev.turnlog.model.MessagePart.ImagePart;
-import dev.turnlog.model.MessagePart.ToolPart;
 import dev.turnlog.model.MessageStatus;
 import dev.turnlog.model.Source;
 import dev.turnlog.model.View;
-import dev.turnlog.read.search.TextIndex.Passage;
-import dev.turnlog.read.search.TextIndex.Searchable;
-import dev.turnlog.read.search.TextSearch.Hit;
-import dev.turnlog.read.search.TextSearch.Snippet;
+import dev.turnlog.read.format.Arguments;
 import dev.turnlog.testing.Rules;
 import dev.turnlog.testing.Script;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -42,7 +40,7 @@ class TextIndexTest {
 
     @BeforeEach
     void open() throws IOException {
-        index = new TextIndex(folder);
+        index = new TextIndex(new LuceneIndex(folder));
     }
 
     @AfterEach
@@ -75,10 +73,10 @@ class TextIndexTest {
     private void put(View view, HistoryMessage message, String... texts) throws IOException {
         index.put(
                 view,
-                new Searchable(
-                        message,
-                        null,
-                        Stream.of(texts).map(text -> new Passage("reply", text)).toList()));
+                message,
+                IntStream.range(0, texts.length)
+                        .mapToObj(i -> Passage.ofText("reply", "" + i, texts[i]))
+                        .toList());
     }
 
     private void put(String id, String... texts) throws IOException {
@@ -90,20 +88,24 @@ class TextIndexTest {
     }
 
     private void put(Script rollout) throws IOException {
-        for (Searchable searchable : Rules.run(rollout, null, "")
+        Map<HistoryMessage, List<Passage>> messages = Rules.run(rollout, null, "")
                 .read(
                         rollout.id,
                         c -> c.messages(CANONICAL)
-                                .map(m -> Searchable.of(m.detached(), c.thread()))
-                                .toList())
-                .orElseThrow()) {
-            index.put(CANONICAL, searchable);
+                                .collect(Collectors.toMap(HistoryMessage::detached, m -> Passage.of(c, m))))
+                .orElseThrow();
+        for (var message : messages.entrySet()) {
+            index.put(CANONICAL, message.getKey(), message.getValue());
         }
     }
 
-    private List<Hit> hits(String query, int limit) throws IOException {
+    private HitPage page(String text, int limit, Map<String, String> arguments) throws IOException {
         index.refresh();
-        return index.search(query, limit);
+        return index.search(SearchQuery.of(text, new Arguments(arguments::get), limit), null);
+    }
+
+    private List<Hit> hits(String query, int limit) throws IOException {
+        return page(query, limit, Map.of()).hits();
     }
 
     private List<Hit> hits(String query) throws IOException {
@@ -150,56 +152,85 @@ class TextIndexTest {
     }
 
     @Test
-    void theCallsInsideACallAreSearchedToo() {
-        var inner = new ToolPart("c2", "read", "a.txt", "its text", List.of(), List.of());
-        HistoryMessage message = message(
-                "t",
-                "m",
-                null,
-                null,
-                new ImagePart(null, null, "a.png"),
-                new ToolPart("c1", "exec", "script", null, List.of(), List.of(inner)));
-        Script rollout = Script.legacy(1);
-        HistoryThread thread = Rules.run(rollout, null, "")
-                .read(rollout.id, Conversation::thread)
-                .orElseThrow();
-        assertThat(Searchable.of(message, thread).passages())
+    void aHitNamesThePartThatMatchedAndItsPlaceThere() throws IOException {
+        String input = "{\"cmd\":\"cd src\\ngrep\\tvat\"}";
+        String output = "😀 filler ".repeat(5000) + "needle";
+        put(Script.paginated(1)
+                .start()
+                .user("go")
+                .think("first")
+                .call("c1", input)
+                .result("c1", output)
+                .script("c2")
+                .completed(Script.json("{'type':'Extension','kind':'web.search','id':'exec-2','query':'inner'}"))
+                .complete());
+
+        assertThat(Stream.of(hits("vat"), hits("needle"), hits("shell")).flatMap(List::stream))
+                .extracting(Hit::part, Hit::callId, Hit::tool, Hit::start, Hit::end)
                 .containsExactly(
-                        new Passage("tool_input", "exec script"),
-                        new Passage("tool_output", ""),
-                        new Passage("tool_input", "read a.txt"),
-                        new Passage("tool_output", "its text"));
+                        tuple("1", "c1", "shell", input.indexOf("vat"), input.indexOf("vat") + 3),
+                        tuple("1", "c1", "shell", output.length() - 6, output.length()),
+                        tuple("1", "c1", "shell", 0, 0));
+        assertThat(hits("inner")).extracting(Hit::part, Hit::callId).containsExactly(tuple("2.0", "exec-2"));
     }
 
     @Test
-    void aHitNamesItsMessageAndThread() throws IOException {
-        var message = new HistoryMessage(
-                "thread",
-                "saved",
-                "user",
-                Source.SNAPSHOT,
-                3,
-                "2026-01-02T03:04:05Z",
-                null,
-                "native",
-                7L,
-                null,
-                null,
-                null,
-                null,
-                null,
-                null,
-                "",
-                List.of());
-        index.put(
-                CANONICAL,
-                new Searchable(message, "The title", List.of(new Passage("prompt", "Fix the Café, please"))));
-        assertThat(hits("cafe"))
-                .extracting(hit -> hit.json().toString())
-                .containsExactly(Script.json("""
-                {'threadId':'thread','id':'saved','key':'native','view':'canonical','field':'prompt',
-                 'timestamp':'2026-01-02T03:04:05Z','title':'The title',
-                 'snippet':{'before':'Fix the ','match':'Café','after':', please'}}""").toString());
+    void quotedWordsMustComeInOrder() throws IOException {
+        put("in order", "round the\ninvoice, total once");
+        put("shuffled", "the total of an invoice, once");
+
+        assertThat(ids("invoice total")).hasSize(2);
+        assertThat(ids("invoice \"total")).hasSize(2);
+        assertThat(ids("once \"invoice total\"")).containsExactly("in order");
+        assertThat(ids("“the invoice” \"total once\" \"\"")).containsExactly("in order");
+        assertThat(ids("\"total invoice\"")).isEmpty();
+        assertThat(hits("\"invoice total\"").get(0).snippet().match()).isEqualTo("invoice, total");
+    }
+
+    @Test
+    void pagesGiveEachHitOnceWhileTheIndexGrows() throws IOException {
+        var random = new Random(17);
+        Script rollout = Script.legacy(1);
+        for (int turn = 0; turn < 60; turn++) {
+            rollout.start().user("tax " + "filler ".repeat(random.nextInt(3)));
+            for (int call = random.nextInt(6); call >= 0; call--) {
+                rollout.tool("c" + call, "tax ".repeat(1 + random.nextInt(4)) + "filler ".repeat(random.nextInt(50)));
+            }
+            rollout.complete();
+        }
+        put(rollout);
+        for (String sort : List.of("best", "newest", "oldest")) {
+            var arguments = new HashMap<>(Map.of("sort", sort));
+            List<Hit> all = page("tax", 200, arguments).hits();
+            var paged = new ArrayList<Hit>();
+            do {
+                HitPage page = page("tax", 7, arguments);
+                assertThat(page.total()).isEqualTo(120);
+                paged.addAll(page.hits());
+                arguments.put("after", page.next());
+                // That would change every score, if scores went by how rare a word is.
+                put(sort + paged.size(), "other words ".repeat(100));
+            } while (arguments.get("after") != null);
+
+            assertThat(paged).isEqualTo(all).hasSize(120).extracting(Hit::id).doesNotHaveDuplicates();
+            if (!sort.equals("best")) {
+                assertThat(paged)
+                        .extracting(hit -> Instant.parse(hit.timestamp()))
+                        .isSortedAccordingTo(
+                                sort.equals("oldest") ? Comparator.naturalOrder() : Comparator.reverseOrder());
+            }
+        }
+    }
+
+    @Test
+    void aMessageWithNoTimeComesLastAndPassesNoWindow() throws IOException {
+        put("timeless", "tax");
+        put(Script.legacy(1).start().user("tax"));
+
+        for (String sort : List.of("newest", "oldest")) {
+            assertThat(page("tax", 5, Map.of("sort", sort)).hits().get(1).id()).isEqualTo("timeless");
+        }
+        assertThat(page("tax", 5, Map.of("to", "2999-01-01")).total()).isEqualTo(1);
     }
 
     @Test
@@ -230,7 +261,7 @@ class TextIndexTest {
     }
 
     @Test
-    void aQueryHasNoSyntax() throws IOException {
+    void aQueryHasNoOperators() throws IOException {
         put("m", "cats and dogs");
         assertThat(ids("-cats AND (\"dogs* ?")).containsExactly("m");
         assertThat(ids("cats OR birds")).isEmpty();
@@ -242,7 +273,7 @@ class TextIndexTest {
     @Test
     void onlyTheStartOfALongQueryCounts() throws IOException {
         put("m", "a b");
-        String filler = "a ".repeat(TextSearch.QUERY_CHARS / 2 - 1);
+        String filler = "a ".repeat(SearchWords.CHARS / 2 - 1);
         assertThat(ids(filler + " z")).isEmpty();
         assertThat(ids(filler + "  z" + " y".repeat(2000))).containsExactly("m");
     }
@@ -371,17 +402,12 @@ class TextIndexTest {
     }
 
     @Test
-    void anotherReaderAndARestartSeeOnlyWhatWasCommitted() throws IOException {
+    void aRestartSeesOnlyWhatWasCommitted() throws IOException {
         put("committed", "word");
-        assertThatThrownBy(() -> TextIndex.searchCommitted(folder, "word", 5))
-                .isInstanceOf(Failure.class)
-                .hasMessage("the server is still building its index; try again in a moment");
         index.commit();
         put("later", "word");
         assertThat(ids("word")).containsExactlyInAnyOrder("committed", "later");
-        assertThat(TextIndex.searchCommitted(folder, "word", 5))
-                .extracting(Hit::id)
-                .containsExactly("committed");
+
         close();
         open();
         assertThat(ids("word")).containsExactly("committed");
@@ -412,9 +438,9 @@ class TextIndexTest {
 
     @Test
     void aVeryLongMatchIsCut() throws IOException {
-        String word = "f".repeat(TextSearch.QUERY_CHARS - 1);
+        String word = "f".repeat(SearchWords.CHARS - 1);
         assertThat(snippet(word + "𐐀𐐀", word).match()).isEqualTo(word);
         assertThat(snippet("key " + "f".repeat(9000) + " end", "f".repeat(64)))
-                .isEqualTo(new Snippet("key ", "f".repeat(TextSearch.QUERY_CHARS), " end"));
+                .isEqualTo(new Snippet("key ", "f".repeat(SearchWords.CHARS), " end"));
     }
 }

@@ -25,6 +25,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -45,7 +46,7 @@ class ThreadIndexTest {
     /** Newest first, they are b, f, d, a, c, e. Three were updated at once, and one never. */
     @BeforeEach
     void sixThreads() throws IOException {
-        index = new ThreadIndex(folder);
+        index = new ThreadIndex(new LuceneIndex(folder));
         put(thread("d", at(500), RUNNING, "large", "/work/app/src", "web-1", "laptop", "server"));
         put(thread("e", null, COMPLETED, null, null, null));
         put(thread("a", at(500), COMPLETED, "large", "/work/application", null, "server"));
@@ -252,16 +253,16 @@ class ThreadIndexTest {
         put(thread("later", at(1)));
         assertThat(listed(ALL)).isEqualTo("f d c later e");
         index.close();
-        index = new ThreadIndex(folder);
+        index = new ThreadIndex(new LuceneIndex(folder));
         assertThat(listed(ALL)).isEqualTo("b f d c e");
     }
 
     private void put(HistoryThread thread) throws IOException {
-        index.put(new ListedThread(thread, null));
+        index.put(new ListedThread(thread, null), Set.of());
     }
 
     private static ThreadFilter filter(
             ThreadStatus status, String host, String folder, String model, Instant since, Instant until) {
-        return new ThreadFilter(status, host, folder, model, since, until, null, null, null);
+        return new ThreadFilter(status, host, folder, model, since, until, null, null, null, null);
     }
 }

@@ -1,0 +1,151 @@
+package dev.turnlog.cli;
+
+import dev.turnlog.kafka.embedded.DataFolder;
+import dev.turnlog.model.Failure;
+import dev.turnlog.read.search.CacheFolder;
+import dev.turnlog.read.search.HistoryCache;
+import dev.turnlog.read.search.SavedCache;
+import dev.turnlog.support.Loan;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.concurrent.Semaphore;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps the cache current for a process that only reads it, whenever no other process does. It borrows the cache, and the
+ * embedded broker if none runs, and gives them back as soon as a command needs them.
+ */
+final class CacheKeeper implements AutoCloseable {
+    /** Long enough to start a broker and read what is new, and far below the time that an agent waits for a tool. */
+    private static final Duration PATIENCE = Duration.ofSeconds(10);
+
+    /** A cache that is being followed is saved every ten seconds or sooner. */
+    private static final Duration RECENT = Duration.ofSeconds(30);
+
+    private static final Duration TICK = Duration.ofMillis(50);
+
+    private final TargetOptions target;
+    private final CacheFolder folder;
+    private final Thread thread = new Thread(this::work, "turnlog-keeper");
+
+    /** The first permit starts the work before any question. */
+    private final Semaphore asked = new Semaphore(1);
+
+    private volatile Finding finding = new Finding(Instant.EPOCH, false, null);
+    private volatile boolean closed;
+
+    /** Only the keeper's thread looks at the locks, since a second look from this process would release them. */
+    private record Finding(
+            Instant time, boolean current, @Nullable Failure failure) {}
+
+    CacheKeeper(TargetOptions target) {
+        this.target = target;
+        this.folder = CacheFolder.of(target.root(), target.connection().topicPrefix());
+        thread.setDaemon(true);
+    }
+
+    void start() {
+        thread.start();
+    }
+
+    /** Waits a while for the cache to be current. After that it opens what there is. */
+    SavedCache open() throws IOException, InterruptedException {
+        Instant start = Instant.now();
+        do {
+            asked.release();
+            Thread.sleep(TICK.toMillis());
+            Finding latest = finding;
+            if (latest.time().isAfter(start) && latest.failure() != null) {
+                throw latest.failure();
+            }
+            if (latest.time().isAfter(start) && latest.current()) {
+                return new SavedCache(folder, true);
+            }
+        } while (Instant.now().isBefore(start.plus(PATIENCE)));
+        return new SavedCache(folder, false);
+    }
+
+    private void work() {
+        while (true) {
+            asked.acquireUninterruptibly();
+            asked.drainPermits();
+            if (closed) {
+                return;
+            }
+            try {
+                keep();
+            } catch (DataFolder.NotNow | CacheFolder.InUse busy) {
+                report(false);
+            } catch (IOException | InterruptedException | RuntimeException e) {
+                LoggerFactory.getLogger(CacheKeeper.class).error("the cache cannot be kept current", e);
+                finding = new Finding(Instant.now(), false, new Failure(Logs.redact(Main.describe(e)), e));
+                asked.drainPermits();
+            }
+        }
+    }
+
+    private void report(boolean current) {
+        finding = new Finding(Instant.now(), current, null);
+    }
+
+    private void keep() throws IOException, InterruptedException {
+        target.prepare(DataFolder.Use.BORROW);
+        boolean embedded = target.bootstrapServers == null;
+        Instant brokerStart = embedded ? DataFolder.lastBrokerStart(target.root()) : Instant.EPOCH;
+        if (embedded && folder.isComplete(brokerStart)) {
+            report(true);
+            return;
+        }
+        try (Loan loan = folder.loan()) {
+            if (!loan.borrow() || folder.isInUse()) {
+                report(hasSavedSince(brokerStart));
+                return;
+            }
+            try (Session session = target.open(DataFolder.Use.BORROW, false)) {
+                if (!session.mustLeave() && follow(session, loan)) {
+                    folder.markComplete(DataFolder.lastBrokerStart(target.root()));
+                }
+            }
+        }
+    }
+
+    /** Follows until it must leave. With a broker of its own nothing new can come, so it returns true once it has all. */
+    private boolean follow(Session session, Loan loan) throws IOException, InterruptedException {
+        Instant start = Instant.now().truncatedTo(ChronoUnit.MILLIS);
+        try (HistoryCache cache =
+                HistoryCache.openBorrowed(session.cluster.connection(), folder).start()) {
+            while (!closed && !loan.isRecalled() && !session.mustLeave()) {
+                cache.check();
+                boolean current = hasSavedSince(start);
+                report(current);
+                asked.drainPermits();
+                if (current && session.runsBroker()) {
+                    return true;
+                }
+                Thread.sleep(TICK.toMillis() * 2);
+            }
+            return false;
+        }
+    }
+
+    private boolean hasSavedSince(Instant time) throws IOException {
+        return folder.savedUpTo()
+                .filter(saved -> !saved.isBefore(time) && saved.plus(RECENT).isAfter(Instant.now()))
+                .isPresent();
+    }
+
+    /** Lets a broker of its own stop in good order. */
+    @Override
+    public void close() {
+        closed = true;
+        asked.release();
+        try {
+            thread.join(Duration.ofSeconds(20).toMillis());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

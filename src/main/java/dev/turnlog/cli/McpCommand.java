@@ -1,0 +1,31 @@
+package dev.turnlog.cli;
+
+import dev.turnlog.mcp.StdioTools;
+import java.time.Duration;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(
+        name = "mcp",
+        description =
+                "Let an agent search and read the history, by the Model Context Protocol on standard input and output.",
+        footer = "  codex mcp add turnlog -- turnlog mcp")
+final class McpCommand extends LongRunningCommand {
+    @Mixin
+    TargetOptions target = new TargetOptions();
+
+    @Override
+    void run() throws InterruptedException {
+        // Whatever a library prints must not get between the protocol's lines.
+        System.setOut(System.err);
+        try (var keeper = new CacheKeeper(target)) {
+            StdioTools tools = new StdioTools(keeper::open).serve(System.in, Screen.OUT);
+            keeper.start();
+            while (!tools.isDone()) {
+                if (StopSignal.requestedWithin(Duration.ofMillis(100))) {
+                    return;
+                }
+            }
+        }
+    }
+}

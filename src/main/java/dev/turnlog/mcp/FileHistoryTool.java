@@ -1,0 +1,86 @@
+package dev.turnlog.mcp;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.turnlog.model.CallRow;
+import dev.turnlog.model.CallStatus;
+import dev.turnlog.model.Table;
+import dev.turnlog.model.View;
+import dev.turnlog.read.format.AddressedPart;
+import dev.turnlog.read.format.Arguments;
+import dev.turnlog.read.format.JsonFormat;
+import dev.turnlog.read.format.RowFilter;
+import dev.turnlog.read.format.RowPlace;
+import dev.turnlog.read.mirror.StoredConversation;
+import dev.turnlog.support.Json;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** {@code file_history}: the turns whose patches changed a path, newest first. */
+final class FileHistoryTool {
+    private static final int LISTED_FILES = 3;
+
+    private FileHistoryTool() {}
+
+    static ObjectNode answer(Question question) throws IOException {
+        Arguments given = question.given();
+        question.history().require(Table.CALLS);
+        var filter = new RowFilter(
+                null, JsonFormat.name(CallStatus.OK), null, given.required("path"), given.window(), false);
+        int limit = question.limit();
+        List<RowPlace> places = question.others()
+                .newestRows(Table.CALLS, filter, question.threads(), given.parsed("after", RowPlace::parse), limit + 1);
+        var turns = new LinkedHashMap<String, ObjectNode>();
+        for (RowPlace place : places.subList(0, Math.min(limit, places.size()))) {
+            question.history().read(place.threadId(), conversation -> {
+                conversation
+                        .row(Table.CALLS, place.keyInThread())
+                        .ifPresent(call -> describePatch(
+                                question,
+                                conversation,
+                                call,
+                                turns.computeIfAbsent(RowFilter.turnKey(call), key -> describeTurn(conversation, call))
+                                        .withArray("patches")
+                                        .addObject()));
+                return true;
+            });
+        }
+        ObjectNode answer = Json.object();
+        answer.putArray("turns").addAll(turns.values());
+        Brief.next(answer, places.size() > limit ? places.get(limit - 1).cursor() : null);
+        return answer.put(
+                "hint",
+                "Only patches count, and not what a command changed. Pass the thread and a patch's message, part and any view to read_call with field input for the patch, or to read_thread.");
+    }
+
+    private static ObjectNode describeTurn(StoredConversation conversation, CallRow call) {
+        ObjectNode json = Json.object().put("thread", call.threadId());
+        Brief.line(json, "title", conversation.title(), 80);
+        conversation.row(Table.TURNS, call.turnId()).ifPresent(turn -> {
+            Brief.line(json, "prompt", turn.prompt(), 200);
+            Brief.line(json, "answer", turn.answer(), 200);
+        });
+        return json;
+    }
+
+    private static void describePatch(
+            Question question, StoredConversation conversation, CallRow call, ObjectNode json) {
+        Brief.line(json, "time", call.startedAt(), 40);
+        Brief.line(json, "files", call.files().stream().limit(LISTED_FILES).collect(Collectors.joining(", ")), 200);
+        if (call.files().size() > LISTED_FILES) {
+            json.put("file_count", call.files().size());
+        }
+        // A snapshot's copy of the message may lack the call.
+        if (conversation.contains(View.NATIVE, call.messageId())) {
+            json.put("message", call.messageId());
+            Brief.view(json, View.NATIVE);
+            AddressedPart.forEach(
+                    conversation, question.message(conversation, View.NATIVE, call.messageId()), found -> {
+                        if (call.equals(found.row())) {
+                            json.put("part", found.address());
+                        }
+                    });
+        }
+    }
+}

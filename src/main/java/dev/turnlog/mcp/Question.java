@@ -1,0 +1,70 @@
+package dev.turnlog.mcp;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.turnlog.model.HistoryMessage;
+import dev.turnlog.model.View;
+import dev.turnlog.read.format.Arguments;
+import dev.turnlog.read.format.ThreadFilter;
+import dev.turnlog.read.mirror.StoredConversation;
+import dev.turnlog.read.mirror.Unread;
+import dev.turnlog.read.search.IndexedHistory;
+import dev.turnlog.read.search.Indexes;
+import java.io.IOException;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One call of a tool.
+ *
+ * @param caller the thread of the agent that asks, if its client has named that
+ * @param admit is told of each value before it is loaded, and throws if there is no memory for it
+ */
+record Question(
+        IndexedHistory history, Arguments given, @Nullable String caller, Consumer<Unread<?>> admit) {
+    static final int MAX_LIST = 25;
+
+    interface Reading {
+        ObjectNode from(StoredConversation conversation, String threadId);
+    }
+
+    /** An agent has its own thread before it already, and would find its own question first. */
+    Indexes others() throws IOException {
+        boolean withOwn = given.flag("include_own") || given.text("thread") != null;
+        return caller == null || withOwn ? history.indexes() : history.indexes().without(caller);
+    }
+
+    ThreadFilter threads() {
+        return history.checked(given.threads("status").withModelAtAnyTime());
+    }
+
+    int limit() {
+        return given.limit(10, MAX_LIST);
+    }
+
+    String threadId() throws IOException {
+        return history.indexes().threads().resolve(given.required("thread")).orElseThrow(Question::noThread);
+    }
+
+    ObjectNode read(Reading reading) throws IOException {
+        String threadId = threadId();
+        return history.read(threadId, conversation -> reading.from(conversation, threadId))
+                .orElseThrow(Question::noThread);
+    }
+
+    private static IllegalArgumentException noThread() {
+        return new IllegalArgumentException("thread: there is no such thread; search and list_threads give ids");
+    }
+
+    HistoryMessage message(StoredConversation conversation, View view, String id) {
+        return (HistoryMessage) load(conversation
+                .messageItem(view, id)
+                .orElseThrow(() -> new IllegalArgumentException(
+                        "message: the thread has no such message; pass the view too, if it came with one"))
+                .entry());
+    }
+
+    <T> T load(Unread<T> value) {
+        admit.accept(value);
+        return value.load();
+    }
+}

@@ -1,0 +1,63 @@
+package dev.turnlog.read.search;
+
+import dev.turnlog.model.Table;
+import dev.turnlog.read.format.RowFilter;
+import dev.turnlog.read.format.RowPlace;
+import dev.turnlog.read.format.ThreadFilter;
+import dev.turnlog.read.format.ThreadScope;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The questions that take more than one of a cache's indexes. Each answer keeps to the threads that its thread index finds. */
+public final class Indexes {
+    private final ThreadIndex threads;
+    private final RowIndex rows;
+    private final TextIndex text;
+
+    Indexes(ThreadIndex threads, RowIndex rows, TextIndex text) {
+        this.threads = threads;
+        this.rows = rows;
+        this.text = text;
+    }
+
+    public Indexes within(ThreadScope scope) {
+        return new Indexes(threads.within(scope), rows, text);
+    }
+
+    public Indexes without(String threadId) {
+        return new Indexes(threads.without(threadId), rows, text);
+    }
+
+    public ThreadIndex threads() {
+        return threads;
+    }
+
+    /** The newest turns or calls that match, of the threads that match. */
+    public List<RowPlace> newestRows(
+            Table<?> table, RowFilter filter, ThreadFilter of, @Nullable RowPlace last, int size) throws IOException {
+        return rows.newest(table, filter, threads.chosenBy(of), last, size);
+    }
+
+    public HitPage search(SearchQuery query) throws IOException {
+        List<String> chosen = threads.chosenBy(query.threads());
+        if (query.thread() != null) {
+            List<String> passing = chosen;
+            chosen = threads.resolve(query.thread()).filter(id -> passing == null || passing.contains(id)).stream()
+                    .toList();
+        }
+        HitPage page = text.search(query, chosen);
+        // The text is indexed later than the threads, so it may still have one that was just erased or left the scope.
+        Map<String, String> titles =
+                threads.titles(page.hits().stream().map(Hit::threadId).toList());
+        return new HitPage(
+                page.hits().stream()
+                        .flatMap(hit ->
+                                Stream.ofNullable(titles.get(hit.threadId())).map(hit::titled))
+                        .toList(),
+                page.total(),
+                page.next());
+    }
+}
