@@ -105,7 +105,7 @@ class CapacityTest extends Served {
         IntStream.range(0, 8).forEach(i -> rollout.turn(i + "x".repeat(50_000), "A"));
         publish(rollout);
         // The last prompt's text is read only once the earlier ones have gone out.
-        try (Stream<Path> logs = Files.list(folder.resolve("cache/v1/threads"))) {
+        try (Stream<Path> logs = Files.list(folder.resolve("cache/v2/threads"))) {
             Path log = logs.findFirst().orElseThrow();
             int text = Files.readString(log, ISO_8859_1).lastIndexOf("7" + "x".repeat(50_000));
             try (FileChannel file = FileChannel.open(log, StandardOpenOption.WRITE)) {
