@@ -16,7 +16,7 @@
     <slf4j.version>2.0.20</slf4j.version>
     <!-- JUnit tags. Each slow suite has a profile that selects its tag. -->
     <tests.included/>
-    <tests.excluded>large,faults,codex,browser,release,upgrade,examples</tests.excluded>
+    <tests.excluded>large,limits,faults,codex,browser,release,upgrade,examples</tests.excluded>
   </properties>
 
   <dependencyManagement>
@@ -507,6 +507,13 @@
       <id>large</id>
       <properties>
         <tests.included>large</tests.included>
+        <tests.excluded/>
+      </properties>
+    </profile>
+    <profile>
+      <id>limits</id>
+      <properties>
+        <tests.included>limits</tests.included>
         <tests.excluded/>
       </properties>
     </profile>

@@ -22,7 +22,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Each stated limit at its edge, in the launcher's own heap, beside a healthy thread that must get through. */
-@Tag("large")
+@Tag("limits")
 class LimitsIT {
     private final Script healthy = Script.legacy(9).turns("fine");
     private Path home;
