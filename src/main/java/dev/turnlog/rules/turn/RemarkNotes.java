@@ -67,6 +67,8 @@ final class RemarkNotes {
             timeline.offerTitle(goal::objective, position);
         } else if (item) {
             timeline.skipNote();
+            // The goal was noted when it was set, and now it starts a turn.
+            timeline.offerTitle(goal::objective, own.goal.position());
         }
     }
 
