@@ -1,10 +1,13 @@
 package dev.turnlog.ops;
 
 import dev.turnlog.kafka.Cluster;
+import dev.turnlog.kafka.JsonLabels;
 import dev.turnlog.kafka.ProcessorGroup;
 import dev.turnlog.kafka.SetStatus;
 import dev.turnlog.kafka.TopicScan;
+import dev.turnlog.records.Backlog;
 import dev.turnlog.records.HostRecord;
+import dev.turnlog.records.Label;
 import dev.turnlog.records.Receipt;
 import dev.turnlog.records.StatusRecord;
 import dev.turnlog.records.Topic;
@@ -14,6 +17,8 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** What each host has shipped and when, and how the processors stand. */
 public record FleetStatus(
@@ -36,7 +41,11 @@ public record FleetStatus(
     }
 
     /** One shipper. Its {@code acceptedBytes} are those of its whole host. */
-    public record Host(HostRecord.Heartbeat heartbeat, Liveness state, long acceptedBytes) {}
+    public record Host(
+            HostRecord.Heartbeat heartbeat,
+            Liveness state,
+            long acceptedBytes,
+            @Nullable Backlog backlog) {}
 
     public static FleetStatus read(Cluster cluster, Instant now) {
         var accepted = new HashMap<String, Long>();
@@ -49,9 +58,7 @@ public record FleetStatus(
         var group = new ProcessorGroup(cluster);
         SetStatus processing = SetStatus.read(cluster);
         return new FleetStatus(
-                heartbeats(cluster).stream()
-                        .map(beat -> new Host(beat, liveness(beat, now), accepted.getOrDefault(beat.host(), 0L)))
-                        .toList(),
+                hosts(cluster, now, accepted),
                 group.members(),
                 group.lag(group.inputEnds()),
                 Totals.of(receipts),
@@ -64,16 +71,28 @@ public record FleetStatus(
 
     /** The last heartbeat of each shipper, by host and then by time. */
     static List<HostRecord.Heartbeat> heartbeats(Cluster cluster) {
-        return TopicScan.table(
-                        cluster,
-                        Topic.HOSTS,
-                        (key, value) ->
-                                Codec.decodeIfKnown(value, HostRecord.class) instanceof HostRecord.Heartbeat beat
-                                        ? beat
-                                        : null)
-                .values()
-                .stream()
-                .sorted(Comparator.comparing(HostRecord.Heartbeat::host).thenComparingLong(HostRecord.Heartbeat::at))
+        return hosts(cluster, Instant.now(), Map.of()).stream()
+                .map(Host::heartbeat)
+                .toList();
+    }
+
+    private static List<Host> hosts(Cluster cluster, Instant now, Map<String, Long> accepted) {
+        var hosts = new HashMap<String, Host>();
+        TopicScan.toEnd(cluster, cluster.partitions(Topic.HOSTS), record -> {
+            if (record.value() == null) {
+                hosts.remove(record.key());
+            } else if (Codec.decodeIfKnown(record.value(), HostRecord.class) instanceof HostRecord.Heartbeat beat) {
+                Backlog backlog =
+                        JsonLabels.in(record, Label.BACKLOG, Backlog.class).orElse(null);
+                hosts.put(
+                        record.key(),
+                        new Host(beat, liveness(beat, now), accepted.getOrDefault(beat.host(), 0L), backlog));
+            }
+        });
+        return hosts.values().stream()
+                .sorted(Comparator.comparing(
+                        Host::heartbeat,
+                        Comparator.comparing(HostRecord.Heartbeat::host).thenComparingLong(HostRecord.Heartbeat::at)))
                 .toList();
     }
 

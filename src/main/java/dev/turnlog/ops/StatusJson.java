@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turnlog.read.format.JsonFormat;
+import dev.turnlog.records.Backlog;
 import dev.turnlog.records.HostRecord;
 import dev.turnlog.support.Json;
 import java.time.Instant;
@@ -25,6 +26,14 @@ public final class StatusJson {
                     .put("acceptedBytes", host.acceptedBytes())
                     .put("lastShippedAt", time(beat.lastShippedAt()))
                     .put("lastSeenAt", time(beat.at()));
+            Backlog backlog = host.backlog();
+            row.set(
+                    "backlog",
+                    backlog == null
+                            ? null
+                            : Json.object()
+                                    .put("doneBytes", backlog.doneBytes())
+                                    .put("foundBytes", backlog.foundBytes()));
             beat.homes().forEach(row.putArray("homes")::add);
         }
         Totals totals = status.totals();

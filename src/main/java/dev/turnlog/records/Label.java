@@ -17,6 +17,9 @@ public record Label(String name, String value) {
     /** On a heartbeat: its shipper's {@link MaskCounts}, as JSON. A shipper that sends none is too old to mask. */
     public static final String MASKS = "masks";
 
+    /** On a heartbeat: its shipper's {@link Backlog} as JSON, if it has one. */
+    public static final String BACKLOG = "backlog";
+
     /** On a receipt that stands for an {@link ErasureNotice}. */
     public static final String ERASURE = "erasure";
 

@@ -13,6 +13,7 @@ import dev.turnlog.kafka.JsonLabels;
 import dev.turnlog.kafka.Labels;
 import dev.turnlog.kafka.RecordSender;
 import dev.turnlog.kafka.TopicScan;
+import dev.turnlog.records.Backlog;
 import dev.turnlog.records.HostRecord;
 import dev.turnlog.records.Label;
 import dev.turnlog.records.MaskCounts;
@@ -28,6 +29,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.HashMap;
@@ -58,6 +60,7 @@ public final class Shipper implements Closeable {
     public static final long LIVE_WINDOW_BYTES = 16 << 20;
 
     private static final Duration HEARTBEAT = Duration.ofSeconds(15);
+    private static final Duration HEARTBEAT_WHILE_BEHIND = Duration.ofSeconds(2);
     private static final Duration IDLE = Duration.ofMillis(250);
     private static final Duration BUSY = Duration.ofMillis(5);
 
@@ -264,7 +267,14 @@ public final class Shipper implements Closeable {
     }
 
     private void heartbeat(boolean stopped) {
-        nextHeartbeat = Instant.now().plus(HEARTBEAT);
+        var labels = new ArrayList<>(List.of(context.masking.label()));
+        boolean behind = !stopped && rollouts.hasBacklog();
+        if (behind) {
+            long found = context.report.bytesFound.sum();
+            labels.add(
+                    JsonLabels.of(Label.BACKLOG, new Backlog(Math.min(found, context.report.bytesDone.sum()), found)));
+        }
+        nextHeartbeat = Instant.now().plus(behind ? HEARTBEAT_WHILE_BEHIND : HEARTBEAT);
         sender.post(
                 Topic.HOSTS,
                 heartbeatKey(),
@@ -278,7 +288,7 @@ public final class Shipper implements Closeable {
                         context.report.bytesSent.sum(),
                         context.report.lastSentAt),
                 context.refusals.label(),
-                context.masking.label());
+                labels.toArray(Label[]::new));
     }
 
     @Override
