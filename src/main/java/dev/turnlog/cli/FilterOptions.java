@@ -5,6 +5,7 @@ import dev.turnlog.model.ThreadStatus;
 import dev.turnlog.read.format.ThreadFilter;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -58,6 +59,16 @@ final class FilterOptions {
         String resolved = folder != null && folder.startsWith(".")
                 ? Path.of(folder).toAbsolutePath().normalize().toString()
                 : folder;
-        return new ThreadFilter(status, host, resolved, model, since, until, repository, branch, kind, null);
+        return new ThreadFilter(
+                status == null ? Set.of() : Set.of(status),
+                host,
+                resolved,
+                model,
+                since,
+                until,
+                repository,
+                branch,
+                kind,
+                null);
     }
 }

@@ -15,6 +15,7 @@ import dev.turnlog.read.format.AddressedPart;
 import dev.turnlog.read.format.Arguments;
 import dev.turnlog.read.format.JsonFormat;
 import dev.turnlog.read.format.ListedThread;
+import dev.turnlog.read.format.ThreadFilter;
 import dev.turnlog.read.mirror.StoredConversation;
 import dev.turnlog.read.mirror.Unread;
 import dev.turnlog.read.search.FacetCounts;
@@ -85,6 +86,7 @@ final class Api {
                 bounded(this::facets),
                 "/api/usage",
                 bounded(new UsageRoute(prices)::answer)));
+        routes.put("/api/threads/{id}/outline", bounded(this::outline));
         routes.put(HttpTools.PATH, bounded(this::tools));
         return routes;
     }
@@ -99,8 +101,10 @@ final class Api {
     }
 
     private void threads(Context context, ScopedHistory history, Capacity.Place place) throws IOException {
+        ThreadFilter filter = history.checked(Parameters.of(context).threads("status"));
+        int total = history.count(filter);
         history.page(
-                history.checked(Parameters.of(context).threads("status")),
+                filter,
                 context.queryParam("before"),
                 Parameters.of(context).limit(50, Parameters.MAX_PAGE),
                 (rows, older) -> {
@@ -117,6 +121,7 @@ final class Api {
                         }
                         json.writeEndArray();
                         json.writeStringField("older", older);
+                        json.writeNumberField("total", total);
                     });
                     return true;
                 });
@@ -144,6 +149,18 @@ final class Api {
                 json.writeNumberField("total", conversation.count(view));
             });
         });
+    }
+
+    private void outline(Context context, ScopedHistory history, Capacity.Place place) {
+        List<String> turns = context.queryParams("turn");
+        read(
+                context,
+                history,
+                place,
+                conversation -> JsonObjects.write(
+                        jsonBody(context),
+                        JsonFormat.Variant.EXPORT,
+                        (format, json) -> new ThreadOutline(history, conversation, prices).write(turns, json)));
     }
 
     private void payload(Context context, ScopedHistory history, Capacity.Place place) {

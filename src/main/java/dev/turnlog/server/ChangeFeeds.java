@@ -1,6 +1,7 @@
 package dev.turnlog.server;
 
 import dev.turnlog.client.Change;
+import dev.turnlog.model.TableRow;
 import dev.turnlog.read.format.ThreadScope;
 import dev.turnlog.read.mirror.StoredConversation;
 import java.io.IOException;
@@ -47,6 +48,12 @@ final class ChangeFeeds {
             }
         }
 
+        void take(TableRow row) {
+            if (inside == null || inside.contains(row.threadId())) {
+                mailboxes.forEach(mailbox -> mailbox.changed(row));
+            }
+        }
+
         private void tell(Change change, boolean entered) {
             mailboxes.forEach(mailbox -> mailbox.changed(change, entered));
         }
@@ -74,5 +81,9 @@ final class ChangeFeeds {
 
     synchronized void changed(Change change) {
         feeds.values().forEach(feed -> feed.take(change));
+    }
+
+    synchronized void rowChanged(TableRow row) {
+        feeds.values().forEach(feed -> feed.take(row));
     }
 }

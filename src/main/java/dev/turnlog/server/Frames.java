@@ -15,7 +15,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Set;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The frames of one subscription. Each is a slice of the same resolved history that the HTTP routes serve. */
@@ -29,7 +29,7 @@ final class Frames {
     final String threadId;
     final View view;
     final boolean notes;
-    private final boolean html;
+    final boolean html;
 
     /** A frame that has room and is yet to be written, the cursor of the next page, and how many chunks are to follow unasked. */
     record Slice(JsonObjects.Fields frame, @Nullable String older, int remaining) {
@@ -127,10 +127,7 @@ final class Frames {
             JsonNode requestId)
             throws IOException {
         format.fields("type", type, "sessionId", sessionId, "older", page.older());
-        if (requestId.isValueNode()) {
-            json.writeFieldName("requestId");
-            Json.write(requestId, json);
-        }
+        requestId(json, requestId);
         json.writeNumberField("remaining", remaining);
         json.writeNumberField("historyTotal", total);
         json.writeNumberField("historyBuffered", total - before);
@@ -139,15 +136,65 @@ final class Frames {
         json.writeBooleanField("historyComplete", before == 0);
     }
 
-    /** The messages and notes with these ids as they are now, and the ids of those that are gone. */
-    Slice update(StoredConversation conversation, Capacity.Place place, Set<String> messageIds, Set<String> noteIds) {
+    /** The messages around one message or turn, or else the newest. If the thread has no such thing, there are none. */
+    Slice window(StoredConversation conversation, Capacity.Place place, JsonNode request) {
+        int total = conversation.count(view);
+        Optional<StoredConversation.Place> middle = request.hasNonNull("message")
+                ? conversation.placeOfMessage(view, request.path("message").asText())
+                : request.hasNonNull("turn")
+                        ? conversation.placeOfTurn(view, request.path("turn").asText())
+                        : Optional.of(new StoredConversation.Place(total, true));
+        int index =
+                Math.min(total - 1, middle.map(StoredConversation.Place::index).orElse(0));
+        int start = Math.max(0, index - side(request, "before"));
+        int end = Math.min(total, index + 1 + side(request, "after"));
+        List<Item> items = middle.isEmpty()
+                ? List.of()
+                : conversation
+                        .items(
+                                view,
+                                end == total ? null : conversation.cursorAt(view, end),
+                                Math.max(1, end - start),
+                                notes)
+                        .items();
+        JsonObjects.Fields messages = JsonObjects.messages(items, place);
+        return Slice.alone((format, json) -> {
+            format.fields("type", "window", "sessionId", sessionId);
+            requestId(json, request.path("requestId"));
+            format.fields(
+                    "found",
+                    middle.map(found -> found.exact() ? "exact" : "near").orElse("none"));
+            json.writeNumberField("middle", index - start);
+            json.writeBooleanField("atStart", start == 0);
+            json.writeBooleanField("atEnd", end == total);
+            messages.write(format, json);
+        });
+    }
+
+    private static int side(JsonNode request, String name) {
+        return Math.max(0, Math.min(Parameters.MAX_PAGE / 2, request.path(name).asInt()));
+    }
+
+    private static void requestId(JsonGenerator json, JsonNode requestId) throws IOException {
+        if (requestId.isValueNode()) {
+            json.writeFieldName("requestId");
+            Json.write(requestId, json);
+        }
+    }
+
+    /** The messages and notes of this mail as they are now, and the ids of those that are gone. */
+    Slice update(StoredConversation conversation, Capacity.Place place, Mailbox.Mail mail) {
         var changed = new ArrayList<Item>();
         var removed = new ArrayList<String>();
         var removedNotes = new ArrayList<String>();
-        messageIds.forEach(
+        mail.messages.forEach(
                 id -> conversation.messageItem(view, id).ifPresentOrElse(changed::add, () -> removed.add(id)));
+        mail.callers.stream()
+                .flatMap(id -> conversation.itemByKey(view, id).stream())
+                .filter(item -> !mail.messages.contains(item.id()))
+                .forEach(changed::add);
         changed.sort(Comparator.comparing(Item::source).thenComparingLong(Item::position));
-        noteIds.forEach(id -> conversation.noteItem(id).ifPresentOrElse(changed::add, () -> removedNotes.add(id)));
+        mail.notes.forEach(id -> conversation.noteItem(id).ifPresentOrElse(changed::add, () -> removedNotes.add(id)));
         JsonObjects.Fields messages = JsonObjects.messages(changed, place);
         Unread<HistoryThread> head = place.admit(conversation.head());
         return Slice.alone((format, json) -> {
@@ -157,6 +204,10 @@ final class Frames {
             json.writeArray(removed.toArray(String[]::new), 0, removed.size());
             json.writeFieldName("removedNotes");
             json.writeArray(removedNotes.toArray(String[]::new), 0, removedNotes.size());
+            if (html) {
+                json.writeFieldName("turns");
+                json.writeArray(mail.turns.toArray(String[]::new), 0, mail.turns.size());
+            }
             head(format, json, head.load(), conversation.count(view));
         });
     }

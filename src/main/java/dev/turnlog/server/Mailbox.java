@@ -4,6 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.turnlog.client.Change;
+import dev.turnlog.model.CallRow;
+import dev.turnlog.model.TableRow;
+import dev.turnlog.model.TurnRow;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -31,6 +34,11 @@ final class Mailbox {
         final Set<String> messages = new LinkedHashSet<>();
         final Set<String> notes = new LinkedHashSet<>();
         final Set<String> threads = new LinkedHashSet<>();
+
+        /** The turns whose rows have changed, and the native ids of the messages whose calls' rows have. */
+        final Set<String> turns = new LinkedHashSet<>();
+
+        final Set<String> callers = new LinkedHashSet<>();
         boolean updated;
         boolean reload;
         boolean reloadThreads;
@@ -63,6 +71,8 @@ final class Mailbox {
         subscription = frames;
         mail.messages.clear();
         mail.notes.clear();
+        mail.turns.clear();
+        mail.callers.clear();
         mail.updated = false;
         mail.reload = false;
     }
@@ -112,6 +122,23 @@ final class Mailbox {
         if (!mail.isEmpty()) {
             notifyAll();
         }
+    }
+
+    /** A row may arrive after its message. The viewer shows what the rows say, so it is told of them too. */
+    synchronized void changed(TableRow row) {
+        Frames frames = subscription;
+        if (frames == null || !frames.html || !frames.threadId.equals(row.threadId()) || mail.reload) {
+            return;
+        }
+        if (row instanceof CallRow call) {
+            mail.turns.add(call.turnId());
+            mail.callers.add(call.messageId());
+        } else if (row instanceof TurnRow turn) {
+            mail.turns.add(turn.turnId());
+        }
+        mail.updated = true;
+        mail.reload = mail.turns.size() + mail.callers.size() > IDS;
+        notifyAll();
     }
 
     private void add(Change.Delta delta, Set<String> ids) {

@@ -23,7 +23,8 @@ final class Parameters {
     static final String UNKNOWN_HEADER = "Turnlog-Unknown-Parameters";
 
     /** Release 0.1.0 ignored unknown parameters on these, so its clients may send some. */
-    private static final Pattern LENIENT = Pattern.compile("/api/(threads.*|search|usage)|/healthz|/metrics");
+    private static final Pattern LENIENT =
+            Pattern.compile("/api/(threads(?!.*/outline).*|search|usage)|/healthz|/metrics");
 
     private static final int HEADER_CHARS = 500;
 

@@ -16,6 +16,7 @@ import dev.turnlog.read.mirror.StoredConversation;
 import dev.turnlog.read.mirror.StoredConversation.Item;
 import dev.turnlog.read.mirror.StoredConversation.ItemPage;
 import dev.turnlog.read.mirror.Unread;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -42,6 +43,26 @@ record ScopedConversation(StoredConversation stored, Links links) implements Sto
     @Override
     public Optional<Item> messageItem(View view, String id) {
         return stored.messageItem(view, id).map(this::shown);
+    }
+
+    @Override
+    public Optional<Item> itemByKey(View view, String key) {
+        return stored.itemByKey(view, key).map(this::shown);
+    }
+
+    @Override
+    public Optional<Place> placeOfMessage(View view, String key) {
+        return stored.placeOfMessage(view, key);
+    }
+
+    @Override
+    public Optional<Place> placeOfTurn(View view, String turnId) {
+        return stored.placeOfTurn(view, turnId);
+    }
+
+    @Override
+    public <R extends TableRow> Stream<R> rowsOfTurns(Table<R> table, Collection<String> turnIds) {
+        return stored.rowsOfTurns(table, turnIds);
     }
 
     private Item shown(Item item) {

@@ -87,6 +87,14 @@ final class ScopedHistory implements IndexedHistory {
         return limited ? listed.map(links::in) : listed;
     }
 
+    int count(ThreadFilter filter) throws IOException {
+        return threads.count(filter);
+    }
+
+    List<String> childrenOf(String threadId, int size) throws IOException {
+        return threads.childrenOf(threadId, size);
+    }
+
     List<String> threadIds() throws IOException {
         return threads.ids(ThreadFilter.ALL);
     }

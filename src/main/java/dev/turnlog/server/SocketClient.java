@@ -115,6 +115,7 @@ final class SocketClient implements Runnable {
                 case "load_session" -> subscribe("session_info", request);
                 case "resume_session" -> subscribe("resume_session_result", request);
                 case "load_session_history_chunk" -> older(request);
+                case "load_window" -> window(request);
                 case "watch_threads" -> {
                     mailbox.watchThreads();
                     sender.send(Json.object().put("type", "threads_changed"));
@@ -178,11 +179,21 @@ final class SocketClient implements Runnable {
                 .put("message", "no such session or thread"));
     }
 
-    private void older(JsonNode request) throws IOException, InterruptedException {
+    private Frames subscription(JsonNode request) {
         Frames of = frames;
         if (of == null || !of.sessionId.equals(request.path("sessionId").asText())) {
             throw new IllegalArgumentException("load the session first");
         }
+        return of;
+    }
+
+    private void window(JsonNode request) throws IOException, InterruptedException {
+        Frames of = subscription(request);
+        sender.send(of.threadId, of.variant(), (conversation, place) -> of.window(conversation, place, request));
+    }
+
+    private void older(JsonNode request) throws IOException, InterruptedException {
+        Frames of = subscription(request);
         int size = Math.max(1, Math.min(MAX_CHUNK, request.path("size").asInt(Frames.CHUNK)));
         Optional<FrameSender.Sent> sent = sender.send(of.threadId, of.variant(), (conversation, place) -> {
             String cursor = request.path("before").textValue();
@@ -234,10 +245,8 @@ final class SocketClient implements Runnable {
 
     /** A message is pushed whole, so a long turn's lines are gathered for longer. */
     private void pushUpdate(Frames of, Mailbox.Mail mail) throws IOException, InterruptedException {
-        Optional<FrameSender.Sent> sent = sender.send(
-                of.threadId,
-                of.variant(),
-                (conversation, place) -> of.update(conversation, place, mail.messages, mail.notes));
+        Optional<FrameSender.Sent> sent =
+                sender.send(of.threadId, of.variant(), (conversation, place) -> of.update(conversation, place, mail));
         if (sent.isPresent()) {
             Thread.sleep(Math.min(TICK.toMillis(), sent.get().bytes() / PUSH_BYTES_PER_MILLI));
         }

@@ -3,10 +3,16 @@ package dev.turnlog.server;
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.turnlog.model.HistoryEntry;
 import dev.turnlog.model.HistoryMessage;
+import dev.turnlog.model.HistoryNote;
 import dev.turnlog.model.MessagePart;
+import dev.turnlog.read.format.CodexMarkup;
 import dev.turnlog.read.format.JsonFormat;
 import dev.turnlog.read.format.Markdown;
+import dev.turnlog.read.format.Opening;
+import dev.turnlog.records.Message;
+import dev.turnlog.rules.rollout.Requests;
 import java.io.IOException;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +27,11 @@ record SocketMessages(CutPayloads api, boolean html) implements JsonFormat.Varia
             json.writeNumberField("nativePosition", message.nativePosition());
         }
         if (html) {
+            Optional<Opening> opening = entry instanceof HistoryNote note ? Opening.in(note) : Optional.empty();
+            if (opening.isPresent()) {
+                json.writeStringField("opens", opening.get().kind());
+                json.writeStringField("request", opening.get().request());
+            }
             return;
         }
         json.writeStringField("content", entry.text());
@@ -40,9 +51,18 @@ record SocketMessages(CutPayloads api, boolean html) implements JsonFormat.Varia
     }
 
     @Override
-    public void extend(MessagePart.TextPart part, JsonGenerator json) throws IOException {
-        if (html && part.text().length() <= Markdown.RENDERED_CHARS) {
-            json.writeStringField("html", Markdown.toHtml(part.text()));
+    public void extend(HistoryEntry entry, String text, JsonGenerator json) throws IOException {
+        if (!html) {
+            return;
+        }
+        if (text.length() <= Markdown.RENDERED_CHARS) {
+            json.writeStringField("html", Markdown.toHtml(CodexMarkup.asMarkdown(text)));
+        }
+        if (entry instanceof HistoryMessage message && message.role().equals(Message.USER)) {
+            String request = Requests.of(text);
+            if (!request.equals(text.strip())) {
+                json.writeStringField("request", request);
+            }
         }
     }
 

@@ -21,6 +21,7 @@ final class Sockets {
         this.cache = cache;
         this.access = access;
         cache.listen(feeds::changed);
+        cache.listenToRows(feeds::rowChanged);
     }
 
     void tokensChanged() {

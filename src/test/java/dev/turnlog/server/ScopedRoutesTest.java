@@ -50,6 +50,7 @@ class ScopedRoutesTest extends Scoped {
                     "/api/threads/{id}/payload",
                     List.of("?message=native:{id}:t1&part=0&field=output", "?part=0&field=input")),
             Map.entry("/api/threads/{id}/images/{sha256}", List.of("")),
+            Map.entry("/api/threads/{id}/outline", List.of("", "?turn=t1")),
             Map.entry("/api/turns", ROWS),
             Map.entry("/api/calls", ROWS),
             Map.entry(
@@ -147,7 +148,8 @@ class ScopedRoutesTest extends Scoped {
         }
 
         Path otherHome = folder.resolve("other-home");
-        withSecrets(workingIn("/work/app", 11)).write(otherHome);
+        withSecrets(new Script(Script.id(11), false, "{'parent_thread_id':'%s'}".formatted(rollout.id)))
+                .write(otherHome);
         pipeline.backfill("host-b", new Folders(List.of(otherHome.toString()), List.of()));
         new Saved(Script.id(12)).add("user", "secret", "{}").write(pipeline.snapshots);
         publish(withSecrets(workingIn("/work/app-secret", 13)), withSecrets(workingIn("/work/app/../secret", 14)));
@@ -248,7 +250,7 @@ class ScopedRoutesTest extends Scoped {
         var client = new Client(server.url());
         client.ask("{'type':'auth','token':'%s'}".formatted(TEAM));
         for (Script thread : threads) {
-            for (String path : List.of("", "/messages?notes=true", "/messages?view=native")) {
+            for (String path : List.of("", "/outline", "/messages?notes=true", "/messages?view=native")) {
                 all.append(getAs(TEAM, "/api/threads/" + thread.id + path));
             }
             all.append(client.ask("{'type':'load_session','sessionId':'%s'}".formatted(thread.id)));

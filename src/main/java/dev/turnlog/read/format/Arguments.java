@@ -1,13 +1,18 @@
 package dev.turnlog.read.format;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.turnlog.model.ThreadKind;
 import dev.turnlog.model.ThreadStatus;
 import dev.turnlog.model.View;
+import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the named values of a request, over HTTP or from an agent. A wrong one is an exception that names it. */
@@ -54,6 +59,14 @@ public final class Arguments {
         return given == null ? null : type.getEnumConstants()[names.indexOf(given)];
     }
 
+    /** Any number of choices, between commas. */
+    private <E extends Enum<E>> Set<E> choices(String name, Class<E> type) {
+        return Stream.ofNullable(text(name))
+                .flatMap(given -> Arrays.stream(given.split(",", -1)))
+                .map(one -> requireNonNull(new Arguments(unused -> one).choice(name, type)))
+                .collect(Collectors.toSet());
+    }
+
     public boolean flag(String name) {
         return "true".equals(oneOf(name, List.of("true", "false")));
     }
@@ -77,7 +90,7 @@ public final class Arguments {
     /** The thread's status goes by another name where rows have a status of their own. */
     public ThreadFilter threads(String statusName) {
         return new ThreadFilter(
-                choice(statusName, ThreadStatus.class),
+                choices(statusName, ThreadStatus.class),
                 text("host"),
                 text("folder"),
                 text("model"),

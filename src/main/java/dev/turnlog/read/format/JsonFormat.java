@@ -47,7 +47,8 @@ public final class JsonFormat {
         /** Adds fields to a message or a note. */
         default void extend(HistoryEntry entry, JsonGenerator json) throws IOException {}
 
-        default void extend(MessagePart.TextPart part, JsonGenerator json) throws IOException {}
+        /** Adds fields to a part that is text or reasoning. */
+        default void extend(HistoryEntry entry, String text, JsonGenerator json) throws IOException {}
 
         /** Writes a tool's input or output. The address is the part's index, and its children's after dots. */
         default void payload(
@@ -220,9 +221,10 @@ public final class JsonFormat {
         json.writeStartObject();
         if (part instanceof MessagePart.TextPart text) {
             fields("type", "text", "text", text.text());
-            variant.extend(text, json);
+            variant.extend(entry, text.text(), json);
         } else if (part instanceof MessagePart.ReasoningPart reasoning) {
             fields("type", "reasoning", "text", reasoning.text());
+            variant.extend(entry, reasoning.text(), json);
         } else if (part instanceof MessagePart.ImagePart image) {
             fields("type", "image", "mediaType", image.mediaType(), "sha256", image.sha256(), "path", image.path());
         } else if (part instanceof MessagePart.ToolPart tool) {

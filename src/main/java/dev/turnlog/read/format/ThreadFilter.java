@@ -13,6 +13,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -22,12 +23,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * Which threads to list. A null part lets all through.
  *
+ * @param statuses any of them matches, and none lets all through
  * @param folder matches that working folder and those under it
  * @param model matches the latest model, and {@code usedModel} one that the thread has had at any time
  * @param repository matches a repository's address or an end of it, such as {@code acme/shop}
  */
 public record ThreadFilter(
-        @Nullable ThreadStatus status,
+        Set<ThreadStatus> statuses,
         @Nullable String host,
         @Nullable String folder,
         @Nullable String model,
@@ -38,7 +40,8 @@ public record ThreadFilter(
         @Nullable ThreadKind kind,
         @Nullable String usedModel)
         implements Predicate<ListedThread> {
-    public static final ThreadFilter ALL = new ThreadFilter(null, null, null, null, null, null, null, null, null, null);
+    public static final ThreadFilter ALL =
+            new ThreadFilter(Set.of(), null, null, null, null, null, null, null, null, null);
 
     public static final Comparator<HistoryThread> NEWEST_FIRST = Comparator.comparingLong(ThreadFilter::updated)
             .thenComparing(HistoryThread::threadId)
@@ -118,13 +121,12 @@ public record ThreadFilter(
     public ThreadFilter withModelAtAnyTime() {
         return model == null || usedModel != null
                 ? this
-                : new ThreadFilter(status, host, folder, null, since, until, repository, branch, kind, model);
+                : new ThreadFilter(statuses, host, folder, null, since, until, repository, branch, kind, model);
     }
 
     /** The facets that a thread must have. */
     public List<Facet> wanted() {
         return Facet.all(
-                Facet.of("status", status),
                 Facet.of("host", host),
                 Facet.of("folder", folder),
                 Facet.of("model", model),
@@ -132,6 +134,11 @@ public record ThreadFilter(
                 Facet.of("branch", branch),
                 Facet.of("kind", kind),
                 Facet.of(USED_MODEL, usedModel));
+    }
+
+    /** The values of the facet {@code status} of which a thread must have one, unless there are none. */
+    public List<String> wantedStatuses() {
+        return statuses.stream().map(ThreadStatus::toString).toList();
     }
 
     /** Whether it asks for something that only the {@code threads} table says. */
@@ -152,6 +159,9 @@ public record ThreadFilter(
     @Override
     public boolean test(ListedThread listed) {
         long updated = updated(listed.thread());
-        return updated >= earliest() && updated <= latest() && facetsOf(listed).containsAll(wanted());
+        return updated >= earliest()
+                && updated <= latest()
+                && (statuses.isEmpty() || statuses.contains(listed.thread().status()))
+                && facetsOf(listed).containsAll(wanted());
     }
 }

@@ -22,6 +22,7 @@ import dev.turnlog.records.Chunk;
 import dev.turnlog.records.Entry;
 import dev.turnlog.records.Excerpt;
 import dev.turnlog.records.Keys;
+import dev.turnlog.records.Message;
 import dev.turnlog.records.ThreadHead;
 import dev.turnlog.records.Topic;
 import dev.turnlog.records.avro.Codec;
@@ -32,6 +33,7 @@ import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.util.Base64;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -137,6 +139,31 @@ final class LogConversation implements StoredConversation {
     @Override
     public Optional<Item> messageItem(View view, String id) {
         return record(view, id).map(record -> item(record, view));
+    }
+
+    @Override
+    public Optional<Item> itemByKey(View view, String key) {
+        return messageItem(view, key)
+                .or(() ->
+                        record(View.NATIVE, key).flatMap(places(view)::standIn).map(saved -> item(saved, view)));
+    }
+
+    @Override
+    public Optional<Place> placeOfMessage(View view, String key) {
+        return record(view, key)
+                .or(() -> record(view == View.NATIVE ? View.CANONICAL : View.NATIVE, key))
+                .map(places(view)::of);
+    }
+
+    @Override
+    public Optional<Place> placeOfTurn(View view, String turnId) {
+        return places(view).ofTurn(turnId, row(Table.TURNS, turnId), record ->
+                (Message) Codec.decode(value(record.key()), Entry.class));
+    }
+
+    private MessagePlaces places(View view) {
+        return new MessagePlaces(
+                version.order(view).stream().filter(LogEntry::isMessage).toList());
     }
 
     @Override
@@ -305,6 +332,16 @@ final class LogConversation implements StoredConversation {
     @Override
     public <R extends TableRow> Stream<R> rows(Table<R> table) {
         return version.rowKeys(Topic.of(table)).stream().map(key -> RowCodec.decode(value(key), table));
+    }
+
+    @Override
+    public <R extends TableRow> Stream<R> rowsOfTurns(Table<R> table, Collection<String> turnIds) {
+        List<String> starts = turnIds.stream()
+                .map(turnId -> LogEntry.key(Topic.of(table), Excerpt.clean("/" + turnId + "/")))
+                .toList();
+        return version.rowKeys(Topic.of(table)).stream()
+                .filter(key -> starts.stream().anyMatch((key + "/")::startsWith))
+                .map(key -> RowCodec.decode(value(key), table));
     }
 
     @Override

@@ -6,9 +6,13 @@ import dev.turnlog.model.HistoryEntry;
 import dev.turnlog.model.HistoryThread;
 import dev.turnlog.model.Sighting;
 import dev.turnlog.model.Source;
+import dev.turnlog.model.Table;
+import dev.turnlog.model.TableRow;
 import dev.turnlog.model.View;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What a {@link Mirror} gives its readers. Beyond a conversation, it tells the size of each piece before it is loaded. */
@@ -17,6 +21,13 @@ public interface StoredConversation extends Conversation {
     record Item(String id, boolean isMessage, Source source, long position, Unread<HistoryEntry> entry) {}
 
     record ItemPage(List<Item> items, @Nullable String older) {}
+
+    /**
+     * An index among a view's messages.
+     *
+     * @param exact false if what was looked for is not in the view, and this is where it would be
+     */
+    record Place(int index, boolean exact) {}
 
     /** About how much memory this version's index takes. A reader keeps it alive while the thread moves on. */
     long indexBytes();
@@ -35,6 +46,18 @@ public interface StoredConversation extends Conversation {
     ItemPage items(View view, @Nullable String before, int size, boolean notes);
 
     Optional<Item> messageItem(View view, String id);
+
+    /** Like {@link #messageItem}, but a native id also finds the snapshot's message that stands for it. */
+    Optional<Item> itemByKey(View view, String key);
+
+    /** Where the message with this id or native id is. It is empty if neither view has one. */
+    Optional<Place> placeOfMessage(View view, String key);
+
+    /** Where a turn's first message is. It is empty if the thread has no such turn. */
+    Optional<Place> placeOfTurn(View view, String turnId);
+
+    /** The rows of {@code turns} or {@code calls} that are of these turns. It loads no others. */
+    <R extends TableRow> Stream<R> rowsOfTurns(Table<R> table, Collection<String> turnIds);
 
     Optional<Item> noteItem(String id);
 

@@ -9,6 +9,7 @@ import dev.turnlog.model.Connection;
 import dev.turnlog.model.Conversation;
 import dev.turnlog.model.Failure;
 import dev.turnlog.model.Table;
+import dev.turnlog.model.TableRow;
 import dev.turnlog.read.format.ListedThread;
 import dev.turnlog.read.mirror.StoredConversation;
 import dev.turnlog.records.Keys;
@@ -46,6 +47,7 @@ public final class HistoryCache implements AutoCloseable {
     private final TextIndex text;
     private final Indexer indexer;
     private final List<Consumer<Change>> listeners = new CopyOnWriteArrayList<>();
+    private final List<Consumer<TableRow>> rowListeners = new CopyOnWriteArrayList<>();
     private final UsedModels models = new UsedModels();
     private final Workers workers = new Workers();
     private volatile boolean ready;
@@ -163,6 +165,10 @@ public final class HistoryCache implements AutoCloseable {
             throw new UncheckedIOException(e);
         }
         unsaved = true;
+        TableRow row = change.row();
+        if (row != null) {
+            rowListeners.forEach(listener -> listener.accept(row));
+        }
     }
 
     /**
@@ -199,6 +205,11 @@ public final class HistoryCache implements AutoCloseable {
     /** The listener runs on the follower's thread, and must not block. */
     public void listen(Consumer<Change> listener) {
         listeners.add(listener);
+    }
+
+    /** Likewise, for each row that is new or has changed. */
+    public void listenToRows(Consumer<TableRow> listener) {
+        rowListeners.add(listener);
     }
 
     /** Whether the copy has caught up since it was opened or made afresh. */

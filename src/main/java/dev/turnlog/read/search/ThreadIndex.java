@@ -55,6 +55,7 @@ import org.jspecify.annotations.Nullable;
 public final class ThreadIndex implements Closeable {
     private static final String ID = "id";
     private static final String UPDATED = "updated";
+    private static final String PARENT = "parent";
     private static final String BYTES = "bytes";
     private static final String TITLE = "title";
     private static final int TITLE_COLUMNS = 80;
@@ -112,6 +113,9 @@ public final class ThreadIndex implements Closeable {
         if (thread.sessionId() != null) {
             document.add(new StringField("session", thread.sessionId(), Field.Store.NO));
         }
+        if (thread.parentThreadId() != null) {
+            document.add(new StringField(PARENT, thread.parentThreadId(), Field.Store.NO));
+        }
         ThreadFilter.facetsOf(listed)
                 .forEach(facet -> document.add(new StringField(facet.name(), facet.value(), Field.Store.NO)));
         models.forEach(model -> document.add(new StringField(ThreadFilter.USED_MODEL, model, Field.Store.NO)));
@@ -159,9 +163,26 @@ public final class ThreadIndex implements Closeable {
     }
 
     private static Query matching(ThreadFilter filter) {
-        return LuceneIndex.having(filter.wanted())
-                .add(LongPoint.newRangeQuery(UPDATED, filter.earliest(), filter.latest()), BooleanClause.Occur.FILTER)
-                .build();
+        BooleanQuery.Builder query = LuceneIndex.having(filter.wanted())
+                .add(LongPoint.newRangeQuery(UPDATED, filter.earliest(), filter.latest()), BooleanClause.Occur.FILTER);
+        if (!filter.statuses().isEmpty()) {
+            query.add(LuceneIndex.anyOf("status", filter.wantedStatuses()), BooleanClause.Occur.FILTER);
+        }
+        return query.build();
+    }
+
+    public int count(ThreadFilter filter) throws IOException {
+        store.refresh();
+        return store.search(searcher -> searcher.count(scoped(matching(filter))));
+    }
+
+    /** The ids of a thread's newest sub-agents. */
+    public List<String> childrenOf(String threadId, int size) throws IOException {
+        return find(
+                new TermQuery(new Term(PARENT, threadId)),
+                null,
+                size,
+                (rows, older) -> rows.stream().map(Row::threadId).toList());
     }
 
     /** Visits every thread that matches, a page at a time. */

@@ -1,5 +1,7 @@
 package dev.turnlog.rules.rollout;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -14,6 +16,7 @@ public final class Requests {
     private static final Pattern ENVELOPE = Pattern.compile("<([a-z]{1,50}_[a-z_]{1,50})[\\s>]");
 
     private static final String AUTOMATION = "Automation: ";
+    private static final String HEARTBEAT = "<heartbeat>";
     private static final Set<String> TASK_TOOLS =
             Set.of("automation_update", "create_thread", "send_message_to_thread");
 
@@ -42,17 +45,29 @@ public final class Requests {
                     .strip();
         }
         // An automation that wakes an existing thread gives only its id, which is made from its name.
-        String automation = text.startsWith("<heartbeat>") ? element(text, "automation_id") : null;
+        String automation = text.startsWith(HEARTBEAT) ? element(text, "automation_id") : null;
         if (automation != null) {
             return automation;
         }
         return TASK_TOOLS.contains(delivery.tool()) || inEnvelope(text) != null ? of(text) : "";
     }
 
+    public static boolean isScheduled(String delivered) {
+        return delivered.startsWith(AUTOMATION) || delivered.startsWith(HEARTBEAT);
+    }
+
+    /** All that a scheduled task says to do. */
+    public static String ofSchedule(String delivered) {
+        return requireNonNullElse(element(delivered, "instructions"), delivered.strip());
+    }
+
+    public static boolean isGoalContext(String injected) {
+        return injected.startsWith("<goal_context>") || injected.startsWith("<codex_internal_context source=\"goal\">");
+    }
+
     /** The objective in the context with which Codex keeps a goal going. It is empty for any other injected text. */
     public static String ofGoalContext(String injected) {
-        if (!injected.startsWith("<goal_context>")
-                && !injected.startsWith("<codex_internal_context source=\"goal\">")) {
+        if (!isGoalContext(injected)) {
             return "";
         }
         String objective = element(injected, "objective");

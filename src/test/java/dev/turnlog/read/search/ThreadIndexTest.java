@@ -263,6 +263,7 @@ class ThreadIndexTest {
 
     private static ThreadFilter filter(
             ThreadStatus status, String host, String folder, String model, Instant since, Instant until) {
-        return new ThreadFilter(status, host, folder, model, since, until, null, null, null, null);
+        return new ThreadFilter(
+                status == null ? Set.of() : Set.of(status), host, folder, model, since, until, null, null, null, null);
     }
 }
