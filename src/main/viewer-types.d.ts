@@ -8,6 +8,9 @@ export type Thread = {
   error: string | null;
   forkedFrom: string | null;
   parentThreadId: string | null;
+  agentName: string | null;
+  repository: string | null;
+  branch: string | null;
   updatedAt: string | null;
   messageCount: number;
   config: { model: string | null; cwd: string | null };
@@ -21,6 +24,11 @@ export type ImagePart = { type: "image"; mediaType: string | null; sha256: strin
 
 export type ToolPart = {
   type: "tool";
+  callId: string;
+  status: string | null;
+  exitCode: number | null;
+  durationMs: number | null;
+  files: string[] | null;
   name: string;
   input: string;
   output: string | null;
@@ -32,10 +40,19 @@ export type ToolPart = {
   children?: ToolPart[];
 };
 
-export type Part =
-  { type: "text"; text: string; html?: string } | { type: "reasoning"; text: string } | ImagePart | ToolPart;
+export type TextPart = { type: "text"; text: string; html?: string; request?: string };
 
-type Common = { threadId: string; id: string; position: number; timestamp: string | null; text: string; parts: Part[] };
+export type Part = TextPart | { type: "reasoning"; text: string; html?: string } | ImagePart | ToolPart;
+
+type Common = {
+  threadId: string;
+  id: string;
+  turnId: string | null;
+  position: number;
+  timestamp: string | null;
+  text: string;
+  parts: Part[];
+};
 
 export type Message = Common & {
   kind: "message";
@@ -48,7 +65,9 @@ export type Message = Common & {
   usage: Usage | null;
 };
 
-export type Entry = Message | (Common & { kind: "note"; type: string });
+export type Note = Common & { kind: "note"; type: string; opens?: string; request?: string };
+
+export type Entry = Message | Note;
 
 export type Hit = {
   threadId: string;
@@ -56,17 +75,85 @@ export type Hit = {
   view: string;
   field: string;
   part: string | null;
+  start: number;
   tool: string | null;
   title: string;
   timestamp: string | null;
   snippet: { before: string; match: string; after: string };
 };
 
-type Page = { sessionId: string; messages: Entry[]; older: string | null; remaining: number };
+export type Relative = { threadId: string; title: string | null; agentName: string | null; status: string };
 
-export type PageFrame =
-  | (Page & { type: "session_info" | "resume_session_result"; thread: Thread })
-  | (Page & { type: "session_history_chunk" });
+export type Turn = {
+  turnId: string;
+  status: string;
+  error: string | null;
+  undone: boolean;
+  prompt: string | null;
+  startedAt: string | null;
+  durationMs: number | null;
+  tokens: number;
+  estimatedCostUsd: number | null;
+  files: string[];
+  fileCount: number;
+  failedCalls: { messageId: string; callId: string }[];
+  failedCallCount: number;
+};
+
+export type OutlineAnswer = { parent: Relative | null; subAgents: Relative[]; turns: Turn[] };
+
+export type Spent = Usage & { estimatedCostUsd: number | null; unpricedTokens: number };
+
+export type UsageRow = Spent & { key: string; keys: Record<string, string>; title?: string | null };
+
+export type Status = {
+  hosts: {
+    host: string;
+    state: string;
+    rollouts: number;
+    lastSeenAt: string;
+    backlog: { doneBytes: number; foundBytes: number } | null;
+  }[];
+  lag: number;
+  threads: number;
+  rebuild: { running: boolean; progress: number };
+};
+
+/** By the route's last step. */
+export type Answers = {
+  threads: { threads: Thread[]; older: string | null; total: number };
+  search: { hits: Hit[]; total: number; next: string | null; indexed: boolean };
+  facets: Record<string, { value: string; count: number }[]>;
+  usage: { rows: UsageRow[]; total: Spent; timezone: string; prices: string };
+  turns: {
+    turns: {
+      thread_id: string;
+      turn_id: string;
+      error: string | null;
+      started_at: string | null;
+      ended_at: string | null;
+    }[];
+  };
+  calls: { calls: { name: string; command: string | null; input: string; files: string[] }[] };
+  status: Status;
+};
+
+type Page = { sessionId: string; messages: Entry[] };
+
+export type FirstFrame = Page & {
+  type: "session_info" | "resume_session_result";
+  thread: Thread;
+  older: string | null;
+};
+
+export type WindowFrame = Page & {
+  type: "window";
+  requestId: number;
+  found: "exact" | "near" | "none";
+  middle: number;
+  atStart: boolean;
+  atEnd: boolean;
+};
 
 export type UpdateFrame = {
   type: "history_update";
@@ -75,12 +162,55 @@ export type UpdateFrame = {
   messages: Entry[];
   removed: string[];
   removedNotes: string[];
+  turns: string[];
 };
 
 export type Frame =
-  | PageFrame
+  | FirstFrame
+  | WindowFrame
   | UpdateFrame
   | { type: "auth_result"; success: boolean }
   | { type: "error"; sessionId: string }
   | { type: "threads_changed" }
-  | { type: "thread_update" | "thread_removed"; threadId: string; thread?: Thread };
+  | { type: "thread_update"; thread: Thread }
+  | { type: "thread_removed" };
+
+// The shapes that the viewer's own files share.
+
+/** What the views of one open thread have in common. `open` has the names of the open folds. */
+export type Reading = {
+  threadId: string;
+  view: string;
+  open: Set<string>;
+  outline: import("./resources/dev/turnlog/server/viewer/outline.js").Outline;
+};
+
+/** An entry or one of its parts, and how far it is below the top of the screen. */
+export type Spot = { key: string; part?: string; offset: number };
+
+/** Where to go in a thread. All but `spot` can stand in a link. With no message and no turn it is the end. */
+export type Goal = {
+  message?: string;
+  turn?: string;
+  /** The turn's line, and not its start. */
+  end?: string;
+  call?: string;
+  /** A hit's part, field, start and words. */
+  part?: string;
+  field?: string;
+  at?: string;
+  word?: string;
+  spot?: Spot;
+};
+
+export type Memory = { open: string[]; goal: Goal };
+
+/** A text, with the address and length of the whole if the server has cut it. */
+export type Cut = { text: string; url?: string; length?: number };
+
+export type Block =
+  | { kind: "text" | "command" | "patch" | "facts"; text: string }
+  | { kind: "plan"; text: string; steps: { step: string; status: string }[] };
+
+/** What the side panel offers to the list in it. */
+export type Panel = { signal: AbortSignal; reload: () => void; show: (elements: HTMLElement[]) => void };

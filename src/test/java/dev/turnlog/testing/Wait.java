@@ -9,7 +9,9 @@ import org.awaitility.core.ThrowingRunnable;
 
 /** Waits for a condition. The limit only ends a test that has failed, and is no measure of speed. */
 public final class Wait {
-    private static final ConditionFactory PATIENT = await().atMost(Duration.ofMinutes(3))
+    public static final Duration LIMIT = Duration.ofSeconds(Long.getLong("wait.seconds", 180));
+
+    private static final ConditionFactory PATIENT = await().atMost(LIMIT)
             .pollDelay(Duration.ZERO)
             .pollInterval(Duration.ofMillis(50))
             .pollInSameThread();

@@ -1,82 +1,70 @@
-import { find } from "./dom.js";
+import { pause, untilOutage } from "./outage.js";
+import { askForToken, token } from "./signin.js";
 
-/** @typedef {import("../../../../../viewer-types").Frame} Frame */
+/** An answer of the server that asking again would not change. */
+export class Refusal extends Error {
+  /** @param {number} status @param {string} message */
+  constructor(status, message) {
+    super(`The server says: ${message}.`);
+    this.status = status;
+  }
+}
 
-const token = () => sessionStorage.getItem("token") ?? "";
+/** A busy server answers 503, and a proxy in front of one that is down 502 or 504. */
+const PASSING = [502, 503, 504];
 
-function askForToken() {
-  const dialog = find("#login", HTMLDialogElement);
-  dialog.onsubmit = (event) => {
-    event.preventDefault();
-    sessionStorage.setItem("token", find("#login input", HTMLInputElement).value.replace(/[^!-~]/g, ""));
-    location.reload();
-  };
-  if (!dialog.open) dialog.showModal();
+/**
+ * Fetches from the API. It waits out a busy server and an outage, so no caller has to recover from those.
+ * @template T
+ * @param {string} path
+ * @param {(response: Response) => Promise<T>} read
+ * @param {AbortSignal} [wanted] aborts when the answer is no longer of use
+ * @returns {Promise<T>}
+ */
+export async function get(path, read, wanted = new AbortController().signal) {
+  const headers = new Headers(token ? { Authorization: `Bearer ${token}` } : {});
+  for (;;) {
+    try {
+      const response = await fetch(path, { headers, signal: AbortSignal.any([wanted, untilOutage()]) });
+      if (response.ok) return await read(response);
+      if (response.status === 401) askForToken();
+      if (!PASSING.includes(response.status)) {
+        const body = await response.json().catch(() => ({ error: response.statusText }));
+        throw new Refusal(response.status, body.error);
+      }
+    } catch (error) {
+      if (error instanceof Refusal || wanted.aborted) throw error;
+    }
+    // The random part keeps requests that failed together from coming back together.
+    await pause(1000 + 500 * Math.random());
+  }
 }
 
 /**
- * Fetches from the API, and waits while the server is busy or still loading the history.
- * @param {string} path
- * @returns {Promise<Response>}
+ * @template {keyof import("../../../../../viewer-types").Answers} Route
+ * @param {Route} route
+ * @param {Record<string, string>} parameters
+ * @param {AbortSignal} [wanted]
+ * @returns {Promise<import("../../../../../viewer-types").Answers[Route]>}
  */
-export async function get(path) {
-  for (;;) {
-    const response = await fetch(path, { headers: token() ? { Authorization: `Bearer ${token()}` } : {} });
-    if (response.ok) return response;
-    if (response.status === 401) askForToken();
-    if (response.status !== 503) throw new Error((await response.json()).error);
-    // The random part keeps requests that were refused together from coming back together.
-    const seconds = (Number(response.headers.get("Retry-After")) || 1) + Math.random() / 2;
-    await new Promise((resolve) => setTimeout(resolve, seconds * 1000));
-  }
-}
+export const ask = (route, parameters, wanted) =>
+  get(`/api/${route}?${new URLSearchParams(parameters)}`, (response) => response.json(), wanted);
 
-/** The one socket. It reconnects by itself, and says when it has. */
-export class Socket {
-  /** @type {WebSocket | undefined} */
-  #socket;
-  #delay = 250;
-  #wasAccepted = false;
-  ready = false;
+/** @param {string} threadId */
+export const threadPath = (threadId) => `/api/threads/${encodeURIComponent(threadId)}`;
 
-  /**
-   * @param {(frame: Frame) => void} onFrame
-   * @param {(connected: boolean) => void} onState
-   */
-  constructor(onFrame, onState) {
-    this.onFrame = onFrame;
-    this.onState = onState;
-    this.#connect();
-  }
+/** @param {string} threadId @param {AbortSignal} wanted @returns {Promise<import("../../../../../viewer-types").Thread | undefined>} */
+export const threadIfAny = (threadId, wanted) =>
+  get(threadPath(threadId), (response) => response.json(), wanted).catch(() => undefined);
 
-  #connect() {
-    const socket = new WebSocket(`${location.origin.replace("http", "ws")}/ws`);
-    this.#socket = socket;
-    let refused = false;
-    socket.onopen = () => socket.send(JSON.stringify({ type: "auth", token: token() }));
-    socket.onmessage = (event) => {
-      /** @type {Frame} */
-      const frame = JSON.parse(event.data);
-      if (frame.type !== "auth_result") return this.onFrame(frame);
-      refused = !frame.success;
-      // A token that has been withdrawn must leave nothing on the page.
-      if (refused) return this.#wasAccepted ? location.reload() : askForToken();
-      this.#wasAccepted = true;
-      this.ready = true;
-      this.#delay = 250;
-      this.onState(true);
-    };
-    socket.onclose = () => {
-      this.ready = false;
-      if (refused) return;
-      this.onState(false);
-      this.#delay = Math.min(5000, this.#delay * 2);
-      setTimeout(() => this.#connect(), this.#delay);
-    };
-  }
-
-  /** What is asked while disconnected is asked again by whoever resumes. @param {object} frame */
-  send(frame) {
-    if (this.ready) this.#socket?.send(JSON.stringify(frame));
+/**
+ * Does something now, and again after each pause, for as long as it is wanted. A hidden tab asks for nothing.
+ * @param {AbortSignal} wanted @param {number} millis @param {() => Promise<unknown>} work @param {(error: unknown) => void} onFailure
+ */
+export async function repeat(wanted, millis, work, onFailure) {
+  while (!wanted.aborted) {
+    const hidden = document.hidden;
+    if (!hidden) await work().catch((error) => wanted.aborted || onFailure(error));
+    await pause(hidden ? 300 : millis);
   }
 }

@@ -1,71 +1,73 @@
-import { Socket } from "./api.js";
+import { chosen, onAddress, route, visit } from "./address.js";
 import { Conversation } from "./conversation.js";
-import { find, state } from "./dom.js";
-import { ThreadList } from "./threads.js";
+import { find } from "./dom.js";
+import { startFilters } from "./filters.js";
+import { showFleet } from "./fleet.js";
+import { listenToKeys } from "./keys.js";
+import { watchHealth } from "./outage.js";
+import { SidePanel } from "./side.js";
+import { Socket } from "./socket.js";
 import { showUsage } from "./usage.js";
 
 const main = find("#main", HTMLElement);
-const threads = new ThreadList();
+const side = new SidePanel();
 /** @type {Conversation | undefined} */
 let open;
+let page = new AbortController();
+let shown = { visit: "", filters: "" };
 
 const socket = new Socket(
   (frame) => {
-    if (frame.type === "threads_changed") threads.refresh();
-    else if (frame.type === "thread_update" || frame.type === "thread_removed")
-      threads.changed(frame.threadId, frame.thread);
-    else open?.receive(frame);
+    side.receive(frame);
+    open?.receive(frame);
   },
-  (connected) => {
-    find("#offline", HTMLElement).hidden = connected;
-    if (!connected) return;
+  () => {
     socket.send({ type: "watch_threads" });
-    open?.load();
+    open?.subscribe();
   },
 );
 
-/** @param {string} step */
-function decode(step) {
-  try {
-    return decodeURIComponent(step);
-  } catch {
-    return step;
-  }
+/** Notes the reader's place for Back and for a reload. */
+function rememberPlace() {
+  if (open) sessionStorage.setItem(shown.visit, JSON.stringify(open.memory()));
 }
 
-function route() {
-  const [, page, id = "", named, key] = location.hash.split("/").map(decode);
-  const view = named === "native" ? "native" : "canonical";
-  document.body.classList.toggle("open", Boolean(page));
-  threads.select(page === "thread" ? id : "");
-  if (page === "thread") {
-    if (open?.id !== id || open.view !== view) open = new Conversation(main, socket, id, view);
-    open.reveal(key);
-    return;
-  }
+function leavePage() {
+  page.abort();
+  page = new AbortController();
   open = undefined;
-  document.title = "turnlog";
-  if (page === "usage") showUsage(main, id || "day");
-  else main.replaceChildren(state("Choose a thread. Press / to search, and j or k to move through the list."));
 }
 
-/** @param {KeyboardEvent} event */
-function onKey(event) {
-  const typing = event.target instanceof HTMLInputElement || event.target instanceof HTMLSelectElement;
-  if (typing && event.key === "Escape") event.target.blur();
-  if (typing || event.ctrlKey || event.metaKey || event.altKey) return;
-  if (event.key === "/") {
-    event.preventDefault();
-    find("#search", HTMLInputElement).focus();
-  } else if (event.key === "j" || event.key === "k") {
-    const rows = [...document.querySelectorAll("a.row")];
-    const focused = rows.findIndex((row) => row === document.activeElement);
-    const next =
-      rows[(focused >= 0 ? focused : rows.findIndex((row) => row.ariaCurrent)) + (event.key === "j" ? 1 : -1)];
-    if (!(next instanceof HTMLAnchorElement)) return;
-    next.focus();
-    next.click();
+/** @param {string[]} steps @param {URLSearchParams} detail */
+function showThread([id = "", named, key], detail) {
+  const view = named === "native" ? "native" : "canonical";
+  const switched = open?.id === id && open.view !== view && !key ? open.memory() : null;
+  if (open?.id !== id || open.view !== view) {
+    leavePage();
+    open = new Conversation(main, socket, id, view, page.signal);
   }
+  const memory = JSON.parse(sessionStorage.getItem(visit()) ?? "null") ?? switched;
+  if (memory) open.recall(memory);
+  else open.go({ ...Object.fromEntries(detail), message: key });
+}
+
+function show() {
+  const { page: name, steps, detail } = route();
+  const filters = chosen();
+  filters.delete("q");
+  const now = { visit: visit(), filters: String(filters) };
+  document.body.dataset.page = name;
+  if (now.visit !== shown.visit) rememberPlace();
+  if (name === "thread") {
+    if (now.visit !== shown.visit) showThread(steps, detail);
+  } else if (now.visit !== shown.visit || now.filters !== shown.filters) {
+    leavePage();
+    document.title = "turnlog";
+    if (name === "usage") showUsage(main, steps, page.signal);
+    else showFleet(main, page.signal);
+    if (document.activeElement === document.body && shown.visit) main.focus();
+  }
+  shown = now;
 }
 
 const root = document.documentElement;
@@ -75,6 +77,10 @@ find("#theme", HTMLButtonElement).onclick = () => {
   root.dataset.theme = dark ? "light" : "dark";
   localStorage.setItem("theme", root.dataset.theme);
 };
-addEventListener("hashchange", route);
-addEventListener("keydown", onKey);
-route();
+find("#skip", HTMLButtonElement).onclick = () => main.focus();
+addEventListener("pagehide", rememberPlace);
+onAddress(show);
+startFilters();
+listenToKeys(() => open);
+show();
+watchHealth();

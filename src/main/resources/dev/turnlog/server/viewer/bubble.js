@@ -1,7 +1,11 @@
-import { arrange, badge, compact, el, linkTo, when } from "./dom.js";
-import { fold, renderPart } from "./parts.js";
+import { linkTo } from "./address.js";
+import { arrange, badge, el, facts, redraw } from "./dom.js";
+import { Fold } from "./fold.js";
+import { Parts } from "./parts.js";
+import { Words } from "./texts.js";
+import { messageKey } from "./transcript.js";
+import { compact, nameOf, tokensOf, when } from "./words.js";
 
-/** @typedef {import("../../../../../viewer-types").Entry} Entry */
 /** @typedef {import("../../../../../viewer-types").Message} Message */
 
 const SOURCES = {
@@ -9,73 +13,103 @@ const SOURCES = {
   snapshot: "As cc-web saved it",
   live: "From the rollout, until cc-web saves it",
 };
+const UNREADABLE = "Its text cannot be shown: Codex stores some messages between agents only encrypted.";
 
-/** A saved message has its live one's key, and so takes its place. @param {Entry} entry */
-export const keyOf = (entry) => (entry.kind === "note" ? `#${entry.id}` : `/${entry.nativeId ?? entry.id}`);
+/** What started a turn in which nobody typed. @param {string} kind @param {string} request */
+export function promptBubble(kind, request) {
+  const words = new Words();
+  words.show(request);
+  return el("div", { className: "bubble" }, facts(el("b", {}, kind)), words.element);
+}
 
 /** One message or note. Its element lasts as long as its key, and only the parts that changed are drawn again. */
 export class Bubble {
-  element = el("article", {});
-  #body = el("div", { className: "bubble" });
-  /** @type {{ json: string, element: HTMLElement }[]} */
-  #parts = [];
+  element = el("article", { className: "entry", tabIndex: -1 });
+  #header = el("header", {});
+  #body = el("div", {});
+  /** What it was last drawn from. @type {unknown[]} */
+  #drawn = [];
+  /** @type {Fold | undefined} */
+  #fold;
+  /** @type {import("../../../../../viewer-types").Part[]} */
+  #noteParts = [];
 
-  /** @param {Entry} entry @param {string} view */
-  constructor(entry, view) {
-    this.entry = entry;
-    this.view = view;
-    this.element.dataset.key = keyOf(entry);
-    this.update(entry);
+  /** @param {string} key @param {import("../../../../../viewer-types").Reading} reading */
+  constructor(key, reading) {
+    this.key = this.element.dataset.key = key;
+    this.reading = reading;
+    this.parts = new Parts(reading);
   }
 
-  /** @param {Entry} entry */
+  /** @param {import("../../../../../viewer-types").Entry} entry */
   update(entry) {
-    this.entry = entry;
-    if (entry.kind === "note") {
-      this.element.className = "entry note";
-      const content = () => entry.parts.map((part) => renderPart(part, entry.threadId, false));
-      this.element.replaceChildren(fold(entry.type.replace("_", " "), entry.text, content));
-      return;
-    }
-    this.element.classList.add("entry", "message");
-    this.element.classList.toggle("user", entry.role === "user");
-    this.element.classList.toggle("reply", entry.origin !== null);
-    this.#parts = entry.parts.map((part, index) => {
-      const json = JSON.stringify(part);
-      const old = this.#parts[index];
-      if (old?.json === json) return old;
-      const element = renderPart(part, entry.threadId, entry.role === "assistant");
-      if (old?.element.hasAttribute("open") && element instanceof HTMLDetailsElement) element.open = true;
-      return { json, element };
-    });
-    arrange(this.#body, [this.#header(entry), ...this.#parts.map((part) => part.element)]);
-    arrange(this.element, [this.#body]);
+    const { outline } = this.reading;
+    const now = [entry, outline.subAgents.length, entry.kind === "note" && outline.turn(entry.turnId)?.prompt];
+    if (now.every((item, index) => item === this.#drawn[index])) return;
+    this.#drawn = now;
+    this.element.dataset.turn = entry.turnId ?? "";
+    if (entry.kind === "note") this.#drawNote(entry);
+    else this.#drawMessage(entry);
+  }
+
+  /** @param {import("../../../../../viewer-types").Goal} goal */
+  reveal(goal) {
+    return this.parts.reveal(goal);
+  }
+
+  /** @param {import("../../../../../viewer-types").Note} note */
+  #drawNote(note) {
+    const { opens, request } = note;
+    this.#noteParts = note.parts;
+    const fold = (this.#fold ??= new Fold(this.reading.open, () =>
+      arrange(fold.body, this.parts.update(this.#noteParts, this.key)),
+    ));
+    redraw(
+      fold.summary,
+      el("b", {}, opens ? "as Codex stored it" : note.type.replace("_", " ")),
+      !opens && el("span", { className: "hint" }, note.text.slice(0, 300)),
+    );
+    fold.refresh(this.key);
+    this.element.classList.add(...(opens ? ["opening", "user"] : ["note"]));
+    if (!opens) return arrange(this.element, [fold.element]);
+    const missing = opens === "goal" ? (this.reading.outline.turn(note.turnId)?.prompt ?? "") : UNREADABLE;
+    const bubble = promptBubble(opens, request || missing);
+    bubble.append(fold.element);
+    this.element.replaceChildren(bubble);
   }
 
   /** @param {Message} message */
-  #header(message) {
-    const tokens = message.usage ? message.usage.inputTokens + message.usage.outputTokens : 0;
-    const href = linkTo(message.threadId, this.view, message.nativeId ?? message.id);
-    return el(
-      "header",
-      { className: "facts" },
-      el("b", {}, message.role),
-      message.origin && sender(message.origin),
-      el("span", { className: `source ${message.source}`, title: SOURCES[message.source] }, message.source),
-      message.status && message.status !== "completed" && badge(message.status),
-      tokens > 0 && el("span", {}, `${compact(tokens)} tokens`),
-      el("a", { className: "link", href, title: "Link to this message" }, when(message.timestamp) || "link"),
+  #drawMessage(message) {
+    const tokens = message.usage ? tokensOf(message.usage) : 0;
+    const href = linkTo(message.threadId, this.reading.view, messageKey(message));
+    this.element.classList.add("message");
+    this.element.classList.toggle("user", message.role === "user");
+    this.element.classList.toggle("reply", message.origin !== null);
+    redraw(
+      this.#header,
+      facts(
+        el("b", {}, message.role),
+        message.origin && this.#sender(message.origin),
+        el("span", { className: `source ${message.source}`, title: SOURCES[message.source] }, message.source),
+        message.status && message.status !== "completed" && badge(message.status),
+        tokens > 0 && `${compact(tokens)} tokens`,
+        el("a", { className: "link", href, title: "Link to this message" }, when(message.timestamp) || "link"),
+      ),
+      message.origin && !message.text.trim() && el("p", { className: "facts" }, UNREADABLE),
     );
+    this.#body.className = "bubble";
+    arrange(this.element, [this.#body]);
+    arrange(this.#body, [this.#header, ...this.parts.update(message.parts, this.key, message.role === "assistant")]);
   }
-}
 
-/** @param {Record<string, unknown>} origin */
-function sender(origin) {
-  const name = [origin.agentPath, origin.sourceTitle, origin.sourceSessionId].find(
-    (value) => typeof value === "string",
-  );
-  const label = `reply from ${name ?? "another conversation"}`;
-  return typeof origin.threadId === "string"
-    ? el("a", { className: "origin", href: linkTo(origin.threadId) }, label)
-    : el("span", { className: "origin" }, label);
+  /** @param {Record<string, unknown>} origin */
+  #sender(origin) {
+    const agent = this.reading.outline.subAgent(origin.threadId, origin.agentPath);
+    const given = [origin.agentPath, origin.sourceTitle, origin.sourceSessionId].find(
+      (value) => typeof value === "string",
+    );
+    const label = `reply from ${agent ? nameOf(agent) : (given ?? "another conversation")}`;
+    const threadId = agent?.threadId ?? origin.threadId;
+    return typeof threadId === "string" ? el("a", { className: "origin", href: linkTo(threadId) }, label) : label;
+  }
 }

@@ -1,201 +1,258 @@
-import { Bubble, keyOf } from "./bubble.js";
-import { arrange, backLink, el, state } from "./dom.js";
+import { linkTo } from "./address.js";
+import { backLink, button, el, redraw, state } from "./dom.js";
 import { heading } from "./heading.js";
+import { Jumps } from "./jumps.js";
+import { Landing } from "./landing.js";
+import { Outline } from "./outline.js";
+import { Place } from "./place.js";
+import { Timeline } from "./timeline.js";
+import { messageKey, Transcript } from "./transcript.js";
+import { TurnList } from "./turns.js";
+import { titleOf } from "./words.js";
 
-/** @typedef {import("../../../../../viewer-types").Entry} Entry */
-/** @typedef {import("../../../../../viewer-types").Message} Message */
-/** @typedef {import("../../../../../viewer-types").Frame} Frame */
-/** @typedef {import("../../../../../viewer-types").PageFrame} PageFrame */
+/** @typedef {import("../../../../../viewer-types").Goal} Goal */
+/** @typedef {import("../../../../../viewer-types").WindowFrame} WindowFrame */
 
-const SECTIONS = { native: 0, snapshot: 1, live: 2 };
-const BEGINS = { native: "", snapshot: "cc-web's snapshot begins here", live: "Not saved by cc-web yet" };
-const FIRST_LOAD = 36;
+/** The server's first frame has this many messages. */
+const FIRST_PAGE = 12;
+const PAGE = 24;
 
-/** @param {Message} a @param {Message} b */
-const inOrder = (a, b) => SECTIONS[a.source] - SECTIONS[b.source] || a.position - b.position;
+let requests = 0;
 
-/** @param {Message} message */
-const nativePosition = (message) => (message.source === "snapshot" ? (message.nativePosition ?? -1) : message.position);
-
-/** One open thread. Every frame is applied by key, so a repeat or a race changes nothing. */
+/** One open thread. It loads the stretch that the reader is at, and more as they come near an end of it. */
 export class Conversation {
-  /** @type {Map<string, Bubble>} */
-  #bubbles = new Map();
-  /** The keys that a load in progress has brought. When it ends, the others have gone. @type {Set<string> | null} */
-  #loading = null;
-  /** @type {string | null} */
-  #older = null;
-  #asked = false;
-  #atEnd = true;
-  #lastTop = 0;
-  #headingJson = "";
-  /** @type {string | undefined} */
-  #wanted;
-  #top = el("header", { className: "top" }, backLink());
+  #transcript = new Transcript();
+  /** @type {import("../../../../../viewer-types").Thread | undefined} */
+  #thread;
+  /** Where the reader wants to be, until that is loaded. @type {Goal | undefined} */
+  #goal;
+  /** The one request that counts. @type {{ id: number, then: (frame: WindowFrame) => void } | undefined} */
+  #asked;
+  #heading = el("div", {}, backLink());
+  #notice = el("p", { className: "warning notice", role: "status" });
   #state = state("Loading…");
-  #more = el(
-    "button",
-    { className: "older", type: "button", hidden: true, onclick: () => this.#askOlder() },
-    "Load older messages",
-  );
-  #list = el("div", {});
-  #scroll = el("div", { className: "scroll", tabIndex: 0, role: "log" }, this.#more, this.#state, this.#list);
+  #outlineButton = button("Outline", () => this.toggleOutline());
+  #failureButton = button("Next failure", () => this.jumps.nextFailure());
+  #latestButton = button("↓ Latest", () => this.go({}));
+  #tools = el("div", { className: "tools", hidden: true }, this.#outlineButton, this.#failureButton);
+  #reading;
+  #timeline;
+  #turnList;
+  #place;
+  #landing;
 
-  /** @param {HTMLElement} main @param {import("./api.js").Socket} socket @param {string} id @param {string} view */
-  constructor(main, socket, id, view) {
+  /** @param {HTMLElement} main @param {import("./socket.js").Socket} socket @param {string} id @param {string} view @param {AbortSignal} wanted */
+  constructor(main, socket, id, view, wanted) {
     this.socket = socket;
     this.id = id;
     this.view = view;
-    main.replaceChildren(this.#top, this.#scroll);
-    this.#scroll.onscroll = () => {
-      const { scrollTop, scrollHeight, clientHeight } = this.#scroll;
-      this.#atEnd = scrollTop + clientHeight > scrollHeight - 60 || (this.#atEnd && scrollTop >= this.#lastTop);
-      this.#lastTop = scrollTop;
-      if (scrollTop < 800 && !this.#atEnd) this.#askOlder();
-    };
-    new ResizeObserver(() => this.#atEnd && this.#scroll.scrollTo(0, this.#scroll.scrollHeight)).observe(this.#list);
-    this.load();
-  }
-
-  /** Loads, or after a reconnect brings all that is on the page up to date. */
-  load() {
-    this.#asked = false;
-    const type = this.#bubbles.size ? "resume_session" : "load_session";
-    this.socket.send({
-      type,
-      sessionId: this.id,
-      view: this.view,
-      notes: true,
-      html: true,
-      limit: FIRST_LOAD + this.#bubbles.size,
+    this.wanted = wanted;
+    /** @type {import("../../../../../viewer-types").Reading} */
+    this.#reading = { threadId: id, view, open: new Set(), outline: new Outline(id, wanted, () => this.#draw()) };
+    this.#timeline = new Timeline(this.#reading);
+    this.#turnList = new TurnList(id, view);
+    const scroller = el(
+      "div",
+      { className: "scroll", tabIndex: 0, role: "region", ariaLabel: "Messages" },
+      this.#state,
+      this.#timeline.element,
+    );
+    this.#place = new Place(
+      scroller,
+      this.#timeline.element,
+      () => this.#transcript.atEnd,
+      () => this.#moved(),
+    );
+    this.#landing = new Landing(this.#place, this.#timeline);
+    this.jumps = new Jumps(this.#reading.outline, this.#place, this.#landing, (goal) => this.go(goal));
+    Object.assign(this.#latestButton, { className: "latest", hidden: true });
+    Object.assign(this.#outlineButton, {
+      title: "Key: o. The keys n and p go to the next and previous turn.",
+      ariaExpanded: "false",
     });
+    this.#failureButton.title = "Key: f";
+    // On a phone the outline covers the messages.
+    this.#turnList.element.onclick = () =>
+      getComputedStyle(this.#turnList.element).position === "absolute" && this.toggleOutline();
+    main.replaceChildren(
+      el("header", { className: "top" }, this.#heading, this.#tools, this.#notice),
+      el("div", { className: "panes" }, scroller, this.#latestButton, this.#turnList.element),
+    );
+    this.subscribe();
   }
 
-  /** Scrolls to a message, loading older pages until it is there. @param {string | undefined} key */
-  reveal(key) {
-    this.#wanted = key;
-    this.#list.querySelector(".linked")?.classList.remove("linked");
-    if (this.#bubbles.size) this.#seek();
+  subscribe() {
+    const type = this.#thread ? "resume_session" : "load_session";
+    this.socket.send({ type, sessionId: this.id, view: this.view, notes: true, html: true, limit: FIRST_PAGE });
   }
 
-  /** @param {Frame} frame */
+  /** @param {import("../../../../../viewer-types").Frame} frame */
   receive(frame) {
+    if (frame.type === "thread_update" && frame.thread.parentThreadId === this.id) this.#reading.outline.refresh([]);
+    if (frame.type === "thread_removed" || frame.type === "threads_changed") this.#reading.outline.refresh([]);
     if (!("sessionId" in frame) || frame.sessionId !== this.id) return;
-    if (frame.type === "error") {
-      this.#bubbles.clear();
-      this.#older = null;
-      this.#headingJson = "";
-      this.#top.replaceChildren(backLink());
-      document.title = "turnlog";
-      this.#draw("There is no such thread yet. It appears here when it arrives.");
-      return;
+    if (frame.type === "error") this.#vanish();
+    else if (frame.type === "history_update") this.#update(frame);
+    else if (frame.type === "session_info" || frame.type === "resume_session_result") this.#begin(frame);
+    else if (frame.type === "window" && frame.requestId === this.#asked?.id) {
+      const { then } = this.#asked;
+      this.#asked = undefined;
+      then(frame);
+      this.#moved();
     }
-    if ("thread" in frame && JSON.stringify(frame.thread) !== this.#headingJson) {
-      this.#headingJson = JSON.stringify(frame.thread);
-      this.#top.replaceChildren(...heading(frame.thread, this.view));
-      document.title = `${(frame.thread.title ?? "Untitled").slice(0, 80)} · turnlog`;
-    }
-    if (frame.type === "history_update") this.#update(frame);
-    else this.#page(frame);
-    this.#draw("No messages yet.");
-    this.#seek();
   }
 
-  /** @param {PageFrame} frame */
-  #page(frame) {
-    const first = frame.type !== "session_history_chunk";
-    if (first) this.#loading = new Set();
-    // A repeated chunk must not set the cursor back.
-    const brings =
-      this.#loading !== null ||
-      frame.messages.some((entry) => !this.#bubbles.has(keyOf(entry))) ||
-      !frame.messages.length;
-    for (const entry of frame.messages) {
-      // An older page may have been read before a push that has already been applied.
-      if (this.#loading || !this.#bubbles.has(keyOf(entry))) this.#put(entry);
-    }
-    if (brings) this.#older = frame.older;
-    this.#asked = false;
-    if (this.#loading && frame.remaining === 0) {
-      for (const key of this.#bubbles.keys()) if (!this.#loading.has(key)) this.#bubbles.delete(key);
-      this.#loading = null;
-    }
+  #vanish() {
+    this.#thread = this.#asked = undefined;
+    this.#transcript.replace([], true, true);
+    this.#reading.outline.clear();
+    this.#state.textContent = "There is no such thread yet. It appears here when it arrives.";
+  }
+
+  /** The thread's newest messages have come: at first, after a reconnect, or after a very large change. @param {import("../../../../../viewer-types").FirstFrame} frame */
+  #begin(frame) {
+    this.#thread = frame.thread;
+    this.#asked = undefined;
+    this.#reading.outline.refresh();
+    if (this.#goal) this.#fetchGoal(this.#goal);
+    else if (!this.#place.following) this.#reloadHere();
+    else this.#transcript.replace(frame.messages, frame.older === null, true);
+    this.#draw();
   }
 
   /** @param {import("../../../../../viewer-types").UpdateFrame} frame */
-  #update({ messages, removed, removedNotes }) {
-    const oldest = this.#messages()[0];
-    const kept = new Set(messages.map(keyOf));
-    const gone = { message: new Set(removed), note: new Set(removedNotes) };
-    const brought = new Set(messages.map((entry) => entry.kind + entry.id));
-    for (const [key, { entry }] of this.#bubbles) {
-      const rekeyed = brought.has(entry.kind + entry.id);
-      if (!kept.has(key) && (rekeyed || gone[entry.kind].has(entry.id))) this.#bubbles.delete(key);
-    }
-    for (const entry of messages) {
-      // What is older than the page's first message comes with its own page, so that no gap opens.
-      const early =
-        oldest &&
-        this.#older !== null &&
-        (entry.kind === "note" ? entry.position < nativePosition(oldest) : inOrder(entry, oldest) < 0);
-      if (!early || this.#bubbles.has(keyOf(entry))) this.#put(entry);
-    }
-    if (!this.#bubbles.size && this.#older !== null) this.load();
+  #update(frame) {
+    // The thread has only now arrived. Its turns may have come before it, and the reader's goal is still to be found.
+    if (!this.#thread) return this.subscribe();
+    this.#thread = frame.thread;
+    this.#transcript.update(frame);
+    if (frame.turns.length) this.#reading.outline.refresh(frame.turns);
+    this.#draw();
   }
 
-  /** @param {Entry} entry */
-  #put(entry) {
-    const key = keyOf(entry);
-    this.#loading?.add(key);
-    const bubble = this.#bubbles.get(key);
-    if (bubble) bubble.update(entry);
-    else this.#bubbles.set(key, new Bubble(entry, this.view));
+  /** @param {object} request @param {(frame: WindowFrame) => void} then */
+  #ask(request, then) {
+    this.#asked = { id: ++requests, then };
+    this.socket.send({ type: "load_window", sessionId: this.id, requestId: requests, ...request });
   }
 
-  #messages() {
-    return [...this.#bubbles.values()].flatMap(({ entry }) => (entry.kind === "message" ? [entry] : [])).sort(inOrder);
+  /** @param {WindowFrame} frame */
+  #show(frame) {
+    this.#transcript.replace(frame.messages, frame.atStart, frame.atEnd);
+    this.#draw();
   }
 
-  /** @param {string} whenEmpty */
-  #draw(whenEmpty) {
-    const notes = [...this.#bubbles.values()]
-      .filter(({ entry }) => entry.kind === "note")
-      .sort((a, b) => b.entry.position - a.entry.position);
-    /** @type {HTMLElement[]} */
-    const elements = [];
-    let source = this.#older === null ? "native" : undefined;
-    for (const message of this.#messages()) {
-      while ((notes.at(-1)?.entry.position ?? Infinity) < nativePosition(message))
-        elements.push(...notes.splice(-1).map((note) => note.element));
-      const element = this.#bubbles.get(keyOf(message))?.element;
-      if (!element) continue;
-      if (source && source !== message.source) element.dataset.begins = BEGINS[message.source];
-      else if (element.dataset.begins) delete element.dataset.begins;
-      source = message.source;
-      elements.push(element);
-    }
-    const anchor = this.#atEnd ? undefined : elements.find((element) => element.isConnected);
-    const before = anchor?.offsetTop ?? 0;
-    arrange(this.#list, elements.concat(notes.reverse().map((note) => note.element)));
-    this.#more.hidden = this.#older === null;
-    this.#state.hidden = this.#bubbles.size > 0;
-    this.#state.textContent = whenEmpty;
-    if (anchor) this.#scroll.scrollTop += anchor.offsetTop - before;
+  #reloadHere() {
+    this.#ask({ message: this.#landing.messageOnScreen(), before: PAGE, after: PAGE }, (frame) =>
+      frame.found === "none" ? this.#fetchGoal({}) : this.#show(frame),
+    );
   }
 
-  #seek() {
-    if (this.#wanted === undefined || this.#loading) return;
-    const element = this.#bubbles.get(`/${this.#wanted}`)?.element;
-    if (!element && this.#older !== null) return this.#askOlder(200);
-    this.#wanted = undefined;
-    this.#atEnd &&= !element;
-    element?.classList.add("linked");
-    element?.scrollIntoView({ block: "center" });
+  #draw() {
+    if (this.wanted.aborted) return;
+    const { outline } = this.#reading;
+    const thread = this.#thread;
+    document.title = thread ? `${titleOf(thread).slice(0, 80)} · turnlog` : "turnlog";
+    redraw(this.#heading, ...(thread ? heading(thread, this.view, outline) : [backLink()]));
+    this.#tools.hidden = !outline.turns.length;
+    this.#failureButton.hidden = !outline.failures().length;
+    this.#turnList.draw(outline.turns);
+    this.#place.keep(() => {
+      this.#timeline.draw(this.#transcript);
+      this.#state.hidden = this.#timeline.element.hasChildNodes();
+      if (thread) this.#state.textContent = this.#goal ? "Loading…" : "No messages yet.";
+    });
+    this.#moved();
   }
 
-  #askOlder(size = 48) {
-    if (this.#older === null || this.#asked || this.#loading) return;
-    this.#asked = true;
-    this.socket.send({ type: "load_session_history_chunk", sessionId: this.id, before: this.#older, size });
+  /** Fetches more messages where the reader is near an end of the loaded ones. */
+  #moved() {
+    const { atStart, atEnd } = this.#transcript;
+    this.#latestButton.hidden = atEnd && this.#place.below < 200;
+    const older = !atStart && this.#place.nearStart;
+    if (this.#asked || this.wanted.aborted || !(older || (!atEnd && this.#place.nearEnd))) return;
+    const edge = this.#transcript.messages().at(older ? 0 : -1);
+    if (!edge) return this.#fetchGoal({});
+    this.#ask({ message: messageKey(edge), [older ? "before" : "after"]: PAGE }, (frame) => {
+      if (frame.found !== "exact") return this.#reloadHere();
+      this.#transcript.extend(frame);
+      this.#draw();
+    });
+  }
+
+  /** Goes to a message, a place in one, or a turn. With none of these it goes to the end. @param {Goal} goal */
+  go(goal) {
+    this.#notice.replaceChildren();
+    this.#goal = this.#asked = undefined;
+    const element = this.#timeline.find(goal);
+    const { atStart, atEnd } = this.#transcript;
+    // The first and the last loaded turn may be cut off.
+    const cut =
+      !goal.message &&
+      this.#transcript
+        .messages()
+        .some(
+          (message, index, all) =>
+            message.turnId === goal.turn && ((index === 0 && !atStart) || (index === all.length - 1 && !atEnd)),
+        );
+    if (!goal.message && !goal.turn && atEnd) this.#landing.atEnd();
+    else if ((goal.message || goal.turn) && element && !cut) this.#landing.at(goal, element);
+    else this.#fetchGoal(goal);
+  }
+
+  /** @param {Goal} goal */
+  #fetchGoal(goal) {
+    this.#goal = goal;
+    const { message, turn } = goal;
+    if (!this.#thread) return;
+    this.#ask({ message, turn, before: PAGE / 2, after: PAGE }, (frame) => {
+      this.#goal = undefined;
+      if (frame.found !== "exact" && !goal.spot && (message || frame.found === "none"))
+        this.#explain(goal, frame.found);
+      if (frame.found === "none") return this.#transcript.entries.size ? undefined : this.#fetchGoal({});
+      this.#place.following = false;
+      this.#show(frame);
+      const middle = this.#transcript.messages()[frame.middle];
+      const element =
+        (message || turn) &&
+        (this.#timeline.find(goal) ?? (middle && this.#timeline.find({ message: messageKey(middle) })));
+      if (element) this.#landing.at(frame.found === "exact" || !message ? goal : {}, element);
+      else this.#landing.atEnd();
+    });
+  }
+
+  /** @param {Goal} goal @param {WindowFrame["found"]} found */
+  #explain({ message }, found) {
+    const other = this.view === "native" ? "canonical" : "native";
+    this.#notice.replaceChildren(
+      ...(found === "near"
+        ? [
+            "That message is not in this view. ",
+            el("a", { href: linkTo(this.id, other, message) }, `The ${other} view has it.`),
+          ]
+        : [`That ${message ? "message" : "turn"} is not in this thread. It may have been undone.`]),
+    );
+  }
+
+  /** What it takes to come back to this place, in this view or the other. @returns {import("../../../../../viewer-types").Memory} */
+  memory() {
+    return { open: [...this.#reading.open], goal: this.#goal ?? this.#landing.here() };
+  }
+
+  /** @param {import("../../../../../viewer-types").Memory} memory */
+  recall({ open, goal }) {
+    for (const fold of open) this.#reading.open.add(fold);
+    this.go(goal);
+  }
+
+  toggleOutline() {
+    const panel = this.#turnList.element;
+    const { turns } = this.#reading.outline;
+    const current = turns[this.jumps.turnOnScreen()];
+    this.#place.keep(() => (panel.hidden = !panel.hidden));
+    this.#outlineButton.ariaExpanded = String(!panel.hidden);
+    this.#turnList.draw(turns);
+    if (panel.hidden) this.#place.scroller.focus({ preventScroll: true });
+    else this.#turnList.focus(current?.turnId);
   }
 }

@@ -1,44 +1,62 @@
-import { get } from "./api.js";
-import { count, el, find } from "./dom.js";
+import { choose, chosen, onAddress, withFilters } from "./address.js";
+import { ask } from "./api.js";
+import { el, find, redraw } from "./dom.js";
+import { isSearching, OF_SEARCH } from "./query.js";
+import { count } from "./words.js";
 
-/** The form that narrows the list of threads and the search. */
-export class Filters {
-  #form = find("#filters form", HTMLFormElement);
-  #ofSearch = find("#of-search", HTMLFieldSetElement);
+/** The search field and the filters' form. Both only read and write the address. */
 
-  /** @param {() => void} onChange */
-  constructor(onChange) {
-    this.#form.oninput = onChange;
-    this.#form.onsubmit = (event) => event.preventDefault();
-    const panel = find("#filters", HTMLDetailsElement);
-    // Without suggestions the fields still work, so a failure needs no message.
-    panel.ontoggle = () => panel.open && this.#suggest().catch(() => {});
+const search = find("#search", HTMLInputElement);
+const form = find("#filters form", HTMLFormElement);
+const fields = [...form.querySelectorAll("input"), ...form.querySelectorAll("select")];
+const names = [...new Set(fields.map((field) => field.name))];
+let typing = 0;
+
+function writeAddress() {
+  typing = 0;
+  const data = new FormData(form);
+  choose({ q: search.value, ...Object.fromEntries(names.map((name) => [name, data.getAll(name).join(",")])) });
+}
+
+function readAddress() {
+  const query = chosen();
+  find("#of-search", HTMLElement).hidden = !isSearching();
+  const active = names.filter((name) => query.get(name) && (isSearching() || !OF_SEARCH.includes(name)));
+  const chips = active.map((name) => {
+    const label = name === "silent" ? name : `${name}: ${query.get(name)?.replaceAll(",", ", ")}`;
+    return el("a", { className: "chip", href: withFilters({ [name]: "" }), ariaLabel: `Clear ${label}` }, label);
+  });
+  const none = withFilters(Object.fromEntries(names.map((name) => [name, ""])));
+  redraw(find("#active", HTMLElement), ...chips, chips.length > 0 && el("a", { href: none }, "Clear all"));
+  if (typing) return;
+  search.value = query.get("q") ?? "";
+  for (const field of fields) {
+    const value = query.get(field.name) ?? "";
+    if (field instanceof HTMLInputElement && field.type === "checkbox")
+      field.checked = value.split(",").includes(field.value);
+    else if (field.value !== value) field.value = value;
   }
+}
 
-  /** A disabled field is no part of a form's data. @param {boolean} searching */
-  offerForSearch(searching) {
-    this.#ofSearch.hidden = this.#ofSearch.disabled = !searching;
-  }
+async function suggest() {
+  const facets = await ask("facets", {});
+  for (const list of form.querySelectorAll("datalist"))
+    list.replaceChildren(
+      ...(facets[list.id] ?? []).map((facet) =>
+        el("option", { value: facet.value, label: count(facet.count, "thread") }),
+      ),
+    );
+}
 
-  /** The filled fields as the API's parameters. A day begins at the browser's midnight. @returns {string[][]} */
-  parameters() {
-    return [...new FormData(this.#form)]
-      .map(([name, value]) => [name, String(value).trim()])
-      .filter(([, value]) => value)
-      .map(([name = "", value = ""]) => [
-        name,
-        name === "from" || name === "to" ? new Date(`${value}T00:00`).toJSON() : value,
-      ]);
-  }
-
-  async #suggest() {
-    /** @type {Record<string, { value: string, count: number }[]>} */
-    const facets = await (await get("/api/facets")).json();
-    for (const list of this.#form.querySelectorAll("datalist"))
-      list.replaceChildren(
-        ...(facets[list.id] ?? []).map((facet) =>
-          el("option", { value: facet.value, label: count(facet.count, "thread") }),
-        ),
-      );
-  }
+export function startFilters() {
+  search.oninput = form.oninput = () => {
+    clearTimeout(typing);
+    typing = setTimeout(writeAddress, 150);
+  };
+  form.onsubmit = (event) => event.preventDefault();
+  const panel = find("#filters", HTMLDetailsElement);
+  // Without suggestions the fields still work, so a failure needs no message.
+  panel.ontoggle = () => panel.open && suggest().catch(() => {});
+  onAddress(readAddress);
+  readAddress();
 }

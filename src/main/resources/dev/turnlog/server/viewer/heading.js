@@ -1,4 +1,6 @@
-import { backLink, badge, compact, count, el, linkTo, switcher } from "./dom.js";
+import { linkTo } from "./address.js";
+import { backLink, badge, el, facts, switcher } from "./dom.js";
+import { compact, count, nameOf, titleOf, tokensOf } from "./words.js";
 
 /** @typedef {import("../../../../../viewer-types").Thread} Thread */
 
@@ -26,37 +28,48 @@ function mergeInWords({ merge }, view) {
   return `Merged: ${count(merge.earlier, "earlier message")} from Codex's rollout, then cc-web's snapshot, then any live turn.`;
 }
 
-/** What a thread is, and what the merge did to it. @param {Thread} thread @param {string} view */
-export function heading(thread, view) {
-  const { config, threadId, usage } = thread;
-  const facts = [
-    count(thread.messageCount, "message"),
-    `${compact(usage.inputTokens + usage.outputTokens)} tokens`,
-    config.model,
-    config.cwd,
-  ];
+/**
+ * What a thread is, whom it is related to, and what the merge did to it.
+ * @param {Thread} thread @param {string} view @param {import("./outline.js").Outline} outline
+ */
+export function heading(thread, view, { parent, subAgents }) {
+  const { config, threadId, parentThreadId } = thread;
   const merge = mergeInWords(thread, view);
   return [
     el(
       "div",
       { className: "line" },
       backLink(),
-      el("h1", {}, (thread.title ?? "Untitled").slice(0, 300)),
+      el("h1", {}, titleOf(thread)),
       switcher([
         ["Canonical", linkTo(threadId), view === "canonical"],
         ["Native", linkTo(threadId, "native"), view === "native"],
       ]),
     ),
-    el(
-      "div",
-      { className: "facts" },
+    facts(
       badge(thread.status),
-      ...[...facts, ...thread.provenance.map((seen) => seen.host)].map((fact) => fact && el("span", {}, fact)),
-      thread.parentThreadId && el("a", { href: linkTo(thread.parentThreadId) }, "parent"),
+      count(thread.messageCount, "message"),
+      `${compact(tokensOf(thread.usage))} tokens`,
+      config.model,
+      config.cwd,
+      thread.branch,
+      ...thread.provenance.map((seen) => seen.host),
       thread.forkedFrom && el("a", { href: linkTo(thread.forkedFrom) }, "forked from"),
     ),
-    ...(merge ? [el("p", { className: "merge" }, merge)] : []),
-    ...(thread.error ? [el("p", { className: "warning error" }, thread.error.slice(0, 2000))] : []),
+    parentThreadId &&
+      facts(
+        `Sub-agent ${thread.agentName ?? ""} of`,
+        el("a", { href: linkTo(parentThreadId) }, parent ? titleOf(parent) : "its parent"),
+      ),
+    subAgents.length > 0 &&
+      facts(
+        "Sub-agents:",
+        ...subAgents
+          .toReversed()
+          .map((agent) => el("a", { href: linkTo(agent.threadId), title: agent.status }, nameOf(agent))),
+      ),
+    merge && el("p", { className: "merge" }, merge),
+    thread.error && el("p", { className: "warning error" }, thread.error.slice(0, 2000)),
     ...thread.warnings.map(({ code, detail }) =>
       el("p", { className: "warning" }, `${WARNINGS[code] ?? code} (${detail}).`),
     ),

@@ -1,110 +1,91 @@
-import { get } from "./api.js";
-import { count, el } from "./dom.js";
+import { Call, gistOf } from "./call.js";
+import { picture } from "./picture.js";
+import { FoldedText, TextView } from "./texts.js";
 
 /** @typedef {import("../../../../../viewer-types").Part} Part */
-/** @typedef {import("../../../../../viewer-types").ToolPart} ToolPart */
+/** @typedef {Call | TextView | FoldedText | { element: HTMLElement }} View */
 
-/** A page cannot lay out megabytes of text smoothly. */
-const SHOWN_CHARS = 65536;
-const PATCH = /^(\*\*\* Begin Patch|diff --git |--- .*\n\+\+\+ )/m;
+/** A part's key says what it is and not where, since a snapshot has its parts in another order. @param {Part[]} parts */
+function keysOf(parts) {
+  /** @type {Map<string, number>} */
+  const seen = new Map();
+  return parts.map((part) => {
+    const kind =
+      part.type === "tool"
+        ? `call ${part.callId}`
+        : part.type === "image"
+          ? `image ${part.sha256 ?? part.path}`
+          : part.type;
+    seen.set(kind, (seen.get(kind) ?? 0) + 1);
+    return `${kind} ${seen.get(kind)}`;
+  });
+}
 
-/**
- * @param {Part} part
- * @param {string} threadId
- * @param {boolean} prose whether text is Markdown, as an assistant's is
- * @returns {HTMLElement}
- */
-export function renderPart(part, threadId, prose) {
-  switch (part.type) {
-    case "text":
-      if (!prose || part.html === undefined) return plain(part.text);
-      // The server renders this with raw HTML escaped and links checked. The page's policy is the second guard.
-      return el("div", { className: "prose", innerHTML: part.html });
-    case "reasoning":
-      return fold("reasoning", part.text, () => [plain(part.text)]);
-    case "image":
-      return image(part, threadId);
-    case "tool":
-      return tool(part, threadId);
+/** The parts of a message, or those inside a call. Each keeps its element for as long as it is there. */
+export class Parts {
+  /** @type {Map<string, View>} */
+  #views = new Map();
+
+  /** @param {import("../../../../../viewer-types").Reading} reading */
+  constructor(reading) {
+    this.reading = reading;
+  }
+
+  /** @param {Part[]} parts @param {string} entryKey @param {boolean} [prose] @returns {HTMLElement[]} */
+  update(parts, entryKey, prose = false) {
+    const keys = keysOf(parts);
+    const wanted = new Set(keys);
+    const before = this.#views;
+    const lost = [...before].flatMap(([key, view]) => (!wanted.has(key) && view instanceof Call ? [view] : []));
+    this.#views = new Map();
+    return parts.map((part, index) => {
+      const key = keys[index] ?? "";
+      const view = this.#draw(part, before.get(key) ?? sameCall(part, lost), `${entryKey} ${key}`, entryKey, prose);
+      view.element.dataset.part = key;
+      this.#views.set(key, view);
+      return view.element;
+    });
+  }
+
+  /** @param {Part} part @param {View | undefined} old @param {string} name @param {string} entryKey @param {boolean} prose @returns {View} */
+  #draw(part, old, name, entryKey, prose) {
+    const { reading } = this;
+    if (part.type === "image") return old ?? { element: picture(part, reading.threadId) };
+    if (part.type === "tool") {
+      const call = old instanceof Call ? old : new Call(reading, new Parts(reading));
+      call.update(part, name, entryKey);
+      return call;
+    }
+    if (part.type === "reasoning") {
+      const thought = old instanceof FoldedText ? old : new FoldedText(reading.open);
+      thought.update("reasoning", part, name);
+      return thought;
+    }
+    const text = old instanceof TextView ? old : new TextView(reading.open);
+    text.update(part, name, prose);
+    return text;
+  }
+
+  /** Opens the part that a goal names by its address or its call's id. @param {import("../../../../../viewer-types").Goal} goal @returns {Promise<HTMLElement | undefined>} */
+  async reveal(goal) {
+    const views = [...this.#views.values()];
+    const [index, inner] = goal.part?.split(".") ?? [];
+    const calls = views.filter((view) => view instanceof Call);
+    const own = calls.find(({ call }) => call?.callId === goal.call);
+    const view = goal.call
+      ? (own ?? calls.find(({ call }) => call?.children?.some((child) => child.callId === goal.call)))
+      : views[Number(index)];
+    if (view instanceof Call && (goal.call ? !own : inner)) {
+      view.fold.open();
+      return view.inner.reveal({ ...goal, part: inner });
+    }
+    return view instanceof Call || view instanceof TextView ? view.reveal(goal) : undefined;
   }
 }
 
-/**
- * A line that builds its content only when it is opened.
- * @param {string} label @param {string} hint @param {() => Node[]} content
- */
-export function fold(label, hint, content) {
-  const details = el("details", { className: "fold" }, el("summary", {}, el("b", {}, label), ` ${hint.slice(0, 200)}`));
-  details.addEventListener("toggle", () => details.append(...content()), { once: true });
-  return details;
-}
-
-/** @param {string} text */
-function plain(text) {
-  const block = el("div", { className: "plain" }, text.slice(0, SHOWN_CHARS));
-  if (text.length > SHOWN_CHARS) block.append(more(text.length, () => block.replaceChildren(text)));
-  return block;
-}
-
-/** @param {number} length @param {() => unknown} onclick */
-const more = (length, onclick) => el("button", { type: "button", onclick }, `Show all ${count(length, "character")}`);
-
-/** @param {ToolPart} call @param {string} threadId @returns {HTMLElement} */
-function tool(call, threadId) {
-  const input = readable(call.input);
-  const hint = /^\*\*\* \w+ File: (.*)/m.exec(input)?.[1] ?? input;
-  return fold(call.output === null ? `${call.name} (no result)` : call.name, hint, () => [
-    payload(input, call.inputUrl, call.inputLength),
-    ...(call.children ?? []).map((child) => tool(child, threadId)),
-    ...(call.output ? [payload(call.output, call.outputUrl, call.outputLength)] : []),
-    ...(call.images ?? []).map((part) => renderPart(part, threadId, false)),
-  ]);
-}
-
-/** Arguments that are only a command read better without their JSON. @param {string} input */
-function readable(input) {
-  try {
-    const values = Object.values(JSON.parse(input));
-    return input.startsWith("{") && values.length === 1 && typeof values[0] === "string" ? values[0] : input;
-  } catch {
-    return input;
-  }
-}
-
-/** @param {string} text @param {string} [url] @param {number} [length] */
-function payload(text, url, length) {
-  const block = el("div", {}, code(text));
-  const load = () =>
-    get(url ?? "")
-      .then((response) => response.text())
-      .then((all) => block.replaceChildren(code(readable(all))))
-      .catch((error) => block.append(el("p", { className: "warning" }, String(error))));
-  if (url) block.append(more(length ?? 0, load));
-  return block;
-}
-
-/** @param {string} text */
-function code(text) {
-  if (text.length > SHOWN_CHARS || !PATCH.test(text)) return el("pre", {}, text);
-  /** @param {string} line */
-  const kind = (line) =>
-    /^(\*\*\*|@@|\+\+\+|---|diff )/.test(line) ? "hunk" : ({ "+": "added", "-": "removed" }[line[0] ?? ""] ?? "");
-  return el(
-    "pre",
-    { className: "diff" },
-    ...text.split("\n").map((line) => el("span", { className: kind(line) }, line)),
-  );
-}
-
-/** @param {import("../../../../../viewer-types").ImagePart} part @param {string} threadId */
-function image(part, threadId) {
-  const missing = el("p", { className: "facts" }, `Image, not stored: ${(part.path ?? "").slice(0, 300)}`);
-  if (!part.sha256) return missing;
-  const picture = el("img", { alt: "Attached image", onload: () => URL.revokeObjectURL(picture.src) });
-  // Fetched, since an image element cannot send the token.
-  get(`/api/threads/${threadId}/images/${part.sha256}?${new URLSearchParams({ type: part.mediaType ?? "" })}`)
-    .then((response) => response.blob())
-    .then((blob) => (picture.src = URL.createObjectURL(blob)))
-    .catch(() => (picture.alt = "The image could not be loaded"));
-  return picture;
+/** cc-web may save a call under another id. It is then known by what it does. @param {Part} part @param {Call[]} lost */
+function sameCall(part, lost) {
+  const hint = part.type === "tool" && lost.length > 0 && gistOf(part).hint;
+  const index = lost.findIndex((call) => call.hint === hint);
+  return index < 0 ? undefined : lost.splice(index, 1)[0];
 }

@@ -1,145 +1,162 @@
-import { get } from "./api.js";
-import { arrange, badge, count, el, find, linkTo, state, when } from "./dom.js";
-import { Filters } from "./filters.js";
-import { Hits } from "./hits.js";
+import { linkTo, route } from "./address.js";
+import { ask, threadIfAny } from "./api.js";
+import { badge, button, el, facts, Kept, redraw, state } from "./dom.js";
+import { count, placeOf, titleOf, when } from "./words.js";
 
 /** @typedef {import("../../../../../viewer-types").Thread} Thread */
 
 const PAGE = 100;
 
-/** The side panel: threads with their live status or, while there is a query, its hits. */
+/** @param {Thread} thread */
+const updated = (thread) => Date.parse(thread.updatedAt ?? "") || 0;
+
+/** The threads that pass the filters. Without filters, sub-agents stand under their parents. */
 export class ThreadList {
-  /** @type {Map<string, { thread: Thread, row: HTMLAnchorElement }>} */
-  #rows = new Map();
-  #hasMore = false;
-  #request = 0;
-  #timer = 0;
-  #current = "";
-  #list = find("#list", HTMLElement);
-  #search = find("#search", HTMLInputElement);
-  #filters = new Filters(() => this.#restart());
+  /** @type {Map<string, Thread>} */
+  #threads = new Map();
+  /** The parents that are not on the loaded pages. One that does not exist has no value. @type {Map<string, Thread | undefined>} */
+  #parents = new Map();
+  /** @type {Kept<HTMLAnchorElement>} */
+  #rows = new Kept();
   #pages = 1;
-  #more = el("button", { type: "button", onclick: () => this.#load(++this.#pages) }, "More threads");
+  #hasMore = false;
+  #drawing = 0;
+  /** What has been pushed since the last load began, and so may be newer than its pages. @type {Map<string, Thread> | null} */
+  #pushed = null;
+  #more = button("More threads", () => {
+    this.#pages++;
+    this.panel.reload();
+  });
 
-  constructor() {
-    this.#list.replaceChildren(state("Loading…"));
-    this.#search.oninput = () => this.#restart();
+  /** @param {Record<string, string>} filters @param {import("../../../../../viewer-types").Panel} panel */
+  constructor(filters, panel) {
+    this.filters = filters;
+    this.filtered = Object.keys(filters).length > 0;
+    this.panel = panel;
   }
 
-  #restart() {
-    this.#filters.offerForSearch(Boolean(this.#search.value.trim()));
-    this.#cancelRefresh();
-    this.#pages = 1;
-    this.refresh(150);
-  }
-
-  #cancelRefresh() {
-    clearTimeout(this.#timer);
-    this.#timer = 0;
-  }
-
-  /** Loads the list again soon. Calls in between share that load. */
-  refresh(delay = 0) {
-    this.#timer ||= setTimeout(() => {
-      this.#timer = 0;
-      this.#load(this.#pages);
-    }, delay);
-  }
-
-  /** @param {string} threadId */
-  select(threadId) {
-    this.#current = threadId;
-    for (const [id, { row }] of this.#rows) row.ariaCurrent = id === threadId ? "page" : null;
-  }
-
-  /** @param {string} threadId @param {Thread} [thread] absent if it was removed */
-  changed(threadId, thread) {
-    if (this.#search.value.trim()) return thread ? undefined : this.refresh(500);
-    // Only the server knows whether a thread passes the filters.
-    if (this.#filters.parameters().length) return this.refresh(500);
-    if (thread) this.#put(thread);
-    else this.#rows.delete(threadId);
-    this.#draw();
-  }
-
-  /** Rows that are already shown keep their elements, and so the focus. @param {number} pages */
-  async #load(pages) {
-    const request = ++this.#request;
-    const q = this.#search.value.trim();
-    try {
-      if (q) return await this.#loadHits(new Hits(q, this.#filters.parameters()), request);
-      const query = new URLSearchParams([...this.#filters.parameters(), ["limit", `${PAGE}`]]);
-      /** @type {Map<string, Thread>} */
-      const threads = new Map();
-      for (let page = 0, more = true; page < pages && more; page++) {
-        const body = await (await get(`/api/threads?${query}`)).json();
-        if (request !== this.#request) return;
-        for (const thread of body.threads) threads.set(thread.threadId, thread);
-        query.set("before", body.older);
-        more = this.#hasMore = Boolean(body.older);
-      }
-      for (const id of this.#rows.keys()) if (!threads.has(id)) this.#rows.delete(id);
-      for (const thread of threads.values()) this.#put(thread);
-      this.#draw();
-    } catch (error) {
-      if (request === this.#request)
-        this.#list.replaceChildren(state(error instanceof Error ? error.message : "The list could not be loaded."));
+  async load() {
+    const pushed = (this.#pushed = new Map());
+    /** @type {Thread[]} */
+    const threads = [];
+    /** @type {string | null} */
+    let before = null;
+    for (let page = 0; page < this.#pages && (page === 0 || before); page++) {
+      /** @type {import("../../../../../viewer-types").Answers["threads"]} */
+      const body = await ask(
+        "threads",
+        { ...this.filters, limit: `${PAGE}`, ...(before && { before }) },
+        this.panel.signal,
+      );
+      threads.push(...body.threads);
+      before = body.older;
     }
+    const loaded = new Map(threads.map((thread) => [thread.threadId, thread]));
+    const parents = await this.#parentsOf(loaded);
+    const shown = this.#rows.now;
+    this.#threads = new Map([...loaded, ...pushed]);
+    this.#parents = parents;
+    this.#pushed = null;
+    this.#hasMore = Boolean(before);
+    const onMore = document.activeElement === this.#more;
+    this.#draw();
+    if (onMore) [...this.#rows.now].find(([id]) => !shown.has(id))?.[1].focus();
+  }
+
+  /** @param {Map<string, Thread>} threads */
+  async #parentsOf(threads) {
+    /** @type {Map<string, Thread | undefined>} */
+    const parents = new Map();
+    const children = [...threads.values()];
+    for (const { parentThreadId: id } of children) {
+      if (!id || threads.has(id) || parents.has(id)) continue;
+      const parent = await threadIfAny(id, this.panel.signal);
+      parents.set(id, parent);
+      if (parent) children.push(parent);
+    }
+    return parents;
   }
 
   /** @param {Thread} thread */
-  #put(thread) {
-    const row = this.#rows.get(thread.threadId)?.row ?? el("a", { className: "row", href: linkTo(thread.threadId) });
-    row.ariaCurrent = thread.threadId === this.#current ? "page" : null;
-    row.replaceChildren(
-      el("b", {}, (thread.title ?? "Untitled").slice(0, 200)),
-      el(
-        "span",
-        { className: "facts" },
-        badge(thread.status),
-        el("span", {}, when(thread.updatedAt)),
-        el("span", {}, count(thread.messageCount, "message")),
-        thread.warnings.length > 0 && el("span", { className: "flag" }, count(thread.warnings.length, "warning")),
-      ),
-    );
-    this.#rows.set(thread.threadId, { thread, row });
+  changed(thread) {
+    // Only the server knows whether a thread passes the filters.
+    if (this.filtered) return this.panel.reload();
+    const parent = thread.parentThreadId;
+    this.#threads.set(thread.threadId, thread);
+    this.#pushed?.set(thread.threadId, thread);
+    if (parent && !this.#threads.has(parent) && !this.#parents.has(parent)) this.panel.reload();
+    // An import brings more threads than a page can hold, and a load goes back to the newest.
+    else if (this.#threads.size > (this.#pages + 1) * PAGE) this.panel.reload();
+    else this.#drawing ||= setTimeout(() => this.#draw(), 200);
+  }
+
+  markCurrent() {
+    const { page, steps } = route();
+    for (const [id, row] of this.#rows.now) row.ariaCurrent = page === "thread" && id === steps[0] ? "page" : null;
+  }
+
+  /** @param {Thread} thread */
+  #parentOf({ parentThreadId: id }) {
+    return id ? (this.#threads.get(id) ?? this.#parents.get(id)) : undefined;
+  }
+
+  /** A family stands where its newest member would. @returns {Map<Thread, number>} each thread with its depth, in order */
+  #families() {
+    const newestFirst = [...this.#threads.values()].sort((a, b) => updated(b) - updated(a));
+    if (this.filtered) return new Map(newestFirst.map((thread) => [thread, 0]));
+    /** @type {Set<Thread>} */
+    const all = new Set();
+    for (const newest of newestFirst)
+      for (
+        let thread = /** @type {Thread | undefined} */ (newest);
+        thread && !all.has(thread);
+        thread = this.#parentOf(thread)
+      )
+        all.add(thread);
+    const children = Map.groupBy(all, (thread) => this.#parentOf(thread));
+    /** @type {Map<Thread, number>} */
+    const depths = new Map();
+    /** @param {Thread} thread @param {number} depth */
+    const add = (thread, depth) => {
+      if (depths.has(thread)) return;
+      depths.set(thread, depth);
+      for (const child of children.get(thread) ?? []) add(child, depth + 1);
+    };
+    // Threads that name each other as parents have no root, and come last.
+    for (const thread of [...(children.get(undefined) ?? []), ...all]) add(thread, 0);
+    return depths;
   }
 
   #draw() {
-    /** @param {{ thread: Thread }} entry */
-    const updated = ({ thread }) => Date.parse(thread.updatedAt ?? "") || 0;
-    const all = [...this.#rows.values()].sort((a, b) => updated(b) - updated(a));
-    const children = Map.groupBy(all, ({ thread }) => thread.parentThreadId);
-    /** @type {Set<HTMLElement>} */
-    const rows = new Set();
-    /** @param {(typeof all)[number]} entry @param {boolean} child */
-    const add = ({ thread, row }, child) => {
-      if (rows.has(row)) return;
-      row.classList.toggle("child", child);
-      rows.add(row);
-      for (const below of children.get(thread.threadId) ?? []) add(below, true);
-    };
-    for (const entry of all) if (!this.#rows.has(entry.thread.parentThreadId ?? "")) add(entry, false);
-    for (const entry of all) add(entry, false);
-    const empty = this.#filters.parameters().length
+    clearTimeout(this.#drawing);
+    this.#drawing = 0;
+    this.#rows.begin();
+    const rows = [...this.#families()].map(([thread, depth]) => {
+      const row = this.#rows.take(thread.threadId, () => el("a", { className: "row", href: linkTo(thread.threadId) }));
+      const parent = this.#parentOf(thread);
+      row.classList.toggle("child", depth > 0);
+      redraw(
+        row,
+        el("b", {}, titleOf(thread)),
+        thread.parentThreadId &&
+          facts(
+            `sub-agent${parent && !depth ? ` of ${titleOf(parent).slice(0, 60)}` : ""}`,
+            thread.agentName !== thread.title && thread.agentName,
+          ),
+        facts(
+          badge(thread.status),
+          when(thread.updatedAt),
+          placeOf(thread),
+          count(thread.messageCount, "message"),
+          thread.warnings.length > 0 && el("span", { className: "flag" }, count(thread.warnings.length, "warning")),
+        ),
+      );
+      return row;
+    });
+    this.markCurrent();
+    const empty = this.filtered
       ? "No thread matches these filters."
       : "No threads yet. They appear as Codex writes them.";
-    arrange(this.#list, rows.size ? [...rows, ...(this.#hasMore ? [this.#more] : [])] : [state(empty)]);
-  }
-
-  /** @param {Hits} hits @param {number} request @param {boolean} [continued] */
-  async #loadHits(hits, request, continued) {
-    const rows = await hits.more();
-    if (request !== this.#request) return;
-    const more = el("button", { type: "button" }, "More hits");
-    more.onclick = () => {
-      more.disabled = true;
-      this.#cancelRefresh();
-      this.#loadHits(hits, ++this.#request, true).catch(() => (more.disabled = false));
-    };
-    arrange(this.#list, hits.elements(more));
-    if (continued) rows[0]?.focus();
-    // A busy fleet is never wholly indexed, and a new search would take away the pages that were asked for.
-    else if (!hits.indexed) this.refresh(2000);
+    this.panel.show(rows.length ? [...rows, ...(this.#hasMore ? [this.#more] : [])] : [state(empty)]);
   }
 }

@@ -1,74 +1,126 @@
-import { get } from "./api.js";
-import { backLink, el, state, switcher } from "./dom.js";
+import { linkTo } from "./address.js";
+import { ask, repeat } from "./api.js";
+import { backLink, el, facts, failure, redraw, state, switcher } from "./dom.js";
+import { progressOf, statusIfAllowed } from "./progress.js";
+import { forUsage, midnight } from "./query.js";
+import { count, dollars, titleOf, tokensOf } from "./words.js";
 
-/** @typedef {{ estimatedCostUsd: number | null, unpricedTokens: number }} Cost */
-/** @typedef {import("../../../../../viewer-types").Usage & Cost & { key: string }} Row */
+/** @typedef {import("../../../../../viewer-types").Spent} Spent */
+/** @typedef {import("../../../../../viewer-types").UsageRow} Row */
 
-const GROUPS = ["day", "model", "folder", "host"];
+const GROUPS = ["day", "model", "folder", "repository", "host"];
+const SHARES = { cached: "cached input", fresh: "other input", output: "output" };
+const SHOWN = 1000;
 
-/** @param {Row} row */
-const total = (row) => row.inputTokens + row.outputTokens;
+/** @param {Spent} spent @returns {[keyof typeof SHARES, number][]} */
+const sharesOf = (spent) => [
+  ["cached", spent.cachedInputTokens],
+  ["fresh", spent.inputTokens - spent.cachedInputTokens],
+  ["output", spent.outputTokens],
+];
 
-/** @param {Cost} cost */
-function dollars({ estimatedCostUsd: usd, unpricedTokens }) {
-  if (usd === null) return "unpriced";
-  const priced = usd > 0 && usd < 0.01 ? "<$0.01" : usd.toLocaleString("en", { style: "currency", currency: "USD" });
-  return unpricedTokens ? `${priced} + unpriced` : priced;
-}
-
-/** Tokens as a table with bars. @param {HTMLElement} main @param {string} by */
-export async function showUsage(main, by) {
+/** Tokens and cost by a key or, given one of its values, by the threads that spent them. @param {HTMLElement} main @param {string[]} steps @param {AbortSignal} wanted */
+export function showUsage(main, [named, value], wanted) {
+  const by = named || "day";
+  const progress = el("div", {});
   const chart = el("div", { className: "chart" }, state("Loading…"));
   const groups = switcher(GROUPS.map((group) => [group, `#/usage/${group}`, group === by]));
+  const title = el("h1", {}, value === undefined ? "Usage" : `Usage of ${value}`);
   main.replaceChildren(
-    el("header", { className: "top" }, el("div", { className: "line" }, backLink(), el("h1", {}, "Tokens"), groups)),
-    chart,
+    el("header", { className: "top" }, el("div", { className: "line" }, backLink(), title, groups)),
+    el("div", { className: "page" }, progress, chart),
   );
-  try {
-    /** @type {{ rows: Row[] }} */
-    const { rows } = await (await get(`/api/usage?${new URLSearchParams({ by })}`)).json();
-    chart.replaceChildren(
-      rows.length
-        ? table(by === "day" ? rows.reverse() : rows.sort((a, b) => total(b) - total(a)), by)
-        : state("No tokens have been spent yet."),
-    );
-  } catch (error) {
-    chart.replaceChildren(state(String(error)));
-  }
+  /** Spending that is not there may be on its way. Until the status has told, nothing is said of it. */
+  let empty = "Loading…";
+  /** @type {Node[] | undefined} */
+  let figures;
+  const draw = () => figures && redraw(chart, ...(figures.length ? figures : [state(empty)]));
+  const loadStatus = async () => {
+    const status = await statusIfAllowed(wanted);
+    const bars = status ? progressOf(status) : [];
+    redraw(progress, ...bars);
+    empty = bars.length ? "The import has brought no spending yet." : "No spending to show here so far.";
+    if (!figures?.length) draw();
+  };
+  const loadFigures = async () => {
+    figures = value === undefined ? await byGroup(by, wanted) : await byThread(by, value, wanted);
+    draw();
+  };
+  repeat(wanted, 3000, loadStatus, (error) => redraw(progress, failure(error)));
+  repeat(wanted, 4000, loadFigures, (error) => redraw(chart, failure(error)));
 }
 
-/** @param {Row[]} rows @param {string} by */
-function table(rows, by) {
-  const most = rows.reduce((max, row) => Math.max(max, total(row)), 1);
-  /** @param {Row} row @returns {[string, number][]} */
-  const shares = (row) => [
-    ["cached", row.cachedInputTokens],
-    ["fresh", row.inputTokens - row.cachedInputTokens],
-    ["output", row.outputTokens],
-  ];
+/** @param {Row[]} rows */
+const largestFirst = (rows) => rows.toSorted((a, b) => tokensOf(b) - tokensOf(a));
+
+/** @param {string} by @param {AbortSignal} wanted */
+async function byGroup(by, wanted) {
+  const { rows, timezone, prices } = await ask("usage", { ...forUsage(), by }, wanted);
+  /** @param {Row} row */
+  const link = ({ key }) => el("a", { href: `#/usage/${by}/${encodeURIComponent(key)}` }, key);
+  return table(
+    by === "day" ? `day (${timezone})` : by,
+    by === "day" ? rows.toReversed() : largestFirst(rows),
+    link,
+    prices,
+  );
+}
+
+/** @param {string} by @param {string} value @param {AbortSignal} wanted */
+async function byThread(by, value, wanted) {
+  // A thread that spent something on a day was updated on it or later, and the others need not be read.
+  const since = by === "day" && midnight(value);
+  const { rows, prices } = await ask("usage", { ...forUsage(), by: `${by},thread`, ...(since && { since }) }, wanted);
+  /** @param {Row} row */
+  const link = (row) => el("a", { href: linkTo(row.keys.thread ?? "") }, titleOf(row).slice(0, 120));
+  return table("thread", largestFirst(rows.filter((row) => row.keys[by] === value)), link, prices);
+}
+
+/** @param {Row[]} rows @returns {Spent} */
+function totalOf(rows) {
+  /** @param {keyof Spent} field */
+  const sum = (field) => rows.reduce((total, row) => total + (row[field] ?? 0), 0);
+  return {
+    inputTokens: sum("inputTokens"),
+    cachedInputTokens: sum("cachedInputTokens"),
+    outputTokens: sum("outputTokens"),
+    unpricedTokens: sum("unpricedTokens"),
+    estimatedCostUsd: rows.every((row) => row.estimatedCostUsd === null) ? null : sum("estimatedCostUsd"),
+  };
+}
+
+/** @param {string} heading @param {Row[]} rows @param {(row: Row) => HTMLElement} link @param {string} prices */
+function table(heading, rows, link, prices) {
+  if (!rows.length) return [];
+  const most = rows.reduce((max, row) => Math.max(max, tokensOf(row)), 1);
   /** @param {[string, number]} share */
   const segment = ([className, tokens]) => {
     const span = el("span", { className });
     span.style.width = `${(100 * tokens) / most}%`;
     return span;
   };
-  const names = { cached: "cached input", fresh: "other input", output: "output" };
-  const keys = Object.entries(names).map(([kind, name]) => el("th", { className: `key ${kind}` }, name));
-  const body = rows.map((row) =>
+  /** The title stands in for the column's heading on a phone. @param {Node | string} name @param {Spent} spent @param {Node[]} bar */
+  const line = (name, spent, bar) =>
     el(
       "tr",
       {},
-      el("th", { scope: "row" }, row.key),
-      el("td", {}, el("div", { className: "bar" }, ...shares(row).map(segment))),
-      ...shares(row).map(([, tokens]) => el("td", {}, tokens.toLocaleString("en"))),
-      el("td", {}, dollars(row)),
+      el("th", { scope: "row" }, name),
+      el("td", {}, el("div", { className: "bar" }, ...bar)),
+      ...sharesOf(spent).map(([kind, tokens]) => el("td", { title: SHARES[kind] }, tokens.toLocaleString("en"))),
+      el("td", { title: "estimated cost" }, dollars(spent.estimatedCostUsd, spent.unpricedTokens)),
+    );
+  const keys = Object.entries(SHARES).map(([kind, name]) => el("th", { className: `key ${kind}` }, name));
+  return [
+    el(
+      "table",
+      {},
+      el("thead", {}, el("tr", {}, el("th", {}, heading), el("td", {}), ...keys, el("th", {}, "estimated cost"))),
+      el("tbody", { className: "sum" }, line("Total", totalOf(rows), [])),
+      el("tbody", {}, ...rows.slice(0, SHOWN).map((row) => line(link(row), row, sharesOf(row).map(segment)))),
     ),
-  );
-  const heading = el("th", {}, by === "day" ? "day (UTC)" : by);
-  return el(
-    "table",
-    {},
-    el("thead", {}, el("tr", {}, heading, el("th", {}), ...keys, el("th", {}, "estimated cost"))),
-    el("tbody", {}, ...body),
-  );
+    facts(
+      rows.length > SHOWN && `The total includes ${count(rows.length - SHOWN, "more row")}.`,
+      `The cost is estimated from ${prices}.`,
+    ),
+  ];
 }

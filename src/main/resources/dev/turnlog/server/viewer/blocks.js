@@ -1,0 +1,39 @@
+import { el } from "./dom.js";
+
+/** A longer diff has too many lines to give each an element. */
+const COLORED_CHARS = 1 << 18;
+// eslint-disable-next-line no-control-regex
+const TERMINAL_CODES = /\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\([A-Z0-9])/g;
+
+/** Text without the codes that set a terminal's colors, cursor or title. @param {string} text */
+export const withoutCodes = (text) => text.replace(TERMINAL_CODES, "");
+
+/** @type {Record<string, string>} */
+const BOXES = { completed: "☑", in_progress: "▶" };
+
+/** @param {import("../../../../../viewer-types").Block} block @returns {HTMLElement} */
+export function drawBlock(block) {
+  const text = withoutCodes(block.text);
+  if (block.kind === "facts") return el("p", { className: "facts" }, text);
+  if (block.kind === "plan") {
+    const steps = block.steps.map(({ step, status }) =>
+      el(
+        "li",
+        { className: status === "completed" ? "done" : "" },
+        el("span", { role: "img", ariaLabel: status.replace("_", " ") }, BOXES[status] ?? "☐"),
+        ` ${step}`,
+      ),
+    );
+    return el("ul", { className: "checklist" }, ...steps);
+  }
+  const box = el("pre", { className: block.kind === "patch" ? "diff" : block.kind, tabIndex: 0 });
+  if (block.kind !== "patch" || text.length > COLORED_CHARS) box.append(text);
+  else for (const line of text.split(/(?<=\n)/)) box.append(el("span", { className: kindOf(line) }, line));
+  return box;
+}
+
+/** @param {string} line */
+function kindOf(line) {
+  if (/^(\*\*\* \w+ File:|diff )/.test(line)) return "file";
+  return /^(\*\*\*|@@|\+\+\+ |--- )/.test(line) ? "hunk" : ({ "+": "added", "-": "removed" }[line.charAt(0)] ?? "");
+}

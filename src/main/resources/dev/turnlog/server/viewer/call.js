@@ -1,0 +1,114 @@
+import { linkTo } from "./address.js";
+import { withoutCodes } from "./blocks.js";
+import { arrange, el, redraw } from "./dom.js";
+import { Fold } from "./fold.js";
+import { filesIn, inputBlocks } from "./inputs.js";
+import { parse, parseStart } from "./json.js";
+import { outputBlocks } from "./outputs.js";
+import { Payload } from "./payload.js";
+import { count, duration, endOf, nameOf } from "./words.js";
+
+/** @typedef {import("../../../../../viewer-types").ToolPart} ToolPart */
+
+const AGENT_TOOL = /agent|^(send_input|send_message|followup_task|wait)$/;
+
+/** What a call does, in a line. @param {Pick<ToolPart, "name" | "input" | "files" | "children">} call @returns {{ hint: string, files: string[] }} */
+export function gistOf({ name, input, files, children = [] }) {
+  const blocks = inputBlocks(name, input, parse(input) ?? parseStart(input));
+  const known = [...(files ?? []), ...children.flatMap((child) => child.files ?? [])];
+  const paths = [...new Set(known.length ? known : filesIn(blocks))].map((path) => endOf(path, 1));
+  const first = blocks[0];
+  if (paths.length)
+    return { hint: (paths.length > 1 ? `${count(paths.length, "file")}: ` : "") + paths.join(", "), files: paths };
+  if (first?.kind !== "plan")
+    return {
+      hint: withoutCodes(first?.text ?? "")
+        .slice(0, 300)
+        .replace(/\s+/g, " "),
+      files: [],
+    };
+  const done = first.steps.filter(({ status }) => status === "completed").length;
+  const now = first.steps.find(({ status }) => status === "in_progress");
+  return { hint: `${done} of ${first.steps.length} done${now ? `: ${now.step}` : ""}`, files: [] };
+}
+
+/** @param {ToolPart} call */
+function outcomeOf({ status, exitCode, durationMs, output, children = [] }) {
+  const inside = children.filter((child) => child.status === "failed").length;
+  const failed = status === "failed" || status === "declined";
+  const words = [
+    failed && `✗ ${status}`,
+    !failed && inside > 0 && `✗ ${inside} failed inside`,
+    status === "running" ? status : output === null && !failed && "no result",
+    exitCode && `exit ${exitCode}`,
+    (durationMs || (failed && durationMs !== null)) && duration(durationMs ?? 0),
+  ];
+  return el("span", { className: `outcome${failed || inside ? " failed" : ""}` }, words.filter(Boolean).join(" · "));
+}
+
+/** A tool call. It lasts while its output arrives and when cc-web saves it, so it stays open and scrolled. */
+export class Call {
+  /** @type {ToolPart | undefined} */
+  call;
+  hint = "";
+  /** @type {{ input: Payload, output: Payload } | undefined} */
+  #payloads;
+  #name = "";
+  #drawn = "";
+
+  /** @param {import("../../../../../viewer-types").Reading} reading @param {import("./parts.js").Parts} inner for a script's calls and for images */
+  constructor(reading, inner) {
+    this.reading = reading;
+    this.inner = inner;
+    this.fold = new Fold(reading.open, () => this.#build());
+    this.element = this.fold.element;
+  }
+
+  /** @param {ToolPart} call @param {string} name @param {string} entryKey */
+  update(call, name, entryKey) {
+    const agent = AGENT_TOOL.test(call.name) ? this.#agentOf(call) : undefined;
+    const drawn = JSON.stringify([call, agent?.threadId]);
+    this.call = call;
+    this.#name = entryKey;
+    if (drawn === this.#drawn) return;
+    this.#drawn = drawn;
+    const { hint, files } = gistOf(call);
+    this.hint = hint;
+    redraw(
+      this.fold.summary,
+      el("b", {}, call.name),
+      el("span", { className: files.length ? "hint files" : "hint" }, hint),
+      agent && el("a", { href: linkTo(agent.threadId) }, nameOf(agent)),
+      outcomeOf(call),
+    );
+    this.fold.refresh(name);
+  }
+
+  /** The sub-agent that a call starts or speaks to. @param {ToolPart} call */
+  #agentOf({ input, output }) {
+    return this.reading.outline.subAgent(
+      ...[...`${output}${input}`.matchAll(/"([\w/-]{1,200})"(?!:)/g)].map(([, name]) => name),
+    );
+  }
+
+  #build() {
+    const { call } = this;
+    if (!call) return;
+    this.#payloads ??= {
+      input: new Payload((text, parse) => inputBlocks(this.call?.name ?? "", text, parse(text))),
+      output: new Payload((text, parse) => outputBlocks(this.call?.name ?? "", text, parse)),
+    };
+    const { input, output } = this.#payloads;
+    const inner = this.inner.update([...(call.children ?? []), ...(call.images ?? [])], this.#name);
+    arrange(this.fold.body, [input.element, ...inner, output.element]);
+    input.update({ text: call.input, url: call.inputUrl, length: call.inputLength });
+    output.update({ text: call.output ?? "", url: call.outputUrl, length: call.outputLength });
+  }
+
+  /** @param {import("../../../../../viewer-types").Goal} goal @returns {Promise<HTMLElement>} */
+  async reveal({ field, at, word }) {
+    this.fold.open();
+    const payload = field === "tool_output" ? this.#payloads?.output : this.#payloads?.input;
+    return (word && (await payload?.reveal(Number(at), word))) || this.fold.summary;
+  }
+}

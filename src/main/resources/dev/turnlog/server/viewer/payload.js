@@ -1,0 +1,91 @@
+import { get } from "./api.js";
+import { drawBlock } from "./blocks.js";
+import { button, el, failure } from "./dom.js";
+import { parse, parseStart } from "./json.js";
+import { firstWord, mark } from "./marks.js";
+import { count } from "./words.js";
+
+/** @typedef {(text: string, parse: (text: string) => unknown) => import("../../../../../viewer-types").Block[]} Reader */
+
+/** A call's input or output. A long one comes cut, and the rest is fetched when it is asked for. */
+export class Payload {
+  #blocks = el("div", {});
+  #all = button("", () =>
+    this.#showAll().then(() => this.#blocks.querySelector("pre")?.focus({ preventScroll: true })),
+  );
+  #raw = button("As stored", () => this.#setRaw(this.#raw.ariaPressed !== "true"));
+  #problem = el("div", {});
+  element = el(
+    "div",
+    { className: "payload" },
+    this.#blocks,
+    el("div", { className: "tools" }, this.#all),
+    this.#raw,
+    this.#problem,
+  );
+  /** @type {import("../../../../../viewer-types").Cut} */
+  #given = { text: "" };
+  /** @type {string | undefined} */
+  #whole;
+
+  /** @param {Reader} read */
+  constructor(read) {
+    this.read = read;
+    this.#raw.ariaPressed = "false";
+  }
+
+  /** @param {import("../../../../../viewer-types").Cut} given */
+  update(given) {
+    const changed = given.text !== this.#given.text || given.length !== this.#given.length;
+    this.#given = given;
+    this.element.hidden = !given.text;
+    if (!changed) return;
+    if (this.#whole !== undefined && given.url) this.#showAll();
+    else {
+      this.#whole = undefined;
+      this.#draw();
+    }
+  }
+
+  async #showAll() {
+    const { url } = this.#given;
+    if (!url) return;
+    try {
+      this.#whole = await get(url, (response) => response.text());
+      this.#problem.replaceChildren();
+      this.#draw();
+    } catch (error) {
+      this.#problem.replaceChildren(failure(error));
+    }
+  }
+
+  /** @param {boolean} raw */
+  #setRaw(raw) {
+    this.#raw.ariaPressed = String(raw);
+    this.#draw();
+  }
+
+  #draw() {
+    const text = this.#whole ?? this.#given.text;
+    const cut = this.#whole === undefined && this.#given.url !== undefined;
+    const blocks = this.read(text, cut ? parseStart : parse).filter((block) => block.text);
+    const scrolls = [...this.#blocks.children].map((box) => box.scrollTop);
+    this.#blocks.replaceChildren(
+      ...(this.#raw.ariaPressed === "true" ? [el("pre", { tabIndex: 0 }, text)] : blocks.map(drawBlock)),
+    );
+    [...this.#blocks.children].forEach((box, index) => (box.scrollTop = scrolls[index] ?? 0));
+    this.#all.hidden = !cut;
+    this.#all.textContent = `Show all ${count(this.#given.length ?? 0, "character")}`;
+    this.#raw.hidden = blocks.length === 1 && blocks[0]?.text === text && !text.includes("\x1b");
+  }
+
+  /** Marks a hit, in the stored text if the readable form lacks it. @param {number} at @param {string} words */
+  async reveal(at, words) {
+    if (this.#whole === undefined && at + words.length >= this.#given.text.length) await this.#showAll();
+    /** @param {string} wanted */
+    const marked = (wanted) => mark(this.#blocks, this.#whole ?? this.#given.text, at, wanted);
+    const found = marked(words) ?? marked(firstWord(words));
+    if (!found) this.#setRaw(true);
+    return found ?? marked(firstWord(words));
+  }
+}
