@@ -95,6 +95,7 @@ class ClusterFaultsIT {
                 assertThat(witness.doubles).isEmpty();
                 System.out.printf("fault %d, %s: equal%n", i + 1, faults.get(i));
             }
+            rebuildToTheEnd();
             compactAndRestoreFromTheChangelog(witness);
             awaitSettled();
             assertThat(SetStatus.read(fleet.cluster).troubles()).isEmpty();
@@ -171,10 +172,7 @@ class ClusterFaultsIT {
         return requested;
     }
 
-    /**
-     * Erases a thread for good, and then one that is growing to be shipped again. The rebuild at the end finds any other thread
-     * whose input that has damaged.
-     */
+    /** Erases a thread for good, and then one that is growing to be shipped again. */
     private void erase() throws Exception {
         Script doomed = fleet.addThread();
         awaitExport();
@@ -185,13 +183,17 @@ class ClusterFaultsIT {
         fleet.remove(doomed);
 
         eraseDespiteKills(fleet.growingThread(), "--reship");
-        awaitExport();
+    }
+
+    /** Damage to a thread's input lasts, and shows when the thread is built from that input again. */
+    private void rebuildToTheEnd() throws Exception {
         Map<TopicPartition, Long> requested = rebuild();
         Wait.until(() -> {
             restarts += fleet.supervise();
             return new ProcessorGroup(fleet.cluster).lag(requested) == 0;
         });
         awaitSettled();
+        awaitExport();
         assertThat(SetStatus.read(fleet.cluster).troubles()).isEmpty();
     }
 
@@ -248,7 +250,8 @@ class ClusterFaultsIT {
         Export expected = Rules.of(fleet.folders(), View.CANONICAL);
         Wait.untilAsserted(() -> {
             restarts += fleet.supervise();
-            Thread.sleep(300);
+            // Reading the whole history is work too, and takes the cores from the recovery that it waits for.
+            Thread.sleep(800);
             assertThat(exportOrProblem().equals(expected.text()))
                     .as("the export equals the files' with seed %d", seed)
                     .isTrue();
