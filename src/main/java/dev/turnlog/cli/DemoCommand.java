@@ -5,13 +5,16 @@ import dev.turnlog.ingest.files.Folders;
 import dev.turnlog.ingest.ship.Shipper;
 import dev.turnlog.kafka.TopicSetup;
 import dev.turnlog.kafka.embedded.DataFolder;
+import dev.turnlog.model.CallStatus;
 import dev.turnlog.model.Connection;
 import dev.turnlog.model.Conversation;
 import dev.turnlog.model.Failure;
 import dev.turnlog.model.HistoryMessage;
 import dev.turnlog.model.HistoryThread;
 import dev.turnlog.model.MergeReport;
+import dev.turnlog.model.MessageStatus;
 import dev.turnlog.model.Source;
+import dev.turnlog.model.Table;
 import dev.turnlog.model.View;
 import dev.turnlog.read.format.Terminal;
 import dev.turnlog.read.format.TextFormat;
@@ -54,6 +57,8 @@ final class DemoCommand implements Callable<Integer> {
                         .findFirst()
                         .orElseThrow(() -> new Failure("no thread in " + examples + " has a snapshot to merge"));
                 ThreadLookup.visit(reader, merged.threadId(), DemoCommand::explain);
+                Screen.print("\nWhat went wrong in the other examples, from the tables of calls and turns:");
+                reader.with(List.of(Table.TURNS, Table.CALLS)).forEach(DemoCommand::listFailures);
             }
         } finally {
             org.apache.kafka.common.utils.Utils.delete(root.toFile());
@@ -67,6 +72,20 @@ final class DemoCommand implements Callable<Integer> {
         Screen.print("Try it on your own files:\n  " + turnlog + " backfill && " + turnlog + " threads");
         Screen.flush();
         return 0;
+    }
+
+    private static void listFailures(Conversation conversation) {
+        String title = Terminal.line(conversation.thread().title(), 40);
+        conversation
+                .rows(Table.CALLS)
+                .filter(call -> call.status() == CallStatus.FAILED)
+                .forEach(call -> Screen.print("  A command of \"%s\" exited with %d: %s"
+                        .formatted(title, call.exitCode(), Terminal.line(call.command(), 60))));
+        conversation
+                .rows(Table.TURNS)
+                .filter(turn -> turn.status() == MessageStatus.FAILED)
+                .forEach(turn -> Screen.print(
+                        "  A turn of \"%s\" failed: %s".formatted(title, Terminal.line(turn.error(), 80))));
     }
 
     private static String quoted(Path path) {

@@ -12,13 +12,14 @@ import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 import java.nio.file.FileSystemException;
 import java.time.Instant;
+import java.util.LinkedHashMap;
 import java.util.List;
 import org.apache.kafka.common.KafkaException;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IVersionProvider;
-import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.UsageMessageSpec;
 import picocli.CommandLine.ScopeType;
 
 /** Parses the command line, and turns each failure into one line and an exit status. */
@@ -34,32 +35,40 @@ import picocli.CommandLine.ScopeType;
         footerHeading = "%nExample:%n",
         footer = "  turnlog backfill && turnlog threads")
 public final class Main {
-    private static final List<Class<?>> COMMANDS = List.of(
-            DemoCommand.class,
-            BackfillCommand.class,
-            RunCommand.class,
-            ServeCommand.class,
-            ThreadsCommand.class,
-            ShowCommand.class,
-            RowsCommand.Turns.class,
-            RowsCommand.Calls.class,
-            SearchCommand.class,
-            McpCommand.class,
-            UsageCommand.class,
-            ExportCommand.class,
-            TailCommand.class,
-            PromptsCommand.class,
-            InspectCommand.class,
-            ShipCommand.class,
-            ProcessCommand.class,
-            StatusCommand.class,
-            DeadLettersCommand.class,
-            SecretsCommand.class,
-            VerifyCommand.class,
-            ReplayCommand.class,
-            EraseCommand.class,
-            RetireCommand.class,
-            RestoreCommand.class);
+    /** The commands for one thing that a person may want to do. */
+    private record Group(String purpose, List<Class<?>> commands) {}
+
+    private static final List<Group> GROUPS = List.of(
+            new Group(
+                    "Try it, and read your own files",
+                    List.of(DemoCommand.class, BackfillCommand.class, RunCommand.class, InspectCommand.class)),
+            new Group(
+                    "Find and read conversations",
+                    List.of(
+                            ThreadsCommand.class,
+                            ShowCommand.class,
+                            SearchCommand.class,
+                            PromptsCommand.class,
+                            TailCommand.class,
+                            McpCommand.class)),
+            new Group(
+                    "Count and export",
+                    List.of(RowsCommand.Turns.class, RowsCommand.Calls.class, UsageCommand.class, ExportCommand.class)),
+            new Group("Run it on a cluster", List.of(ShipCommand.class, ProcessCommand.class, ServeCommand.class)),
+            new Group(
+                    "Check and repair",
+                    List.of(
+                            StatusCommand.class,
+                            DeadLettersCommand.class,
+                            VerifyCommand.class,
+                            ReplayCommand.class,
+                            RestoreCommand.class)),
+            new Group(
+                    "Find secrets and remove data",
+                    List.of(SecretsCommand.class, EraseCommand.class, RetireCommand.class)));
+
+    private static final List<Class<?>> COMMANDS =
+            GROUPS.stream().flatMap(group -> group.commands().stream()).toList();
 
     private Main() {}
 
@@ -72,7 +81,7 @@ public final class Main {
     static int execute(String... args) {
         String wanted = args.length == 0 ? "" : args[0];
         if (wanted.equals("help")) {
-            return args.length > 1 ? execute(args[1], "--help") : execute("--help");
+            return args.length > 1 && !args[1].equals("help") ? execute(args[1], "--help") : execute("--help");
         }
         return commandLine(wanted).execute(args);
     }
@@ -83,11 +92,12 @@ public final class Main {
         List<Class<?>> named = COMMANDS.stream()
                 .filter(type -> type.getAnnotation(Command.class).name().equals(wanted))
                 .toList();
-        if (wanted.equals("--help")) {
-            COMMANDS.forEach(type -> line.addSubcommand(heading(type.getAnnotation(Command.class))));
-        } else {
+        if (!wanted.equals("--help")) {
             (named.isEmpty() ? COMMANDS : named).forEach(line::addSubcommand);
         }
+        line.getCommandSpec().usageMessage().customSynopsis("turnlog COMMAND [OPTIONS]");
+        line.getHelpSectionMap().put(UsageMessageSpec.SECTION_KEY_COMMAND_LIST_HEADING, help -> "");
+        line.getHelpSectionMap().put(UsageMessageSpec.SECTION_KEY_COMMAND_LIST, Main::commandList);
         return line.setOut(new PrintWriter(new OutputStreamWriter(System.out, UTF_8), true))
                 .setErr(new PrintWriter(new OutputStreamWriter(System.err, UTF_8), true))
                 .setCaseInsensitiveEnumValuesAllowed(true)
@@ -107,11 +117,16 @@ public final class Main {
                 .setExecutionExceptionHandler((error, command, parsed) -> report(error));
     }
 
-    /** All that the list of commands shows of one. */
-    private static CommandSpec heading(Command command) {
-        CommandSpec spec = CommandSpec.create().name(command.name());
-        spec.usageMessage().description(command.description());
-        return spec;
+    private static String commandList(CommandLine.Help help) {
+        var list = new StringBuilder();
+        for (Group group : GROUPS) {
+            var rows = new LinkedHashMap<String, String>();
+            group.commands().stream()
+                    .map(type -> type.getAnnotation(Command.class))
+                    .forEach(command -> rows.put("%-12s".formatted(command.name()), command.description()[0]));
+            list.append("%n%s:%n".formatted(group.purpose())).append(help.createTextTable(rows));
+        }
+        return list.toString();
     }
 
     private static Instant time(String text) {

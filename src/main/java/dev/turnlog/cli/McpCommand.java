@@ -9,7 +9,8 @@ import picocli.CommandLine.Mixin;
         name = "mcp",
         description =
                 "Let an agent search and read the history, by the Model Context Protocol on standard input and output.",
-        footer = "  turnlog mcp --data-dir /srv/turnlog%n%nTo give it to Codex:%n  codex mcp add turnlog -- turnlog mcp")
+        footer =
+                "  turnlog mcp --data-dir /srv/turnlog%n%nTo give it to Codex:%n  codex mcp add turnlog -- turnlog mcp")
 final class McpCommand extends LongRunningCommand {
     @Mixin
     TargetOptions target = new TargetOptions();

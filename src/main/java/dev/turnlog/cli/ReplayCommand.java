@@ -49,6 +49,7 @@ final class ReplayCommand implements Callable<Integer> {
             names = "--without",
             paramLabel = "THREAD",
             arity = "1..*",
+            converter = NoFlag.class,
             description = "Also copy the input, less these threads. Give whole ids.")
     List<String> without = new ArrayList<>();
 

@@ -22,6 +22,7 @@ final class SourceOptions {
             names = "--codex-home",
             paramLabel = "DIR",
             arity = "1..*",
+            converter = NoFlag.class,
             description =
                     "A Codex home, or a quoted pattern of them. Repeats. Default, where no input is named: $CODEX_HOME, then ~/.codex.")
     List<String> homes = new ArrayList<>();
@@ -30,6 +31,7 @@ final class SourceOptions {
             names = "--snapshots",
             paramLabel = "DIR",
             arity = "1..*",
+            converter = NoFlag.class,
             description = "cc-web's sessions folder. Repeats.")
     List<String> snapshots = new ArrayList<>();
 

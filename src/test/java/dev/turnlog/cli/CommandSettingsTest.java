@@ -64,4 +64,23 @@ class CommandSettingsTest {
                     .forEach(option -> assertThat(manual).contains(option.longestName()));
         });
     }
+
+    @Test
+    void theHelpListsEachCommandOnceUnderAPurpose() {
+        String help = Main.commandLine("--help").getUsageMessage();
+        assertThat(help).containsSubsequence("Try it", "  backfill ", "Run it on a cluster:", "  ship ");
+        Main.commandLine("")
+                .getSubcommands()
+                .keySet()
+                .forEach(name -> assertThat(help).containsOnlyOnce("\n  " + name + " "));
+        assertThat(Main.execute("help", "help")).isZero();
+    }
+
+    @Test
+    void aMisspeltFlagAfterFoldersIsNoFolder() {
+        for (String flag : List.of("--snapshots", "--codex-home")) {
+            assertThatThrownBy(() -> Main.commandLine("backfill").parseArgs("backfill", flag, "a", "--redcat"))
+                    .hasMessage("Unknown option: '--redcat'");
+        }
+    }
 }
