@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.time.DateTimeException;
 import java.time.Instant;
+import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
 import org.jspecify.annotations.Nullable;
 
 /** Parses and compares timestamps, which are always stored as the text that their source wrote. */
@@ -12,15 +14,44 @@ public final class Times {
     private static final long YEAR_1 = -62_135_596_800_000L;
     private static final long YEAR_10000 = 253_402_300_800_000L;
 
+    private static final String CODEX_FORM = "0000-00-00T00:00:00.000Z";
+
     private Times() {}
 
     /** The instant, or null for a missing or malformed timestamp. */
     public static @Nullable Instant parse(@Nullable String timestamp) {
         try {
-            return timestamp == null ? null : OffsetDateTime.parse(timestamp).toInstant();
+            if (timestamp == null) {
+                return null;
+            }
+            return isAsCodexWrites(timestamp)
+                    ? ofCodex(timestamp)
+                    : OffsetDateTime.parse(timestamp).toInstant();
         } catch (DateTimeException e) {
             return null;
         }
+    }
+
+    private static boolean isAsCodexWrites(String timestamp) {
+        boolean same = timestamp.length() == CODEX_FORM.length();
+        for (int i = 0; same && i < CODEX_FORM.length(); i++) {
+            char given = timestamp.charAt(i);
+            same = CODEX_FORM.charAt(i) == '0' ? given >= '0' && given <= '9' : given == CODEX_FORM.charAt(i);
+        }
+        return same;
+    }
+
+    /** Nearly every line's time is read, and the general parser would take a twentieth of a backfill. */
+    private static Instant ofCodex(String time) {
+        return LocalDateTime.of(
+                        Integer.parseInt(time, 0, 4, 10),
+                        Integer.parseInt(time, 5, 7, 10),
+                        Integer.parseInt(time, 8, 10, 10),
+                        Integer.parseInt(time, 11, 13, 10),
+                        Integer.parseInt(time, 14, 16, 10),
+                        Integer.parseInt(time, 17, 19, 10),
+                        Integer.parseInt(time, 20, 23, 10) * 1_000_000)
+                .toInstant(ZoneOffset.UTC);
     }
 
     public static @Nullable Long millis(@Nullable String timestamp) {

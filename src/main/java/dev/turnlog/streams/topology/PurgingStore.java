@@ -15,6 +15,7 @@ import java.util.concurrent.TimeUnit;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.processor.StateStore;
 import org.apache.kafka.streams.processor.StateStoreContext;
+import org.apache.kafka.streams.query.Position;
 import org.apache.kafka.streams.state.KeyValueBytesStoreSupplier;
 import org.apache.kafka.streams.state.KeyValueStore;
 import org.apache.kafka.streams.state.internals.RocksDBStore;
@@ -89,6 +90,12 @@ public final class PurgingStore extends RocksDBStore {
             throw new LinkageError("this release of Kafka Streams has another store", e);
         }
         purger.start();
+    }
+
+    /** Streams would copy the position for each write. Only its interactive queries use it, and turnlog makes none. */
+    @Override
+    public Position getPosition() {
+        return Position.emptyPosition();
     }
 
     @Override
