@@ -63,7 +63,7 @@ class ArchitectureTest {
             read.input       | records records.avro streams.engine kafka Kafka
             read.mirror      | records records.avro records.json
             read.offline     | records rules.secret rules rules.rollout rules.snapshot streams.engine ingest.files read.mirror RocksDb
-            read.format      | records records.json Jackson Commonmark
+            read.format      | rules.rollout records records.json Jackson Commonmark
             read.cost        | Jackson
             read.usage       | read.cost read.format Jackson
             kafka            | records rules.secret records.avro rules Jackson Kafka Slf4j
@@ -117,7 +117,7 @@ class ArchitectureTest {
     void theServerReachesThreadsOnlyThroughAScope() {
         assertThat(usesByTheServer(HistoryCache.class))
                 .filteredOn(use -> !use.matches("ScopedHistory .*|.* (isReady|isIndexed|problem)"))
-                .containsOnly("Sockets listen");
+                .containsOnly("Sockets listen", "Sockets listenToRows");
     }
 
     /** A route that is added in another way would pass no gate, and no test would know of it. */

@@ -9,8 +9,6 @@ import dev.turnlog.read.format.CodexMarkup;
 import dev.turnlog.read.format.JsonFormat;
 import dev.turnlog.read.format.Markdown;
 import dev.turnlog.read.format.Opening;
-import dev.turnlog.records.Message;
-import dev.turnlog.rules.rollout.Requests;
 import java.io.IOException;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -58,11 +56,9 @@ record SocketMessages(CutPayloads api, boolean html) implements JsonFormat.Varia
         if (text.length() <= Markdown.RENDERED_CHARS) {
             json.writeStringField("html", Markdown.toHtml(CodexMarkup.asMarkdown(text)));
         }
-        if (entry instanceof HistoryMessage message && message.role().equals(Message.USER)) {
-            String request = Requests.of(text);
-            if (!request.equals(text.strip())) {
-                json.writeStringField("request", request);
-            }
+        Optional<String> request = Opening.wrappedIn(entry, text);
+        if (request.isPresent()) {
+            json.writeStringField("request", request.get());
         }
     }
 

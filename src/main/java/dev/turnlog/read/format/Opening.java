@@ -1,7 +1,10 @@
 package dev.turnlog.read.format;
 
+import dev.turnlog.model.HistoryEntry;
+import dev.turnlog.model.HistoryMessage;
 import dev.turnlog.model.HistoryNote;
 import dev.turnlog.model.NoteKind;
+import dev.turnlog.records.Message;
 import dev.turnlog.rules.rollout.Requests;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -40,6 +43,13 @@ public record Opening(String kind, String request) {
             return of("scheduled task", Requests.ofSchedule(text));
         }
         return Optional.empty();
+    }
+
+    /** The request in one of an entry's texts, if that is a prompt which a client has wrapped. */
+    public static Optional<String> wrappedIn(HistoryEntry entry, String text) {
+        return entry instanceof HistoryMessage message && message.role().equals(Message.USER)
+                ? Optional.of(Requests.of(text)).filter(request -> !request.equals(text.strip()))
+                : Optional.empty();
     }
 
     private static Optional<Opening> of(String kind, String request) {
