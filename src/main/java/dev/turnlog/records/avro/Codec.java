@@ -41,6 +41,14 @@ public final class Codec {
         }
     };
 
+    /** Java looks a sealed type's subclasses up afresh each time. */
+    private static final ClassValue<Class<?>[]> CANDIDATES = new ClassValue<>() {
+        @Override
+        protected Class<?>[] computeValue(Class<?> type) {
+            return type.isSealed() ? type.getPermittedSubclasses() : new Class<?>[] {type};
+        }
+    };
+
     private static final ThreadLocal<Buffer> BUFFERS = ThreadLocal.withInitial(Buffer::new);
 
     private static final class Buffer {
@@ -64,10 +72,10 @@ public final class Codec {
     private final long fingerprint;
     private final byte[] header;
     private final ValueWriter writer;
-    private final DatumReader<Object> reader;
+    private final ValueReader reader;
 
     /** Readers of the former schemas, by fingerprint. Most processes never need them, so they are loaded late. */
-    private volatile @Nullable Map<Long, DatumReader<Object>> formerReaders;
+    private volatile @Nullable Map<Long, ValueReader> formerReaders;
 
     private Codec(Class<?> type) {
         this.type = type;
@@ -80,7 +88,7 @@ public final class Codec {
                 .putLong(fingerprint)
                 .array();
         writer = ValueWriter.of(schema, model);
-        reader = model.createDatumReader(schema, schema);
+        reader = ValueReader.of(schema, model);
     }
 
     public static Schema schemaOf(Class<?> type) {
@@ -97,18 +105,21 @@ public final class Codec {
         }
     }
 
-    private @Nullable DatumReader<Object> formerReader(long written) {
-        Map<Long, DatumReader<Object>> readers = formerReaders;
+    private @Nullable ValueReader formerReader(long written) {
+        Map<Long, ValueReader> readers = formerReaders;
         if (readers == null) {
             readers = Stream.iterate(1, number -> number + 1)
                     .map(number -> load("former/" + type.getSimpleName() + "." + number))
                     .takeWhile(Objects::nonNull)
-                    .collect(Collectors.toMap(
-                            SchemaNormalization::parsingFingerprint64,
-                            former -> model.createDatumReader(former, schema)));
+                    .collect(Collectors.toMap(SchemaNormalization::parsingFingerprint64, this::readerOf));
             formerReaders = readers;
         }
         return readers.get(written);
+    }
+
+    private ValueReader readerOf(Schema former) {
+        DatumReader<Object> resolving = model.createDatumReader(former, schema);
+        return in -> resolving.read(null, in);
     }
 
     public static byte[] encode(Object value) {
@@ -137,7 +148,7 @@ public final class Codec {
             throw new Failure("a record has no " + type.getSimpleName() + " schema that this version knows");
         }
         long written = header.getLong();
-        Class<?>[] candidates = type.isSealed() ? type.getPermittedSubclasses() : new Class<?>[] {type};
+        Class<?>[] candidates = CANDIDATES.get(type);
         for (Class<?> candidate : candidates) {
             Codec codec = CODECS.get(candidate);
             if (codec.fingerprint == written) {
@@ -145,7 +156,7 @@ public final class Codec {
             }
         }
         for (Class<?> candidate : candidates) {
-            DatumReader<Object> former = CODECS.get(candidate).formerReader(written);
+            ValueReader former = CODECS.get(candidate).formerReader(written);
             if (former != null) {
                 return type.cast(read(former, bytes));
             }
@@ -162,10 +173,10 @@ public final class Codec {
         }
     }
 
-    private static Object read(DatumReader<Object> reader, byte[] bytes) {
+    private static Object read(ValueReader reader, byte[] bytes) {
         try {
-            return reader.read(
-                    null, DecoderFactory.get().binaryDecoder(bytes, HEADER_BYTES, bytes.length - HEADER_BYTES, null));
+            return requireNonNull(reader.read(
+                    DecoderFactory.get().binaryDecoder(bytes, HEADER_BYTES, bytes.length - HEADER_BYTES, null)));
         } catch (IOException | AvroRuntimeException | IndexOutOfBoundsException | UnsupportedOperationException e) {
             throw new Failure("a record does not match its schema", e);
         }

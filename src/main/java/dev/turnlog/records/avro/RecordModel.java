@@ -15,6 +15,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Function;
 import org.apache.avro.Schema;
 import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.GenericDatumReader;
@@ -123,7 +124,7 @@ final class RecordModel extends GenericData {
                 for (Schema.Field field : in.readFieldOrder()) {
                     values[field.pos()] = read(null, field.schema(), in);
                 }
-                return instance(expected, values);
+                return makerOf(expected).apply(values);
             }
 
             @Override
@@ -143,20 +144,27 @@ final class RecordModel extends GenericData {
         };
     }
 
-    private Object instance(Schema schema, Object[] values) {
+    /** Makes an instance from the values of a schema's fields, in their order. */
+    Function<Object[], Object> makerOf(Schema schema) {
         Class<?> type = classOf(schema);
         Constructor<?> constructor = requireNonNull(layouts.get(type)).constructor();
-        try {
-            if (type.isRecord()) {
-                return constructor.newInstance(values);
+        boolean isRecord = type.isRecord();
+        StoredField[] fields = schema.getFields().stream()
+                .map(field -> field(type, field.name()))
+                .toArray(StoredField[]::new);
+        return values -> {
+            try {
+                if (isRecord) {
+                    return constructor.newInstance(values);
+                }
+                Object state = constructor.newInstance();
+                for (int i = 0; i < fields.length; i++) {
+                    fields[i].set(state, values[i]);
+                }
+                return state;
+            } catch (ReflectiveOperationException e) {
+                throw new LinkageError(schema.getName(), e);
             }
-            Object state = constructor.newInstance();
-            for (Schema.Field field : schema.getFields()) {
-                field(type, field.name()).set(state, values[field.pos()]);
-            }
-            return state;
-        } catch (ReflectiveOperationException e) {
-            throw new LinkageError(schema.getName(), e);
-        }
+        };
     }
 }
