@@ -20,6 +20,12 @@ final class BacklogThrottle {
      */
     private static final long LATE = Duration.ofMillis(200).toNanos();
 
+    /** Processors that keep up give a receipt within about this time, and lines that follow so soon are not held. */
+    private static final long PROMPT = Duration.ofMillis(50).toNanos();
+
+    /** A receipt may never come, as while one partition has no processor. */
+    private static final long LONGEST_HOLD = Duration.ofSeconds(30).toNanos();
+
     /** The limit on bytes in flight while live lines are being sent. */
     private static final long NARROW_BYTES = 2 << 20;
 
@@ -61,6 +67,16 @@ final class BacklogThrottle {
     void accepted(SendProgress progress, long bytes) {
         inFlight -= bytes;
         liveSince.remove(progress);
+    }
+
+    /**
+     * Whether a file's new lines should wait for the receipt of its last ones. They then go together, and cost the processors
+     * little more than one. No file gets more than its share of the queue, however much it writes.
+     */
+    boolean holdsLines(SendProgress progress) {
+        long now = clock.getAsLong();
+        Long since = liveSince.get(progress);
+        return since != null && now - since > PROMPT && now - since < LONGEST_HOLD && now - lastAccepted < AWAY;
     }
 
     boolean holdsBacklog() {

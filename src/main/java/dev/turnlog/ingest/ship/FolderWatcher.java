@@ -98,7 +98,8 @@ final class FolderWatcher implements Folders.Visitor, Closeable {
         if (now - nextScan >= 0) {
             scan();
         } else if (now - nextHot >= 0) {
-            nextHot = now + HOT_INTERVAL;
+            // A look at each of very many files would be a busy fleet's largest cost here.
+            nextHot = now + HOT_INTERVAL * (1 + hot.size() / 100);
             hot.values().removeIf(changedAt -> now - changedAt > HOT_NANOS);
             List.copyOf(hot.keySet()).forEach(this::lookAgain);
         }

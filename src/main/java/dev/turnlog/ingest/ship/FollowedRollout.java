@@ -69,6 +69,11 @@ final class FollowedRollout implements Closeable {
         return checksum;
     }
 
+    /** Whether its new lines should wait until the processors have taken its last ones. */
+    boolean isHeldBy(BacklogThrottle throttle) {
+        return progress != null && throttle.holdsLines(progress);
+    }
+
     boolean isCutting() {
         return cutter != null;
     }

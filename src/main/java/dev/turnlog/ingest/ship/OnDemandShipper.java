@@ -33,7 +33,7 @@ public final class OnDemandShipper implements Closeable {
         this.home = home;
         this.sender = new RecordSender(cluster, false).followingSettings();
         this.context = newContext();
-        this.rollouts = new RolloutShipper(context, catalog);
+        this.rollouts = new RolloutShipper(context, catalog, false);
     }
 
     private ShipContext newContext() {
@@ -59,7 +59,7 @@ public final class OnDemandShipper implements Closeable {
             context.receipts.close();
             shipped.clear();
             context = newContext();
-            rollouts = new RolloutShipper(context, catalog);
+            rollouts = new RolloutShipper(context, catalog, false);
         }
     }
 
@@ -79,8 +79,8 @@ public final class OnDemandShipper implements Closeable {
         context.receipts.poll(Duration.ZERO);
         rollouts.rewind(context.receipts.takeRewound());
         rollouts.changed(found);
-        while (rollouts.hasBacklog()) {
-            rollouts.sendLive();
+        while (rollouts.hasBacklog() || rollouts.hasLiveLines()) {
+            rollouts.sendLive(any -> false);
             rollouts.sendBacklog();
         }
         context.sender.flush();

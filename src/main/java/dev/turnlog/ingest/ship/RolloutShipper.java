@@ -15,14 +15,15 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,6 +37,10 @@ final class RolloutShipper implements Closeable {
             .thenComparing(rollout -> rollout.file.found().path())
             .reversed();
 
+    private static final int FIRST_LINES_BYTES = 128 << 10;
+    private static final Duration JUST_NOW = Duration.ofSeconds(10);
+
+    private final boolean following;
     private final ShipContext context;
     private final RolloutCatalog catalog;
     private final ReadPlanner planner;
@@ -47,7 +52,8 @@ final class RolloutShipper implements Closeable {
     private final RewriteChecks rewrites = new RewriteChecks();
     private long changes;
 
-    RolloutShipper(ShipContext context, RolloutCatalog catalog) {
+    RolloutShipper(ShipContext context, RolloutCatalog catalog, boolean following) {
+        this.following = following;
         this.context = context;
         this.catalog = catalog;
         this.planner = new ReadPlanner(catalog, context.masking::masker);
@@ -65,12 +71,19 @@ final class RolloutShipper implements Closeable {
             rollout = new FollowedRollout(file);
             followed.put(found.path(), rollout);
             context.report.bytesFound.add(found.size());
-            queue(rollout, 0);
+            if (isJustBegun(found)) {
+                live.add(rollout);
+            } else {
+                queue(rollout, 0);
+            }
         } else {
             context.report.bytesFound.add(
                     Math.max(0, found.size() - rollout.file.found().size()));
             rollout.file = file;
-            if (!rollout.queued && rollout.growth() >= 0 && rollout.growth() <= Limits.CHUNK_BYTES) {
+            long unsent = rollout.sentSize() < 0 ? found.size() : rollout.growth();
+            if (!rollout.isCutting() && unsent >= 0 && unsent <= Limits.CHUNK_BYTES) {
+                backlog.remove(rollout);
+                rollout.queued = false;
                 live.add(rollout);
             } else {
                 queue(rollout, ++changes);
@@ -82,6 +95,13 @@ final class RolloutShipper implements Closeable {
                 replan(child);
             }
         }
+    }
+
+    /** A thread that an agent has just begun is live from its first line, and does not wait behind an import. */
+    private boolean isJustBegun(SourceFile found) {
+        return following
+                && found.size() <= FIRST_LINES_BYTES
+                && Math.abs(System.currentTimeMillis() - found.modified() / 1000) < JUST_NOW.toMillis();
     }
 
     void removed(SourceFile found) {
@@ -129,8 +149,9 @@ final class RolloutShipper implements Closeable {
         backlog.add(rollout);
     }
 
-    void sendLive() {
-        for (FollowedRollout rollout : List.copyOf(live)) {
+    /** Sends the new lines of the files that need not wait. */
+    void sendLive(Predicate<FollowedRollout> waits) {
+        for (FollowedRollout rollout : live.stream().filter(waits.negate()).toList()) {
             live.remove(rollout);
             if (step(rollout)) {
                 queue(rollout, ++changes);
@@ -159,7 +180,11 @@ final class RolloutShipper implements Closeable {
     }
 
     boolean hasBacklog() {
-        return !backlog.isEmpty() || !live.isEmpty();
+        return !backlog.isEmpty();
+    }
+
+    boolean hasLiveLines() {
+        return !live.isEmpty();
     }
 
     /** Sends one range of the backlog. */

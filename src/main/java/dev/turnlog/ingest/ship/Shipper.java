@@ -109,7 +109,7 @@ public final class Shipper implements Closeable {
         this.receipts = new Receipts(cluster, id -> !catalog.copies(id).isEmpty(), throttle);
         this.context = new ShipContext(
                 options.host(), sender, receipts, cluster.settings().without(), cluster.masker(), observer);
-        this.rollouts = new RolloutShipper(context, catalog);
+        this.rollouts = new RolloutShipper(context, catalog, options.following());
         this.snapshots = new SnapshotShipper(context, options.following());
         this.prompts = new PromptShipper(context, promptMarks);
         this.watcher = new FolderWatcher(options.folders(), new Listener(), options.following());
@@ -145,7 +145,9 @@ public final class Shipper implements Closeable {
         while (!stop.getAsBoolean() && (options.following() || hasWork() || context.hasRetries())) {
             step();
         }
-        if (!options.following()) {
+        if (options.following()) {
+            rollouts.sendLive(any -> false);
+        } else {
             sender.flush();
         }
     }
@@ -193,6 +195,10 @@ public final class Shipper implements Closeable {
     }
 
     private boolean hasWork() {
+        return hasFilesToRead() || rollouts.hasLiveLines();
+    }
+
+    private boolean hasFilesToRead() {
         return rollouts.hasBacklog() || !changedFiles.isEmpty() || !newFiles.isEmpty();
     }
 
@@ -200,6 +206,11 @@ public final class Shipper implements Closeable {
         boolean full = throttle.holdsBacklog();
         boolean blocked = full && rollouts.hasBacklog();
         if (options.following()) {
+            if (rollouts.hasLiveLines() && !hasFilesToRead()) {
+                // Lines are waiting for receipts. A notification for each further one must not start a round of its
+                // own.
+                Thread.sleep(BUSY.toMillis() * 2);
+            }
             watcher.poll(blocked ? BUSY : hasWork() ? Duration.ZERO : IDLE);
         }
         receipts.poll(!options.following() && (blocked || !hasWork()) ? IDLE : Duration.ZERO);
@@ -209,7 +220,7 @@ public final class Shipper implements Closeable {
         }
         rewind();
         watcher.scanAndReport(context.dueRetries());
-        rollouts.sendLive();
+        rollouts.sendLive(rollout -> options.following() && rollout.isHeldBy(throttle));
         rollouts.checkForRewrites();
         while (!changedFiles.isEmpty()) {
             shipFirst(changedFiles);
