@@ -44,6 +44,7 @@ public final class Driver implements AutoCloseable {
                 counters,
                 partition -> input,
                 Duration.ZERO,
+                false,
                 Attempts.UNWATCHED));
     }
 

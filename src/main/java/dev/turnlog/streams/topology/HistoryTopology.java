@@ -38,6 +38,7 @@ public final class HistoryTopology {
      *
      * @param input opens a partition of the input again, for a rebuild
      * @param stepTime how long a stream thread spends on long work before it turns to live input again
+     * @param pacesCommits whether to commit before Streams would, as {@link CommitPace} says
      */
     public record Setup(
             Function<Topic, String> names,
@@ -46,6 +47,7 @@ public final class HistoryTopology {
             Counters counters,
             IntFunction<ReopenedInput> input,
             Duration stepTime,
+            boolean pacesCommits,
             Attempts attempts) {}
 
     public static Topology build(Setup setup) {

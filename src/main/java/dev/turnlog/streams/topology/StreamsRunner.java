@@ -76,6 +76,8 @@ public final class StreamsRunner implements AutoCloseable {
                 counters,
                 partition -> new KafkaInput(cluster, partition),
                 Duration.ofMillis(options.live() ? 150 : 1000),
+                options.live()
+                        && !cluster.connection().kafkaSettings().containsKey(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG),
                 strikes));
         this.control = cluster.name(Topic.CONTROL);
         this.streams = new KafkaStreams(topology, config);
@@ -113,7 +115,7 @@ public final class StreamsRunner implements AutoCloseable {
         settings.put("consumer.retry.backoff.ms", 100);
         settings.put("enable.metrics.push", false);
 
-        settings.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, options.live() ? 20 : 1000);
+        settings.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, options.live() ? CommitPace.LONGEST.toMillis() : 1000);
 
         // The result does not depend on the order of the two inputs, so a task never waits for the other one.
         settings.put(StreamsConfig.MAX_TASK_IDLE_MS_CONFIG, StreamsConfig.MAX_TASK_IDLE_MS_DISABLED);
