@@ -34,9 +34,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Mirror implements Closeable {
     /** The cached indexes hold about this many records at most, not counting the index that is being loaded. */
-    private static final int INDEXED_RECORDS = 100_000;
+    private final long indexedRecords;
 
-    private static final int INDEXED_THREADS = 512;
+    private final int indexedThreads;
 
     private final Path folder;
     private final boolean temporary;
@@ -61,6 +61,10 @@ public final class Mirror implements Closeable {
     private Mirror(Path folder, boolean temporary) {
         this.folder = folder;
         this.temporary = temporary;
+        // A server needs the index of every running thread, or each new line has it read that thread's whole file.
+        this.indexedThreads = temporary ? 512 : 5000;
+        this.indexedRecords =
+                Math.max(100_000, temporary ? 0 : Runtime.getRuntime().maxMemory() / 2000);
     }
 
     /** Creates a mirror in a temporary folder that only its owner can read. Closing the mirror deletes the folder. */
@@ -214,7 +218,7 @@ public final class Mirror implements Closeable {
                     .mapToInt(held -> held.settled.records.size())
                     .sum();
             for (Iterator<ThreadLog> oldest = logs.values().iterator();
-                    logs.size() >= INDEXED_THREADS || (records > INDEXED_RECORDS && logs.size() > 16); ) {
+                    logs.size() >= indexedThreads || (records > indexedRecords && logs.size() > 16); ) {
                 records -= oldest.next().settled.records.size();
                 oldest.remove();
             }

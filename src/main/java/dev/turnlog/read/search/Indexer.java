@@ -2,13 +2,16 @@ package dev.turnlog.read.search;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNullElseGet;
 
 import dev.turnlog.client.Change;
 import dev.turnlog.client.Follower;
 import dev.turnlog.model.Conversation;
 import dev.turnlog.model.HistoryMessage;
+import dev.turnlog.model.HistoryThread;
 import dev.turnlog.model.MessageStatus;
 import dev.turnlog.model.Source;
+import dev.turnlog.model.ThreadStatus;
 import dev.turnlog.model.View;
 import dev.turnlog.read.mirror.StoredConversation;
 import java.io.IOException;
@@ -20,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -32,9 +36,17 @@ final class Indexer {
     /** Past this many changed messages, a thread is indexed afresh, so the queue holds little for each. */
     private static final int QUEUED_IDS = 200;
 
+    /** Running threads are indexed one in this time, so a large fleet's open messages are each indexed less often. */
+    private static final long RUNNING_PACE_NANOS = Duration.ofMillis(20).toNanos();
+
     private final Follower follower;
     private final TextIndex index;
     private final Map<String, Work> queue = new LinkedHashMap<>();
+
+    /** The work for threads in mid-turn, which will soon change again. A thread is in only one of the two queues. */
+    private final Map<String, Work> running = new LinkedHashMap<>();
+
+    private long nextRunning = System.nanoTime();
 
     /** The titles that the index has, for the threads that have changed lately. */
     private final Map<String, String> titles = new Recent<>(2000);
@@ -60,7 +72,8 @@ final class Indexer {
 
     synchronized void accept(Change change) {
         if (change instanceof Change.Updated updated) {
-            Work work = queue.computeIfAbsent(updated.conversation().thread().threadId(), id -> new Work());
+            HistoryThread thread = updated.conversation().thread();
+            Work work = workFor(thread.threadId(), thread.status() == ThreadStatus.RUNNING);
             Stream.of(updated.canonical(), updated.nativeView()).forEach(delta -> {
                 work.ids.addAll(delta.changed());
                 work.ids.addAll(delta.removed());
@@ -70,17 +83,29 @@ final class Indexer {
                 work.ids.clear();
             }
         } else if (change instanceof Change.Removed removed) {
-            queue.computeIfAbsent(removed.threadId(), id -> new Work()).whole = true;
+            workFor(removed.threadId(), false).whole = true;
         } else {
             queue.clear();
+            running.clear();
             mustClear = true;
         }
-        notifyAll();
+        // Work that only joins other running threads' is taken at its pace, and need wake nobody.
+        if (!queue.isEmpty() || mustClear || running.size() == 1) {
+            notifyAll();
+        }
+    }
+
+    private Work workFor(String threadId, boolean isRunning) {
+        return isRunning && !queue.containsKey(threadId)
+                ? running.computeIfAbsent(threadId, id -> new Work())
+                : queue.computeIfAbsent(threadId, id -> requireNonNullElseGet(running.remove(id), Work::new));
     }
 
     /** Has the index's files rid of all deleted text, once the queue is worked off. */
     synchronized void purge() {
         mustPurge = true;
+        queue.putAll(running);
+        running.clear();
         notifyAll();
     }
 
@@ -92,7 +117,7 @@ final class Indexer {
     }
 
     synchronized boolean isIdle() {
-        return queue.isEmpty() && !busy && !mustClear && !mustPurge;
+        return queue.isEmpty() && running.isEmpty() && !busy && !mustClear && !mustPurge;
     }
 
     /** Indexes one thread's changes, waiting that long for some. */
@@ -128,18 +153,18 @@ final class Indexer {
 
     /** Returns whether the message is still running. */
     private boolean indexMessage(String threadId, String id) throws IOException {
-        boolean running = false;
+        boolean isRunning = false;
         for (View view : View.values()) {
             Optional<Searchable> found =
                     follower.read(threadId, c -> searchable(c, view, id)).flatMap(Function.identity());
             if (found.isPresent()) {
                 index.put(view, found.get().message(), found.get().passages());
-                running |= found.get().message().status() == MessageStatus.RUNNING;
+                isRunning |= found.get().message().status() == MessageStatus.RUNNING;
             } else {
                 index.remove(threadId, view, id);
             }
         }
-        return running;
+        return isRunning;
     }
 
     private void indexTitle(String threadId, boolean mayHaveMoved) throws IOException {
@@ -186,18 +211,24 @@ final class Indexer {
             throws IOException, InterruptedException {
         if (isIdle()) {
             wait(patience.toMillis());
+        } else if (queue.isEmpty() && !mustPurge) {
+            TimeUnit.NANOSECONDS.timedWait(this, nextRunning - System.nanoTime());
         }
         if (mustClear) {
             index.clear();
             titles.clear();
             mustClear = false;
         }
-        if (queue.isEmpty()) {
+        boolean paced = !running.isEmpty() && System.nanoTime() - nextRunning >= 0;
+        boolean ofRunning = queue.isEmpty() && paced && !mustPurge;
+        Map<String, Work> from = ofRunning ? running : queue;
+        if (from.isEmpty()) {
             return null;
         }
-        String threadId = queue.keySet().iterator().next();
+        nextRunning = ofRunning ? System.nanoTime() + RUNNING_PACE_NANOS : nextRunning;
+        String threadId = from.keySet().iterator().next();
         busy = true;
-        return Map.entry(threadId, requireNonNull(queue.remove(threadId)));
+        return Map.entry(threadId, requireNonNull(from.remove(threadId)));
     }
 
     private synchronized void done() {
