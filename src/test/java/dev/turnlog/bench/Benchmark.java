@@ -68,13 +68,14 @@ public final class Benchmark {
         words.removeAll(List.of("--codex", "--home"));
         try {
             for (String section : words.isEmpty()
-                    ? List.of("backfill", "redact", "scaling", "live", "server", "idle", "erase")
+                    ? List.of("backfill", "redact", "scaling", "live", "fleet", "server", "idle", "erase")
                     : words) {
                 switch (section) {
                     case "backfill" -> benchmark.backfill(codex);
                     case "redact" -> benchmark.redact();
                     case "scaling" -> benchmark.scaling();
                     case "live" -> benchmark.live();
+                    case "fleet" -> benchmark.fleet();
                     case "server" -> benchmark.server();
                     case "erase" -> benchmark.erase();
                     case "idle" -> benchmark.idle();
@@ -319,20 +320,47 @@ public final class Benchmark {
         }
     }
 
+    private static Function<String, String> apiOf(Launcher.Running server) {
+        String url = server.err().replaceAll("(?s).*Viewer at (\\S+).*", "$1");
+        HttpClient http =
+                HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+        return path -> http.sendAsync(
+                        HttpRequest.newBuilder(URI.create(url + path)).build(), HttpResponse.BodyHandlers.ofString())
+                .join()
+                .body();
+    }
+
+    private void fleet() throws Exception {
+        for (String count :
+                System.getenv().getOrDefault("AGENTS", "200 500 1000 4000").split(" ", -1)) {
+            Utils.delete(data.toFile());
+            Path agents = Files.createDirectories(work.resolve("agents" + count + "/sessions"))
+                    .getParent();
+            Launcher profiled =
+                    turnlog.with("TURNLOG_JAVA_OPTS", System.getenv().getOrDefault("TURNLOG_JAVA_OPTS", ""));
+            try (Launcher.Running run =
+                    profiled.start("run", "--codex-home", agents, "--port", 0).awaitErr("Viewer at")) {
+                List<Double> delays = new BusyAgents(Integer.parseInt(count), agents, generator, apiOf(run)).run(40);
+                List<Double> late = delays.subList(delays.size() * 3 / 4, delays.size());
+                report(
+                        count + " agents to API: median, p95; last quarter",
+                        "%.2f s, %.2f s; %.2f s, %.2f s",
+                        percentile(delays, 0.5),
+                        percentile(delays, 0.95),
+                        percentile(late, 0.5),
+                        percentile(late, 0.95));
+                assertThat(run.stop()).isZero();
+            }
+        }
+    }
+
     private void server() throws Exception {
         Utils.delete(data.toFile());
         turnlog.ok("backfill", "--codex-home", home);
         Path live = Files.createDirectories(work.resolve("served"));
         try (Launcher.Running run =
                 turnlog.start("run", "--codex-home", live, "--port", 0).awaitErr("Viewer at")) {
-            String url = run.err().replaceAll("(?s).*Viewer at (\\S+).*", "$1");
-            HttpClient http =
-                    HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
-            Function<String, String> get = path -> http.sendAsync(
-                            HttpRequest.newBuilder(URI.create(url + path)).build(),
-                            HttpResponse.BodyHandlers.ofString())
-                    .join()
-                    .body();
+            Function<String, String> get = apiOf(run);
             report("building the index", "%.0f s", seconds(() -> {
                 while (!get.apply("/healthz").contains("\"indexed\":true")) {
                     Thread.sleep(500);
