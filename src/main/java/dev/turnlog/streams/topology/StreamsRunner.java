@@ -31,8 +31,8 @@ public final class StreamsRunner implements AutoCloseable {
     /** The longest single record, a line of 256 MiB, takes some ten seconds. Longer work is done in steps. */
     static final Duration TRANSACTION_TIMEOUT = Duration.ofSeconds(60);
 
-    /** Each stream thread may hold a huge line, and only two of those fit in the default heap. */
-    private static final int MAX_THREADS = 2;
+    /** Each stream thread may hold a huge line. Two of those fit in the default heap. */
+    private static final long HEAP_PER_THREAD = 448 << 20;
 
     private final KafkaStreams streams;
     private final String control;
@@ -129,10 +129,8 @@ public final class StreamsRunner implements AutoCloseable {
         settings.put(
                 StreamsConfig.REPLICATION_FACTOR_CONFIG,
                 options.replication() == null ? -1 : (int) options.replication());
-        // Each thread commits on its own, so where latency counts, half the cores are left to the broker and the
-        // shipper.
-        int cores = Runtime.getRuntime().availableProcessors();
-        int threads = Math.max(1, Math.min(MAX_THREADS, options.live() ? cores / 2 : cores));
+        int threads = threadsFor(
+                Runtime.getRuntime().availableProcessors(), Runtime.getRuntime().maxMemory(), options.live());
         settings.put(
                 StreamsConfig.NUM_STREAM_THREADS_CONFIG,
                 Math.min(threads, cluster.partitionCount(Topic.ROLLOUT_EVENTS)));
@@ -154,6 +152,11 @@ public final class StreamsRunner implements AutoCloseable {
         settings.put(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2);
         settings.put(StreamsConfig.STATE_DIR_CONFIG, options.stateDir().toString());
         return settings;
+    }
+
+    /** Each thread commits on its own, so where latency counts, half the cores are left to the broker and the shipper. */
+    static int threadsFor(int cores, long heapBytes, boolean live) {
+        return (int) Math.max(1, Math.min(heapBytes / HEAP_PER_THREAD, live ? cores / 2 : cores));
     }
 
     /** Throws if the processor has stopped for good. */
