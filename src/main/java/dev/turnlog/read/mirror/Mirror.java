@@ -33,11 +33,7 @@ import org.jspecify.annotations.Nullable;
  * settles records, and any number may read.
  */
 public final class Mirror implements Closeable {
-    /** The cached indexes hold about this many records at most, not counting the index that is being loaded. */
-    private final long indexedRecords;
-
-    private final int indexedThreads;
-
+    private final Room room;
     private final Path folder;
     private final boolean temporary;
 
@@ -54,22 +50,28 @@ public final class Mirror implements Closeable {
     /** A message, note or head that a settled change wrote or removed. */
     public record Touched(Topic topic, long offset, String id, boolean message, boolean note) {}
 
-    public Mirror(Path folder) throws IOException {
-        this(Files.createDirectories(folder), false);
+    /** How many threads' indexes are kept in memory, and about how many records, not counting the index that is being loaded. */
+    record Room(int threads, long records) {
+        static final Room SMALL = new Room(512, 100_000);
+
+        /** A server needs the index of every running thread, or each new line has it read that thread's whole file. */
+        static final Room OF_A_CACHE =
+                new Room(5000, Math.max(SMALL.records, Runtime.getRuntime().maxMemory() / 2000));
     }
 
-    private Mirror(Path folder, boolean temporary) {
+    public Mirror(Path folder) throws IOException {
+        this(Files.createDirectories(folder), false, Room.OF_A_CACHE);
+    }
+
+    Mirror(Path folder, boolean temporary, Room room) {
         this.folder = folder;
         this.temporary = temporary;
-        // A server needs the index of every running thread, or each new line has it read that thread's whole file.
-        this.indexedThreads = temporary ? 512 : 5000;
-        this.indexedRecords =
-                Math.max(100_000, temporary ? 0 : Runtime.getRuntime().maxMemory() / 2000);
+        this.room = room;
     }
 
     /** Creates a mirror in a temporary folder that only its owner can read. Closing the mirror deletes the folder. */
     public static Mirror temporary() {
-        return io(() -> new Mirror(Files.createTempDirectory("turnlog"), true));
+        return io(() -> new Mirror(Files.createTempDirectory("turnlog"), true, Room.SMALL));
     }
 
     public void append(Topic topic, String key, long offset, byte @Nullable [] value) {
@@ -218,7 +220,7 @@ public final class Mirror implements Closeable {
                     .mapToInt(held -> held.settled.records.size())
                     .sum();
             for (Iterator<ThreadLog> oldest = logs.values().iterator();
-                    logs.size() >= indexedThreads || (records > indexedRecords && logs.size() > 16); ) {
+                    logs.size() >= room.threads() || (records > room.records() && logs.size() > 16); ) {
                 records -= oldest.next().settled.records.size();
                 oldest.remove();
             }

@@ -54,7 +54,7 @@ class MirrorTest {
 
     @BeforeEach
     void open() throws IOException {
-        mirror = new Mirror(folder);
+        mirror = new Mirror(folder, false, Mirror.Room.SMALL);
     }
 
     @AfterEach
