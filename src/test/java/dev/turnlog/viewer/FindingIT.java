@@ -159,7 +159,7 @@ class FindingIT extends Browsing {
                         Instant.parse("2026-11-01T00:00:00Z"),
                         31,
                         "{'parent_thread_id':'%s','agent_nickname':'Volta'}".formatted(parent.id))
-                .start()
+                .start("own")
                 .user("young child")
                 .write(folder);
         awaitApi("/api/threads?folder=/many", "\"total\":250");
@@ -170,15 +170,17 @@ class FindingIT extends Browsing {
             int least = Math.min(252, 100 * pages);
             Wait.untilAsserted(() -> {
                 assertThat(rows.count()).isGreaterThanOrEqualTo(least);
-                assertThat(texts("#list b")).startsWith("old parent", "Volta").containsOnlyOnce("old parent");
+                assertThat(texts("#list b"))
+                        .startsWith("old parent", "young child")
+                        .containsOnlyOnce("old parent");
             });
-            assertThat(texts("#list .row.child").get(0)).contains("sub-agent", "running");
+            assertThat(texts("#list .row.child").get(0)).contains("sub-agent Volta", "running");
             if (pages < 3) {
                 at("button", "More threads").click();
             }
         }
         page.navigate(url + "/?status=running");
-        awaitText("#list", "Volta sub-agent of old parent");
+        awaitText("#list", "young child sub-agent of old parent");
     }
 
     @Test

@@ -12,11 +12,12 @@ import dev.turnlog.testing.Launcher;
 import dev.turnlog.testing.Pipeline;
 import dev.turnlog.testing.Script;
 import dev.turnlog.testing.Wait;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -74,8 +75,9 @@ class FleetIT extends Browsing {
 
     @Test
     void anImportShowsItsProgressAndUsageDoesNotSayThatNothingWasSpent(@TempDir Path home) throws Exception {
-        IntStream.range(0, 10)
-                .forEach(i -> Script.legacy(100 + i).turns("import").write(home));
+        for (int i = 0; i < 10; i++) {
+            Files.setLastModifiedTime(Script.legacy(100 + i).turns("import").write(home), FileTime.from(Script.START));
+        }
         try (Cluster cluster = Cluster.connect(Pipeline.newSet())) {
             new TopicSetup(cluster, new TopicSetup.Layout(2, null)).prepare(null);
             Launcher turnlog = new Launcher(home)
