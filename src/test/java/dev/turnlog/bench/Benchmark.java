@@ -182,7 +182,7 @@ public final class Benchmark {
     }
 
     private void redact() throws Exception {
-        for (int round = 0; round < 3; round++) {
+        for (int round = 0; round < 2; round++) {
             double plain = freshBackfill(home)[0];
             double masked = freshBackfill(home, "--redact")[0];
             report("backfill; with --redact; ratio", "%.1f s; %.1f s; %.2f", plain, masked, masked / plain);
