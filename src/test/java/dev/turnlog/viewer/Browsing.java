@@ -139,6 +139,14 @@ abstract class Browsing {
         }
     }
 
+    /** Waits for a text inside a fold, which may itself be yet to come. */
+    void awaitUnfolded(String selector, String... parts) {
+        Wait.untilAsserted(() -> {
+            openAllFolds();
+            assertThat(String.join(" ", texts(selector))).contains(parts);
+        });
+    }
+
     /** Lets the page lay itself out and answer what has happened so far. */
     void settle() {
         page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))");

@@ -67,7 +67,7 @@ class FramesIT extends Browsing {
         page.waitForSelector(".source.live");
         page.reload();
         expect("question", "Earlier answer", "Sub reply", "more", "Being");
-        assertThat(page.locator(".reply header").innerText()).contains("assistant", "reply from /root/helper");
+        awaitText(".reply header", "assistant", "reply from /root/helper");
         page.evaluate("document.querySelector('.message:last-of-type').id = 'same'");
         rollout.say("written").complete().append(folder);
         expect("question", "Earlier answer", "Sub reply", "more", "Being written");
@@ -142,15 +142,14 @@ class FramesIT extends Browsing {
                 .tokens(10)
                 .event("{'type':'error','message':'%s'}".formatted(markup));
         show(rollout);
-        page.waitForSelector(".warning.error");
-        openAllFolds();
-        page.waitForSelector(".diff .added");
+        // The turn lines are fetched after the messages.
+        awaitTexts(".turn .error", markup);
+        awaitUnfolded(".diff .added", markup);
         page.fill("#search", "inertword");
         page.waitForSelector("mark");
         assertThat(page.locator("main h1").textContent()).isEqualTo(markup);
         String planted = ".planted, body script, img[src]:not([src^='blob:']), a[href^='javascript'], a[href^='data']";
         assertThat(page.locator(planted).count()).isZero();
-        assertThat(page.locator(".turn .error").count()).isOne();
         page.keyboard().press("Escape");
         page.keyboard().press("o");
         awaitText(".outline", markup);

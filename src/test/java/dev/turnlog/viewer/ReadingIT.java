@@ -49,7 +49,7 @@ class ReadingIT extends Browsing {
                 .append(folder);
         Wait.untilAsserted(() -> assertThat(String.join(" ", texts(".scroll")))
                 .containsSubsequence("Trying", "The quota is used up", "Failed before any message", "second", "Done"));
-        assertThat(texts(".top").get(0)).doesNotContain("quota");
+        Wait.untilAsserted(() -> assertThat(texts(".top").get(0)).doesNotContain("quota"));
     }
 
     @ParameterizedTest
@@ -64,8 +64,7 @@ class ReadingIT extends Browsing {
             })
     void patchesAreDiffsAndOutputsAreLinesInEveryEra(String name) throws IOException {
         showRecorded("codex/" + name);
-        openAllFolds();
-        awaitText(".diff .added", "+exports.vat = (cents, rate) => Math.round(cents * rate);");
+        awaitUnfolded(".diff .added", "+exports.vat = (cents, rate) => Math.round(cents * rate);");
         assertThat(texts(".message summary")).anyMatch(line -> line.contains("invoice.js") && !line.contains("Patch"));
         assertThat(texts(".message pre, .message summary"))
                 .noneMatch(text -> text.contains("\\n") || text.contains("{\"output\""));
@@ -76,8 +75,7 @@ class ReadingIT extends Browsing {
     @ValueSource(strings = {"0.47.0", "0.177.3"})
     void aPlanIsAChecklist(String version) throws IOException {
         showRecorded("codex/" + version + "/plan-update");
-        openAllFolds();
-        awaitText(".checklist", "▶ Patch vat()", "☐ Report", "☑ Patch vat()");
+        awaitUnfolded(".checklist", "▶ Patch vat()", "☐ Report", "☑ Patch vat()");
     }
 
     @Test
@@ -105,7 +103,7 @@ class ReadingIT extends Browsing {
         show(rollout.complete());
         awaitText(".message summary", "11 files: file0.js", "file10.js", "grep \"a b\" src");
         openAllFolds();
-        assertThat(texts("pre.command")).containsExactly("grep \"a b\" src", "ls \"x\"");
+        awaitTexts("pre.command", "grep \"a b\" src", "ls \"x\"");
         awaitText(
                 ".message",
                 "+\"new\" line 59",
@@ -142,18 +140,18 @@ class ReadingIT extends Browsing {
         awaitText(".turn", "Turn 123");
 
         at("button", "Outline").click();
-        assertThat(texts(".outline a")).hasSize(123);
+        Wait.untilAsserted(() -> assertThat(texts(".outline a")).hasSize(123));
         at(".outline a", "1. edit").click();
         awaitSeen(at(".message", "edit"));
         // 100,000 tokens at $1.25 a million, 100,000 cached at $0.125, and 20,000 of output at $10.
-        assertThat(texts(".turn").get(0))
+        Wait.untilAsserted(() -> assertThat(texts(".turn").get(0))
                 .contains(
                         "Turn 1",
                         "Jan 2, 2026",
                         "800 ms",
                         "220K tokens",
                         "$0.34",
-                        "Changed 2 files: src/a.js src/b.js");
+                        "Changed 2 files: src/a.js src/b.js"));
 
         page.keyboard().press("n");
         awaitText(".linked", "break");
@@ -185,8 +183,7 @@ class ReadingIT extends Browsing {
     void aClientsWrapperIsFolded() throws IOException {
         showRecorded("field/title-ide-context");
         awaitTexts(".message.user .plain", "Why is shipping added twice?");
-        openAllFolds();
-        awaitText(".message.user .fold .plain", "Active file");
+        awaitUnfolded(".message.user .fold .plain", "Active file");
     }
 
     @ParameterizedTest
@@ -235,7 +232,7 @@ class ReadingIT extends Browsing {
                         .formatted(Base64.getEncoder().encodeToString(png.toByteArray()))));
         page.locator(".message img[src]").click();
         Locator large = page.locator("dialog img");
-        assertThat(large.boundingBox().width).isGreaterThan(1000);
+        Wait.untilAsserted(() -> assertThat(large.boundingBox().width).isGreaterThan(1000));
         large.click();
         assertThat(large.boundingBox().width).isEqualTo(2000);
         page.keyboard().press("Escape");
