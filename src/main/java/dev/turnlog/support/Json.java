@@ -85,6 +85,10 @@ public final class Json {
 
     /** The same, with only some of the object's fields. */
     public static JsonNode objectIn(String text, Shape shape) {
+        // Most texts are not JSON, and the parser's exception is dear.
+        if (!text.stripLeading().startsWith("{")) {
+            return MissingNode.getInstance();
+        }
         try (JsonParser parser = FACTORY.createParser(text)) {
             JsonNode node = parser.nextToken() == JsonToken.START_OBJECT ? read(parser, shape) : null;
             return node != null && parser.nextToken() == null ? node : MissingNode.getInstance();
