@@ -50,8 +50,7 @@ public final class Rebuilder {
 
     /** Takes a request or a step, and returns whether the partition is still busy. */
     public boolean accept(Control control) {
-        if (control instanceof RebuildStep step && (step.number() != state.nextStep || state.job == null)) {
-            // A request has begun a new chain of steps since, or the topic is being read again.
+        if (control instanceof RebuildStep step && !isNext(step)) {
             return state.job != null;
         }
         state.useCurrentRules();
@@ -63,14 +62,27 @@ public final class Rebuilder {
         }
         int partition = engine.task.partition();
         if (state.job != null) {
-            engine.output.send(
-                    Topic.CONTROL,
-                    Keys.ofPartition(partition, "step"),
-                    Codec.encode(new RebuildStep(++state.nextStep)));
+            send(new RebuildStep(++state.nextStep));
         }
         engine.store.put(StoreTables.REBUILDS, Codec.encode(state));
         engine.output.send(Topic.STATUS, Keys.ofPartition(partition, "rebuild"), Codec.encode(state.status(partition)));
         return state.job != null;
+    }
+
+    /** Sends a step round again, without doing any of its work. */
+    public void postpone(RebuildStep step) {
+        if (isNext(step)) {
+            send(step);
+        }
+    }
+
+    /** It is not if a request has begun a new chain of steps since, or the topic is being read again. */
+    private boolean isNext(RebuildStep step) {
+        return step.number() == state.nextStep && state.job != null;
+    }
+
+    private void send(RebuildStep step) {
+        engine.output.send(Topic.CONTROL, Keys.ofPartition(engine.task.partition(), "step"), Codec.encode(step));
     }
 
     /** Returns whether the job is done. */
@@ -122,25 +134,33 @@ public final class Rebuilder {
             if (job.storingThread != null) {
                 continueStoring(job, job.storingThread);
             } else if (job.rolloutOffset < job.rolloutEnd) {
-                job.rolloutOffset = read(job, Topic.ROLLOUT_EVENTS, job.rolloutOffset);
+                job.rolloutOffset = read(job, Topic.ROLLOUT_EVENTS, job.rolloutOffset, job.rolloutEnd);
             } else {
-                job.snapshotOffset = read(job, Topic.SNAPSHOTS, job.snapshotOffset);
+                // One chunk at a time, since any of them may complete a snapshot that takes steps to store.
+                job.snapshotOffset = read(job, Topic.SNAPSHOTS, job.snapshotOffset, job.snapshotOffset + 1);
             }
         }
         return true;
     }
 
-    private long read(RebuildJob job, Topic topic, long from) {
-        InputLog.Read read = log.read(topic, from);
-        InputRecord record = read.record();
-        // The live stages put a foreign record among the dead letters.
-        if (record != null
-                && engine.decode(record) instanceof GuardedEngine.OfThread own
-                && !engine.erased.get(own.threadId()).voids(record)) {
-            engine.open(own.threadId())
-                    .ifPresent(live -> new ThreadRebuild(engine, job, live).take(record, own.input()));
-        }
-        return read.next();
+    /** Applies a batch of the records before an offset, and returns the offset to go on from. */
+    private long read(RebuildJob job, Topic topic, long from, long end) {
+        var batch = new InputBatch();
+        long next = from;
+        do {
+            InputLog.Read read = log.read(topic, next);
+            next = read.next();
+            InputRecord record = read.record();
+            // The live stages put a foreign record among the dead letters.
+            if (record != null
+                    && engine.decode(record) instanceof GuardedEngine.OfThread own
+                    && !engine.erased.get(own.threadId()).voids(record)) {
+                batch.add(own.threadId(), record, own.input());
+            }
+        } while (next < end && batch.hasRoom() && hasTime.getAsBoolean());
+        batch.forEach((threadId, run) -> engine.open(threadId)
+                .ifPresent(live -> new ThreadRebuild(engine, job, live).take(run.first, run.input())));
+        return next;
     }
 
     /** Does a piece of storing the large snapshot that a new build has just been given. */

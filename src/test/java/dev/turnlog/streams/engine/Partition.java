@@ -15,6 +15,7 @@ import dev.turnlog.testing.Output;
 import dev.turnlog.testing.Script;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -31,6 +32,10 @@ final class Partition implements TaskContext {
     ReplyPattern replies = ReplyPattern.NONE;
 
     boolean overdue;
+
+    /** Whether a rebuild's step goes on after a piece of its work. */
+    BooleanSupplier hasTime = () -> false;
+
     Predicate<String> exhausting = name -> false;
     private WorkInProgress ofThread = new WorkInProgress();
     private WorkInProgress ofRebuild = new WorkInProgress();
@@ -100,7 +105,11 @@ final class Partition implements TaskContext {
 
     /** Returns whether the partition is still busy. */
     boolean control(Control control) {
-        return new Rebuilder(engine(), input, ofRebuild, engine()::publish, () -> false).accept(control);
+        return rebuilder().accept(control);
+    }
+
+    Rebuilder rebuilder() {
+        return new Rebuilder(engine(), input, ofRebuild, engine()::publish, hasTime);
     }
 
     Partition take(Erasure erasure) {

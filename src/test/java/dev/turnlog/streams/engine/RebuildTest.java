@@ -103,10 +103,13 @@ class RebuildTest {
         for (int seed = 1; seed <= 40; seed++) {
             var random = new Random(seed);
             var rebuilt = new Partition();
+            int stepLength = 1 + 20 * (seed % 3);
+            rebuilt.hasTime = () -> random.nextInt(stepLength) > 0;
             var inputs = new ArrayList<List<Input>>();
             for (int thread = 0; thread < 4; thread++) {
                 var story = new Story(thread, random);
-                inputs.add(new ArrayList<>(Ranges.of(story.rollout).cut(random)));
+                Ranges ranges = Ranges.of(story.rollout);
+                inputs.add(new ArrayList<>(thread < 2 ? ranges.cut(random) : ranges.lineByLine()));
                 IntStream.range(0, story.saves.size())
                         .forEach(save ->
                                 inputs.add(new ArrayList<>(story.saves.get(save).chunks(save))));
@@ -143,6 +146,34 @@ class RebuildTest {
             assertThat(rebuilt.faults).isEmpty();
             assertThat(rebuilt.troubles()).isEmpty();
         }
+    }
+
+    @Test
+    void linesThatWereSentOneByOneAreRebuiltTogether() {
+        Script busy = Script.legacy(3).start().user("go");
+        IntStream.range(0, 300).forEach(i -> busy.call("c" + i, "ls").result("c" + i, "file " + i));
+        partition.send(Ranges.of(busy).lineByLine()).output.sent.clear();
+        var writes = new AtomicInteger();
+        partition.failing = key -> key.contains("/@1/generation/") && writes.incrementAndGet() < 0;
+        partition.hasTime = () -> true;
+        assertThat(partition.rebuild(RebuildRequest.ALL).output.news()).isEmpty();
+        assertThat(partition.troubles()).isEmpty();
+        assertThat(writes.get()).isBetween(3, 8);
+    }
+
+    @Test
+    void aPostponedStepComesAgainUnlessItWasReplaced() {
+        sendBoth().control(RebuildRequest.ALL);
+        byte[] waiting = partition.output.table(Topic.CONTROL).get("!0/step");
+        var step = Codec.decode(waiting, Control.RebuildStep.class);
+        partition.output.sent.clear();
+        partition.rebuilder().postpone(step);
+        assertThat(partition.output.sent).extracting(Output.Sent::topic).containsExactly(Topic.CONTROL);
+        assertThat(partition.output.table(Topic.CONTROL).get("!0/step")).isEqualTo(waiting);
+        partition.control(step);
+        partition.output.sent.clear();
+        partition.rebuilder().postpone(step);
+        assertThat(partition.output.sent).isEmpty();
     }
 
     @Test
