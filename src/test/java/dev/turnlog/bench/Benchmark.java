@@ -44,8 +44,9 @@ public final class Benchmark {
     private final Path work =
             Files.createTempDirectory(Path.of("target"), "bench").toAbsolutePath();
     private final Path data = work.resolve("data");
-    private final Launcher turnlog =
-            new Launcher(work).with("TURNLOG_JAVA_OPTS", "").with("TURNLOG_DATA_DIR", data);
+    private final Launcher turnlog = new Launcher(work)
+            .with("TURNLOG_JAVA_OPTS", System.getenv().getOrDefault("TURNLOG_JAVA_OPTS", ""))
+            .with("TURNLOG_DATA_DIR", data);
     private final Generator generator = new Generator();
     private final Path home;
     private final long bytes;
@@ -68,13 +69,14 @@ public final class Benchmark {
         words.removeAll(List.of("--codex", "--home"));
         try {
             for (String section : words.isEmpty()
-                    ? List.of("backfill", "redact", "scaling", "live", "fleet", "server", "idle", "erase")
+                    ? List.of("backfill", "redact", "scaling", "live", "rebuild", "fleet", "server", "idle", "erase")
                     : words) {
                 switch (section) {
                     case "backfill" -> benchmark.backfill(codex);
                     case "redact" -> benchmark.redact();
                     case "scaling" -> benchmark.scaling();
                     case "live" -> benchmark.live();
+                    case "rebuild" -> benchmark.rebuild();
                     case "fleet" -> benchmark.fleet();
                     case "server" -> benchmark.server();
                     case "erase" -> benchmark.erase();
@@ -292,19 +294,6 @@ public final class Benchmark {
                         percentile(busy, 0.99),
                         busy.size(),
                         took);
-                took = seconds(() -> {
-                    turnlog.ok("replay");
-                    agents.awaitAllWritten();
-                    return null;
-                });
-                busy = agents.take();
-                report(
-                        "the same during a rebuild",
-                        "%.0f ms; %.0f ms (%d lines in %.0f s)",
-                        percentile(busy, 0.5),
-                        percentile(busy, 0.99),
-                        busy.size(),
-                        took);
             }
             String id = Script.id(900_000);
             report("export --thread after that load", "%.1f s", seconds(() -> turnlog.ok("export", "--thread", id)));
@@ -317,6 +306,31 @@ public final class Benchmark {
                 Cluster cluster = connect()) {
             Wait.until(() -> Totals.read(cluster).threads() > threads);
             report("restart after kill -9, until new output", "%.1f s", (System.nanoTime() - start) / 1e9);
+        }
+    }
+
+    private void rebuild() throws Exception {
+        Utils.delete(data.toFile());
+        turnlog.ok("backfill", "--codex-home", home);
+        Path live = Files.createDirectories(work.resolve("beside-rebuild"));
+        try (Launcher.Running run = turnlog.start("run", "--codex-home", live).awaitErr("Following");
+                Cluster cluster = connect();
+                var agents = new Agents(live, cluster, generator)) {
+            Thread.sleep(15_000);
+            agents.take();
+            double took = seconds(() -> {
+                turnlog.ok("replay");
+                agents.awaitAllWritten();
+                return null;
+            });
+            List<Double> busy = agents.take();
+            report(
+                    "line to consumer during a rebuild, median; p99",
+                    "%.0f ms; %.0f ms (%d lines in %.0f s)",
+                    percentile(busy, 0.5),
+                    percentile(busy, 0.99),
+                    busy.size(),
+                    took);
         }
     }
 
@@ -336,10 +350,8 @@ public final class Benchmark {
             Utils.delete(data.toFile());
             Path agents = Files.createDirectories(work.resolve("agents" + count + "/sessions"))
                     .getParent();
-            Launcher profiled =
-                    turnlog.with("TURNLOG_JAVA_OPTS", System.getenv().getOrDefault("TURNLOG_JAVA_OPTS", ""));
             try (Launcher.Running run =
-                    profiled.start("run", "--codex-home", agents, "--port", 0).awaitErr("Viewer at")) {
+                    turnlog.start("run", "--codex-home", agents, "--port", 0).awaitErr("Viewer at")) {
                 List<Double> delays = new BusyAgents(Integer.parseInt(count), agents, generator, apiOf(run)).run(40);
                 List<Double> late = delays.subList(delays.size() * 3 / 4, delays.size());
                 report(

@@ -18,7 +18,7 @@ final class BacklogThrottle {
     /**
      * While a live line has waited longer than this for its receipt, the backlog sends only one range per this time.
      */
-    private static final long LATE = Duration.ofMillis(200).toNanos();
+    private static final long LATE = Duration.ofMillis(400).toNanos();
 
     /** Processors that keep up give a receipt within about this time, and lines that follow so soon are not held. */
     private static final long PROMPT = Duration.ofMillis(50).toNanos();

@@ -41,6 +41,10 @@ final class IntakeStage extends Stage<byte[]> {
     @Override
     public void process(Record<String, byte[]> record) {
         if (setup.pacesCommits()) {
+            REBUILD_PACE
+                    .get()
+                    .inputCame(
+                            System.nanoTime(), Duration.ofMillis(context().currentSystemTimeMs() - record.timestamp()));
             PACE.get().processed(record.timestamp(), context().currentSystemTimeMs());
             commitIfDue(context().currentSystemTimeMs());
         }

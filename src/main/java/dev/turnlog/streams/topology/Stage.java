@@ -16,6 +16,10 @@ import org.slf4j.LoggerFactory;
 
 /** What all stages share: the task's store and sinks, behind the engine. */
 abstract class Stage<V> extends ContextualProcessor<String, V, String, Object> implements TaskContext {
+    /** All tasks of a stream thread share its time. */
+    static final ThreadLocal<RebuildPace> REBUILD_PACE =
+            ThreadLocal.withInitial(() -> new RebuildPace(System.nanoTime()));
+
     final HistoryTopology.Setup setup;
 
     private boolean knowsErasures;

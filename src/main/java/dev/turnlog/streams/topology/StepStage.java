@@ -12,8 +12,6 @@ import dev.turnlog.streams.engine.Rebuilder;
 import dev.turnlog.streams.engine.ThreadUpdate;
 import dev.turnlog.streams.engine.UnfinishedThreads;
 import dev.turnlog.streams.engine.WorkInProgress;
-import java.util.HashSet;
-import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.apache.kafka.streams.processor.api.Record;
@@ -22,11 +20,7 @@ import org.slf4j.LoggerFactory;
 
 /** The stage that takes the control topic. Each record is one step of long work, which it has committed at once. */
 final class StepStage extends Stage<byte[]> {
-    /** The partitions that this stream thread is rebuilding. They share its time for a round of steps. */
-    private static final ThreadLocal<Set<StepStage>> REBUILDING = ThreadLocal.withInitial(HashSet::new);
-
     private @Nullable ReopenedInput input;
-    private Set<StepStage> rebuilding = new HashSet<>();
     private WorkInProgress ofThread = new WorkInProgress();
     private WorkInProgress ofRebuild = new WorkInProgress();
 
@@ -44,29 +38,45 @@ final class StepStage extends Stage<byte[]> {
         GuardedEngine engine = intake(record.timestamp());
         // The output has the step's time, which the broker has accepted. It may refuse that of this machine's clock.
         Consumer<ThreadUpdate> publish = thread -> context().forward(record.withValue(thread), HistoryTopology.PUBLISH);
+        BooleanSupplier hasTime = before(System.nanoTime() + setup.stepTime().toNanos());
         if (control instanceof Control.ThreadStep step) {
-            new UnfinishedThreads(engine, ofThread, publish, timeFor(1)).step(step);
+            new UnfinishedThreads(engine, ofThread, publish, hasTime).step(step);
         } else if (control instanceof Control.ErasureStep) {
-            new Eraser(engine).step(timeFor(1));
+            new Eraser(engine).step(hasTime);
         } else if (control instanceof Control.InputSeen seen) {
             new Eraser(engine).note(seen);
-        } else if (!new Rebuilder(engine, input(), ofRebuild, publish, timeFor(rebuilding.size())).accept(control)) {
-            endRebuild();
+        } else {
+            rebuild(control, engine, publish);
+            if (REBUILD_PACE.get().inputFlows()) {
+                return;
+            }
         }
         // The next step can be read only once this one is committed.
         context().commit();
     }
 
-    private BooleanSupplier timeFor(int sharers) {
-        long deadline = System.nanoTime() + setup.stepTime().toNanos() / sharers;
+    private void rebuild(Control control, GuardedEngine engine, Consumer<ThreadUpdate> publish) {
+        RebuildPace pace = REBUILD_PACE.get();
+        long now = System.nanoTime();
+        long left = pace.timeLeft(now, setup.stepTime());
+        var rebuilder = new Rebuilder(engine, input(), ofRebuild, publish, before(now + left));
+        if (left <= 0 && control instanceof Control.RebuildStep step) {
+            rebuilder.postpone(step);
+            return;
+        }
+        if (!rebuilder.accept(control)) {
+            endRebuild();
+        }
+        pace.worked(System.nanoTime());
+    }
+
+    private static BooleanSupplier before(long deadline) {
         return () -> System.nanoTime() - deadline < 0;
     }
 
     private ReopenedInput input() {
         if (input == null) {
             input = setup.input().apply(partition());
-            rebuilding = REBUILDING.get();
-            rebuilding.add(this);
         }
         return input;
     }
@@ -84,7 +94,6 @@ final class StepStage extends Stage<byte[]> {
 
     private void endRebuild() {
         ofRebuild = new WorkInProgress();
-        rebuilding.remove(this);
         if (input != null) {
             input.close();
             input = null;

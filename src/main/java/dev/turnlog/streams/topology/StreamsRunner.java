@@ -75,7 +75,7 @@ public final class StreamsRunner implements AutoCloseable {
                 ReplyPattern.of(cluster.settings().replyPattern()),
                 counters,
                 partition -> new KafkaInput(cluster, partition),
-                Duration.ofMillis(options.live() ? 150 : 1000),
+                Duration.ofMillis(options.live() ? 100 : 1000),
                 options.live()
                         && !cluster.connection().kafkaSettings().containsKey(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG),
                 strikes));
@@ -104,7 +104,12 @@ public final class StreamsRunner implements AutoCloseable {
         var settings = new HashMap<String, Object>();
         Cluster.producerDefaults().forEach((name, value) -> settings.put("producer." + name, value));
         settings.put("producer.transaction.timeout.ms", (int) TRANSACTION_TIMEOUT.toMillis());
-        settings.put("producer.linger.ms", options.live() ? 10 : 1000);
+        // Readers see nothing before the commit, which sends all that waits. Each earlier batch costs a compressor.
+        settings.put("producer.linger.ms", 1000);
+        if (options.live()) {
+            // A commit has a batch for nearly every partition of every topic, and all must fit in the buffer.
+            settings.put("producer.batch.size", 128 << 10);
+        }
         settings.put("consumer.max.poll.records", options.live() ? 100 : 32);
         settings.put("consumer.fetch.max.bytes", 4 << 20);
         settings.put("consumer.session.timeout.ms", 10_000);

@@ -37,12 +37,12 @@ class BacklogThrottleTest {
     @Test
     void aLateLineSlowsTheBacklogAndNeverStopsIt() {
         throttle.sent(agent, 100, true);
-        millis = 150;
+        millis = 300;
         throttle.sent(old, 100, false);
         assertThat(throttle.holdsBacklog()).isFalse();
-        millis = 250;
+        millis = 500;
         assertThat(throttle.holdsBacklog()).isTrue();
-        millis = 350;
+        millis = 700;
         assertThat(throttle.holdsBacklog()).isFalse();
         throttle.sent(old, 100, false);
         assertThat(throttle.holdsBacklog()).isTrue();

@@ -25,8 +25,19 @@ class CommitPaceTest {
         assertThat(pace.isDue(9000)).isFalse();
     }
 
+    @Test
+    void theRecordsOfAnImportDoNotDelayAFreshLine() {
+        pace.processed(5000, 5000);
+        pace.isDue(5000);
+        pace.processed(4000, 5010);
+        assertThat(pace.isDue(5040)).isFalse();
+        pace.processed(5040, 5041);
+        pace.processed(4000, 5042);
+        assertThat(pace.isDue(5042)).isTrue();
+    }
+
     @ParameterizedTest
-    @CsvSource({"0, 34", "-7200000, 34", "200, 5"})
+    @CsvSource({"0, 34", "-7200000, 34", "70, 5"})
     void theLongerTheInputHasWaitedTheFewerTheCommits(long waitedMillis, int commits) {
         assertThat(commitsInASecond(waitedMillis)).isEqualTo(commits);
     }
