@@ -1,6 +1,7 @@
 package dev.turnlog.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatNoException;
 
 import dev.turnlog.client.HistoryReader;
 import dev.turnlog.kafka.Cluster;
@@ -10,16 +11,13 @@ import dev.turnlog.kafka.SetStatus;
 import dev.turnlog.kafka.TopicScan;
 import dev.turnlog.model.Failure;
 import dev.turnlog.model.Source;
-import dev.turnlog.model.TableRow;
-import dev.turnlog.model.View;
+import dev.turnlog.model.Table;
 import dev.turnlog.records.Control;
 import dev.turnlog.records.Message;
 import dev.turnlog.records.Topic;
 import dev.turnlog.records.avro.Codec;
-import dev.turnlog.testing.Export;
 import dev.turnlog.testing.Launcher;
 import dev.turnlog.testing.Pipeline;
-import dev.turnlog.testing.Rules;
 import dev.turnlog.testing.Script;
 import dev.turnlog.testing.Wait;
 import java.io.IOException;
@@ -66,6 +64,7 @@ class ClusterFaultsIT {
 
     private final long seed = Long.getLong("soak.seed", 1);
     private final Random random = new Random(seed);
+    private final Expected expected = new Expected();
     private Fleet fleet;
     private HistoryReader reader;
     private int restarts;
@@ -88,12 +87,14 @@ class ClusterFaultsIT {
                 faults.addAll(round);
             }
             for (int i = 0; i < count; i++) {
+                long start = System.nanoTime();
                 work(random.nextInt(700));
                 inject(faults.get(i));
                 work(random.nextInt(700));
                 awaitExport();
                 assertThat(witness.doubles).isEmpty();
-                System.out.printf("fault %d, %s: equal%n", i + 1, faults.get(i));
+                System.out.printf(
+                        "fault %d, %s: equal after %.0f s%n", i + 1, faults.get(i), (System.nanoTime() - start) / 1e9);
             }
             rebuildToTheEnd();
             compactAndRestoreFromTheChangelog(witness);
@@ -247,19 +248,21 @@ class ClusterFaultsIT {
     }
 
     private void awaitExport() {
-        Export expected = Rules.of(fleet.folders(), View.CANONICAL);
+        List<Expected.Outcome> outcomes = expected.of(fleet.folders());
+        var group = new ProcessorGroup(fleet.cluster);
         Wait.untilAsserted(() -> {
             restarts += fleet.supervise();
-            // Reading the whole history is work too, and takes the cores from the recovery that it waits for.
-            Thread.sleep(800);
-            assertThat(exportOrProblem().equals(expected.text()))
-                    .as("the export equals the files' with seed %d", seed)
+            Thread.sleep(400);
+            var found = new ArrayList<Expected.Outcome>();
+            // Reading the whole history is work too, and would take the cores from the recovery that it waits for.
+            assertThatNoException().isThrownBy(() -> {
+                assertThat(group.lag(group.inputEnds())).as("the lag").isZero();
+                reader.with(Table.ALL).forEach(conversation -> found.add(Expected.Outcome.of(conversation)));
+            });
+            assertThat(found.equals(outcomes))
+                    .as("the export and the tables equal the files' with seed %d", seed)
                     .isTrue();
         });
-        List<TableRow> rows = Rules.rows(fleet.folders());
-        Wait.untilAsserted(() -> assertThat(Pipeline.rows(reader).equals(rows))
-                .as("the tables equal the files' with seed %d", seed)
-                .isTrue());
         // The next fault must not meet a cluster that is still short of a replica.
         Wait.until(() -> fleet.cluster.describe(Topic.HISTORY).stream()
                         .flatMap(topic -> topic.partitions().stream())
