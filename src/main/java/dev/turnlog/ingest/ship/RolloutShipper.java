@@ -20,10 +20,10 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -149,9 +149,19 @@ final class RolloutShipper implements Closeable {
         backlog.add(rollout);
     }
 
-    /** Sends the new lines of the files that need not wait. */
-    void sendLive(Predicate<FollowedRollout> waits) {
-        for (FollowedRollout rollout : live.stream().filter(waits.negate()).toList()) {
+    /** Sends the new lines of the files that need not wait for a receipt. */
+    void sendLive(BacklogThrottle throttle) {
+        send(live.stream()
+                .filter(rollout -> !following || !rollout.isHeldBy(throttle))
+                .toList());
+    }
+
+    void sendAllLive() {
+        send(List.copyOf(live));
+    }
+
+    private void send(List<FollowedRollout> rollouts) {
+        for (FollowedRollout rollout : rollouts) {
             live.remove(rollout);
             if (step(rollout)) {
                 queue(rollout, ++changes);

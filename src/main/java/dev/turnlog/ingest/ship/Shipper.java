@@ -146,7 +146,7 @@ public final class Shipper implements Closeable {
             step();
         }
         if (options.following()) {
-            rollouts.sendLive(any -> false);
+            rollouts.sendAllLive();
         } else {
             sender.flush();
         }
@@ -220,7 +220,7 @@ public final class Shipper implements Closeable {
         }
         rewind();
         watcher.scanAndReport(context.dueRetries());
-        rollouts.sendLive(rollout -> options.following() && rollout.isHeldBy(throttle));
+        rollouts.sendLive(throttle);
         rollouts.checkForRewrites();
         while (!changedFiles.isEmpty()) {
             shipFirst(changedFiles);
