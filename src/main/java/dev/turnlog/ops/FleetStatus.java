@@ -1,23 +1,19 @@
 package dev.turnlog.ops;
 
 import dev.turnlog.kafka.Cluster;
-import dev.turnlog.kafka.JsonLabels;
 import dev.turnlog.kafka.ProcessorGroup;
 import dev.turnlog.kafka.SetStatus;
 import dev.turnlog.kafka.TopicScan;
 import dev.turnlog.records.Backlog;
 import dev.turnlog.records.HostRecord;
-import dev.turnlog.records.Label;
 import dev.turnlog.records.Receipt;
 import dev.turnlog.records.StatusRecord;
 import dev.turnlog.records.Topic;
-import dev.turnlog.records.avro.Codec;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What each host has shipped and when, and how the processors stand. */
@@ -32,6 +28,8 @@ public record FleetStatus(
         RedactionStatus redaction) {
     /** A shipper that misses this many heartbeats is dead. */
     private static final int MISSED = 3;
+
+    private static final Duration GIVEN_UP_AFTER = Duration.ofDays(7);
 
     public enum Liveness {
         SHIPPING,
@@ -57,8 +55,15 @@ public record FleetStatus(
         }
         var group = new ProcessorGroup(cluster);
         SetStatus processing = SetStatus.read(cluster);
+        List<LastHeartbeat> beats = LastHeartbeat.readAll(cluster);
         return new FleetStatus(
-                hosts(cluster, now, accepted),
+                beats.stream()
+                        .map(last -> new Host(
+                                last.heartbeat(),
+                                liveness(last.heartbeat(), now),
+                                accepted.getOrDefault(last.heartbeat().host(), 0L),
+                                last.backlog().orElse(null)))
+                        .toList(),
                 group.members(),
                 group.lag(group.inputEnds()),
                 Totals.of(receipts),
@@ -66,40 +71,18 @@ public record FleetStatus(
                         .size(),
                 processing,
                 ErasureDebts.read(cluster, processing),
-                RedactionStatus.read(cluster, now));
-    }
-
-    /** The last heartbeat of each shipper, by host and then by time. */
-    static List<HostRecord.Heartbeat> heartbeats(Cluster cluster) {
-        return hosts(cluster, Instant.now(), Map.of()).stream()
-                .map(Host::heartbeat)
-                .toList();
-    }
-
-    private static List<Host> hosts(Cluster cluster, Instant now, Map<String, Long> accepted) {
-        var hosts = new HashMap<String, Host>();
-        TopicScan.toEnd(cluster, cluster.partitions(Topic.HOSTS), record -> {
-            if (record.value() == null) {
-                hosts.remove(record.key());
-            } else if (Codec.decodeIfKnown(record.value(), HostRecord.class) instanceof HostRecord.Heartbeat beat) {
-                Backlog backlog =
-                        JsonLabels.in(record, Label.BACKLOG, Backlog.class).orElse(null);
-                hosts.put(
-                        record.key(),
-                        new Host(beat, liveness(beat, now), accepted.getOrDefault(beat.host(), 0L), backlog));
-            }
-        });
-        return hosts.values().stream()
-                .sorted(Comparator.comparing(
-                        Host::heartbeat,
-                        Comparator.comparing(HostRecord.Heartbeat::host).thenComparingLong(HostRecord.Heartbeat::at)))
-                .toList();
+                RedactionStatus.read(cluster, beats, now));
     }
 
     /** One line for an operator. */
     public static String describe(StatusRecord.ThreadTrouble trouble) {
         return "thread " + trouble.threadId() + " is " + trouble.kind().code().replace('_', ' ') + ": "
                 + trouble.cause();
+    }
+
+    /** Nobody says that a machine has been taken away, and its alert must end some time. */
+    static boolean isGivenUp(HostRecord.Heartbeat beat, Instant now) {
+        return liveness(beat, now) == Liveness.DEAD && now.toEpochMilli() - beat.at() > GIVEN_UP_AFTER.toMillis();
     }
 
     static Liveness liveness(HostRecord.Heartbeat beat, Instant now) {

@@ -1,18 +1,12 @@
 package dev.turnlog.ops;
 
 import dev.turnlog.kafka.Cluster;
-import dev.turnlog.kafka.JsonLabels;
-import dev.turnlog.kafka.TopicScan;
 import dev.turnlog.records.HostRecord;
-import dev.turnlog.records.Label;
-import dev.turnlog.records.MaskCounts;
 import dev.turnlog.records.Redaction;
-import dev.turnlog.records.Topic;
-import dev.turnlog.records.avro.Codec;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
@@ -26,24 +20,13 @@ import java.util.stream.Collectors;
  * @param tooOld while it is on, the hosts whose shipper cannot mask
  */
 public record RedactionStatus(Redaction setting, SortedMap<String, Long> masks, SortedSet<String> tooOld) {
-    private record Beat(HostRecord.Heartbeat heartbeat, Optional<MaskCounts> counts) {}
-
-    static RedactionStatus read(Cluster cluster, Instant now) {
+    static RedactionStatus read(Cluster cluster, List<LastHeartbeat> beats, Instant now) {
         cluster.storedSettings();
         Redaction setting = cluster.masker().setting();
-        var beats = new HashMap<String, Beat>();
-        if (setting.revision() > 0) {
-            TopicScan.toEnd(cluster, cluster.partitions(Topic.HOSTS), record -> {
-                if (record.value() != null
-                        && Codec.decodeIfKnown(record.value(), HostRecord.class) instanceof HostRecord.Heartbeat beat) {
-                    beats.put(record.key(), new Beat(beat, JsonLabels.in(record, Label.MASKS, MaskCounts.class)));
-                }
-            });
-        }
         var masks = new TreeMap<String, Long>();
         var lastSeen = new HashMap<String, Long>();
-        for (Beat beat : beats.values()) {
-            beat.counts()
+        for (LastHeartbeat beat : beats) {
+            beat.masks()
                     .ifPresent(counts -> counts.byRule().forEach((rule, count) -> masks.merge(rule, count, Long::sum)));
             lastSeen.merge(beat.heartbeat().host(), beat.heartbeat().at(), Math::max);
         }
@@ -51,9 +34,9 @@ public record RedactionStatus(Redaction setting, SortedMap<String, Long> masks, 
         return new RedactionStatus(
                 setting,
                 masks,
-                beats.values().stream()
-                        .filter(beat -> setting.on() && beat.counts().isEmpty())
-                        .map(Beat::heartbeat)
+                beats.stream()
+                        .filter(beat -> setting.on() && beat.masks().isEmpty())
+                        .map(LastHeartbeat::heartbeat)
                         .filter(beat -> Objects.equals(lastSeen.get(beat.host()), beat.at()) || isAlive(beat, now))
                         .map(HostRecord.Heartbeat::host)
                         .collect(Collectors.toCollection(TreeSet::new)));

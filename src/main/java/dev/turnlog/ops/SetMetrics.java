@@ -40,7 +40,7 @@ final class SetMetrics {
         readings = Map.ofEntries(
                 reading("totals", Duration.ofSeconds(30), () -> show(Totals.read(cluster))),
                 reading("status", BRIEFLY, () -> show(SetStatus.read(cluster))),
-                reading("hosts", BRIEFLY, () -> show(FleetStatus.heartbeats(cluster), Instant.now())),
+                reading("hosts", BRIEFLY, () -> show(LastHeartbeat.readAll(cluster), Instant.now())),
                 reading(
                         "lag",
                         BRIEFLY,
@@ -83,16 +83,17 @@ final class SetMetrics {
                 tagged("type", totals.unknownTypes()));
     }
 
-    private void show(List<Heartbeat> heartbeats, Instant now) {
+    private void show(List<LastHeartbeat> heartbeats, Instant now) {
         var newest = new HashMap<Tags, Double>();
         var shippers = new HashMap<Tags, Integer>();
-        for (Heartbeat beat : heartbeats) {
+        for (LastHeartbeat last : heartbeats) {
+            Heartbeat beat = last.heartbeat();
             Tags host = Tags.of("host", beat.host());
             newest.merge(host, beat.at() / 1000.0, Math::max);
             for (FleetStatus.Liveness state : FleetStatus.Liveness.values()) {
                 shippers.merge(
                         host.and("state", JsonFormat.name(state)),
-                        FleetStatus.liveness(beat, now) == state ? 1 : 0,
+                        FleetStatus.liveness(beat, now) == state && !FleetStatus.isGivenUp(beat, now) ? 1 : 0,
                         Integer::sum);
             }
         }

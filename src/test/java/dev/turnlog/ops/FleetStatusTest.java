@@ -3,6 +3,7 @@ package dev.turnlog.ops;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turnlog.records.HostRecord;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.Function;
@@ -19,5 +20,13 @@ class FleetStatusTest {
                 .isEqualTo(FleetStatus.Liveness.IDLE);
         assertThat(FleetStatus.liveness(beat.apply(99_000L), Instant.ofEpochSecond(150)))
                 .isEqualTo(FleetStatus.Liveness.DEAD);
+    }
+
+    @Test
+    void aShipperIsGivenUpAfterAWeekOfSilence() {
+        var beat = new HostRecord.Heartbeat("h", List.of(), 0, 15_000, false, 0, 0, null);
+        Instant aWeekLater = Instant.EPOCH.plus(Duration.ofDays(7));
+        assertThat(FleetStatus.isGivenUp(beat, aWeekLater)).isFalse();
+        assertThat(FleetStatus.isGivenUp(beat, aWeekLater.plusMillis(1))).isTrue();
     }
 }
