@@ -62,6 +62,8 @@ class ArchitectureTest {
             ingest.files     | records rules.secret rules.rollout rules.snapshot rules.turn Jackson Zstd
             read.input       | records records.avro streams.engine kafka Kafka
             read.mirror      | records records.avro records.json
+            read.scan        | records records.json read.mirror kafka Kafka
+            read.source      | records read.scan read.search read.mirror read.format kafka
             read.offline     | records rules.secret rules rules.rollout rules.snapshot streams.engine ingest.files read.mirror RocksDb
             read.format      | rules.rollout records records.json Jackson Commonmark
             read.cost        | Jackson
@@ -71,7 +73,7 @@ class ArchitectureTest {
             streams.topology | records records.avro rules streams.engine kafka Kafka Streams Slf4j
             ingest.ship      | records rules.secret records.avro rules.rollout rules.snapshot ingest.files kafka Jackson Kafka
             client           | records rules.secret records.avro records.json rules rules.rollout rules.snapshot rules.turn rules.merge streams.engine \
-                               ingest.files ingest.ship read.input read.mirror kafka Jackson Kafka Jna Slf4j
+                               ingest.files ingest.ship read.input read.mirror read.scan kafka Jackson Kafka Jna Slf4j
             read.search      | records records.json client read.mirror read.format Jackson Kafka Lucene Slf4j
             ops              | records rules.secret records.avro records.json rules rules.rollout streams.engine streams.topology ingest.files \
                                ingest.ship read.input read.offline read.format client kafka Jackson Kafka Micrometer Slf4j
@@ -79,7 +81,7 @@ class ArchitectureTest {
             mcp              | read.mirror read.format read.search Jackson Mcp Slf4j
             server           | mcp records.json client read.mirror read.format read.search read.cost read.usage ops Jackson Javalin Slf4j
             cli              | records rules.secret records.avro records.json rules streams.topology ingest.files ingest.ship read.offline read.format \
-                               read.cost read.usage read.input read.search client kafka kafka.embedded ops ops.erasure server mcp Jackson Kafka Picocli Slf4j
+                               read.cost read.usage read.input read.source read.search client kafka kafka.embedded ops ops.erasure server mcp Jackson Kafka Picocli Slf4j
             """.lines()
             .map(row -> row.split("\\|", -1))
             .collect(Collectors.toMap(row -> row[0].strip(), row -> row[1]));

@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -43,7 +44,7 @@ final class CacheKeeper implements AutoCloseable {
 
     CacheKeeper(TargetOptions target) {
         this.target = target;
-        this.folder = CacheFolder.of(target.root(), target.connection().topicPrefix());
+        this.folder = target.cacheFolder();
         thread.setDaemon(true);
     }
 
@@ -95,7 +96,8 @@ final class CacheKeeper implements AutoCloseable {
         target.prepare(DataFolder.Use.BORROW);
         boolean embedded = target.bootstrapServers == null;
         Instant brokerStart = embedded ? DataFolder.lastBrokerStart(target.root()) : Instant.EPOCH;
-        if (embedded && folder.isComplete(brokerStart)) {
+        Optional<String> version = target.stoppedVersion();
+        if (version.isPresent() && folder.isComplete(version.get())) {
             report(true);
             return;
         }
@@ -105,8 +107,8 @@ final class CacheKeeper implements AutoCloseable {
                 return;
             }
             try (Session session = target.open(DataFolder.Use.BORROW, false)) {
-                if (!session.mustLeave() && follow(session, loan)) {
-                    folder.markComplete(DataFolder.lastBrokerStart(target.root()));
+                if (!session.mustLeave() && follow(session, loan) && version.isPresent()) {
+                    folder.markComplete(version.get());
                 }
             }
         }

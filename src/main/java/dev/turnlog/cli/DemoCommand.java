@@ -18,6 +18,7 @@ import dev.turnlog.model.Table;
 import dev.turnlog.model.View;
 import dev.turnlog.read.format.Terminal;
 import dev.turnlog.read.format.TextFormat;
+import dev.turnlog.read.source.ScannedSource;
 import dev.turnlog.streams.topology.StreamsRunner;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -56,7 +57,8 @@ final class DemoCommand implements Callable<Integer> {
                         .filter(thread -> thread.merge().mode() == MergeReport.MergeMode.MERGED)
                         .findFirst()
                         .orElseThrow(() -> new Failure("no thread in " + examples + " has a snapshot to merge"));
-                ThreadLookup.visit(reader, merged.threadId(), DemoCommand::explain);
+                ThreadLookup.visit(
+                        new ScannedSource(session.cluster), merged.threadId(), List.of(), DemoCommand::explain);
                 Screen.print("\nWhat went wrong in the other examples, from the tables of calls and turns:");
                 reader.with(List.of(Table.TURNS, Table.CALLS)).forEach(DemoCommand::listFailures);
             }

@@ -1,8 +1,8 @@
 package dev.turnlog.cli;
 
-import dev.turnlog.client.HistoryReader;
 import dev.turnlog.model.Failure;
 import dev.turnlog.model.Table;
+import dev.turnlog.read.source.HistorySource;
 import dev.turnlog.records.json.RowCodec;
 import java.io.IOException;
 import java.util.List;
@@ -31,12 +31,15 @@ final class ExportCommand implements Callable<Integer> {
     public Integer call() throws IOException, InterruptedException {
         String only = thread;
         List<Table<?>> tables = export.tables();
-        try (Session session = target.read();
-                HistoryReader reader = session.reader().with(tables)) {
-            if (export.tableName != null && !reader.canRead(tables.get(0))) {
+        try (OpenHistory history = only == null ? OpenHistory.ofTopics(target) : OpenHistory.of(target, tables)) {
+            HistorySource source = history.source();
+            if (export.tableName != null && !source.canRead(tables.get(0))) {
                 throw new Failure(RowCodec.whyUnreadable(tables.get(0)));
             }
-            export.print(only == null ? reader::forEach : visitor -> ThreadLookup.visit(reader, only, visitor));
+            export.print(
+                    only == null
+                            ? visitor -> source.forEach(tables, visitor)
+                            : visitor -> ThreadLookup.visit(source, only, tables, visitor));
         }
         return 0;
     }

@@ -12,6 +12,7 @@ import dev.turnlog.read.format.MarkdownFormat;
 import dev.turnlog.read.format.WholeRows;
 import dev.turnlog.records.json.RowCodec;
 import dev.turnlog.support.Json;
+import java.io.IOException;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +29,10 @@ final class ExportOptions {
         HTML,
         ATIF,
         CSV
+    }
+
+    interface Conversations {
+        void forEach(Consumer<Conversation> visitor) throws IOException;
     }
 
     @Option(
@@ -96,12 +101,12 @@ final class ExportOptions {
         return new ParameterException(command.commandLine(), cause);
     }
 
-    private void printTable(Table<?> table, Consumer<Consumer<Conversation>> source, JsonFormat json) {
+    private void printTable(Table<?> table, Conversations source, JsonFormat json) throws IOException {
         List<String> shown = columns.isEmpty() ? RowCodec.columnNames(table) : columns;
         if (format == Format.CSV) {
             Screen.print(String.join(",", shown));
         }
-        source.accept(conversation -> WholeRows.of(conversation, table).forEach(row -> {
+        source.forEach(conversation -> WholeRows.of(conversation, table).forEach(row -> {
             if (format == Format.CSV) {
                 Screen.print(Csv.row(row, shown));
             } else {
@@ -113,7 +118,7 @@ final class ExportOptions {
     }
 
     /** Prints the conversations that the source hands over. */
-    void print(Consumer<Consumer<Conversation>> source) {
+    void print(Conversations source) throws IOException {
         var json = new JsonFormat(Screen.OUT);
         try {
             if (tableName != null) {
@@ -122,14 +127,14 @@ final class ExportOptions {
             }
             switch (format) {
                 case JSONL, CSV ->
-                    source.accept(conversation -> json.conversation(conversation, view, notes, provenance));
-                case ATIF -> source.accept(conversation -> json.line(new Atif(conversation, view, notes)));
+                    source.forEach(conversation -> json.conversation(conversation, view, notes, provenance));
+                case ATIF -> source.forEach(conversation -> json.line(new Atif(conversation, view, notes)));
                 case MARKDOWN ->
-                    source.accept(
+                    source.forEach(
                             conversation -> new MarkdownFormat(Screen::print).conversation(conversation, view, notes));
                 case HTML -> {
                     var page = new HtmlFormat(Screen::print);
-                    source.accept(conversation -> page.conversation(conversation, view, notes));
+                    source.forEach(conversation -> page.conversation(conversation, view, notes));
                     page.end();
                 }
             }

@@ -1,8 +1,8 @@
 package dev.turnlog.cli;
 
-import dev.turnlog.client.HistoryReader;
 import dev.turnlog.ops.Restore;
 import dev.turnlog.read.format.Terminal;
+import dev.turnlog.read.source.ScannedSource;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
@@ -31,9 +31,12 @@ final class RestoreCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        try (Session session = target.read();
-                HistoryReader reader = session.reader()) {
-            Restore.thread(session.cluster, ThreadLookup.resolve(reader, thread), home, Screen::notice)
+        try (Session session = target.read()) {
+            Restore.thread(
+                            session.cluster,
+                            ThreadLookup.resolve(new ScannedSource(session.cluster), thread),
+                            home,
+                            Screen::notice)
                     .forEach((file, written) ->
                             Screen.print((written ? "wrote  " : "kept   ") + Terminal.safe(file.toString())));
             Screen.flush();

@@ -1,6 +1,5 @@
 package dev.turnlog.cli;
 
-import dev.turnlog.client.HistoryReader;
 import dev.turnlog.model.Table;
 import dev.turnlog.model.TableRow;
 import dev.turnlog.model.ThreadStatus;
@@ -9,26 +8,20 @@ import dev.turnlog.read.format.JsonFormat;
 import dev.turnlog.read.format.RowFilter;
 import dev.turnlog.read.format.RowPlace;
 import dev.turnlog.read.format.RowTable;
-import dev.turnlog.read.format.ThreadFilter;
 import dev.turnlog.read.format.ThreadTable;
 import dev.turnlog.read.format.TimeWindow;
 import dev.turnlog.records.json.RowCodec;
 import java.io.IOException;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.Collection;
 import java.util.List;
-import java.util.Set;
-import java.util.TreeMap;
 import java.util.concurrent.Callable;
-import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** Lists a page of turns or calls, newest first. It scans the table, and holds no more rows than the page has. */
+/** Lists a page of turns or calls, newest first. */
 abstract class RowsCommand implements Callable<Integer> {
     @Command(
             name = "turns",
@@ -131,15 +124,20 @@ abstract class RowsCommand implements Callable<Integer> {
         TimeWindow window = target.valid(() -> new TimeWindow(from, to));
         String cursor = before;
         RowPlace last = cursor == null ? null : target.valid(() -> RowPlace.parse(cursor));
-        try (Session session = target.read();
-                HistoryReader reader = session.reader()) {
-            var ids = new ArrayList<String>();
-            reader.forEachRow(Table.THREADS, row -> ids.add(row.threadId()));
+        try (OpenHistory history = OpenHistory.of(target, List.of(Table.THREADS, Table.TURNS, Table.CALLS))) {
+            Collection<String> ids = history.source().threadIds();
             String prefix = thread;
             String only = prefix == null
                     ? null
                     : ThreadLookup.among(ids.stream(), prefix).orElseThrow(() -> ThreadLookup.unknown(prefix));
-            List<TableRow> rows = newest(reader, new RowFilter(only, status, tool, file, window, inherited), last);
+            // One row more shows whether there is another page.
+            List<TableRow> rows = history.source()
+                    .newestRows(
+                            table,
+                            new RowFilter(only, status, tool, file, window, inherited),
+                            threads.filter(threadStatus),
+                            last,
+                            limit + 1);
             print(rows.subList(0, Math.min(limit, rows.size())), ThreadTable.idChars(ids.stream()));
             if (rows.size() > limit) {
                 Screen.say("There are older ones: add --before "
@@ -147,46 +145,6 @@ abstract class RowsCommand implements Callable<Integer> {
             }
         }
         return 0;
-    }
-
-    /** The page, and one row more if there is one. */
-    private List<TableRow> newest(HistoryReader reader, RowFilter filter, @Nullable RowPlace last) {
-        Predicate<TableRow> wanted = ofChosenThreads(reader).and(filter::test).and(withChosenCall(reader, filter));
-        var page = new TreeMap<RowPlace, TableRow>(RowPlace.NEWEST_FIRST);
-        reader.forEachRow(table, row -> {
-            if (wanted.test(row) && (last == null || RowPlace.NEWEST_FIRST.compare(RowPlace.of(row), last) > 0)) {
-                page.put(RowPlace.of(row), row);
-                if (page.size() > limit + 1) {
-                    page.pollLastEntry();
-                }
-            }
-        });
-        return List.copyOf(page.values());
-    }
-
-    private Predicate<TableRow> ofChosenThreads(HistoryReader reader) {
-        ThreadFilter filter = threads.filter(threadStatus);
-        if (filter.equals(ThreadFilter.ALL)) {
-            return row -> true;
-        }
-        Set<String> ids = ThreadLookup.listed(reader, filter).stream()
-                .filter(filter)
-                .map(listed -> listed.thread().threadId())
-                .collect(Collectors.toSet());
-        return row -> ids.contains(row.threadId());
-    }
-
-    private Predicate<TableRow> withChosenCall(HistoryReader reader, RowFilter filter) {
-        if (table == Table.CALLS || filter.ofCall().isEmpty()) {
-            return row -> true;
-        }
-        var turns = new HashSet<String>();
-        reader.forEachRow(Table.CALLS, call -> {
-            if (RowFilter.facetsOf(call).containsAll(filter.ofCall())) {
-                turns.add(RowFilter.turnKey(call));
-            }
-        });
-        return row -> turns.contains(row.key());
     }
 
     private void print(List<TableRow> rows, int idChars) {

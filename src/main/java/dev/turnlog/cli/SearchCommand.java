@@ -1,20 +1,16 @@
 package dev.turnlog.cli;
 
-import dev.turnlog.model.Failure;
 import dev.turnlog.model.ThreadStatus;
 import dev.turnlog.read.format.JsonFormat;
 import dev.turnlog.read.format.Terminal;
 import dev.turnlog.read.format.ThreadFilter;
 import dev.turnlog.read.format.TimeWindow;
-import dev.turnlog.read.search.CacheFolder;
-import dev.turnlog.read.search.HistoryCache;
 import dev.turnlog.read.search.Hit;
 import dev.turnlog.read.search.HitPage;
 import dev.turnlog.read.search.HitPlace;
 import dev.turnlog.read.search.SavedCache;
 import dev.turnlog.read.search.SearchQuery;
 import java.io.IOException;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -98,35 +94,16 @@ final class SearchCommand implements Callable<Integer> {
                 order,
                 after == null ? null : HitPlace.parse(after),
                 limit));
-        try (Session session = target.read()) {
-            catchUp(session);
-            try (var cache = new SavedCache(session.cacheFolder(), true)) {
-                String start = thread;
-                if (start != null
-                        && ThreadLookup.among(cache.indexes().threads().ids(ThreadFilter.ALL).stream(), start)
-                                .isEmpty()) {
-                    throw ThreadLookup.unknown(start);
-                }
-                print(cache.search(query));
+        try (SavedCache cache = CurrentCache.open(target)) {
+            String start = thread;
+            if (start != null
+                    && ThreadLookup.among(cache.indexes().threads().ids(ThreadFilter.ALL).stream(), start)
+                            .isEmpty()) {
+                throw ThreadLookup.unknown(start);
             }
+            print(cache.search(query));
         }
         return 0;
-    }
-
-    private static void catchUp(Session session) throws IOException, InterruptedException {
-        try (HistoryCache cache = session.cache().start()) {
-            for (int waited = 0; !cache.isIndexed(); waited++) {
-                cache.check();
-                if (waited == 100) {
-                    Screen.say("Indexing the history. Later searches index only what is new.");
-                }
-                if (StopSignal.requestedWithin(Duration.ofMillis(20))) {
-                    throw new Failure("stopped");
-                }
-            }
-        } catch (CacheFolder.InUse served) {
-            // A server keeps it current.
-        }
     }
 
     private void print(HitPage page) {

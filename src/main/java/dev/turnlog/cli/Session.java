@@ -23,7 +23,7 @@ import org.apache.kafka.common.utils.internals.Exit;
 import org.jspecify.annotations.Nullable;
 
 /** What a command has open: its connection to the topics, and the data folder if the broker is embedded. */
-final class Session implements AutoCloseable {
+final class Session implements Closeable {
     final Path root;
     final Cluster cluster;
     private final @Nullable DataFolder folder;

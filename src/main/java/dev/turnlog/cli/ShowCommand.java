@@ -1,6 +1,5 @@
 package dev.turnlog.cli;
 
-import dev.turnlog.client.HistoryReader;
 import dev.turnlog.model.Table;
 import dev.turnlog.model.View;
 import dev.turnlog.read.format.TextFormat;
@@ -31,11 +30,12 @@ final class ShowCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        try (Session session = target.read();
-                HistoryReader reader = session.reader().with(List.of(Table.TURNS, Table.CALLS))) {
+        List<Table<?>> tables = List.of(Table.TURNS, Table.CALLS);
+        try (OpenHistory history = OpenHistory.of(target, tables)) {
             ThreadLookup.visit(
-                    reader,
+                    history.source(),
                     thread,
+                    tables,
                     conversation -> new TextFormat(Screen::print, full).conversation(conversation, view));
             Screen.flush();
         }

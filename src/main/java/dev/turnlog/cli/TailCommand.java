@@ -13,6 +13,7 @@ import dev.turnlog.model.View;
 import dev.turnlog.read.format.JsonFormat;
 import dev.turnlog.read.format.Terminal;
 import dev.turnlog.read.format.TextFormat;
+import dev.turnlog.read.source.ScannedSource;
 import dev.turnlog.records.Message;
 import dev.turnlog.support.Json;
 import java.io.IOException;
@@ -52,8 +53,10 @@ final class TailCommand extends LongRunningCommand {
         From from = fromStart ? From.start() : From.now();
         try (Session session = target.open(DataFolder.Use.FOLLOW, false);
                 HistoryReader reader = session.reader().with(json ? Table.IN_EXPORT : List.of());
-                Follower follower =
-                        reader.follow(thread == null ? from : from.onlyThread(ThreadLookup.resolve(reader, thread)))) {
+                Follower follower = reader.follow(
+                        thread == null
+                                ? from
+                                : from.onlyThread(ThreadLookup.resolve(new ScannedSource(session.cluster), thread)))) {
             announce("Following", null);
             while (!mustStop()) {
                 follower.poll(Duration.ofMillis(200), this::print);

@@ -3,11 +3,14 @@ package dev.turnlog.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.turnlog.kafka.embedded.DataFolder;
+import dev.turnlog.kafka.embedded.StoppedBroker;
 import dev.turnlog.model.Connection;
+import dev.turnlog.read.search.CacheFolder;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
@@ -86,6 +89,22 @@ final class TargetOptions {
     void prepare(DataFolder.Use use) throws IOException {
         DataFolder.prepare(root(), use == DataFolder.Use.WRITE || bootstrapServers != null);
         Logs.toFolder(root().resolve("logs"));
+    }
+
+    CacheFolder cacheFolder() {
+        return CacheFolder.of(root(), connection().topicPrefix());
+    }
+
+    /** Where the broker is, if one runs. */
+    String address() throws IOException {
+        return bootstrapServers != null ? bootstrapServers : DataFolder.lastAddress(root());
+    }
+
+    /** The version of the set's output, if that is in the files of an embedded broker that has stopped. */
+    Optional<String> stoppedVersion() throws IOException {
+        return bootstrapServers == null
+                ? StoppedBroker.versionOf(root(), connection().topicPrefix())
+                : Optional.empty();
     }
 
     Session read() throws IOException, InterruptedException {

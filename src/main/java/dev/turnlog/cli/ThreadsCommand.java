@@ -1,7 +1,7 @@
 package dev.turnlog.cli;
 
-import dev.turnlog.client.HistoryReader;
 import dev.turnlog.model.HistoryThread;
+import dev.turnlog.model.Table;
 import dev.turnlog.model.ThreadKind;
 import dev.turnlog.model.Warning;
 import dev.turnlog.read.format.Csv;
@@ -35,9 +35,8 @@ final class ThreadsCommand implements Callable<Integer> {
     public Integer call() throws IOException, InterruptedException {
         output.check(target);
         ThreadFilter wanted = filter.filter();
-        try (Session session = target.read();
-                HistoryReader reader = session.reader()) {
-            List<ListedThread> all = ThreadLookup.listed(reader, wanted);
+        try (OpenHistory history = OpenHistory.of(target, List.of(Table.THREADS))) {
+            List<ListedThread> all = history.source().listed(wanted);
             List<ListedThread> shown = all.stream()
                     .filter(wanted)
                     .sorted(Comparator.comparing(ListedThread::thread, ThreadFilter.NEWEST_FIRST))

@@ -1,11 +1,11 @@
 package dev.turnlog.cli;
 
-import dev.turnlog.client.HistoryReader;
 import dev.turnlog.model.Failure;
 import dev.turnlog.model.Table;
 import dev.turnlog.read.format.JsonFormat;
 import dev.turnlog.read.format.ListedThread;
 import dev.turnlog.read.format.ThreadFilter;
+import dev.turnlog.read.source.HistorySource;
 import dev.turnlog.read.usage.UsageFormat;
 import dev.turnlog.read.usage.UsageKey;
 import dev.turnlog.read.usage.UsageQuery;
@@ -73,12 +73,11 @@ final class UsageCommand implements Callable<Integer> {
         ThreadFilter filter = target.valid(threads::filter);
         UsageQuery query = target.valid(() -> UsageQuery.parse(by, from, to, timezone));
         var report = new UsageReport(query, prices.read());
-        try (Session session = target.read();
-                HistoryReader reader = session.reader()) {
-            if (query.keys().contains(UsageKey.REPOSITORY) && !reader.canRead(Table.THREADS)) {
+        try (OpenHistory history = OpenHistory.of(target, List.of(Table.THREADS, Table.USAGE))) {
+            if (query.keys().contains(UsageKey.REPOSITORY) && !history.source().canRead(Table.THREADS)) {
                 throw new Failure(RowCodec.whyUnreadable(Table.THREADS));
             }
-            fill(report, reader, filter);
+            fill(report, history.source(), filter);
         }
         var format = new UsageFormat(report);
         if (output.json) {
@@ -98,12 +97,12 @@ final class UsageCommand implements Callable<Integer> {
     }
 
     /** The threads are read first, so that the rows of one that is running are not behind it. */
-    private static void fill(UsageReport report, HistoryReader reader, ThreadFilter filter) {
-        Map<String, ListedThread> chosen = ThreadLookup.listed(reader, filter).stream()
+    private static void fill(UsageReport report, HistorySource source, ThreadFilter filter) throws IOException {
+        Map<String, ListedThread> chosen = source.listed(filter).stream()
                 .filter(filter)
                 .collect(Collectors.toMap(listed -> listed.thread().threadId(), listed -> listed));
-        if (reader.canRead(Table.USAGE)) {
-            reader.forEachRow(Table.USAGE, row -> {
+        if (source.canRead(Table.USAGE)) {
+            source.forEachRow(Table.USAGE, chosen.keySet(), row -> {
                 ListedThread thread = chosen.get(row.threadId());
                 if (thread != null) {
                     report.add(thread, row);

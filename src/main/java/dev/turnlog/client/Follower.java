@@ -88,6 +88,7 @@ public final class Follower implements AutoCloseable {
     private Instant endsTime = Instant.EPOCH;
     private Instant nextCheck = Instant.EPOCH;
     private Duration retention = Duration.ZERO;
+    private volatile long lag;
     private volatile boolean caughtUp;
     private volatile Set<Topic> tables = Set.of();
 
@@ -184,7 +185,10 @@ public final class Follower implements AutoCloseable {
                 // It stands where it stood.
             }
         }
-        if (hasReachedEnds()) {
+        lag = ends.entrySet().stream()
+                .mapToLong(end -> Math.max(0, end.getValue() - positions.getOrDefault(end.getKey(), 0L)))
+                .sum();
+        if (lag == 0) {
             caughtUp = true;
         }
         return true;
@@ -398,11 +402,16 @@ public final class Follower implements AutoCloseable {
 
     /** Saves the position in the consumer group or cache folder. Call it once you have stored the delivered changes. */
     public void save() {
+        save(delivered);
+    }
+
+    /** The same for an earlier {@link #position}, if no {@link Change.Reset} has come since, for a caller that stores changes late. */
+    public void save(Position position) {
         try {
             if (resets.isEmpty() && starting == null && !share.isEmpty()) {
                 mirror.purge();
                 mirror.sync();
-                bookmarks.save(delivered);
+                bookmarks.save(position);
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -412,6 +421,18 @@ public final class Follower implements AutoCloseable {
     /** Whether all records that existed at the start have been read. Until then, {@link #read} may miss threads. */
     public boolean isCaughtUp() {
         return caughtUp;
+    }
+
+    /** How many offsets it had still to read at its last poll, to reach the ends that it last saw. Any thread may call it. */
+    public long lag() {
+        return lag;
+    }
+
+    /** Has the next polls look where the topics end, so that the {@link #position}'s time soon passes this one. */
+    public void catchUpWith(Instant time) {
+        if (!endsTime.isAfter(time)) {
+            nextCheck = Instant.EPOCH;
+        }
     }
 
     /** Whether changes that have been read are still to be delivered. */

@@ -49,7 +49,7 @@ import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
 
 /** A connection to one set of topics, which is all the topics under one prefix. It makes the clients for them. */
-public final class Cluster implements AutoCloseable {
+public final class Cluster implements TopicLogs, AutoCloseable {
     /**
      * This is under a default broker's limit. A record that a producer allows and a broker refuses is retried for
      * ever.
@@ -179,6 +179,7 @@ public final class Cluster implements AutoCloseable {
         partitions.put(topic, partitionCount);
     }
 
+    @Override
     public List<TopicPartition> partitions(Topic topic) {
         return IntStream.range(0, partitionCount(topic))
                 .mapToObj(n -> new TopicPartition(name(topic), n))
@@ -190,6 +191,7 @@ public final class Cluster implements AutoCloseable {
         return partitions.containsKey(topic) || describe(topic).isPresent() ? partitions(topic) : List.of();
     }
 
+    @Override
     public TopicPartition partition(Topic topic, String threadId) {
         return new TopicPartition(name(topic), partitionOf(threadId, partitionCount(topic)));
     }
@@ -248,6 +250,16 @@ public final class Cluster implements AutoCloseable {
         all.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
         all.putAll(own);
         return new KafkaConsumer<>(all, new StringDeserializer(), new ByteArrayDeserializer());
+    }
+
+    @Override
+    public Reading beginReading() {
+        return new ConsumerReading(this);
+    }
+
+    @Override
+    public Set<Topic> readableAmong(List<Topic> topics) {
+        return readable(topics).keySet();
     }
 
     public KafkaProducer<String, byte[]> producer(Map<String, Object> own) {

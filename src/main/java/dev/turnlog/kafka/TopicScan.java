@@ -15,7 +15,6 @@ import java.util.TreeMap;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -25,18 +24,15 @@ import org.slf4j.LoggerFactory;
 
 /** Reads partitions from their start to where they end now. */
 public final class TopicScan {
-    private static final Duration POLL = Duration.ofMillis(20);
+    static final Duration POLL = Duration.ofMillis(20);
     private static final Duration PATIENCE = Duration.ofSeconds(60);
 
     private TopicScan() {}
 
     public static void toEnd(
-            Cluster cluster, List<TopicPartition> partitions, Consumer<ConsumerRecord<String, byte[]>> visitor) {
-        try (KafkaConsumer<String, byte[]> consumer =
-                cluster.consumer(Map.of(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 5))) {
-            consumer.assign(partitions);
-            consumer.seekToBeginning(partitions);
-            toEnd(consumer, visitor);
+            TopicLogs logs, List<TopicPartition> partitions, Consumer<ConsumerRecord<String, byte[]>> visitor) {
+        try (TopicLogs.Reading reading = logs.beginReading()) {
+            reading.toEnd(partitions, visitor);
         }
     }
 
@@ -68,19 +64,19 @@ public final class TopicScan {
 
     /** Reads a compacted topic into a map. Each key has what the mapper made of its last value, unless that is null. */
     public static <T> SortedMap<String, T> table(
-            Cluster cluster, Topic topic, BiFunction<String, byte[], @Nullable T> mapper) {
+            TopicLogs logs, Topic topic, BiFunction<String, byte[], @Nullable T> mapper) {
         var table = new TreeMap<String, T>();
         toEnd(
-                cluster,
-                cluster.partitions(topic),
+                logs,
+                logs.partitions(topic),
                 record -> table.compute(
                         record.key(), (key, old) -> record.value() == null ? null : mapper.apply(key, record.value())));
         return table;
     }
 
     /** The head of every thread in the history, by the thread's id. One that this version cannot read is logged and left out. */
-    public static SortedMap<String, ThreadHead> heads(Cluster cluster) {
-        return table(cluster, Topic.HISTORY, (key, value) -> {
+    public static SortedMap<String, ThreadHead> heads(TopicLogs logs) {
+        return table(logs, Topic.HISTORY, (key, value) -> {
             try {
                 return Keys.threadOf(key).equals(key) ? Codec.decode(value, ThreadHead.class) : null;
             } catch (Codec.UnknownSchema newer) {
@@ -95,20 +91,16 @@ public final class TopicScan {
      * hold only that partition's keys, and no values.
      */
     public static void current(
-            Cluster cluster, List<TopicPartition> partitions, Predicate<String> wanted, Consumer<byte[]> visitor) {
-        try (KafkaConsumer<String, byte[]> consumer = cluster.consumer(
-                Map.of(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 5, ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 2000))) {
+            TopicLogs logs, List<TopicPartition> partitions, Predicate<String> wanted, Consumer<byte[]> visitor) {
+        try (TopicLogs.Reading reading = logs.beginReading()) {
             for (TopicPartition partition : partitions) {
                 var last = new HashMap<String, Long>();
-                consumer.assign(List.of(partition));
-                consumer.seekToBeginning(List.of(partition));
-                toEnd(consumer, record -> {
+                reading.toEnd(List.of(partition), record -> {
                     if (wanted.test(record.key())) {
                         last.put(record.key(), record.offset());
                     }
                 });
-                consumer.seekToBeginning(List.of(partition));
-                toEnd(consumer, record -> {
+                reading.toEnd(List.of(partition), record -> {
                     // If compaction has removed that record meanwhile, a later one stands for it.
                     if (record.offset() >= last.getOrDefault(record.key(), Long.MAX_VALUE)) {
                         last.remove(record.key());

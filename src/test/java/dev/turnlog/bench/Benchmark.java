@@ -69,7 +69,17 @@ public final class Benchmark {
         words.removeAll(List.of("--codex", "--home"));
         try {
             for (String section : words.isEmpty()
-                    ? List.of("backfill", "redact", "scaling", "live", "rebuild", "fleet", "server", "idle", "erase")
+                    ? List.of(
+                            "backfill",
+                            "redact",
+                            "scaling",
+                            "live",
+                            "rebuild",
+                            "fleet",
+                            "server",
+                            "commands",
+                            "idle",
+                            "erase")
                     : words) {
                 switch (section) {
                     case "backfill" -> benchmark.backfill(codex);
@@ -79,6 +89,7 @@ public final class Benchmark {
                     case "rebuild" -> benchmark.rebuild();
                     case "fleet" -> benchmark.fleet();
                     case "server" -> benchmark.server();
+                    case "commands" -> benchmark.commands();
                     case "erase" -> benchmark.erase();
                     case "idle" -> benchmark.idle();
                     default -> throw new IllegalArgumentException("no section " + section);
@@ -433,6 +444,44 @@ public final class Benchmark {
                 Thread.sleep(50 + i);
             }
             report("line to API, median", "%.0f ms", percentile(millis, 0.5));
+        }
+    }
+
+    /** The median of five runs. */
+    private double commandSeconds(Object... arguments) throws Exception {
+        var times = new ArrayList<Double>();
+        for (int i = 0; i < 5; i++) {
+            times.add(seconds(() -> assertThat(turnlog.ok(arguments).out()).isNotEmpty()));
+        }
+        return percentile(times, 0.5);
+    }
+
+    private void commands() throws Exception {
+        Utils.delete(data.toFile());
+        turnlog.ok("backfill", "--codex-home", home);
+        double first = seconds(() -> turnlog.ok("search", "return"));
+        report("the first search; its cache against input", "%.0f s; %.2f", first, share(data, "cache"));
+        String id = turnlog.ok("threads", "--json")
+                .export()
+                .lines("")
+                .get(0)
+                .path("threadId")
+                .asText();
+        double help = commandSeconds("--help");
+        report("--help", "%.2f s", help);
+        timeReading("", id, help);
+        Path none = Files.createDirectories(work.resolve("no-threads"));
+        try (Launcher.Running run =
+                turnlog.start("run", "--codex-home", none, "--port", 0).awaitErr("Viewer at")) {
+            timeReading(" beside a server", id, help);
+            assertThat(run.stop()).isZero();
+        }
+    }
+
+    private void timeReading(String where, String threadId, double help) throws Exception {
+        for (String command : List.of("threads", "usage", "show " + threadId, "search return")) {
+            double time = commandSeconds((Object[]) command.split(" "));
+            report(command.replaceAll(" .*", "") + where + "; against --help", "%.2f s; %.1f", time, time / help);
         }
     }
 

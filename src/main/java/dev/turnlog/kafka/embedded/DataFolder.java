@@ -179,7 +179,7 @@ public final class DataFolder implements AutoCloseable {
             return loan.isRecalled();
         }
         try (FileLock free = locks.tryLock(BROKER, 1, false)) {
-            return free != null || port != lastPort();
+            return free != null || port != lastPort(root);
         }
     }
 
@@ -187,7 +187,12 @@ public final class DataFolder implements AutoCloseable {
         return broker != null;
     }
 
-    /** When a broker last started here. While that stays the same after it has stopped, no topic can have changed. */
+    /** Where the broker listens, if one runs. */
+    public static String lastAddress(Path root) throws IOException {
+        return EmbeddedBroker.address(lastPort(root));
+    }
+
+    /** When a broker last started here. */
     public static Instant lastBrokerStart(Path root) throws IOException {
         Path file = root.resolve("broker-port");
         return Files.exists(file) ? Files.getLastModifiedTime(file).toInstant() : Instant.EPOCH;
@@ -205,7 +210,7 @@ public final class DataFolder implements AutoCloseable {
                 return;
             }
             FileLock guest = use == Use.WRITE ? null : locks.tryLock(GUESTS, 1, true);
-            port = lastPort();
+            port = lastPort(root);
             boolean joined = guest != null && powerCut.isChecked() && !EmbeddedBroker.isFree(port);
             if (guest != null && (!joined || use != Use.READ)) {
                 guest.release();
@@ -220,7 +225,7 @@ public final class DataFolder implements AutoCloseable {
 
     private void startBroker(@Nullable Integer wanted) throws IOException {
         requireSpace(root);
-        int last = lastPort();
+        int last = lastPort(root);
         port = wanted != null ? wanted : last > 0 && EmbeddedBroker.isFree(last) ? last : EmbeddedBroker.freePort();
         if (!EmbeddedBroker.isFree(port)) {
             throw new Failure("port " + port + " is in use; choose another --broker-port");
@@ -235,7 +240,7 @@ public final class DataFolder implements AutoCloseable {
         sweeper = new LogSweeper(root, broker::logs);
     }
 
-    private int lastPort() throws IOException {
+    private static int lastPort(Path root) throws IOException {
         Path file = root.resolve("broker-port");
         return Files.exists(file) ? Integer.parseInt(Files.readString(file).strip()) : 0;
     }

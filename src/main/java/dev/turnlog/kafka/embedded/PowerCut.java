@@ -96,6 +96,11 @@ public final class PowerCut {
         return Files.exists(running) && !Files.exists(ends);
     }
 
+    /** Whether no broker runs, and the last one stopped in good order. */
+    boolean hasStopped() {
+        return !Files.exists(running);
+    }
+
     void afterStop() throws IOException {
         if (isChecked()) {
             Files.delete(running);

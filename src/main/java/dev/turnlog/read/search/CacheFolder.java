@@ -21,6 +21,10 @@ public record CacheFolder(Path root) {
     /** A cache of another layout is deleted, and made afresh. */
     private static final String LAYOUT = "v2";
 
+    private static final String ASKED = "asked";
+    private static final String BROKER = "broker";
+    private static final String COMPLETE = "complete";
+
     /** Another process has this cache open. */
     public static final class InUse extends Failure {
         private static final long serialVersionUID = 1;
@@ -88,22 +92,67 @@ public record CacheFolder(Path root) {
 
     /** The time before which it has saved all changes. Its files then hold nothing that those have erased. */
     public Optional<Instant> savedUpTo() throws IOException {
+        return savedPosition().map(Position::time);
+    }
+
+    /** Whether it was saved from other topics than the one with this id. */
+    public boolean isOfAnother(String historyTopicId) throws IOException {
+        return savedPosition()
+                .filter(saved -> !saved.topicId().startsWith(historyTopicId))
+                .isPresent();
+    }
+
+    private Optional<Position> savedPosition() throws IOException {
         try {
-            return Optional.of(Position.parse(Files.readString(data().resolve("position.json")))
-                    .time());
+            return Optional.of(Position.parse(Files.readString(data().resolve("position.json"))));
         } catch (NoSuchFileException | IllegalArgumentException notYet) {
             return Optional.empty();
         }
     }
 
-    /** Notes that it has all that the embedded broker had when it stopped, after this start. */
-    public void markComplete(Instant brokerStart) throws IOException {
-        Files.writeString(data().resolve("complete"), brokerStart.toString());
+    public boolean hasSavedAfter(Instant time) throws IOException {
+        return savedUpTo().filter(time::isBefore).isPresent();
     }
 
-    public boolean isComplete(Instant brokerStart) throws IOException {
+    /** Asks its writer to catch up and save at once. That is done when it {@link #hasSavedAfter} the time that is returned. */
+    public Instant askToSave() throws IOException {
+        Instant now = Instant.now();
+        Files.write(root.resolve(ASKED), new byte[0]);
+        return now;
+    }
+
+    /** For the writer: whether it has been asked since the last call. */
+    boolean takeRequest() throws IOException {
+        return Files.deleteIfExists(root.resolve(ASKED));
+    }
+
+    void noteBroker(String address) throws IOException {
+        Files.writeString(root.resolve(BROKER), address);
+    }
+
+    /** Whether a process keeps it current from this broker. One data folder may serve for several clusters in turn. */
+    public boolean isServedFrom(String address) throws IOException {
+        return holds(root.resolve(BROKER), address) && isServed();
+    }
+
+    public boolean isServed() throws IOException {
+        try (Loan loan = loan()) {
+            return !loan.borrow() || isInUse();
+        }
+    }
+
+    /** Notes that it has all the output of a stopped broker, by the version that this had before it was started. */
+    public void markComplete(String version) throws IOException {
+        Files.writeString(data().resolve(COMPLETE), version);
+    }
+
+    public boolean isComplete(String version) throws IOException {
+        return holds(data().resolve(COMPLETE), version);
+    }
+
+    private static boolean holds(Path file, String text) throws IOException {
         try {
-            return Files.readString(data().resolve("complete")).equals(brokerStart.toString());
+            return Files.readString(file).equals(text);
         } catch (NoSuchFileException never) {
             return false;
         }

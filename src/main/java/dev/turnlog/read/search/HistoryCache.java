@@ -4,6 +4,7 @@ import dev.turnlog.client.Change;
 import dev.turnlog.client.Follower;
 import dev.turnlog.client.From;
 import dev.turnlog.client.HistoryReader;
+import dev.turnlog.client.Position;
 import dev.turnlog.client.RowChange;
 import dev.turnlog.model.Connection;
 import dev.turnlog.model.Conversation;
@@ -21,6 +22,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -29,6 +31,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.kafka.common.utils.Utils;
+import org.jspecify.annotations.Nullable;
 
 /** A local copy of the history with its indexes, kept current by following the topics. All of it is a cache. */
 public final class HistoryCache implements AutoCloseable {
@@ -36,7 +39,13 @@ public final class HistoryCache implements AutoCloseable {
     private static final Duration REFRESH_INTERVAL = Duration.ofSeconds(1);
     private static final Duration WAIT = Duration.ofMillis(200);
 
-    private static final List<Table<?>> TABLES = List.of(Table.THREADS, Table.TURNS, Table.CALLS, Table.USAGE);
+    /** How long the follower waits for records while another process waits for it. */
+    private static final Duration HURRIED = Duration.ofMillis(5);
+
+    /** Saving holds up live changes, so under load it takes no more than one part in so many of the time. */
+    private static final int SAVING_SHARE = 50;
+
+    public static final List<Table<?>> TABLES = List.of(Table.THREADS, Table.TURNS, Table.CALLS, Table.USAGE);
 
     private final FileChannel lock;
     private final CacheFolder folder;
@@ -58,6 +67,15 @@ public final class HistoryCache implements AutoCloseable {
     /** The threads that were seen to be erased. The tombstones of their rows may come later than their own. */
     private final Set<String> erased = new HashSet<>();
 
+    /** A position that is saved once the indexer has done all that came before it. */
+    private record Checkpoint(Position position, long ticket) {}
+
+    private @Nullable Checkpoint checkpoint;
+
+    /** Another process waits for a save with all that came before this time. */
+    private @Nullable Instant wantedAt;
+
+    private boolean awaited;
     private boolean mustPurge;
     private boolean unsaved;
     private Instant nextSave = Instant.MIN;
@@ -88,6 +106,7 @@ public final class HistoryCache implements AutoCloseable {
         HistoryReader reader = null;
         try {
             folder.deleteUnusable();
+            folder.noteBroker(connection.bootstrapServers());
             reader = HistoryReader.connect(connection);
             return new HistoryCache(lock, folder, reader);
         } catch (IOException | RuntimeException e) {
@@ -111,12 +130,26 @@ public final class HistoryCache implements AutoCloseable {
     }
 
     private void follow() throws IOException {
-        follower.poll(WAIT, this::apply, this::applyRow);
+        if (folder.takeRequest()) {
+            // A saved time has whole milliseconds.
+            wantedAt = Instant.now().plusMillis(1);
+        }
+        if (wantedAt != null && ready) {
+            follower.catchUpWith(wantedAt);
+        }
+        follower.poll(wantedAt == null && !awaited ? WAIT : HURRIED, this::apply, this::applyRow);
         currentAt = follower.position().time();
         ready = follower.isCaughtUp() && (ready || !follower.hasBacklog());
-        if (Instant.now().isAfter(nextSave)) {
-            save();
+        boolean answers = wantedAt != null && currentAt.isAfter(wantedAt);
+        if (ready && (answers || (checkpoint == null && Instant.now().isAfter(nextSave)))) {
+            checkpoint = new Checkpoint(follower.position(), indexer.ticket());
+            if (answers) {
+                wantedAt = null;
+                awaited = true;
+                indexer.hurry();
+            }
         }
+        saveIfIndexed();
     }
 
     private void apply(Change change) {
@@ -132,6 +165,7 @@ public final class HistoryCache implements AutoCloseable {
                 threads.remove(removed.threadId());
             } else {
                 ready = false;
+                checkpoint = null;
                 threads.clear();
                 rows.clear();
                 models.clear();
@@ -154,6 +188,8 @@ public final class HistoryCache implements AutoCloseable {
         erased.add(threadId);
         mustPurge = true;
         indexer.purge();
+        // The command that erases waits for the next save.
+        nextSave = Instant.MIN;
     }
 
     private void applyRow(RowChange change) {
@@ -174,23 +210,30 @@ public final class HistoryCache implements AutoCloseable {
     /**
      * Saves the position only once the indexes hold all before it. A crash can then repeat work, but never lose any.
      */
-    private void save() throws IOException {
-        if (indexer.isIdle() && ready) {
-            if (mustPurge) {
-                threads.purge();
-                rows.purge();
-                mustPurge = false;
-            }
-            if (unsaved || folder.savedUpTo().isEmpty()) {
-                saveTables();
-                threads.commit();
-                rows.commit();
-                text.commit();
-            }
-            follower.save();
-            nextSave = Instant.now().plus(unsaved ? SAVE_INTERVAL : SAVE_INTERVAL.multipliedBy(2));
-            unsaved = false;
+    private void saveIfIndexed() throws IOException {
+        Checkpoint due = checkpoint;
+        if (due == null || !indexer.hasDone(due.ticket())) {
+            return;
         }
+        Instant start = Instant.now();
+        if (mustPurge) {
+            threads.purge();
+            rows.purge();
+            mustPurge = false;
+        }
+        Duration interval = unsaved ? SAVE_INTERVAL : SAVE_INTERVAL.multipliedBy(2);
+        if (unsaved || folder.savedUpTo().isEmpty()) {
+            unsaved = !indexer.isIdle();
+            saveTables();
+            threads.commit();
+            rows.commit();
+            text.commit();
+        }
+        follower.save(due.position());
+        Duration rest = unsaved ? Duration.between(start, Instant.now()).multipliedBy(SAVING_SHARE) : Duration.ZERO;
+        nextSave = Instant.now().plus(Collections.max(List.of(interval, rest)));
+        checkpoint = null;
+        awaited = false;
     }
 
     /** It is written only when it changes, since other processes read it at any time. */
@@ -215,6 +258,15 @@ public final class HistoryCache implements AutoCloseable {
     /** Whether the copy has caught up since it was opened or made afresh. */
     public boolean isReady() {
         return ready;
+    }
+
+    /** How many records are still to be copied before it is ready. */
+    public long recordsLeft() {
+        return follower.lag();
+    }
+
+    public int threadsToIndex() {
+        return indexer.waiting();
     }
 
     public boolean isIndexed() {
@@ -270,7 +322,8 @@ public final class HistoryCache implements AutoCloseable {
                 rows;
                 text) {
             if (workers.stop()) {
-                save();
+                checkpoint = ready ? new Checkpoint(follower.position(), indexer.ticket()) : null;
+                saveIfIndexed();
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();

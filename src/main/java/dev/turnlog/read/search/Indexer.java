@@ -36,6 +36,8 @@ final class Indexer {
     /** Past this many changed messages, a thread is indexed afresh, so the queue holds little for each. */
     private static final int QUEUED_IDS = 200;
 
+    private static final long IDLE = Long.MAX_VALUE;
+
     /** Running threads are indexed one in this time, so a large fleet's open messages are each indexed less often. */
     private static final long RUNNING_PACE_NANOS = Duration.ofMillis(20).toNanos();
 
@@ -53,14 +55,18 @@ final class Indexer {
 
     private boolean mustClear;
     private boolean mustPurge;
-    private boolean busy;
+    private long numbered;
+
+    /** The number of the work that is being done. */
+    private long busyWith = IDLE;
 
     private record Searchable(HistoryMessage message, List<Passage> passages) {}
 
     /** It has no first message if the index has it already. */
     private record Title(String text, TextIndex.@Nullable Owner first) {}
 
-    private static final class Work {
+    private final class Work {
+        final long number = numbered++;
         final Set<String> ids = new HashSet<>();
         boolean whole;
     }
@@ -104,6 +110,11 @@ final class Indexer {
     /** Has the index's files rid of all deleted text, once the queue is worked off. */
     synchronized void purge() {
         mustPurge = true;
+        hurry();
+    }
+
+    /** Takes the running threads that wait now without their pace. */
+    synchronized void hurry() {
         queue.putAll(running);
         running.clear();
         notifyAll();
@@ -112,12 +123,29 @@ final class Indexer {
     private synchronized boolean takePurge() {
         boolean due = mustPurge && queue.isEmpty();
         mustPurge &= !due;
-        busy |= due;
+        busyWith = due ? -1 : busyWith;
         return due;
     }
 
     synchronized boolean isIdle() {
-        return queue.isEmpty() && running.isEmpty() && !busy && !mustClear && !mustPurge;
+        return queue.isEmpty() && running.isEmpty() && busyWith == IDLE && !mustClear && !mustPurge;
+    }
+
+    synchronized int waiting() {
+        return queue.size() + running.size();
+    }
+
+    /** Stands for all changes so far. Beside a busy fleet it is never idle, but it does get these done. */
+    synchronized long ticket() {
+        return numbered;
+    }
+
+    synchronized boolean hasDone(long ticket) {
+        return !mustClear
+                && !mustPurge
+                && busyWith >= ticket
+                && Stream.concat(queue.values().stream(), running.values().stream())
+                        .allMatch(work -> work.number >= ticket);
     }
 
     /** Indexes one thread's changes, waiting that long for some. */
@@ -220,18 +248,19 @@ final class Indexer {
             mustClear = false;
         }
         boolean paced = !running.isEmpty() && System.nanoTime() - nextRunning >= 0;
-        boolean ofRunning = queue.isEmpty() && paced && !mustPurge;
+        boolean ofRunning = paced && !mustPurge;
         Map<String, Work> from = ofRunning ? running : queue;
         if (from.isEmpty()) {
             return null;
         }
         nextRunning = ofRunning ? System.nanoTime() + RUNNING_PACE_NANOS : nextRunning;
         String threadId = from.keySet().iterator().next();
-        busy = true;
-        return Map.entry(threadId, requireNonNull(from.remove(threadId)));
+        Work work = requireNonNull(from.remove(threadId));
+        busyWith = work.number;
+        return Map.entry(threadId, work);
     }
 
     private synchronized void done() {
-        busy = false;
+        busyWith = IDLE;
     }
 }

@@ -1,0 +1,120 @@
+package dev.turnlog.cli;
+
+import dev.turnlog.kafka.embedded.DataFolder;
+import dev.turnlog.model.Failure;
+import dev.turnlog.read.search.CacheFolder;
+import dev.turnlog.read.search.HistoryCache;
+import dev.turnlog.read.search.SavedCache;
+import dev.turnlog.records.Topic;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.function.LongConsumer;
+
+/** Opens the cache for a command that needs its indexes, once that has all that the topics have. */
+final class CurrentCache {
+    private static final Duration TICK = Duration.ofMillis(10);
+
+    /** After this time the user is told what they are waiting for. */
+    private static final Duration NOTICED = Duration.ofSeconds(2);
+
+    /** A server that takes longer is far behind, or cut off from its broker. */
+    private static final Duration PATIENCE = Duration.ofSeconds(20);
+
+    private CurrentCache() {}
+
+    static SavedCache open(TargetOptions target) throws IOException, InterruptedException {
+        CacheFolder folder = target.cacheFolder();
+        target.prepare(DataFolder.Use.READ);
+        Instant start = Instant.now();
+        Optional<String> version = target.stoppedVersion();
+        if (version.isPresent() && folder.isComplete(version.get())) {
+            try {
+                return new SavedCache(folder, true);
+            } catch (IOException | SavedCache.NotBuilt damaged) {
+                // It is made afresh below.
+            }
+        }
+        if (version.isPresent() || !folder.isServedFrom(target.address()) || !askServer(folder)) {
+            try (Session session = target.read()) {
+                catchUpOrAsk(session);
+            }
+            if (version.isPresent() && folder.hasSavedAfter(start)) {
+                folder.markComplete(version.get());
+            }
+        }
+        return new SavedCache(folder, true);
+    }
+
+    private static void catchUpOrAsk(Session session) throws IOException, InterruptedException {
+        CacheFolder folder = session.cacheFolder();
+        try {
+            catchUp(session);
+        } catch (CacheFolder.InUse served) {
+            // That process has only just begun, or knows the broker by another name.
+            if (folder.isOfAnother(session.cluster
+                    .describe(Topic.HISTORY)
+                    .map(topic -> topic.topicId().toString())
+                    .orElse(""))) {
+                throw served;
+            }
+            if (!askServer(folder)) {
+                catchUp(session);
+            }
+        }
+    }
+
+    /** Returns false if the process that kept the cache current ends first. */
+    private static boolean askServer(CacheFolder folder) throws IOException, InterruptedException {
+        Instant asked = folder.askToSave();
+        for (boolean told = false; !folder.hasSavedAfter(asked); ) {
+            Duration waited = Duration.between(asked, Instant.now());
+            Optional<Instant> saved = folder.savedUpTo();
+            if (saved.isPresent() && waited.compareTo(PATIENCE) > 0) {
+                Screen.notice("the server has not caught up, so this may lack what has changed since " + saved.get());
+                break;
+            }
+            if (waited.compareTo(NOTICED) > 0) {
+                if (!folder.isServed()) {
+                    return false;
+                }
+                if (!told) {
+                    Screen.say("Waiting for the server to index the history.");
+                }
+                told = true;
+            }
+            pause();
+        }
+        return true;
+    }
+
+    private static void catchUp(Session session) throws IOException, InterruptedException {
+        try (HistoryCache cache = session.cache().start()) {
+            Instant tellAt = Instant.now().plus(NOTICED);
+            LongConsumer copying = Screen.countdown("Copying");
+            LongConsumer indexing = Screen.countdown("Indexing");
+            while (!cache.isIndexed()) {
+                cache.check();
+                if (Instant.now().isAfter(tellAt)) {
+                    Screen.say("Indexing the history. Later searches index only what is new.");
+                    tellAt = Instant.MAX;
+                }
+                if (cache.recordsLeft() > 0) {
+                    copying.accept(cache.recordsLeft());
+                } else {
+                    indexing.accept(cache.threadsToIndex());
+                }
+                pause();
+            }
+        } finally {
+            Screen.endProgress();
+        }
+    }
+
+    private static void pause() throws InterruptedException {
+        if (StopSignal.requestedWithin(TICK)) {
+            throw new Failure("stopped");
+        }
+    }
+}

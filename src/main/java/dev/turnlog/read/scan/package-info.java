@@ -1,0 +1,2 @@
+/** Reads threads and rows by going through their partitions from the start. */
+package dev.turnlog.read.scan;
