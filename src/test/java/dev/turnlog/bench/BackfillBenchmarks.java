@@ -1,0 +1,167 @@
+package dev.turnlog.bench;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.turnlog.client.CodexReading;
+import dev.turnlog.read.format.Terminal;
+import dev.turnlog.testing.Launcher;
+import dev.turnlog.testing.Script;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.kafka.common.utils.Utils;
+
+/** Work on a whole home at once. */
+final class BackfillBenchmarks extends Measuring {
+    BackfillBenchmarks(Path work, Path home) throws IOException {
+        super(work, home);
+    }
+
+    void backfill(String codex) throws Exception {
+        double[] own = null;
+        for (int round = 0; round < 2; round++) {
+            double baseline = codex == null
+                    ? Double.NaN
+                    : CodexReading.seconds(codex, home, Files.createTempDirectory(work, "codex"));
+            own = freshBackfill(home);
+            report(
+                    "backfill; Codex's reading; ratio; peak memory",
+                    "%.1f s; %.1f s; %.2f; %.0f MB",
+                    own[0],
+                    baseline,
+                    own[0] / baseline,
+                    own[1]);
+        }
+        report("data folder against input", "%.2f", share(data, ""));
+        for (String part : List.of(
+                "kafka/turnlog.rollout-events",
+                "kafka/turnlog.content",
+                "kafka/turnlog.history",
+                "kafka/turnlog.processor",
+                "kafka/turnlog.files",
+                "state")) {
+            report("  " + part, "%.3f", share(data, part));
+        }
+        report("backfill again", "%.1f s", seconds(() -> turnlog.ok("backfill", "--codex-home", home)));
+        double rebuild = seconds(() -> turnlog.ok("replay"));
+        Generator.check(home, turnlog.ok("export").outFile());
+        report(
+                "rebuild in place; against the backfill; data folder",
+                "%.1f s; %.2f; %.2f",
+                rebuild,
+                rebuild / own[0],
+                share(data, ""));
+        // Java takes the first class name that it is given, so this runs with all of the launcher's settings.
+        var copier = new Launcher(work)
+                .with(
+                        "TURNLOG_JAVA_OPTS",
+                        "-Djava.util.logging.config.class=java.lang.Object -cp "
+                                + Path.of("target/lib").toAbsolutePath() + "/*:target/test-classes "
+                                + BareCopy.class.getName() + " " + work.resolve("copy") + " " + home);
+        double copy = seconds(copier::ok);
+        report("bare exactly-once copy; backfill against it", "%.1f s; %.2f", copy, own[0] / copy);
+        report("backfill with one stream thread", "%.1f s", freshBackfill(home, "-X", "num.stream.threads=1")[0]);
+    }
+
+    void redact() throws Exception {
+        for (int round = 0; round < 2; round++) {
+            double plain = freshBackfill(home)[0];
+            double masked = freshBackfill(home, "--redact")[0];
+            report("backfill; with --redact; ratio", "%.1f s; %.1f s; %.2f", plain, masked, masked / plain);
+        }
+        report(
+                "masks by rule",
+                "%s",
+                Script.JSON.readTree(turnlog.ok("status", "--json").out()).at("/redaction/masks"));
+    }
+
+    void erase() throws Exception {
+        double backfill = freshBackfill(home)[0];
+        List<JsonNode> oldestFirst = turnlog.ok("threads", "--json").export().lines("").stream()
+                .sorted(Comparator.comparing(
+                        thread -> Instant.parse(thread.path("updatedAt").asText())))
+                .toList();
+        JsonNode middle = oldestFirst.get(oldestFirst.size() / 2);
+        double one = seconds(() -> turnlog.ok("erase", middle.path("threadId").asText(), "--yes"));
+        checkTheRest(oldestFirst.size() - 1);
+        report("erase one thread; the backfill; ratio", "%.1f s; %.1f s; %.2f", one, backfill, one / backfill);
+
+        freshBackfill(home);
+        double before = share(data, "");
+        Instant median = Instant.parse(middle.path("updatedAt").asText());
+        long kept = oldestFirst.stream()
+                .filter(thread ->
+                        !Instant.parse(thread.path("updatedAt").asText()).isBefore(median))
+                .count();
+        double half = seconds(() -> turnlog.ok("erase", "--older-than", median, "--yes"));
+        double freed = 1 - share(data, "") / before;
+        checkTheRest(kept);
+        report(
+                "expire the older half; data folder freed",
+                "%.1f s for %d of %d threads; %.0f%%",
+                half,
+                oldestFirst.size() - kept,
+                oldestFirst.size(),
+                100 * freed);
+    }
+
+    void scaling() throws Exception {
+        for (String what : List.of("data", "thread", "turn")) {
+            double[] times = new double[2];
+            for (int size = 0; size < 2; size++) {
+                Path input = what.equals("data") && size == 1 ? home : work.resolve(what + size);
+                int count = size == 0 ? 2500 : 25_000;
+                if (input != home) {
+                    generator.home(
+                            input,
+                            what.equals("data") ? bytes / 10 : 1,
+                            what.equals("thread") ? count : what.equals("turn") ? 1 : 0,
+                            what.equals("turn") ? count : what.equals("thread") ? 1 : 0);
+                }
+                times[size] = freshBackfill(input)[0];
+            }
+            report("ten times the " + what, "%.1f s to %.1f s; %.1f times", times[0], times[1], times[1] / times[0]);
+        }
+    }
+
+    /** Seconds, and peak resident megabytes. */
+    private double[] freshBackfill(Path input, Object... more) throws Exception {
+        Utils.delete(data.toFile());
+        double[] result = new double[2];
+        result[0] = seconds(() -> {
+            Launcher.Running run =
+                    turnlog.start(Stream.concat(Stream.of("backfill", "--codex-home", input), Arrays.stream(more))
+                            .toArray());
+            while (!run.process().waitFor(100, TimeUnit.MILLISECONDS)) {
+                try {
+                    Matcher peak = Pattern.compile("VmHWM:\\s*(\\d+)")
+                            .matcher(Files.readString(
+                                    Path.of("/proc/" + run.process().pid() + "/status")));
+                    result[1] = peak.find() ? Long.parseLong(peak.group(1)) / 1e3 : result[1];
+                } catch (IOException ended) {
+                    break;
+                }
+            }
+            return assertThat(run.status()).as(run.err()).isZero();
+        });
+        Generator.check(input, turnlog.ok("export").outFile());
+        return result;
+    }
+
+    /** The other threads must be as their files are, also when they are rebuilt from what is left of the input. */
+    private void checkTheRest(long threads) {
+        assertThat(turnlog.ok("replay").err())
+                .contains(Terminal.count(threads, "thread") + ",")
+                .doesNotContain("not rebuilt");
+        turnlog.ok("verify", "--codex-home", home);
+    }
+}
