@@ -61,7 +61,7 @@ class ArchitectureTest {
             streams.engine   | records records.avro records.json rules rules.rollout rules.snapshot rules.table rules.turn rules.merge
             ingest.files     | records rules.secret rules.rollout rules.snapshot rules.turn Jackson Zstd
             read.input       | records records.avro streams.engine kafka Kafka
-            read.mirror      | records records.avro records.json
+            read.mirror      | records records.avro records.json Zstd
             read.scan        | records records.json read.mirror kafka Kafka
             read.source      | records read.scan read.search read.mirror read.format kafka
             read.offline     | records rules.secret rules rules.rollout rules.snapshot streams.engine ingest.files read.mirror RocksDb

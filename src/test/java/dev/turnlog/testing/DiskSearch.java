@@ -1,5 +1,6 @@
 package dev.turnlog.testing;
 
+import com.github.luben.zstd.Zstd;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -31,7 +32,7 @@ import org.rocksdb.SstFileReader;
 import org.rocksdb.SstFileReaderIterator;
 
 /**
- * Searches every file of a folder for a text: as it is, and decompressed if it is Kafka's, RocksDB's or Lucene's. It also finds
+ * Searches every file of a folder for a text: as it is, and decompressed if it is Kafka's, RocksDB's, Lucene's or a mirror's. It also finds
  * what those have deleted, aborted or overwritten. The text must be one word in lower case, as the index would keep it.
  */
 public final class DiskSearch {
@@ -81,7 +82,24 @@ public final class DiskSearch {
         byte[] bytes = Files.readAllBytes(file);
         return in(bytes)
                 || (name.matches("\\d{20}\\.log.*") && inSegment(bytes))
+                || (file.getParent().endsWith("threads") && inFrames(bytes))
                 || (name.endsWith(".sst") && inTable(file));
+    }
+
+    /** Every zstd frame in a mirror's file, found by its opening bytes. */
+    private boolean inFrames(byte[] bytes) {
+        String all = new String(bytes, StandardCharsets.ISO_8859_1);
+        String magic = "(\u00b5/\u00fd";
+        for (int at = all.indexOf(magic); at >= 0; at = all.indexOf(magic, at + 1)) {
+            try {
+                if (in(Zstd.decompressFrame(bytes, at))) {
+                    return true;
+                }
+            } catch (com.github.luben.zstd.ZstdException noFrame) {
+                // Other bytes can look like such an opening.
+            }
+        }
+        return false;
     }
 
     private boolean inSegment(byte[] bytes) {

@@ -12,6 +12,7 @@ import dev.turnlog.records.ThreadHead;
 import dev.turnlog.records.Topic;
 import dev.turnlog.records.avro.Codec;
 import dev.turnlog.support.Hashes;
+import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
@@ -30,6 +31,7 @@ import org.jspecify.annotations.Nullable;
  * @param key a character for the topic, and then the record's key after the thread id, which is empty for the head
  * @param offset the record's Kafka offset
  * @param length the value's length, or -1 for a tombstone
+ * @param stored how many bytes the value takes in the file, which is less than its length if it is compressed
  * @param needs the keys of the content records that must have arrived before this record can be read
  * @param at the position of the value in the log file
  */
@@ -40,6 +42,7 @@ record LogEntry(
         String key,
         long offset,
         int length,
+        int stored,
         long checksum,
         Source source,
         long position,
@@ -63,6 +66,7 @@ record LogEntry(
                     key(topic, suffix),
                     offset,
                     requireNonNull(value).length,
+                    value.length,
                     0,
                     Source.NATIVE,
                     0,
@@ -79,6 +83,7 @@ record LogEntry(
                     key(topic, suffix),
                     offset,
                     value == null ? -1 : value.length,
+                    value == null ? 0 : value.length,
                     0,
                     Source.NATIVE,
                     0,
@@ -88,7 +93,8 @@ record LogEntry(
         }
         if (suffix.isEmpty()) {
             List<String> needs = lastChunks(ContentResolver.payloads(Codec.decode(value, ThreadHead.class)));
-            return new LogEntry(topic, key(topic, suffix), offset, value.length, 0, Source.NATIVE, 0, 0, needs, 0);
+            return new LogEntry(
+                    topic, key(topic, suffix), offset, value.length, value.length, 0, Source.NATIVE, 0, 0, needs, 0);
         }
         Entry entry = Codec.decode(value, Entry.class);
         Source source = entry instanceof Message message ? message.source() : Source.NATIVE;
@@ -99,6 +105,7 @@ record LogEntry(
                 topic,
                 key(topic, suffix),
                 offset,
+                value.length,
                 value.length,
                 Hashes.crc32c(value),
                 source,
@@ -148,8 +155,9 @@ record LogEntry(
         return key.substring(2);
     }
 
-    LogEntry at(long valueStart) {
-        return new LogEntry(topic, key, offset, length, checksum, source, position, nativePosition, needs, valueStart);
+    LogEntry at(long valueStart, int storedBytes) {
+        return new LogEntry(
+                topic, key, offset, length, storedBytes, checksum, source, position, nativePosition, needs, valueStart);
     }
 
     /** Encodes this entry as the header that precedes the value in the log file. It begins with its own length. */
@@ -169,12 +177,17 @@ record LogEntry(
         for (String needed : needs) {
             out.writeUTF(needed);
         }
+        if (isCompressed()) {
+            out.writeInt(stored);
+        }
         return ByteBuffer.wrap(bytes.toByteArray()).putInt(0, bytes.size());
     }
 
     /** Reads a header from the stream, which is at the position {@code start} of the log file. */
-    static LogEntry read(DataInputStream in, long start) throws IOException {
-        int headerLength = in.readInt();
+    static LogEntry read(DataInputStream log, long start) throws IOException {
+        int headerLength = log.readInt();
+        var in = new DataInputStream(
+                new ByteArrayInputStream(log.readNBytes(Math.max(0, headerLength - Integer.BYTES))));
         Topic topic = Topic.values()[in.readByte()];
         String suffix = in.readUTF();
         long offset = in.readLong();
@@ -187,11 +200,13 @@ record LogEntry(
         for (int count = in.readInt(); count > 0; count--) {
             needs.add(in.readUTF());
         }
+        int stored = in.available() > 0 ? in.readInt() : Math.max(0, length);
         return new LogEntry(
                 topic,
                 key(topic, suffix),
                 offset,
                 length,
+                stored,
                 checksum,
                 source,
                 position,
@@ -201,6 +216,10 @@ record LogEntry(
     }
 
     long end() {
-        return at + Math.max(0, length);
+        return at + stored;
+    }
+
+    boolean isCompressed() {
+        return stored < length;
     }
 }

@@ -1,5 +1,6 @@
 package dev.turnlog.read.mirror;
 
+import com.github.luben.zstd.Zstd;
 import dev.turnlog.model.Conversation;
 import dev.turnlog.records.Keys;
 import dev.turnlog.records.Topic;
@@ -33,6 +34,9 @@ import org.jspecify.annotations.Nullable;
  * settles records, and any number may read.
  */
 public final class Mirror implements Closeable {
+    /** A shorter value gains too little. */
+    private static final int COMPRESSED_FROM = 512;
+
     private final Room room;
     private final Path folder;
     private final boolean temporary;
@@ -77,6 +81,7 @@ public final class Mirror implements Closeable {
     public void append(Topic topic, String key, long offset, byte @Nullable [] value) {
         String threadId = Keys.threadOf(key);
         LogEntry record = LogEntry.of(topic, key.substring(threadId.length()), offset, value);
+        byte[] stored = value == null || temporary ? value : shortest(value);
         locked(() -> {
             ThreadLog log = log(threadId);
             if (topic.isSummed()) {
@@ -85,12 +90,17 @@ public final class Mirror implements Closeable {
                         .firstOffsets()
                         .putIfAbsent(topic, offset);
             }
-            log.append(channelOf(log), record, value);
+            log.append(channelOf(log), record, stored);
             if (log.holdsErasedBytes()) {
                 erased.add(threadId);
             }
             return log;
         });
+    }
+
+    private static byte[] shortest(byte[] value) {
+        byte[] compressed = value.length < COMPRESSED_FROM ? value : Zstd.compress(value, 1);
+        return compressed.length < value.length ? compressed : value;
     }
 
     private FileChannel channelOf(ThreadLog log) throws IOException {

@@ -1,5 +1,6 @@
 package dev.turnlog.read.mirror;
 
+import com.github.luben.zstd.Zstd;
 import dev.turnlog.records.ThreadHead;
 import dev.turnlog.records.Topic;
 import dev.turnlog.records.avro.Codec;
@@ -99,19 +100,21 @@ final class ThreadLog {
         return length;
     }
 
-    void append(FileChannel out, LogEntry record, byte @Nullable [] value) throws IOException {
-        index(write(out, length, record, value));
+    /** It takes the value as it is, or compressed to fewer bytes. */
+    void append(FileChannel out, LogEntry record, byte @Nullable [] stored) throws IOException {
+        index(write(out, length, record, stored));
     }
 
-    private static LogEntry write(FileChannel out, long start, LogEntry record, byte @Nullable [] value)
+    private static LogEntry write(FileChannel out, long start, LogEntry entry, byte @Nullable [] stored)
             throws IOException {
-        ByteBuffer[] buffers = {record.header(), ByteBuffer.wrap(value == null ? new byte[0] : value)};
+        ByteBuffer value = ByteBuffer.wrap(stored == null ? new byte[0] : stored);
+        ByteBuffer[] buffers = {entry.at(0, value.limit()).header(), value};
         long valueStart = start + buffers[0].remaining();
         out.position(start);
         while (buffers[0].hasRemaining() || buffers[1].hasRemaining()) {
             out.write(buffers);
         }
-        return record.at(valueStart);
+        return entry.at(valueStart, value.limit());
     }
 
     private void index(LogEntry record) {
@@ -128,7 +131,7 @@ final class ThreadLog {
         long change = record.checksum() - (before == null ? 0 : before.checksum());
         historySum += record.topic() == Topic.HISTORY ? change : 0;
         setAsideSum += record.topic() == Topic.SET_ASIDE ? change : 0;
-        liveBytes += Math.max(0, record.length()) - (before == null ? 0 : Math.max(0, before.length()));
+        liveBytes += record.stored() - (before == null ? 0 : before.stored());
         if (record.topic().isSummed()) {
             pending.put(record.key(), record);
         } else {
@@ -236,7 +239,7 @@ final class ThreadLog {
                         StandardOpenOption.TRUNCATE_EXISTING,
                         StandardOpenOption.WRITE)) {
             for (Map.Entry<String, LogEntry> entry : settled.records.entrySet()) {
-                entry.setValue(write(out, end, entry.getValue(), value(in, entry.getValue())));
+                entry.setValue(write(out, end, entry.getValue(), stored(in, entry.getValue())));
                 end = entry.getValue().end();
             }
             for (LogEntry waiting : earlyDeletions.values()) {
@@ -250,7 +253,12 @@ final class ThreadLog {
     }
 
     static byte[] value(FileChannel in, LogEntry record) throws IOException {
-        ByteBuffer value = ByteBuffer.allocate(record.length());
+        byte[] stored = stored(in, record);
+        return record.isCompressed() ? Zstd.decompress(stored, record.length()) : stored;
+    }
+
+    private static byte[] stored(FileChannel in, LogEntry record) throws IOException {
+        ByteBuffer value = ByteBuffer.allocate(record.stored());
         while (value.hasRemaining()) {
             if (in.read(value, record.at() + value.position()) < 0) {
                 throw new EOFException("the local copy of the history is cut short");

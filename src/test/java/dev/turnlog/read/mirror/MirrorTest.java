@@ -127,6 +127,21 @@ class MirrorTest {
     }
 
     @Test
+    void longValuesAreCompressedAndAFileThatHasThemPlainIsContinued() throws IOException {
+        String answer = "One more line of a long answer. ".repeat(3000).strip();
+        // A temporary mirror writes what release 0.1.0 did. Closing it would delete the file.
+        var plain = new Mirror(folder, true, Mirror.Room.SMALL);
+        feed.follow(rollout.turn("a", answer)).settleIn(plain);
+        long before = Files.size(onlyFile());
+        assertThat(before).isGreaterThan(answer.length());
+
+        feed.follow(rollout.turn("b", answer + "!")).settleIn(mirror);
+        reopen();
+        assertThat(texts()).containsExactly("a", answer, "b", answer + "!");
+        assertThat(Files.size(onlyFile()) - before).isLessThan(answer.length() / 10);
+    }
+
+    @Test
     void theLastVersionStandsWhileAnyRecordOfTheNextIsMissing() {
         List<Sent> first = message("one", 3)
                 .message(HISTORY, "gone", Source.NATIVE, 4, null)
