@@ -38,7 +38,7 @@ final class RebuildPace {
         return inputFlows;
     }
 
-    /** How long a step that begins now may work. It is not positive between two turns. */
+    /** How long a step that begins now may work. It is negative between two turns. */
     long timeLeft(long now, Duration turn) {
         boolean flows = now - inputAt < MOMENT;
         if (now - turnEndsAt >= (flows && inputWaited > MOMENT ? LONGEST_REST : ROUND)) {

@@ -60,7 +60,7 @@ final class StepStage extends Stage<byte[]> {
         long now = System.nanoTime();
         long left = pace.timeLeft(now, setup.stepTime());
         var rebuilder = new Rebuilder(engine, input(), ofRebuild, publish, before(now + left));
-        if (left <= 0 && control instanceof Control.RebuildStep step) {
+        if (left < 0 && control instanceof Control.RebuildStep step) {
             rebuilder.postpone(step);
             return;
         }

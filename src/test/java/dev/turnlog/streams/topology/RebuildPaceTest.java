@@ -24,7 +24,7 @@ class RebuildPaceTest {
         pace.worked(30 * MILLI);
         assertThat(millisLeftAt(30)).isEqualTo(70);
         pace.worked(250 * MILLI);
-        assertThat(millisLeftAt(251)).isNotPositive();
+        assertThat(millisLeftAt(251)).isNegative();
         assertThat(millisLeftAt(260)).isEqualTo(100);
         assertThat(pace.inputFlows()).isFalse();
     }
@@ -33,7 +33,7 @@ class RebuildPaceTest {
     void inputThatIsBehindGoesFirst() {
         millisLeftAt(0);
         inputAt(150, 120);
-        assertThat(millisLeftAt(151)).isNotPositive();
+        assertThat(millisLeftAt(151)).isNegative();
         inputAt(200, 5);
         assertThat(millisLeftAt(201)).isEqualTo(100);
         assertThat(pace.inputFlows()).isTrue();
