@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.turnlog.read.cost.Prices;
 import dev.turnlog.read.mirror.Unread;
+import dev.turnlog.support.Hashes;
 import dev.turnlog.testing.Script;
 import java.io.IOException;
 import java.net.http.HttpResponse;
@@ -22,6 +23,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class CapacityTest extends Served {
+    private static final String ZSTD_FRAME = "(\u00b5/\u00fd";
+
     private final String thread = "/api/threads/" + rollout.id;
 
     private void assertRefused(String path) throws Exception {
@@ -104,12 +107,14 @@ class CapacityTest extends Served {
     void anAnswerThatFailsHalfwayBreaksItsConnection() throws Exception {
         IntStream.range(0, 8).forEach(i -> rollout.turn(i + "x".repeat(50_000), "A"));
         publish(rollout);
-        // The last prompt's text is read only once the earlier ones have gone out.
+        // The last prompt's text is read only once the earlier ones have gone out. It follows its key, compressed.
+        String last = Hashes.sha256(("7" + "x".repeat(50_000)).getBytes(ISO_8859_1));
         try (Stream<Path> logs = Files.list(folder.resolve("cache/v2/threads"))) {
             Path log = logs.findFirst().orElseThrow();
-            int text = Files.readString(log, ISO_8859_1).lastIndexOf("7" + "x".repeat(50_000));
+            String all = Files.readString(log, ISO_8859_1);
+            int text = all.indexOf(ZSTD_FRAME, all.indexOf(last));
             try (FileChannel file = FileChannel.open(log, StandardOpenOption.WRITE)) {
-                file.write(ByteBuffer.allocate(16), text - 16);
+                file.write(ByteBuffer.allocate(16), text);
             }
         }
         assertThatThrownBy(() -> request(thread + "/messages")).isInstanceOf(IOException.class);

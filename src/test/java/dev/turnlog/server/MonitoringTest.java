@@ -43,9 +43,12 @@ class MonitoringTest extends Served {
         publish(
                 rollout.turns("a").line("novelty", "{}"),
                 Script.legacy(2).start().user("b"));
+        long anHourAgo = Instant.now().getEpochSecond() - 3600;
         try (var sender = new RecordSender(pipeline.cluster, false)) {
             sender.post(
-                    Topic.HOSTS, "gone", new HostRecord.Heartbeat("gone", List.of(), 7_000, 15_000, false, 0, 0, null));
+                    Topic.HOSTS,
+                    "gone",
+                    new HostRecord.Heartbeat("gone", List.of(), 1000 * anHourAgo, 15_000, false, 0, 0, null));
             for (int n = 0; n < 120; n++) {
                 sender.post(
                         Topic.STATUS,
@@ -57,7 +60,7 @@ class MonitoringTest extends Served {
         List<String> served = request("/metrics").body().lines().toList();
         assertThat(served)
                 .contains(
-                        "turnlog_host_heartbeat_timestamp_seconds{host=\"gone\"} 7.0",
+                        "turnlog_host_heartbeat_timestamp_seconds{host=\"gone\"} " + (double) anHourAgo,
                         "turnlog_shippers{host=\"gone\",state=\"dead\"} 1.0",
                         "turnlog_shippers{host=\"host-a\",state=\"dead\"} 0.0",
                         "turnlog_threads_by_status{status=\"completed\"} 1.0",
