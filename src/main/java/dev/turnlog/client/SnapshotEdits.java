@@ -15,7 +15,7 @@ import dev.turnlog.records.Page;
 import dev.turnlog.records.Payload;
 import dev.turnlog.rules.ReplyPattern;
 import dev.turnlog.rules.merge.SavedMessages;
-import dev.turnlog.rules.merge.StableId;
+import dev.turnlog.rules.merge.SavedPlaces;
 import dev.turnlog.rules.merge.Trim;
 import dev.turnlog.rules.snapshot.SavedMessage;
 import dev.turnlog.rules.snapshot.Snapshot;
@@ -23,7 +23,6 @@ import dev.turnlog.rules.snapshot.SnapshotParser;
 import dev.turnlog.support.Json;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -58,17 +57,18 @@ public final class SnapshotEdits {
         ObjectNode snapshot = parse(snapshotJson);
         Iterator<ObjectNode> entries = entries(snapshot).iterator();
         String threadId = snapshot.path("codexThreadId").asText();
-        var ids = new ArrayDeque<String>();
-        var messages =
-                new SavedMessages(threadId, ReplyPattern.NONE, NOWHERE, (message, text) -> ids.add(message.id()));
+        var places = new SavedPlaces();
         read(snapshot, saved -> {
             ObjectNode entry = entries.next();
-            messages.accept(saved);
-            StableId id = StableId.of(threadId, saved, ReplyPattern.NONE);
-            if (!id.given() && id.isReply()) {
-                entry.put("replyToRequestId", ids.getLast().substring(ReplyPattern.ID_PREFIX.length()));
-            } else if (!id.given()) {
-                entry.put(saved.role().equals(Message.USER) ? "clientMessageId" : "id", ids.getLast());
+            SavedPlaces.Claim claim = SavedPlaces.Claim.of(threadId, saved, ReplyPattern.NONE);
+            SavedPlaces.Place place = places.place(claim);
+            if (place == null || claim.id().given()) {
+                return;
+            }
+            if (place.isReply()) {
+                entry.put("replyToRequestId", place.id().substring(ReplyPattern.ID_PREFIX.length()));
+            } else {
+                entry.put(saved.role().equals(Message.USER) ? "clientMessageId" : "id", place.id());
             }
         });
         return Json.text(snapshot);
@@ -85,13 +85,14 @@ public final class SnapshotEdits {
         ObjectNode snapshot = parse(snapshotJson);
         List<ObjectNode> entries = entries(snapshot);
         var saved = new ArrayList<Outline>();
-        Snapshot whole = read(
-                snapshot,
-                new SavedMessages(
-                        snapshot.path("codexThreadId").asText(),
-                        ReplyPattern.NONE,
-                        NOWHERE,
-                        (message, text) -> saved.add(Outline.of(message, text))));
+        String threadId = snapshot.path("codexThreadId").asText();
+        var places = new SavedPlaces();
+        Snapshot whole = read(snapshot, entry -> {
+            SavedPlaces.Place place = places.place(SavedPlaces.Claim.of(threadId, entry, ReplyPattern.NONE));
+            if (place != null) {
+                saved.add(Outline.of(SavedMessages.of(threadId, place, entry, NOWHERE), entry.content()));
+            }
+        });
         if (saved.size() != entries.size()
                 || saved.isEmpty()
                 || saved.get(saved.size() - 1).position() != saved.size() - 1

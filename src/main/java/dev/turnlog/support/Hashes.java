@@ -8,6 +8,7 @@ import java.util.HexFormat;
 import java.util.UUID;
 import java.util.zip.CRC32;
 import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
 
 /** The hashes from which turnlog derives ids, content keys and versions. */
 public final class Hashes {
@@ -30,6 +31,29 @@ public final class Hashes {
         var crc = new CRC32();
         crc.update(bytes);
         return (crc.getValue() << Integer.SIZE) | crc32c(bytes);
+    }
+
+    /** The same hash over several texts, any of which may be missing. */
+    public static final class OfTexts {
+        private final CRC32 high = new CRC32();
+        private final CRC32C low = new CRC32C();
+
+        public OfTexts add(@Nullable String text) {
+            if (text != null) {
+                byte[] bytes = text.getBytes(UTF_8);
+                high.update(bytes);
+                low.update(bytes);
+            }
+            // Neither byte occurs in UTF-8.
+            int end = text == null ? 0xFE : 0xFF;
+            high.update(end);
+            low.update(end);
+            return this;
+        }
+
+        public long value() {
+            return (high.getValue() << Integer.SIZE) | low.getValue();
+        }
     }
 
     /** A name-based UUID: the same fields give the same id on every replay. */

@@ -6,6 +6,7 @@ import dev.turnlog.records.Input;
 import dev.turnlog.records.Topic;
 import dev.turnlog.records.avro.Codec;
 import dev.turnlog.rules.ReplyPattern;
+import dev.turnlog.streams.engine.RecentThreads;
 import dev.turnlog.streams.topology.Attempts;
 import dev.turnlog.streams.topology.Counters;
 import dev.turnlog.streams.topology.HistoryTopology;
@@ -45,7 +46,8 @@ public final class Driver implements AutoCloseable {
                 partition -> input,
                 Duration.ZERO,
                 false,
-                Attempts.UNWATCHED));
+                Attempts.UNWATCHED,
+                new RecentThreads(100 << 20)));
     }
 
     /** Runs a whole rebuild, since the test driver feeds each step back at once. */

@@ -9,7 +9,6 @@ import org.jspecify.annotations.Nullable;
  * @param baseIndex {@code historySnapshotBaseIndex}: how many earlier messages it says it has trimmed away
  * @param count {@code historySnapshotCount}: how many messages it says it has kept
  * @param entries how many messages it really has, not counting persistence notices
- * @param parts its messages, tool calls and attachments together, which is a measure of the work to store it
  * @param unusable which of its entries were left out and why, or null if none was
  */
 public record Snapshot(
@@ -21,7 +20,6 @@ public record Snapshot(
         @Nullable Long baseIndex,
         @Nullable Long count,
         int entries,
-        long parts,
         @Nullable String unusable) {
 
     public boolean isCodex() {

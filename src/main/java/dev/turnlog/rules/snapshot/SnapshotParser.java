@@ -45,7 +45,6 @@ public final class SnapshotParser {
     private boolean hasMessages;
     private boolean ended;
     private int entries;
-    private long parts;
     private int unusable;
     private @Nullable String firstUnusable;
 
@@ -130,9 +129,7 @@ public final class SnapshotParser {
             if (!entry.isObject()) {
                 throw new Json.Refused("it is not an object");
             }
-            SavedMessage message = message(entry);
-            parts += 1 + message.toolCalls().size() + message.attachments().size();
-            return message;
+            return message(entry);
         } catch (Json.Refused e) {
             firstUnusable = unusable++ == 0 ? "message " + (entries - 1) + ": " + e.getMessage() : firstUnusable;
             return null;
@@ -164,7 +161,6 @@ public final class SnapshotParser {
                 number(top.path("historySnapshotBaseIndex")),
                 number(top.path("historySnapshotCount")),
                 entries,
-                parts,
                 unusable == 0
                         ? null
                         : unusable + " of the snapshot's messages cannot be used; the first is " + firstUnusable));

@@ -43,8 +43,7 @@ public final class Engine {
     /** Does a piece of the work on a large snapshot. */
     void continueStoring(ThreadUpdate thread) {
         requireNonNull(thread.memory)
-                .advance(
-                        thread, () -> new SnapshotStoring(thread, requireNonNull(thread.state.storing), null, replies));
+                .advance(thread, () -> SnapshotStoring.inSteps(thread, requireNonNull(thread.state.storing), replies));
     }
 
     void apply(ThreadUpdate thread, Input input) {
@@ -87,6 +86,9 @@ public final class Engine {
             if (id.equals(thread.state.current)) {
                 thread.edits = edits;
                 thread.factEdits = factEdits;
+                if (thread.lastMerge != null) {
+                    edits.forEach(thread.lastMerge::edit);
+                }
             }
         }
         thread.save(id, generation);

@@ -138,6 +138,7 @@ public final class Eraser {
     /** Without its own row, no rebuild and no step finds the thread. */
     private void dismantle(String threadId) {
         engine.store.put(threadId, null);
+        engine.task.recent().forget(threadId);
         engine.output.send(Topic.STATUS, StatusRecord.ThreadTrouble.key(threadId), null);
         engine.output.send(Topic.STATUS, StatusRecord.UnfinishedThread.key(threadId), null);
         new Wipe(engine.store, engine.output).enqueue(threadId);

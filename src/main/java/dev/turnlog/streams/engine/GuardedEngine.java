@@ -152,7 +152,12 @@ public final class GuardedEngine {
             acknowledge(thread, input);
             return true;
         }
-        return attempt(thread, () -> engine.apply(thread, input));
+        return attempt(thread, () -> {
+            if (thread.isLive()) {
+                task.recent().recall(thread);
+            }
+            engine.apply(thread, input);
+        });
     }
 
     private boolean applyUnknown(ThreadUpdate thread, InputRecord record) {
@@ -183,7 +188,9 @@ public final class GuardedEngine {
     public void publish(ThreadUpdate thread) {
         if (thread.state.isStopped()) {
             thread.save();
-        } else if (!attempt(thread, () -> Engine.publish(thread))) {
+        } else if (attempt(thread, () -> Engine.publish(thread))) {
+            task.recent().keep(thread);
+        } else {
             publishStop(thread);
         }
         UnfinishedThreads.announce(thread);

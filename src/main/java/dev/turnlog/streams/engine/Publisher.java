@@ -90,11 +90,9 @@ final class Publisher {
         if (state.stale
                 || state.tablesStale
                 || (state.merge != null && !Objects.equals(state.merge.rollout(), rollout))) {
-            if (isLarge(current)) {
-                state.reconciling = true;
+            if (!reconcile(current, rollout)) {
                 return;
             }
-            new Reconciliation(thread).finish(thread);
         } else if (open != null && open.after != null) {
             update(open.after, open.encoded);
         } else if (current != null && current.assembly.openPosition() >= 0) {
@@ -105,6 +103,23 @@ final class Publisher {
             }
         }
         new HeadPublisher(thread, whole).publish(current);
+    }
+
+    /** Returns false if the work is left to steps. */
+    private boolean reconcile(@Nullable GenerationState current, Merge.@Nullable Rollout rollout) {
+        ThreadState.SavedState snapshot = state.snapshot();
+        if (thread.lastMerge != null
+                && snapshot != null
+                && !state.tablesStale
+                && thread.lastMerge.mergeAgain(thread, snapshot, rollout)) {
+            return true;
+        }
+        thread.lastMerge = null;
+        state.reconciling = isLarge(current);
+        if (!state.reconciling) {
+            new Reconciliation(thread).finish(thread);
+        }
+        return !state.reconciling;
     }
 
     /** The files that the thread has left by a revert hold undone turns and their tokens, so a change to them changes rows. */

@@ -1,18 +1,15 @@
 package dev.turnlog.streams.engine;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.turnlog.model.Source;
 import dev.turnlog.rules.RulesVersion;
 import dev.turnlog.rules.merge.Merge;
 import dev.turnlog.streams.engine.StoreTables.At;
-import dev.turnlog.streams.engine.ThreadState.MergeState;
 import dev.turnlog.streams.engine.ThreadState.SavedState;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -23,13 +20,10 @@ import org.jspecify.annotations.Nullable;
 final class Reconciliation implements LongWork {
     private final Merge.@Nullable Rollout rollout;
     private final List<Slot> saved;
+    private final List<Slot> natives;
     private final @Nullable Merge merge;
 
-    /** The key suffixes that belong in each topic. All others there are retracted. */
-    private final Set<String> inHistory = new HashSet<>();
-
-    private final Set<String> inSetAside = new HashSet<>();
-
+    private final Placing placing = new Placing();
     private final Deque<Predicate<ThreadUpdate>> phases = new ArrayDeque<>();
     private int nextSaved;
     private long nextPosition;
@@ -40,22 +34,17 @@ final class Reconciliation implements LongWork {
         GenerationState current = thread.current();
         SavedState snapshot = thread.state.snapshot();
         rollout = current == null ? null : current.forMerge();
-        if (snapshot == null) {
-            saved = List.of();
-            merge = null;
-        } else {
-            var slots = new StoredSlots(thread, StoreTables.SAVED);
-            saved = slots;
-            merge = Merge.of(
-                    new Merge.Saved(
-                            slots.outlines(), snapshot.baseIndex(), snapshot.incomplete(), snapshot.conflicts()),
-                    thread.state.current == null ? List.of() : new StoredSlots(thread, thread.state.current).outlines(),
-                    rollout);
-        }
+        saved = snapshot == null ? List.of() : new StoredSlots(thread, StoreTables.SAVED);
+        natives = snapshot == null || thread.state.current == null
+                ? List.of()
+                : new StoredSlots(thread, thread.state.current);
+        merge = snapshot == null
+                ? null
+                : Merge.of(snapshot.forMerge(Slot.outlines(saved)), Slot.outlines(natives), rollout);
         phases.add(this::sendSaved);
         phases.add(this::sendNatives);
-        phases.add(now -> retractOthers(PublishedRecords.history(now), inHistory));
-        phases.add(now -> retractOthers(PublishedRecords.setAside(now), inSetAside));
+        phases.add(now -> retractOthers(PublishedRecords.history(now), placing.inHistory));
+        phases.add(now -> retractOthers(PublishedRecords.setAside(now), placing.inSetAside));
         if (thread.state.tablesStale) {
             phases.addAll(new FactReconciliation().phases());
         }
@@ -67,10 +56,10 @@ final class Reconciliation implements LongWork {
             phases.removeFirst();
         }
         if (phases.isEmpty()) {
-            thread.state.merge = merge == null
-                    ? null
-                    : new MergeState(merge.report(), merge.warnings(), merge.messageCount(), rollout);
-            thread.state.stale = false;
+            thread.state.merged(merge, rollout);
+            if (merge != null && Math.max(saved.size(), natives.size()) <= RecentThreads.MESSAGES) {
+                thread.lastMerge = new LastMerge(saved, natives, merge);
+            }
             thread.state.hasOldTurns &= !thread.state.tablesStale || thread.state.rules != RulesVersion.CURRENT;
             thread.state.tablesStale = false;
         }
@@ -78,11 +67,11 @@ final class Reconciliation implements LongWork {
     }
 
     private boolean sendSaved(ThreadUpdate thread) {
-        PublishedRecords history = PublishedRecords.history(thread);
         for (int end = Math.min(saved.size(), nextSaved + PIECE); nextSaved < end; nextSaved++) {
-            Slot slot = saved.get(nextSaved);
-            inHistory.add(slot.keySuffix());
-            history.sendSaved(slot, requireNonNull(merge).standsFor().get(nextSaved));
+            placing.sendSaved(
+                    thread,
+                    saved.get(nextSaved),
+                    requireNonNull(merge).standsFor().get(nextSaved));
         }
         return nextSaved == saved.size();
     }
@@ -101,10 +90,7 @@ final class Reconciliation implements LongWork {
             Source source = slot.outline() == null
                     ? null
                     : merge == null ? Source.NATIVE : merge.sources().get(nextMessage++);
-            PublishedRecords topic =
-                    source == null ? PublishedRecords.setAside(thread) : PublishedRecords.history(thread);
-            (source == null ? inSetAside : inHistory).add(slot.keySuffix());
-            topic.sendNative(slot, requireNonNullElse(source, Source.NATIVE), topic.get(slot.keySuffix()), null);
+            placing.sendNative(thread, slot, source);
             nextPosition = slot.position() + 1;
         }
         return slots.size() < PIECE;

@@ -2,6 +2,9 @@ package dev.turnlog.streams.engine;
 
 import dev.turnlog.records.Keys;
 import dev.turnlog.records.Outline;
+import java.util.AbstractList;
+import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,6 +12,21 @@ import org.jspecify.annotations.Nullable;
  */
 record Slot(
         long position, String id, long version, @Nullable Outline outline) {
+    /** A view of the outlines of messages. */
+    static List<Outline> outlines(List<Slot> messages) {
+        return new AbstractList<>() {
+            @Override
+            public Outline get(int index) {
+                return Objects.requireNonNull(messages.get(index).outline());
+            }
+
+            @Override
+            public int size() {
+                return messages.size();
+            }
+        };
+    }
+
     String keySuffix() {
         return Keys.suffix(id, outline == null);
     }

@@ -5,8 +5,6 @@ import dev.turnlog.records.DeadLetter;
 import dev.turnlog.records.SnapshotChunk;
 import dev.turnlog.records.SnapshotVersion;
 import dev.turnlog.rules.ReplyPattern;
-import dev.turnlog.rules.snapshot.Snapshot;
-import dev.turnlog.rules.snapshot.SnapshotParser;
 import dev.turnlog.streams.engine.EngineOutput.Fate;
 import dev.turnlog.streams.engine.StoreTables.ChunkOf;
 import dev.turnlog.streams.engine.ThreadState.Arriving;
@@ -14,14 +12,13 @@ import dev.turnlog.streams.engine.ThreadState.SavedState;
 import dev.turnlog.support.Json;
 import dev.turnlog.support.Limits;
 import java.io.IOException;
-import org.jspecify.annotations.Nullable;
 
 /** Collects a snapshot's chunks, and has its messages stored once it is whole and the newest. */
 final class SnapshotIntake {
-    /** A snapshot past either size is stored in steps, so that no transaction takes long. */
+    /** A snapshot in which more has changed is read again and stored in steps, so that no transaction takes long. */
     private static final long LARGE_PARTS = 50_000;
 
-    private static final long LARGE_BYTES = 64 << 20;
+    private static final long LARGE_CHARS = 16 << 20;
 
     private final ThreadUpdate thread;
     private final ReplyPattern replies;
@@ -52,14 +49,29 @@ final class SnapshotIntake {
             hold(chunk, held);
             return;
         }
-        Snapshot snapshot = check(chunk);
-        if (snapshot == null) {
+        readWhole(chunk, held);
+    }
+
+    /** Nothing is stored before the file's end is read, so that a refusal leaves the former snapshot whole. */
+    private void readWhole(SnapshotChunk last, int held) {
+        SnapshotVersion version = last.version();
+        SnapshotChanges changes;
+        boolean small;
+        try {
+            changes = new SnapshotChanges(
+                    thread.id, SnapshotStoring.open(thread, version, last), replies, LastSave.of(thread));
+            small = changes.read(LARGE_PARTS, LARGE_CHARS);
+            changes.checkRest();
+        } catch (IOException | Json.Refused e) {
+            refuse(last, Json.cause(e));
             SnapshotStoring.dropChunks(thread, version::equals);
-        } else if (snapshot.parts() > LARGE_PARTS || version.size() > LARGE_BYTES) {
-            hold(chunk, held);
-            thread.state.storing = version;
+            return;
+        }
+        if (small) {
+            new SnapshotStoring(version, changes).finish(thread);
         } else {
-            new SnapshotStoring(thread, version, chunk, replies).finish(thread);
+            hold(last, held);
+            thread.state.storing = version;
         }
     }
 
@@ -67,17 +79,6 @@ final class SnapshotIntake {
         thread.state.arriving.removeIf(a -> a.version().equals(chunk.version()));
         thread.state.arriving.add(new Arriving(chunk.version(), held + 1));
         thread.put(StoreTables.SNAPSHOT_CHUNKS, new ChunkOf(chunk.version(), chunk.index()), new Chunk(chunk.bytes()));
-    }
-
-    /** Reads it once without storing anything, so that a refusal leaves the former snapshot whole. */
-    private @Nullable Snapshot check(SnapshotChunk last) {
-        try {
-            return SnapshotParser.read(SnapshotStoring.open(thread, last.version(), last), message -> {})
-                    .orElseThrow(() -> new Json.Refused("not a snapshot"));
-        } catch (IOException | Json.Refused e) {
-            refuse(last, Json.cause(e));
-            return null;
-        }
     }
 
     private void refuse(SnapshotChunk chunk, String cause) {

@@ -13,9 +13,7 @@ import dev.turnlog.records.Topic;
 import dev.turnlog.records.avro.Codec;
 import dev.turnlog.rules.ReplyPattern;
 import dev.turnlog.rules.merge.SavedMessages;
-import dev.turnlog.rules.snapshot.SavedMessage;
 import dev.turnlog.rules.snapshot.Snapshot;
-import dev.turnlog.rules.snapshot.SnapshotParser;
 import dev.turnlog.rules.table.LongText;
 import dev.turnlog.streams.engine.EngineOutput.Fate;
 import dev.turnlog.streams.engine.StoreTables.At;
@@ -37,23 +35,30 @@ final class SnapshotStoring implements LongWork {
     private static final int PIECE_CHARS = 8 << 20;
 
     private final SnapshotVersion version;
-    private final SnapshotParser parser;
-    private final SavedMessages messages;
+    private final SnapshotChanges changes;
 
-    /** The next position at which the former snapshot may have a message too many, or -1 while this one is being read. */
-    private int surplus = -1;
+    /** All but the messages. It is null while those are being read. */
+    private @Nullable Snapshot snapshot;
 
-    /** The last chunk is in the store too, unless it is given. */
-    SnapshotStoring(ThreadUpdate thread, SnapshotVersion version, @Nullable SnapshotChunk last, ReplyPattern replies) {
+    /** The next position at which the former snapshot may have a message too many. */
+    private int surplus;
+
+    SnapshotStoring(SnapshotVersion version, SnapshotChanges changes) {
         this.version = version;
-        this.messages = new SavedMessages(thread.id, replies, thread, (message, text) -> put(thread, message, text));
+        this.changes = changes;
+    }
+
+    /** Begins on a snapshot whose chunks are all in the store. An earlier try may have overwritten some messages. */
+    static SnapshotStoring inSteps(ThreadUpdate thread, SnapshotVersion version, ReplyPattern replies) {
         try {
-            this.parser = SnapshotParser.open(open(thread, version, last));
+            return new SnapshotStoring(
+                    version, new SnapshotChanges(thread.id, open(thread, version, null), replies, List.of()));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
     }
 
+    /** The last chunk is in the store too, unless it is given. */
     static InputStream open(ThreadUpdate thread, SnapshotVersion version, @Nullable SnapshotChunk last) {
         return new ChunkStream(
                 version.chunks(),
@@ -65,8 +70,8 @@ final class SnapshotStoring implements LongWork {
 
     @Override
     public boolean advance(ThreadUpdate thread) {
-        if (surplus < 0) {
-            readMessages();
+        if (snapshot == null) {
+            storeSome(thread);
             return false;
         }
         int before = thread.state.saved == null ? 0 : thread.state.saved.messages();
@@ -75,39 +80,38 @@ final class SnapshotStoring implements LongWork {
             thread.delete(StoreTables.ENTRIES, new At(StoreTables.SAVED, surplus));
         }
         if (surplus >= before) {
-            complete(thread, parser.snapshot().orElseThrow());
+            complete(thread, snapshot);
         }
         return surplus >= before;
     }
 
-    private void readMessages() {
+    private void storeSome(ThreadUpdate thread) {
         try {
-            for (long parts = 0, chars = 0; parts < PIECE && chars < PIECE_CHARS; ) {
-                SavedMessage message = parser.next();
-                if (message == null) {
-                    surplus = messages.count();
-                    return;
-                }
-                messages.accept(message);
-                parts += 1 + message.toolCalls().size() + message.attachments().size();
-                chars += message.content().length();
+            if (changes.read(PIECE, PIECE_CHARS)) {
+                snapshot = changes.checkRest();
+                surplus = changes.places().count();
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+        changes.take().forEach(changed -> put(thread, changed));
     }
 
-    /** cc-web saves the whole file several times a turn, and few of its messages change. */
-    private static void put(ThreadUpdate thread, Message message, String text) {
-        Outline outline = Outline.of(message, text);
+    private static void put(ThreadUpdate thread, SnapshotChanges.Changed changed) {
+        Message message = SavedMessages.of(thread.id, changed.place(), changed.entry(), thread);
+        String text = changed.entry().content();
         byte[] encoded = Codec.encode(message);
-        byte[] slot = Codec.encode(new Slot(message.position(), message.id(), Hashes.version(encoded), outline));
+        var made = new Slot(message.position(), message.id(), Hashes.version(encoded), Outline.of(message, text));
+        byte[] slot = Codec.encode(made);
         var key = new At(StoreTables.SAVED, message.position());
         if (!Arrays.equals(slot, thread.getEncoded(StoreTables.SLOTS, key))) {
             thread.putEncoded(StoreTables.SLOTS, key, slot);
             thread.putEncoded(StoreTables.ENTRIES, key, encoded);
             if (message.text() == null) {
                 thread.put(StoreTables.LONG_TEXTS, key, LongText.of(text));
+            }
+            if (thread.lastMerge != null) {
+                thread.lastMerge.putSaved(made);
             }
         }
     }
@@ -119,9 +123,13 @@ final class SnapshotStoring implements LongWork {
                 thread.optionalText(snapshot.title()),
                 snapshot.baseIndex(),
                 snapshot.count() != null && snapshot.entries() < snapshot.count(),
-                messages.count(),
-                messages.conflicts(),
+                changes.places().count(),
+                changes.places().conflicts(),
                 Excerpt.cut(snapshot.title()));
+        thread.lastSave = new LastSave(thread.state.build, version, changes.entries());
+        if (thread.lastMerge != null) {
+            thread.lastMerge.cutSaved(changes.places().count());
+        }
         thread.state.storing = null;
         thread.state.stale = true;
         thread.endsChange = true;

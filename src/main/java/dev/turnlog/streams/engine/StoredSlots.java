@@ -1,8 +1,5 @@
 package dev.turnlog.streams.engine;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.turnlog.records.Outline;
 import dev.turnlog.streams.engine.StoreTables.At;
 import java.util.AbstractList;
 import java.util.ArrayList;
@@ -15,7 +12,7 @@ import java.util.function.Predicate;
 /** The slots of a generation's messages as a list. Only those near the last ones asked for are in memory. */
 final class StoredSlots extends AbstractList<Slot> implements RandomAccess {
     private static final int BLOCK = 64;
-    private static final int HELD_BLOCKS = 512;
+    private static final int HELD_BLOCKS = RecentThreads.MESSAGES / BLOCK;
 
     private final ThreadUpdate thread;
     private final String generation;
@@ -68,19 +65,5 @@ final class StoredSlots extends AbstractList<Slot> implements RandomAccess {
     @Override
     public int size() {
         return size;
-    }
-
-    List<Outline> outlines() {
-        return new AbstractList<>() {
-            @Override
-            public Outline get(int index) {
-                return requireNonNull(StoredSlots.this.get(index).outline());
-            }
-
-            @Override
-            public int size() {
-                return size;
-            }
-        };
     }
 }

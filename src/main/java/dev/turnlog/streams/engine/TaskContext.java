@@ -12,6 +12,8 @@ public interface TaskContext {
 
     String nameOf(Topic topic);
 
+    RecentThreads recent();
+
     /** Whether the task has been taking records for so long that it must let its transaction commit. */
     boolean isOverdue();
 

@@ -2,6 +2,7 @@ package dev.turnlog.streams.engine;
 
 import dev.turnlog.model.MergeReport;
 import dev.turnlog.model.Warning;
+import dev.turnlog.records.Outline;
 import dev.turnlog.records.Payload;
 import dev.turnlog.records.SnapshotVersion;
 import dev.turnlog.records.StatusRecord;
@@ -62,7 +63,11 @@ final class ThreadState {
             boolean incomplete,
             int messages,
             List<String> conflicts,
-            @Nullable String shortTitle) {}
+            @Nullable String shortTitle) {
+        Merge.Saved forMerge(List<Outline> outlines) {
+            return new Merge.Saved(outlines, baseIndex, incomplete, conflicts);
+        }
+    }
 
     record MergeState(MergeReport report, List<Warning> warnings, int messageCount, Merge.@Nullable Rollout rollout) {}
 
@@ -70,6 +75,14 @@ final class ThreadState {
     @Nullable
     SavedState snapshot() {
         return saved != null && saved.messages() > 0 ? saved : null;
+    }
+
+    /** Notes that the topics have the whole thread. There is no merge without a snapshot. */
+    void merged(@Nullable Merge result, Merge.@Nullable Rollout rollout) {
+        merge = result == null
+                ? null
+                : new MergeState(result.report(), result.warnings(), result.messageCount(), rollout);
+        stale = false;
     }
 
     /** Whether its input is only acknowledged, and left for the next rebuild. */

@@ -50,6 +50,13 @@ public final class ThreadUpdate implements ContentStore {
     @Nullable
     FactEdits factEdits;
 
+    /** What {@link RecentThreads} has of the thread, or is to get. Whoever changes a slot must tell the last merge. */
+    @Nullable
+    LastMerge lastMerge;
+
+    @Nullable
+    LastSave lastSave;
+
     /** Whether the record ended a change, as the end of a file does. Only then is the thread's head sent. */
     boolean endsChange;
 
@@ -85,6 +92,10 @@ public final class ThreadUpdate implements ContentStore {
         return storedState == null ? new ThreadState() : Codec.decode(storedState, ThreadState.class);
     }
 
+    boolean isLive() {
+        return stateKey.equals(id);
+    }
+
     boolean isStored() {
         return storedState != null;
     }
@@ -97,12 +108,15 @@ public final class ThreadUpdate implements ContentStore {
         state.setAsideSum = failed.setAsideSum;
         edits = List.of();
         factEdits = null;
+        lastMerge = null;
+        lastSave = null;
         generations.clear();
     }
 
     /** Makes another build this thread's. The next publishing sends the difference, as one change. */
     void switchTo(ThreadUpdate rebuilt) {
         state.switchTo(rebuilt.state);
+        lastMerge = null;
         generations.clear();
         endsChange = true;
     }

@@ -3,6 +3,7 @@ package dev.turnlog.streams.topology;
 import dev.turnlog.kafka.Cluster;
 import dev.turnlog.records.Topic;
 import dev.turnlog.rules.ReplyPattern;
+import dev.turnlog.streams.engine.RecentThreads;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -48,7 +49,8 @@ public final class HistoryTopology {
             IntFunction<ReopenedInput> input,
             Duration stepTime,
             boolean pacesCommits,
-            Attempts attempts) {}
+            Attempts attempts,
+            RecentThreads recent) {}
 
     public static Topology build(Setup setup) {
         Function<Topic, String> names = setup.names();

@@ -5,6 +5,7 @@ import dev.turnlog.records.Topic;
 import dev.turnlog.streams.engine.Eraser;
 import dev.turnlog.streams.engine.GuardedEngine;
 import dev.turnlog.streams.engine.InputRecord;
+import dev.turnlog.streams.engine.RecentThreads;
 import dev.turnlog.streams.engine.TaskContext;
 import java.nio.ByteBuffer;
 import org.apache.kafka.common.KafkaException;
@@ -74,6 +75,11 @@ abstract class Stage<V> extends ContextualProcessor<String, V, String, Object> i
     @Override
     public final String nameOf(Topic topic) {
         return setup.names().apply(topic);
+    }
+
+    @Override
+    public final RecentThreads recent() {
+        return setup.recent();
     }
 
     @Override

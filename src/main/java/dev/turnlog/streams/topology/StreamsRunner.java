@@ -6,6 +6,7 @@ import dev.turnlog.kafka.ProcessorGroup;
 import dev.turnlog.model.Failure;
 import dev.turnlog.records.Topic;
 import dev.turnlog.rules.ReplyPattern;
+import dev.turnlog.streams.engine.RecentThreads;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -78,7 +79,8 @@ public final class StreamsRunner implements AutoCloseable {
                 Duration.ofMillis(options.live() ? 100 : 1000),
                 options.live()
                         && !cluster.connection().kafkaSettings().containsKey(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG),
-                strikes));
+                strikes,
+                new RecentThreads(Runtime.getRuntime().maxMemory() / 8)));
         this.control = cluster.name(Topic.CONTROL);
         this.streams = new KafkaStreams(topology, config);
         streams.setUncaughtExceptionHandler(error -> {

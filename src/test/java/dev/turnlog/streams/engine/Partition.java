@@ -40,8 +40,16 @@ final class Partition implements TaskContext {
     private WorkInProgress ofThread = new WorkInProgress();
     private WorkInProgress ofRebuild = new WorkInProgress();
 
+    RecentThreads recent = new RecentThreads(100 << 20);
+
+    @Override
+    public RecentThreads recent() {
+        return recent;
+    }
+
     /** As when the process is killed between two transactions. */
     void forgetMemory() {
+        recent = new RecentThreads(100 << 20);
         ofThread = new WorkInProgress();
         ofRebuild = new WorkInProgress();
     }

@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -66,6 +67,31 @@ class CostTest {
                 sent = lines.size();
             }
             assertThat(driver.export(rollout).texts()).hasSize(2004);
+        }
+        assertNoGrowth(costs.get(0), costs.get(1));
+    }
+
+    @Test
+    void aTurnWithTwoSavesCostsNoMoreInALongThread(@TempDir Path state) {
+        var costs = new ArrayList<Cost>();
+        try (var driver = new Driver(state)) {
+            for (int turns : new int[] {50, 1000}) {
+                Script rollout = Script.legacy(turns);
+                var saved = new Saved(rollout.id).with("{'updated':'2026-01-01T00:00:00Z'}");
+                IntStream.range(0, turns).forEach(i -> {
+                    rollout.turn("prompt " + i, "Answer " + i);
+                    saved.add("user", "prompt " + i, "{}").add("assistant", "Answer " + i, "{}");
+                });
+                driver.send(Ranges.of(rollout).whole()).send(saved.chunks(1));
+                int before = rollout.lines.size();
+                List<Input> lines = Ranges.of(rollout.turn("last", "Done")).lineByLine();
+
+                var turn = new ArrayList<>(saved.add("user", "last", "{}").chunks(2));
+                turn.addAll(lines.subList(before, lines.size()));
+                turn.addAll(saved.add("assistant", "Done", "{}").chunks(3));
+                costs.add(worst(driver, turn));
+                assertThat(driver.export(rollout).texts()).hasSize(2 * turns + 2);
+            }
         }
         assertNoGrowth(costs.get(0), costs.get(1));
     }

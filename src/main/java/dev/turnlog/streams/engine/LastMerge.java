@@ -1,0 +1,176 @@
+package dev.turnlog.streams.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.turnlog.model.Source;
+import dev.turnlog.records.Keys;
+import dev.turnlog.records.Outline;
+import dev.turnlog.records.avro.Codec;
+import dev.turnlog.rules.merge.Merge;
+import dev.turnlog.streams.engine.ThreadState.SavedState;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A thread's slots in memory, with where the last merge put each. So the next merge reads no row, and only what has been
+ * edited or has moved is compared with the topics. It sends what a {@link Reconciliation} would.
+ */
+final class LastMerge {
+    private static final int SLOT_BYTES = 600;
+
+    private final List<Slot> saved;
+
+    /** The messages of the generation that is published, by position. */
+    private final List<Slot> natives;
+
+    private List<@Nullable Outline> standsFor = List.of();
+    private List<@Nullable Source> sources = List.of();
+
+    /** The native messages that {@link #sources} is about. */
+    private List<Outline> mergedNatives = List.of();
+
+    /** The ids of the messages, on either side, that may have to be sent or retracted. */
+    private final Set<String> touched = new HashSet<>();
+
+    private final Map<Long, Slot> writtenNotes = new HashMap<>();
+    private final Set<String> formerNotes = new HashSet<>();
+    private long bytes;
+
+    LastMerge(List<Slot> saved, List<Slot> natives, Merge merge) {
+        this.saved = new ArrayList<>(saved);
+        this.natives = new ArrayList<>(natives);
+        this.saved.forEach(slot -> bytes += bytesOf(slot));
+        this.natives.forEach(slot -> bytes += bytesOf(slot));
+        keep(merge, List.copyOf(Slot.outlines(this.natives)));
+    }
+
+    private static long bytesOf(Slot slot) {
+        return SLOT_BYTES + 2L * requireNonNull(slot.outline()).gist().sample().length();
+    }
+
+    long bytes() {
+        return bytes;
+    }
+
+    /** Whether it is still small enough to keep, and what has changed fits a transaction. */
+    boolean isUseful() {
+        return Math.max(saved.size(), natives.size()) <= RecentThreads.MESSAGES
+                && touched.size() + writtenNotes.size() + formerNotes.size() <= LongWork.PIECE;
+    }
+
+    void putSaved(Slot made) {
+        Slot slot = asStored(made);
+        int position = Math.toIntExact(slot.position());
+        if (position < saved.size()) {
+            noteGone(saved.set(position, slot));
+        } else {
+            saved.add(slot);
+        }
+        noteCome(slot);
+    }
+
+    void cutSaved(int count) {
+        while (saved.size() > count) {
+            noteGone(saved.remove(saved.size() - 1));
+        }
+    }
+
+    void edit(EntryEdit edit) {
+        if (edit.before != null && edit.before.outline() == null) {
+            writtenNotes.remove(edit.before.position());
+            formerNotes.add(edit.before.keySuffix());
+        } else if (edit.before != null) {
+            noteGone(natives.remove(indexOf(edit.before)));
+        }
+        if (edit.after != null && edit.after.outline() == null) {
+            writtenNotes.put(edit.after.position(), edit.after);
+        } else if (edit.after != null) {
+            Slot slot = asStored(edit.after);
+            natives.add(-1 - indexOf(slot), slot);
+            noteCome(slot);
+        }
+    }
+
+    /** Storing replaces a lone surrogate, and the merge must not depend on where a slot came from. */
+    private static Slot asStored(Slot slot) {
+        return Codec.decode(Codec.encode(slot), Slot.class);
+    }
+
+    private int indexOf(Slot slot) {
+        return Collections.binarySearch(natives, slot, Comparator.comparingLong(Slot::position));
+    }
+
+    private void noteCome(Slot slot) {
+        touched.add(slot.id());
+        bytes += bytesOf(slot);
+    }
+
+    private void noteGone(Slot slot) {
+        touched.add(slot.id());
+        bytes -= bytesOf(slot);
+    }
+
+    /** Merges the thread and sends the difference. Returns false, with nothing sent, if that is too large. */
+    boolean mergeAgain(ThreadUpdate thread, SavedState snapshot, Merge.@Nullable Rollout rollout) {
+        List<Outline> outlines = List.copyOf(Slot.outlines(natives));
+        Merge merge = Merge.of(snapshot.forMerge(Slot.outlines(saved)), outlines, rollout);
+        noteMoves(merge, outlines);
+        if (!isUseful()) {
+            return false;
+        }
+        keep(merge, outlines);
+        send(thread);
+        touched.clear();
+        writtenNotes.clear();
+        formerNotes.clear();
+        thread.state.merged(merge, rollout);
+        return true;
+    }
+
+    private void noteMoves(Merge merge, List<Outline> outlines) {
+        for (int s = 0; s < saved.size(); s++) {
+            if (s >= standsFor.size()
+                    || !Objects.equals(standsFor.get(s), merge.standsFor().get(s))) {
+                touched.add(saved.get(s).id());
+            }
+        }
+        for (int n = 0; n < natives.size(); n++) {
+            if (n >= sources.size()
+                    || sources.get(n) != merge.sources().get(n)
+                    || !Objects.equals(mergedNatives.get(n), outlines.get(n))) {
+                touched.add(natives.get(n).id());
+            }
+        }
+    }
+
+    private void keep(Merge merge, List<Outline> outlines) {
+        standsFor = new ArrayList<>(merge.standsFor());
+        sources = merge.sources();
+        mergedNatives = outlines;
+    }
+
+    private void send(ThreadUpdate thread) {
+        var placing = new Placing();
+        for (int s = 0; s < saved.size(); s++) {
+            if (touched.contains(saved.get(s).id())) {
+                placing.sendSaved(thread, saved.get(s), standsFor.get(s));
+            }
+        }
+        for (int n = 0; n < natives.size(); n++) {
+            if (touched.contains(natives.get(n).id())) {
+                placing.sendNative(thread, natives.get(n), sources.get(n));
+            }
+        }
+        writtenNotes.values().forEach(note -> placing.sendNative(thread, note, null));
+        touched.forEach(id -> placing.retractUnlessSent(thread, Keys.suffix(id, false)));
+        formerNotes.forEach(suffix -> placing.retractUnlessSent(thread, suffix));
+    }
+}
