@@ -57,6 +57,8 @@ public final class Benchmark {
         sections.put("live", live::live);
         sections.put("rebuild", live::rebuild);
         sections.put("fleet", live::fleet);
+        sections.put("cluster", new ClusterBenchmark(work, home)::run);
+        sections.put("snapshot", new SnapshotBenchmark(work, home)::run);
         sections.put("idle", live::idle);
         sections.put("server", reading::server);
         sections.put("commands", reading::commands);

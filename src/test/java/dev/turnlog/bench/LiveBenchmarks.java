@@ -12,7 +12,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
-import java.time.Duration;
 import java.util.List;
 import org.apache.kafka.common.utils.Utils;
 
@@ -130,18 +129,9 @@ final class LiveBenchmarks extends Measuring {
         turnlog.ok("backfill", "--codex-home", many);
         try (Launcher.Running run = turnlog.start("run", "--codex-home", many).awaitErr("Following")) {
             Thread.sleep(60_000);
-            Duration before = run.process().info().totalCpuDuration().orElseThrow();
+            double before = cpuSeconds(run);
             Thread.sleep(60_000);
-            report(
-                    "run idle on 20,000 files",
-                    "%.1f%% of a core",
-                    run.process()
-                                    .info()
-                                    .totalCpuDuration()
-                                    .orElseThrow()
-                                    .minus(before)
-                                    .toMillis()
-                            / 600.0);
+            report("run idle on 20,000 files", "%.1f%% of a core", 100 * (cpuSeconds(run) - before) / 60);
         }
         generator.home(work.resolve("one"), 1, 12, 15);
         Path file = Script.legacy(1).path(work.resolve("one"));

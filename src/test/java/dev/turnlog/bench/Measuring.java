@@ -59,6 +59,10 @@ abstract class Measuring {
         }
     }
 
+    static double cpuSeconds(Launcher.Running running) {
+        return running.process().info().totalCpuDuration().orElseThrow().toMillis() / 1e3;
+    }
+
     static Function<String, String> apiOf(Launcher.Running server) {
         String url = server.err().replaceAll("(?s).*Viewer at (\\S+).*", "$1");
         HttpClient http =
