@@ -2,9 +2,7 @@ package dev.turnlog;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.turnlog.records.Topic;
 import dev.turnlog.records.avro.Codec;
-import dev.turnlog.streams.topology.HistoryTopology;
 import dev.turnlog.support.Inlined;
 import java.io.File;
 import java.io.IOException;
@@ -15,13 +13,14 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.avro.Schema;
 import org.apache.avro.SchemaCompatibility;
 import org.apache.avro.SchemaNormalization;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Holds the present against what was released. The files in src/test/resources/released never change. */
 class CompatibilityTest {
@@ -40,8 +39,13 @@ class CompatibilityTest {
     }
 
     /** Only the processors read these, and those are upgraded together. All other schemas stand in topics. */
-    private static final Set<String> STORE_ONLY =
-            Set.of("ThreadState", "GenerationState", "Slot", "Mark", "Published", "Trail");
+    private static final Set<String> STORE_ONLY = Set.of("""
+            CallFacts DeferredInput ErasureProgress GenerationState KeptTurn LongText Mark Published PublishedRow
+            RebuildState Shares Slot ThreadErasure ThreadState Trail TurnFacts""".split("\\s+"));
+
+    static List<Path> releases() {
+        return List.of(RELEASED.resolve("0.1.0"), RELEASED.resolve("0.2.0"));
+    }
 
     private static List<Schema> schemasIn(Path folder) throws IOException {
         var schemas = new ArrayList<Schema>();
@@ -55,24 +59,26 @@ class CompatibilityTest {
         return new Schema.Parser().parse(new File("schemas", released.getName() + ".avsc"));
     }
 
-    @Test
-    void aRecordOnAReleasedTopicKeepsItsFingerprint() throws IOException {
-        List<Schema> frozen = schemasIn(RELEASED.resolve("schemas")).stream()
+    @ParameterizedTest
+    @MethodSource("releases")
+    void aRecordOnAReleasedTopicKeepsItsFingerprint(Path release) throws IOException {
+        List<Schema> frozen = schemasIn(release.resolve("schemas")).stream()
                 .filter(schema -> !STORE_ONLY.contains(schema.getName()))
                 .toList();
-        assertThat(frozen).hasSize(18);
+        assertThat(frozen).hasSizeGreaterThanOrEqualTo(18);
         for (Schema released : frozen) {
             assertThat(SchemaNormalization.toParsingForm(current(released)))
                     .isEqualTo(SchemaNormalization.toParsingForm(released));
         }
     }
 
-    @Test
-    void aReleasedStoreValueIsReadWithTheSchemaThatWroteIt() throws IOException {
-        List<Schema> stored = schemasIn(RELEASED.resolve("schemas")).stream()
+    @ParameterizedTest
+    @MethodSource("releases")
+    void aReleasedStoreValueIsReadWithTheSchemaThatWroteIt(Path release) throws IOException {
+        List<Schema> stored = schemasIn(release.resolve("schemas")).stream()
                 .filter(schema -> STORE_ONLY.contains(schema.getName()))
                 .toList();
-        assertThat(stored).hasSameSizeAs(STORE_ONLY);
+        assertThat(stored).hasSizeGreaterThanOrEqualTo(6);
         for (Schema released : stored) {
             assertThat(SchemaCompatibility.checkReaderWriterCompatibility(current(released), released)
                             .getResult()
@@ -82,7 +88,7 @@ class CompatibilityTest {
                     org.apache.avro.generic.GenericData.get(), released);
             for (Object value : new org.apache.avro.util.RandomData(released, 20, 1L)) {
                 Class<?> type = named(released).stream()
-                        .filter(c -> c.getPackageName().endsWith("engine"))
+                        .filter(c -> c.getPackageName().matches(".*(engine|table)"))
                         .findFirst()
                         .orElseThrow();
                 Object read = Codec.decode(bytes.encode(value).array(), type);
@@ -135,21 +141,10 @@ class CompatibilityTest {
         }
     }
 
-    @Test
-    void everyReleasedNameAndSignatureIsStillThere() throws IOException {
-        var surface = new TreeSet<String>(List.of("store " + HistoryTopology.STORE));
-        Arrays.stream(Topic.values()).forEach(topic -> surface.add("topic " + topic.suffix()));
-        for (Class<?> type : CLASSES) {
-            if (type.getPackageName().matches("dev\\.turnlog\\.(client|model)")
-                    && Modifier.isPublic(type.getModifiers())
-                    && Modifier.isPublic(type.getNestHost().getModifiers())) {
-                Stream.concat(Arrays.stream(type.getConstructors()), Arrays.stream(type.getDeclaredMethods()))
-                        .filter(member -> Modifier.isPublic(member.getModifiers())
-                                && !member.getName().matches("equals|hashCode|toString"))
-                        .forEach(member -> surface.add(member.toGenericString()));
-                Arrays.stream(type.getFields()).forEach(field -> surface.add(field.toGenericString()));
-            }
-        }
+    @ParameterizedTest
+    @MethodSource("releases")
+    void everyReleasedNameAndSignatureIsStillThere(Path release) throws IOException {
+        List<String> surface = Surface.of(CLASSES);
         assertThat(surface)
                 .noneMatch(signature ->
                         signature.matches(".*(org\\.apache|com\\.fasterxml|dev\\.turnlog\\.(?!client|model)).*"));
@@ -158,7 +153,7 @@ class CompatibilityTest {
                         signature.replaceAll("public |(java\\.\\w+(\\.(function|stream|file))?|dev\\.turnlog)\\.", ""))
                 .toList();
         Files.write(Path.of("target/surface.txt"), lines);
-        assertThat(lines).containsAll(Files.readAllLines(RELEASED.resolve("surface.txt")));
+        assertThat(lines).containsAll(Files.readAllLines(release.resolve("surface.txt")));
     }
 
     @Test

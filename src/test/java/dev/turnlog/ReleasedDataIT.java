@@ -32,7 +32,11 @@ class ReleasedDataIT {
                 .with("TURNLOG_DATA_DIR", folder.resolve("data"))
                 .with("TURNLOG_HOST_NAME", "example");
         assertThat(turnlog.spawn(List.of(
-                                "tar", "-xzf", "src/test/resources/released/format-1.tar.gz", "-C", folder.toString()))
+                                "tar",
+                                "-xzf",
+                                "src/test/resources/released/0.1.0/data.tar.gz",
+                                "-C",
+                                folder.toString()))
                         .status())
                 .isZero();
         Path home = folder.resolve("codex-home");

@@ -174,7 +174,11 @@ class ErasureIT {
     @Test
     void aFolderOfTheFirstReleaseIsErasedFrom() throws Exception {
         assertThat(turnlog.spawn(List.of(
-                                "tar", "-xzf", "src/test/resources/released/format-1.tar.gz", "-C", folder.toString()))
+                                "tar",
+                                "-xzf",
+                                "src/test/resources/released/0.1.0/data.tar.gz",
+                                "-C",
+                                folder.toString()))
                         .status())
                 .isZero();
         String thread = "01a23d41-7c20-7a31-8f52-3b6e1c9d4a70";
