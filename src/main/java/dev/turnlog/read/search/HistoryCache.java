@@ -88,7 +88,7 @@ public final class HistoryCache implements AutoCloseable {
         this.follower = reader.with(TABLES).follow(From.cache(folder.data()));
         this.threads = new ThreadIndex(new LuceneIndex(folder.threadIndex()));
         this.rows = new RowIndex(new LuceneIndex(folder.rowIndex()));
-        this.text = new TextIndex(new LuceneIndex(folder.textIndex()));
+        this.text = new TextIndex(new LuceneIndex(folder.textIndex()), PassageTexts.in(this::read));
         this.indexer = new Indexer(follower, text);
     }
 

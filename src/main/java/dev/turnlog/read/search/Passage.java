@@ -26,6 +26,8 @@ record Passage(
         String field, @Nullable String part, @Nullable String callId, List<String> tools, int lead, String text) {
     static final String TITLE = "title";
 
+    private static final String INPUT = "tool_input";
+    private static final String OUTPUT = "tool_output";
     private static final int HASHED_CHARS = 1 << 20;
 
     static Passage ofText(String field, @Nullable String part, String text) {
@@ -44,25 +46,28 @@ record Passage(
                                 found.row() == null ? Stream.empty() : RowFilter.toolsOf(found.row()).stream())
                         .distinct()
                         .toList();
-                // Arguments are JSON, where the n of a line break would cling to the next word. All offsets stay.
-                String input = tool.input().replace("\\n", " \n").replace("\\t", " \t");
                 passages.add(new Passage(
-                        "tool_input",
+                        INPUT,
                         found.address(),
                         tool.callId(),
                         tools,
                         tool.name().length() + 1,
-                        tool.name() + " " + input));
-                passages.add(new Passage(
-                        "tool_output",
-                        found.address(),
-                        tool.callId(),
-                        tools,
-                        0,
-                        requireNonNullElse(tool.output(), "")));
+                        textOf(tool, INPUT)));
+                passages.add(new Passage(OUTPUT, found.address(), tool.callId(), tools, 0, textOf(tool, OUTPUT)));
             }
         });
         return passages;
+    }
+
+    /** The text of a part's passage with this field, or none. */
+    static String textOf(MessagePart part, String field) {
+        if (!(part instanceof MessagePart.ToolPart tool)) {
+            return part instanceof MessagePart.TextPart text ? text.text() : "";
+        }
+        // Arguments are JSON, where the n of a line break would cling to the next word. All offsets stay.
+        return field.equals(INPUT)
+                ? tool.name() + " " + tool.input().replace("\\n", " \n").replace("\\t", " \t")
+                : requireNonNullElse(tool.output(), "");
     }
 
     /** Tells whether a passage has changed. It reads a slice at a time, since a text may have tens of megabytes. */

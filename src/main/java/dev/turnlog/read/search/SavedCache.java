@@ -42,7 +42,7 @@ public final class SavedCache implements IndexedHistory, Closeable {
             this.indexes = new Indexes(
                     new ThreadIndex(open(folder.threadIndex())),
                     new RowIndex(open(folder.rowIndex())),
-                    new TextIndex(open(folder.textIndex())));
+                    new TextIndex(open(folder.textIndex()), PassageTexts.in(this::read)));
         } catch (IOException e) {
             close();
             throw e;

@@ -55,13 +55,15 @@ record SearchWords(List<List<String>> phrases, @Nullable String idStart) {
         return idStart != null && threadId.toLowerCase(Locale.ROOT).startsWith(idStart);
     }
 
-    /** Where the first phrase first stands in a text that matches. */
+    /** Where the first phrase first stands in a text, or null if it does not. */
+    @Nullable
     Span placeIn(String text) {
         List<WordAnalyzer.Word> words = ANALYZER.words(text);
         List<String> phrase = phrases.get(0);
-        int at = Math.max(0, Collections.indexOfSubList(termsOf(words), phrase));
-        return new Span(
-                words.get(at).start(),
-                words.get(Math.min(words.size(), at + phrase.size()) - 1).end());
+        int at = Collections.indexOfSubList(termsOf(words), phrase);
+        return at < 0
+                ? null
+                : new Span(
+                        words.get(at).start(), words.get(at + phrase.size() - 1).end());
     }
 }

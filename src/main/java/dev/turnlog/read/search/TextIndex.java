@@ -43,6 +43,11 @@ final class TextIndex implements Closeable {
     /** Where the indexed piece begins in its part. */
     static final String OFFSET = "offset";
 
+    /** Where it begins and ends in its passage, if the index does not keep its text. */
+    static final String FROM = "from";
+
+    static final String TO = "to";
+
     /** The hash that makes one hit of a message's passages, in both views. */
     static final String HIT = "hit";
 
@@ -58,7 +63,11 @@ final class TextIndex implements Closeable {
     private static final int TITLE_CHARS = 4096;
     private static final int REMEMBERED_MESSAGES = 2000;
 
+    /** The index keeps the text of a message that has more, since reading it from the mirror would be slow. */
+    static final int HEAVY_CHARS = 1 << 20;
+
     private final LuceneIndex store;
+    private final PassageTexts texts;
 
     /** The hashes of the parts of messages that are still growing. */
     private final Map<String, List<Long>> growing = new Recent<>(REMEMBERED_MESSAGES);
@@ -80,13 +89,19 @@ final class TextIndex implements Closeable {
         }
     }
 
-    TextIndex(LuceneIndex store) {
+    TextIndex(LuceneIndex store, PassageTexts texts) {
+        this.texts = texts;
         this.store = store;
     }
 
     void put(View view, HistoryMessage message, List<Passage> passages) throws IOException {
         String key = key(message.threadId(), view, message.id());
-        List<Long> hashes = passages.stream().map(Passage::version).toList();
+        boolean heavy =
+                passages.stream().mapToLong(passage -> passage.text().length()).sum() > HEAVY_CHARS;
+        // A message that has become heavy is indexed afresh.
+        List<Long> hashes = passages.stream()
+                .map(passage -> passage.version() + (heavy ? 1 : 0))
+                .toList();
         List<Long> before = growing.remove(key);
         if (before == null || before.size() > hashes.size()) {
             store.writer().deleteDocuments(new Term(MESSAGE, key));
@@ -102,7 +117,7 @@ final class TextIndex implements Closeable {
             }
             Passage passage = passages.get(i);
             for (Iterator<Pieces.Piece> pieces = Pieces.of(passage.text()).iterator(); pieces.hasNext(); ) {
-                Document document = document(Owner.of(view, message), passage, pieces.next());
+                Document document = document(Owner.of(view, message), passage, pieces.next(), heavy);
                 document.add(new StringField(MESSAGE, key, Field.Store.NO));
                 document.add(new StringField(PASSAGE, key + "/" + i, Field.Store.NO));
                 document.add(new StringField(ROLE, message.role(), Field.Store.YES));
@@ -117,13 +132,13 @@ final class TextIndex implements Closeable {
     /** A title counts as part of the first message, which it mostly repeats, so the two are never two hits. */
     void putTitle(Owner first, String title) throws IOException {
         String text = title.substring(0, Snippet.boundary(title, TITLE_CHARS));
-        Document document = document(first, Passage.ofText(Passage.TITLE, null, text), new Pieces.Piece(0, text));
+        Document document = document(first, Passage.ofText(Passage.TITLE, null, text), new Pieces.Piece(0, text), true);
         document.add(new StringField(TITLE, first.threadId(), Field.Store.NO));
         document.add(new StringField(TITLE_OF, first.threadId().toLowerCase(Locale.ROOT), Field.Store.NO));
         store.writer().updateDocument(new Term(TITLE, first.threadId()), document);
     }
 
-    private static Document document(Owner owner, Passage passage, Pieces.Piece piece) {
+    private static Document document(Owner owner, Passage passage, Pieces.Piece piece, boolean keepsText) {
         var document = new Document();
         document.add(new StringField(THREAD, owner.threadId(), Field.Store.YES));
         document.add(new StoredField(ID, owner.id()));
@@ -142,7 +157,11 @@ final class TextIndex implements Closeable {
         addNumber(document, MILLIS, requireNonNullElse(Times.millis(owner.timestamp()), HitPlace.NO_TIME));
         document.add(new NumericDocValuesField(
                 PREFERENCE, passage.part() == null ? 2 : owner.view() == View.NATIVE ? 1 : 0));
-        document.add(new TextField(TEXT, piece.text(), Field.Store.YES));
+        document.add(new TextField(TEXT, piece.text(), keepsText ? Field.Store.YES : Field.Store.NO));
+        if (!keepsText) {
+            document.add(new StoredField(FROM, piece.start()));
+            document.add(new StoredField(TO, piece.start() + piece.text().length()));
+        }
         return document;
     }
 
@@ -190,7 +209,7 @@ final class TextIndex implements Closeable {
 
     /** Searches these threads, or all for null. Other threads have no part in the hits or in their order. */
     HitPage search(SearchQuery query, @Nullable Collection<String> threadIds) throws IOException {
-        return store.search(searcher -> new TextSearch(searcher, query).find(threadIds));
+        return store.search(searcher -> new TextSearch(searcher, texts, query).find(threadIds));
     }
 
     @Override

@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Optional;
 import org.apache.lucene.document.Document;
 import org.apache.lucene.document.LongPoint;
 import org.apache.lucene.index.DocValues;
@@ -34,6 +35,7 @@ final class TextSearch {
     private static final float ID_BOOST = 10_000;
 
     private final IndexSearcher searcher;
+    private final PassageTexts texts;
     private final SearchQuery wanted;
     private final SearchWords words;
 
@@ -46,7 +48,8 @@ final class TextSearch {
         }
     }
 
-    TextSearch(IndexSearcher index, SearchQuery wanted) {
+    TextSearch(IndexSearcher index, PassageTexts texts, SearchQuery wanted) {
+        this.texts = texts;
         this.searcher = new BlindSearcher(index);
         this.wanted = wanted;
         this.words = SearchWords.of(wanted.text());
@@ -115,20 +118,42 @@ final class TextSearch {
         StoredFields stored = searcher.storedFields();
         var hits = new ArrayList<Hit>();
         for (HitPlace place : page) {
-            hits.add(hit(
-                    stored.document(requireNonNull(chosen.get(place.message())).doc())));
+            Document passage =
+                    stored.document(requireNonNull(chosen.get(place.message())).doc());
+            textOf(passage).flatMap(text -> hit(passage, text)).ifPresent(hits::add);
         }
         return hits;
     }
 
-    private Hit hit(Document passage) {
+    private Optional<String> textOf(Document passage) {
+        return Optional.ofNullable(passage.get(TextIndex.TEXT))
+                .or(() -> texts.find(
+                                passage.get(TextIndex.THREAD),
+                                View.valueOf(passage.get(TextIndex.VIEW)),
+                                passage.get(TextIndex.ID),
+                                passage.get(TextIndex.PART),
+                                passage.get(TextIndex.FIELD))
+                        .map(whole -> whole.substring(
+                                Snippet.boundary(whole, number(passage, TextIndex.FROM)),
+                                Snippet.boundary(whole, number(passage, TextIndex.TO)))));
+    }
+
+    private static int number(Document passage, String field) {
+        return passage.getField(field).numericValue().intValue();
+    }
+
+    /** It is empty if the text has changed since it was indexed, and no longer matches. */
+    private Optional<Hit> hit(Document passage, String piece) {
         String threadId = passage.get(TextIndex.THREAD);
         boolean byId = passage.get(TextIndex.FIELD).equals(Passage.TITLE) && words.startsId(threadId);
-        String text = byId ? threadId : passage.get(TextIndex.TEXT);
+        String text = byId ? threadId : piece;
         SearchWords.Span span =
                 byId ? new SearchWords.Span(0, requireNonNull(words.idStart()).length()) : words.placeIn(text);
-        int offset = passage.getField(TextIndex.OFFSET).numericValue().intValue();
-        return new Hit(
+        if (span == null) {
+            return Optional.empty();
+        }
+        int offset = number(passage, TextIndex.OFFSET);
+        return Optional.of(new Hit(
                 threadId,
                 passage.get(TextIndex.ID),
                 passage.get(TextIndex.KEY),
@@ -143,6 +168,6 @@ final class TextSearch {
                 passage.get(TextIndex.TOOL),
                 // A match in the tool's name lies before its input.
                 Math.max(0, offset + span.start()),
-                Math.max(0, offset + span.end()));
+                Math.max(0, offset + span.end())));
     }
 }

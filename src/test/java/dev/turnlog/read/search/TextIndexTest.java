@@ -22,6 +22,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -37,10 +38,14 @@ class TextIndexTest {
     Path folder;
 
     private TextIndex index;
+    private final Map<List<Object>, String> mirror = new HashMap<>();
 
     @BeforeEach
     void open() throws IOException {
-        index = new TextIndex(new LuceneIndex(folder));
+        index = new TextIndex(
+                new LuceneIndex(folder),
+                (thread, view, id, part, field) ->
+                        Optional.ofNullable(mirror.get(List.of(thread, view, id, part, field))));
     }
 
     @AfterEach
@@ -71,12 +76,18 @@ class TextIndexTest {
     }
 
     private void put(View view, HistoryMessage message, String... texts) throws IOException {
-        index.put(
+        put(
                 view,
                 message,
                 IntStream.range(0, texts.length)
                         .mapToObj(i -> Passage.ofText("reply", "" + i, texts[i]))
                         .toList());
+    }
+
+    private void put(View view, HistoryMessage message, List<Passage> passages) throws IOException {
+        passages.forEach(passage -> mirror.put(
+                List.of(message.threadId(), view, message.id(), passage.part(), passage.field()), passage.text()));
+        index.put(view, message, passages);
     }
 
     private void put(String id, String... texts) throws IOException {
@@ -95,7 +106,7 @@ class TextIndexTest {
                                 .collect(Collectors.toMap(HistoryMessage::detached, m -> Passage.of(c, m))))
                 .orElseThrow();
         for (var message : messages.entrySet()) {
-            index.put(CANONICAL, message.getKey(), message.getValue());
+            put(CANONICAL, message.getKey(), message.getValue());
         }
     }
 
@@ -132,6 +143,27 @@ class TextIndexTest {
         List<Hit> hits = hits(query);
         assertThat(hits).hasSize(1);
         return hits.get(0).snippet();
+    }
+
+    @Test
+    void aHitWhoseTextHasChangedSinceIsLeftOut() throws IOException {
+        put("gone", "the needle");
+        put("rewritten", "a long way to the needle");
+        put("kept", "one needle");
+        mirror.keySet().removeIf(key -> key.contains("gone"));
+        mirror.replaceAll((key, text) -> key.contains("rewritten") ? "hay" : text);
+        assertThat(ids("needle")).containsExactly("kept");
+    }
+
+    @Test
+    void aMessageThatHasGrownHeavyIsNotReadFromTheMirror() throws IOException {
+        String filler = "x ".repeat(TextIndex.HEAVY_CHARS / 2 - 3);
+        grow("needle", filler);
+        mirror.clear();
+        assertThat(ids("needle")).isEmpty();
+        grow("needle", filler, "y");
+        mirror.clear();
+        assertThat(ids("needle")).containsExactly("live");
     }
 
     @Test
