@@ -24,46 +24,78 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A data folder that the first release wrote from the examples, in the middle of a turn. */
+/** The data folders that releases wrote from the examples, in the middle of a turn. Each archive has its input too. */
 class ReleasedDataIT {
-    @Test
-    void itOpensWholeAndGoesOn(@TempDir Path folder) throws IOException {
-        var turnlog = new Launcher(folder)
+    @TempDir
+    Path folder;
+
+    private Launcher turnlog;
+    private Path home;
+    private Path running;
+
+    private void unpack(String release) throws IOException {
+        turnlog = new Launcher(folder)
                 .with("TURNLOG_DATA_DIR", folder.resolve("data"))
                 .with("TURNLOG_HOST_NAME", "example");
-        assertThat(turnlog.spawn(List.of(
-                                "tar",
-                                "-xzf",
-                                "src/test/resources/released/0.1.0/data.tar.gz",
-                                "-C",
-                                folder.toString()))
+        String archive = "src/test/resources/released/" + release + "/data.tar.gz";
+        assertThat(turnlog.spawn(List.of("tar", "-xzf", archive, "-C", folder.toString()))
                         .status())
                 .isZero();
-        Path home = folder.resolve("codex-home");
-        assertThat(turnlog.ok("export", "--notes").export().withoutRowFields())
-                .isEqualTo(Rules.ofHome(home).withoutRowFields());
-        assertThat(turnlog.run("turns").err())
-                .contains("an upgraded `turnlog backfill`")
-                .hasLineCount(1);
-        Path running;
+        home = folder.resolve("codex-home");
         try (Stream<Path> files = Files.walk(home)) {
             running = files.filter(file -> file.toString().endsWith(".jsonl")
                             && file.toString().contains("rollout-"))
                     .max(Comparator.naturalOrder())
                     .orElseThrow();
         }
+    }
+
+    /** Ends the running turn, and checks that a backfill sends nothing else. */
+    private void goOn(String answer) throws IOException {
         Script rest = Script.legacy(1);
         rest.lines.clear();
         Files.write(
                 running,
                 rest.result("call_3", "passed")
-                        .say("All pass.")
+                        .say(answer)
                         .event("{'type':'task_complete'}")
                         .bytes(),
                 StandardOpenOption.APPEND);
         assertThat(turnlog.ok("backfill", "--codex-home", home, "--snapshots", folder.resolve("snapshots"))
                         .err())
                 .contains(Terminal.bytes(rest.bytes().length) + " sent");
+    }
+
+    /** It was backfilled with --redact, rebuilt and searched, and its oldest thread was erased. The archive has its exports. */
+    @Test
+    void thatOfTheSecondReleaseKeepsItsTablesItsMaskingAndItsErasure() throws IOException {
+        unpack("0.2.0");
+        assertThat(turnlog.ok("export", "--notes").out()).isEqualTo(Files.readString(folder.resolve("export.jsonl")));
+        for (String table : List.of("threads", "turns", "calls", "messages", "usage")) {
+            assertThat(turnlog.ok("export", "--table", table).out())
+                    .isNotEmpty()
+                    .isEqualTo(Files.readString(folder.resolve(table + ".jsonl")));
+        }
+        assertThat(turnlog.ok("search", "invoice").out()).contains("«");
+
+        String secret = "ghp_" + "a1B2".repeat(9);
+        goOn("All pass with " + secret);
+        assertThat(turnlog.ok("export").out())
+                .contains("All pass with ")
+                .doesNotContain(secret, "01a22de0-55a8-7f96-9e14-08c3b7a2d5e0");
+        assertThat(turnlog.ok("search", "\"all pass\"").out()).contains("«All pass»");
+        turnlog.ok("verify", "--codex-home", home, "--snapshots", folder.resolve("snapshots"));
+    }
+
+    @Test
+    void thatOfTheFirstReleaseOpensWholeAndGoesOn() throws IOException {
+        unpack("0.1.0");
+        assertThat(turnlog.ok("export", "--notes").export().withoutRowFields())
+                .isEqualTo(Rules.ofHome(home).withoutRowFields());
+        assertThat(turnlog.run("turns").err())
+                .contains("an upgraded `turnlog backfill`")
+                .hasLineCount(1);
+        goOn("All pass.");
         Export after = turnlog.ok("export", "--notes").export();
         assertThat(after).isEqualTo(Rules.ofHome(home));
         assertThat(after.texts()).contains("Running them now.\n\nAll pass.");
