@@ -37,7 +37,7 @@ public final class Json {
     /**
      * Each node counts as this many characters besides its text, so that millions of empty values hit the limit too.
      */
-    private static final int NODE_CHARS = 32;
+    public static final int NODE_CHARS = 32;
 
     private Json() {}
 

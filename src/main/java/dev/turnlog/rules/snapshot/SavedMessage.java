@@ -1,5 +1,7 @@
 package dev.turnlog.rules.snapshot;
 
+import java.util.function.Consumer;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.turnlog.support.Hashes;
 import dev.turnlog.support.Json;
@@ -26,21 +28,31 @@ public record SavedMessage(
 
     /** A hash of all fields, by which an entry is known again in the next save. */
     public long digest() {
-        var digest = new Hashes.OfTexts()
-                .add(role)
-                .add(content)
-                .add(timestamp)
-                .add(id)
-                .add(clientMessageId)
-                .add(codexAppTurnKey)
-                .add(nativeTurnKey)
-                .add(replyToRequestId)
-                .add(Json.text(crossConversation));
-        toolCalls.forEach(
-                call -> digest.add(call.id).add(call.name).add(call.input).add(call.result));
-        attachments.forEach(attachment -> digest.add(attachment.mediaType).add(attachment.fileName));
+        var digest = new Hashes.OfTexts().add(Json.text(crossConversation));
+        forEachText(digest::add);
         // UTF-8 makes all lone surrogates alike, but the merge tells them apart.
         return 31 * (31 * digest.value() + toolCalls.size()) + content.hashCode();
+    }
+
+    private void forEachText(Consumer<@Nullable String> visitor) {
+        visitor.accept(role);
+        visitor.accept(content);
+        visitor.accept(timestamp);
+        visitor.accept(id);
+        visitor.accept(clientMessageId);
+        visitor.accept(codexAppTurnKey);
+        visitor.accept(nativeTurnKey);
+        visitor.accept(replyToRequestId);
+        for (ToolCall call : toolCalls) {
+            visitor.accept(call.id);
+            visitor.accept(call.name);
+            visitor.accept(call.input);
+            visitor.accept(call.result);
+        }
+        for (Attachment attachment : attachments) {
+            visitor.accept(attachment.mediaType);
+            visitor.accept(attachment.fileName);
+        }
     }
 
     /** The message itself, its tool calls and its attachments, as a measure of the work to store it. */
@@ -48,11 +60,11 @@ public record SavedMessage(
         return 1 + toolCalls.size() + attachments.size();
     }
 
+    /** About the memory that it takes. Any character of a tree's JSON may stand for a node. */
     public long chars() {
-        return content.length()
-                + toolCalls.stream()
-                        .mapToLong(call -> call.input.length() + (call.result == null ? 0L : call.result.length()))
-                        .sum();
+        long[] chars = {(long) Json.NODE_CHARS * Json.text(crossConversation).length()};
+        forEachText(text -> chars[0] += text == null ? 0 : text.length());
+        return chars[0];
     }
 
     public record ToolCall(

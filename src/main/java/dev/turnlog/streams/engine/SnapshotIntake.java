@@ -60,7 +60,9 @@ final class SnapshotIntake {
         try {
             changes = new SnapshotChanges(
                     thread.id, SnapshotStoring.open(thread, version, last), replies, LastSave.of(thread));
-            small = changes.read(LARGE_PARTS, LARGE_CHARS);
+            SavedState former = thread.state.saved;
+            small = changes.read(LARGE_PARTS, LARGE_CHARS)
+                    && (former == null || former.messages() - changes.places().count() < LARGE_PARTS);
             changes.checkRest();
         } catch (IOException | Json.Refused e) {
             refuse(last, Json.cause(e));

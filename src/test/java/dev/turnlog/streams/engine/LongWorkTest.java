@@ -67,10 +67,22 @@ class LongWorkTest {
         assertThat(partition.output.news()).isEmpty();
 
         partition.send(snapshot(1).chunks(2));
+        assertThat(partition.keys()).as("the former messages go in steps").hasSizeGreaterThan(200_000);
         assertThat(mostWritesOfAStep(20)).isBetween(1000, 3100);
         assertThat(partition.export(large)).isEqualTo(Rules.of(large, snapshot(1)));
         assertThat(partition.keys()).hasSizeLessThan(100);
         assertThat(partition.faults).isEmpty();
+    }
+
+    @Test
+    void aSnapshotThatIsLargeOnlyAsATreeIsStoredInSteps() {
+        Saved saved = new Saved(large.id);
+        String tree = "{'crossConversation':{'a':[" + "{},".repeat(100_000) + "{}]}}";
+        IntStream.range(0, 3).forEach(i -> saved.add("user", "m" + i, tree));
+        partition.send(saved.chunks(1));
+        assertThat(partition.output.table(Topic.STATUS)).containsOnlyKeys(large.id + "/unfinished");
+        mostWritesOfAStep(-1);
+        assertThat(partition.export(large).texts()).containsExactly("m0", "m1", "m2");
     }
 
     @Test
