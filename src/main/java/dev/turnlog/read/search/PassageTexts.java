@@ -1,27 +1,44 @@
 package dev.turnlog.read.search;
 
-import dev.turnlog.model.View;
-import dev.turnlog.read.format.AddressedPart;
+import java.util.Map;
+import java.util.List;
+import dev.turnlog.model.Conversation;
+import java.util.HashMap;
 import dev.turnlog.read.mirror.StoredConversation;
-import java.util.Optional;
 import java.util.function.Function;
+import dev.turnlog.read.format.AddressedPart;
+import java.util.Optional;
+import dev.turnlog.model.View;
 
-/** Gives a hit its text. The index does not keep a second copy of what the mirror can give quickly. */
+/** Gives hits their texts. The index does not keep a second copy of what the mirror can give quickly. */
 interface PassageTexts {
-    /** The text as it is now. It is empty if the message has changed since it was indexed, and has no such passage. */
-    Optional<String> find(String threadId, View view, String messageId, String part, String field);
+    /** A stretch of a passage. */
+    record Wanted(View view, String messageId, String part, String field, int from, int to) {
+        String cut(String passage) {
+            return passage.substring(Snippet.boundary(passage, from), Snippet.boundary(passage, to));
+        }
+    }
+
+    /** The texts as they are now. One is missing if its message has lost that passage since it was indexed. */
+    Map<Wanted, String> find(String threadId, List<Wanted> wanted);
 
     interface Threads {
-        Optional<Optional<String>> read(String threadId, Function<StoredConversation, Optional<String>> reading);
+        Optional<Map<Wanted, String>> read(String threadId, Function<StoredConversation, Map<Wanted, String>> reading);
     }
 
     static PassageTexts in(Threads threads) {
-        return (threadId, view, messageId, part, field) -> threads.read(
-                        threadId,
-                        conversation -> conversation
-                                .message(view, messageId)
-                                .flatMap(message -> AddressedPart.find(message.parts(), part))
-                                .map(found -> Passage.textOf(found, field)))
-                .flatMap(Function.identity());
+        return (threadId, wanted) ->
+                threads.read(threadId, conversation -> read(conversation, wanted)).orElse(Map.of());
+    }
+
+    private static Map<Wanted, String> read(Conversation conversation, List<Wanted> wanted) {
+        var texts = new HashMap<Wanted, String>();
+        for (Wanted each : wanted) {
+            conversation
+                    .message(each.view, each.messageId)
+                    .flatMap(message -> AddressedPart.find(message.parts(), each.part))
+                    .ifPresent(part -> texts.put(each, each.cut(Passage.textOf(part, each.field))));
+        }
+        return texts;
     }
 }

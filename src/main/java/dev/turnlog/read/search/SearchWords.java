@@ -55,15 +55,16 @@ record SearchWords(List<List<String>> phrases, @Nullable String idStart) {
         return idStart != null && threadId.toLowerCase(Locale.ROOT).startsWith(idStart);
     }
 
-    /** Where the first phrase first stands in a text, or null if it does not. */
+    /** Where the first phrase first stands in a text, or null if that lacks any phrase. */
     @Nullable
     Span placeIn(String text) {
         List<WordAnalyzer.Word> words = ANALYZER.words(text);
         List<String> phrase = phrases.get(0);
-        int at = Collections.indexOfSubList(termsOf(words), phrase);
-        return at < 0
-                ? null
-                : new Span(
-                        words.get(at).start(), words.get(at + phrase.size() - 1).end());
+        List<String> terms = termsOf(words);
+        if (phrases.stream().anyMatch(each -> Collections.indexOfSubList(terms, each) < 0)) {
+            return null;
+        }
+        int at = Collections.indexOfSubList(terms, phrase);
+        return new Span(words.get(at).start(), words.get(at + phrase.size() - 1).end());
     }
 }

@@ -1,5 +1,8 @@
 package dev.turnlog.read.search;
 
+import java.util.Map;
+import java.util.stream.Stream;
+
 import static java.util.Objects.requireNonNull;
 import static org.apache.lucene.search.BooleanClause.Occur.FILTER;
 import static org.apache.lucene.search.BooleanClause.Occur.MUST;
@@ -12,6 +15,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;
 import org.apache.lucene.document.Document;
@@ -116,26 +120,42 @@ final class TextSearch {
             };
         });
         StoredFields stored = searcher.storedFields();
-        var hits = new ArrayList<Hit>();
+        var passages = new ArrayList<Document>();
         for (HitPlace place : page) {
-            Document passage =
-                    stored.document(requireNonNull(chosen.get(place.message())).doc());
-            textOf(passage).flatMap(text -> hit(passage, text)).ifPresent(hits::add);
+            passages.add(stored.document(requireNonNull(chosen.get(place.message())).doc()));
         }
-        return hits;
+        IdentityHashMap<Document, String> pieces = textsOf(passages);
+        return passages.stream()
+                .flatMap(passage -> Stream.ofNullable(pieces.get(passage)).flatMap(piece -> hit(passage, piece).stream()))
+                .toList();
     }
 
-    private Optional<String> textOf(Document passage) {
-        return Optional.ofNullable(passage.get(TextIndex.TEXT))
-                .or(() -> texts.find(
-                                passage.get(TextIndex.THREAD),
-                                View.valueOf(passage.get(TextIndex.VIEW)),
-                                passage.get(TextIndex.ID),
-                                passage.get(TextIndex.PART),
-                                passage.get(TextIndex.FIELD))
-                        .map(whole -> whole.substring(
-                                Snippet.boundary(whole, number(passage, TextIndex.FROM)),
-                                Snippet.boundary(whole, number(passage, TextIndex.TO)))));
+    /** Each thread is read once, since a command has to scan its file for that. */
+    private IdentityHashMap<Document, String> textsOf(List<Document> passages) {
+        var found = new IdentityHashMap<Document, String>();
+        var byThread = new HashMap<String, Map<PassageTexts.Wanted, Document>>();
+        for (Document passage : passages) {
+            String kept = passage.get(TextIndex.TEXT);
+            if (kept != null) {
+                found.put(passage, kept);
+            } else {
+                byThread.computeIfAbsent(passage.get(TextIndex.THREAD), id -> new HashMap<>())
+                        .put(placeOf(passage), passage);
+            }
+        }
+        byThread.forEach((threadId, places) -> texts.find(threadId, List.copyOf(places.keySet()))
+                .forEach((place, text) -> found.put(places.get(place), text)));
+        return found;
+    }
+
+    private static PassageTexts.Wanted placeOf(Document passage) {
+        return new PassageTexts.Wanted(
+                View.valueOf(passage.get(TextIndex.VIEW)),
+                passage.get(TextIndex.ID),
+                passage.get(TextIndex.PART),
+                passage.get(TextIndex.FIELD),
+                number(passage, TextIndex.FROM),
+                number(passage, TextIndex.TO));
     }
 
     private static int number(Document passage, String field) {

@@ -42,10 +42,15 @@ class TextIndexTest {
 
     @BeforeEach
     void open() throws IOException {
-        index = new TextIndex(
-                new LuceneIndex(folder),
-                (thread, view, id, part, field) ->
-                        Optional.ofNullable(mirror.get(List.of(thread, view, id, part, field))));
+        index = new TextIndex(new LuceneIndex(folder), this::textsOf);
+    }
+
+    private Map<PassageTexts.Wanted, String> textsOf(String thread, List<PassageTexts.Wanted> wanted) {
+        var texts = new HashMap<PassageTexts.Wanted, String>();
+        wanted.forEach(each -> Optional.ofNullable(
+                        mirror.get(List.of(thread, each.view(), each.messageId(), each.part(), each.field())))
+                .ifPresent(text -> texts.put(each, each.cut(text))));
+        return texts;
     }
 
     @AfterEach
@@ -149,10 +154,10 @@ class TextIndexTest {
     void aHitWhoseTextHasChangedSinceIsLeftOut() throws IOException {
         put("gone", "the needle");
         put("rewritten", "a long way to the needle");
-        put("kept", "one needle");
+        put("kept", "the one needle");
         mirror.keySet().removeIf(key -> key.contains("gone"));
-        mirror.replaceAll((key, text) -> key.contains("rewritten") ? "hay" : text);
-        assertThat(ids("needle")).containsExactly("kept");
+        mirror.replaceAll((key, text) -> key.contains("rewritten") ? "a needle" : text);
+        assertThat(ids("needle the")).containsExactly("kept");
     }
 
     @Test
