@@ -1,12 +1,11 @@
 package dev.turnlog.client;
 
 import dev.turnlog.kafka.Cluster;
+import dev.turnlog.read.mirror.Mirror;
 import dev.turnlog.records.Topic;
+import dev.turnlog.support.DurableFile;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
@@ -26,7 +25,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Keeps a {@link Follower}'s position between runs, in a consumer group or a cache folder, and knows its share. */
 final class Bookmarks implements AutoCloseable {
-    private static final String FILE = "position.json";
 
     private final Cluster cluster;
     private final From from;
@@ -101,8 +99,8 @@ final class Bookmarks implements AutoCloseable {
                     .map(committed -> Position.parse(committed.metadata()))
                     .toList();
         }
-        if (from.cache != null && Files.exists(from.cache.resolve(FILE))) {
-            return List.of(Position.parse(Files.readString(from.cache.resolve(FILE))));
+        if (from.cache != null && Files.exists(from.cache.resolve(Mirror.POSITION))) {
+            return List.of(Position.parse(Files.readString(from.cache.resolve(Mirror.POSITION))));
         }
         return from.position == null ? List.of() : List.of(from.position);
     }
@@ -123,20 +121,13 @@ final class Bookmarks implements AutoCloseable {
                 // The partitions have moved to another member, which will deliver these changes again.
             }
         } else if (from.cache != null) {
-            Path fresh = from.cache.resolve(FILE + ".new");
-            Files.writeString(
-                    fresh,
-                    position.toString(),
-                    StandardOpenOption.CREATE,
-                    StandardOpenOption.TRUNCATE_EXISTING,
-                    StandardOpenOption.SYNC);
-            Files.move(fresh, from.cache.resolve(FILE), StandardCopyOption.ATOMIC_MOVE);
+            DurableFile.write(from.cache.resolve(Mirror.POSITION), position.toString());
         }
     }
 
     void forget() throws IOException {
         if (from.cache != null) {
-            Files.deleteIfExists(from.cache.resolve(FILE));
+            Files.deleteIfExists(from.cache.resolve(Mirror.POSITION));
         }
     }
 

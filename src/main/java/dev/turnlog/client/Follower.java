@@ -106,7 +106,7 @@ public final class Follower implements AutoCloseable {
         this.consumer = cluster.consumer(
                 Map.of(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none", ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 500));
         try {
-            this.mirror = from.cache == null ? Mirror.temporary() : new Mirror(from.cache.resolve("threads"));
+            this.mirror = from.cache == null ? Mirror.temporary() : new Mirror(from.cache.resolve(Mirror.THREADS));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import dev.turnlog.model.HistoryEntry;
 import dev.turnlog.model.View;
 import dev.turnlog.read.format.JsonFormat;
+import dev.turnlog.read.search.Snippet;
 import java.io.IOException;
 import java.net.URLEncoder;
 import org.jspecify.annotations.Nullable;
@@ -28,9 +29,6 @@ record CutPayloads(View view) implements JsonFormat.Variant {
     }
 
     static @Nullable String cut(@Nullable String text) {
-        return text == null || text.length() <= PAYLOAD_CHARS
-                ? text
-                : text.substring(
-                        0, Character.isLowSurrogate(text.charAt(PAYLOAD_CHARS)) ? PAYLOAD_CHARS - 1 : PAYLOAD_CHARS);
+        return text == null ? null : text.substring(0, Snippet.boundary(text, PAYLOAD_CHARS));
     }
 }

@@ -7,6 +7,7 @@ import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Parses and compares timestamps, which are always stored as the text that their source wrote. */
@@ -15,6 +16,8 @@ public final class Times {
     private static final long YEAR_10000 = 253_402_300_800_000L;
 
     private static final String CODEX_FORM = "0000-00-00T00:00:00.000Z";
+    private static final Pattern UUID_V7 = Pattern.compile("[0-9a-f]{8}-[0-9a-f]{4}-7[0-9a-f-]{21}");
+    private static final int UUID_TIME_CHARS = 13;
 
     private Times() {}
 
@@ -72,6 +75,13 @@ public final class Times {
 
     public static @Nullable Long tableMillis(@Nullable Long millis) {
         return millis != null && millis >= YEAR_1 && millis < YEAR_10000 ? millis : null;
+    }
+
+    /** Orders ids by the time with which a UUIDv7 begins. It returns 0 also if one of them holds no time. */
+    public static int compareIds(String a, @Nullable String b) {
+        return b != null && UUID_V7.matcher(a).matches() && UUID_V7.matcher(b).matches()
+                ? a.substring(0, UUID_TIME_CHARS).compareTo(b.substring(0, UUID_TIME_CHARS))
+                : 0;
     }
 
     public static @Nullable Instant instant(@Nullable Long millis) {

@@ -16,7 +16,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,8 +28,6 @@ final class CopyFinder {
     private static final int LINE_BYTES = 1 << 20;
 
     private static final int CACHED_PARENTS = 32;
-    private static final Pattern UUID_V7 = Pattern.compile("[0-9a-f]{8}-[0-9a-f]{4}-7[0-9a-f-]{21}");
-    private static final int UUID_TIME_CHARS = 13;
 
     /** Caches the parents that were read last, since one parent may have a hundred forks. */
     private final Map<SourceFile, Parent> parents = new LinkedHashMap<>(CACHED_PARENTS, 1, true);
@@ -122,15 +119,8 @@ final class CopyFinder {
          */
         private boolean beganBefore(Event.TurnStarted turn, long second) {
             Long started = turn.startedAtSeconds();
-            String id = String.valueOf(turn.turnId());
             return started != null
-                    && (started < second
-                            || (started == second
-                                    && UUID_V7.matcher(id).matches()
-                                    && UUID_V7.matcher(threadId).matches()
-                                    && id.substring(0, UUID_TIME_CHARS)
-                                                    .compareTo(threadId.substring(0, UUID_TIME_CHARS))
-                                            < 0));
+                    && (started < second || (started == second && Times.compareIds(threadId, turn.turnId()) > 0));
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.turnlog.kafka.embedded;
 
 import dev.turnlog.model.Failure;
+import dev.turnlog.support.DurableFile;
 import dev.turnlog.support.Loan;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -8,7 +9,6 @@ import java.nio.channels.FileLock;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
@@ -111,7 +111,7 @@ public final class DataFolder implements AutoCloseable {
                 }
             }
             requireSpace(root);
-            writeDurably(format, FORMAT + "\n");
+            DurableFile.write(format, FORMAT + "\n");
         }
     }
 
@@ -119,16 +119,8 @@ public final class DataFolder implements AutoCloseable {
     public static void upgrade(Path root) throws IOException {
         Path format = root.resolve("format");
         if (!Files.readString(format).strip().equals(FORMAT)) {
-            writeDurably(format, FORMAT + "\n");
+            DurableFile.write(format, FORMAT + "\n");
         }
-    }
-
-    static void writeDurably(Path file, String text) throws IOException {
-        Path fresh = file.resolveSibling(
-                file.getFileName() + "." + ProcessHandle.current().pid());
-        Files.writeString(
-                fresh, text, StandardOpenOption.CREATE, StandardOpenOption.TRUNCATE_EXISTING, StandardOpenOption.SYNC);
-        Files.move(fresh, file, StandardCopyOption.ATOMIC_MOVE);
     }
 
     public static void requireSpace(Path root) {
@@ -235,7 +227,7 @@ public final class DataFolder implements AutoCloseable {
         }
         powerCut.beforeStart();
         broker = EmbeddedBroker.start(root.resolve("kafka"), port);
-        writeDurably(root.resolve("broker-port"), port + "\n");
+        DurableFile.write(root.resolve("broker-port"), port + "\n");
         powerCut.afterStart(address());
         sweeper = new LogSweeper(root, broker::logs);
     }

@@ -3,6 +3,7 @@ package dev.turnlog.kafka.embedded;
 import static java.util.Objects.requireNonNull;
 
 import dev.turnlog.model.Failure;
+import dev.turnlog.support.DurableFile;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
@@ -58,8 +59,7 @@ final class LogSweeper implements AutoCloseable {
     static boolean ask(Path root, Collection<TopicPartition> partitions, BooleanSupplier stop)
             throws IOException, InterruptedException {
         Path request = root.resolve("sweep-" + UUID.randomUUID() + ASKED);
-        DataFolder.writeDurably(
-                request, partitions.stream().map(each -> each + "\n").collect(Collectors.joining()));
+        DurableFile.write(request, partitions.stream().map(each -> each + "\n").collect(Collectors.joining()));
         while (Files.exists(request)) {
             if (stop.getAsBoolean()) {
                 return false;
@@ -98,7 +98,7 @@ final class LogSweeper implements AutoCloseable {
             }
         } catch (IOException | RuntimeException | LinkageError e) {
             LoggerFactory.getLogger(LogSweeper.class).error("the broker's files cannot be cleaned", e);
-            DataFolder.writeDurably(failureOf(request), String.valueOf(e.getMessage()));
+            DurableFile.write(failureOf(request), String.valueOf(e.getMessage()));
         }
         Files.delete(request);
     }

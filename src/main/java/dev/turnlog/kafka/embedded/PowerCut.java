@@ -4,6 +4,7 @@ import dev.turnlog.kafka.Cluster;
 import dev.turnlog.kafka.ProcessorGroup;
 import dev.turnlog.model.Connection;
 import dev.turnlog.records.Topic;
+import dev.turnlog.support.DurableFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -66,12 +67,12 @@ public final class PowerCut {
             // The last broker did not stop cleanly. If only its process was killed, the operating system kept its
             // writes. If the machine has rebooted since, they may be lost.
             if (!Files.readString(running).equals(boot())) {
-                DataFolder.writeDurably(damaged, "");
+                DurableFile.write(damaged, "");
             } else if (!Files.exists(ends) && Files.exists(checkpoint)) {
-                DataFolder.writeDurably(ends, Files.readString(checkpoint));
+                DurableFile.write(ends, Files.readString(checkpoint));
             }
         }
-        DataFolder.writeDurably(running, boot());
+        DurableFile.write(running, boot());
     }
 
     void afterStart(String address) throws IOException {
@@ -86,7 +87,7 @@ public final class PowerCut {
             before.keySet().removeIf(partition -> !topics.contains(partition.topic()));
             if (ProcessorGroup.ends(cluster.admin(), before.keySet()).entrySet().stream()
                     .anyMatch(end -> end.getValue() < before.getOrDefault(end.getKey(), 0L))) {
-                DataFolder.writeDurably(damaged, "");
+                DurableFile.write(damaged, "");
             }
         }
         Files.delete(ends);
@@ -134,7 +135,7 @@ public final class PowerCut {
             LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
         }
         Utils.delete(stateDir.resolve(group).toFile());
-        DataFolder.writeDurably(
+        DurableFile.write(
                 damaged, Files.readString(damaged) + cluster.connection().topicPrefix() + "\n");
     }
 }

@@ -34,6 +34,11 @@ import org.jspecify.annotations.Nullable;
  * settles records, and any number may read.
  */
 public final class Mirror implements Closeable {
+    /** In a follower's cache, the mirror's folder and the file that says how far it has come. */
+    public static final String THREADS = "threads";
+
+    public static final String POSITION = "position.json";
+
     /** A shorter value gains too little. */
     private static final int COMPRESSED_FROM = 512;
 

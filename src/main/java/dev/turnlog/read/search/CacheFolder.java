@@ -2,6 +2,7 @@ package dev.turnlog.read.search;
 
 import dev.turnlog.client.Position;
 import dev.turnlog.model.Failure;
+import dev.turnlog.read.mirror.Mirror;
 import dev.turnlog.support.Loan;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -56,7 +57,7 @@ public record CacheFolder(Path root) {
 
     /** The follower's copy of the history. */
     Path threads() {
-        return data().resolve("threads");
+        return data().resolve(Mirror.THREADS);
     }
 
     /** The names of the tables that the copy has, one on each line. */
@@ -104,7 +105,7 @@ public record CacheFolder(Path root) {
 
     private Optional<Position> savedPosition() throws IOException {
         try {
-            return Optional.of(Position.parse(Files.readString(data().resolve("position.json"))));
+            return Optional.of(Position.parse(Files.readString(data().resolve(Mirror.POSITION))));
         } catch (NoSuchFileException | IllegalArgumentException notYet) {
             return Optional.empty();
         }

@@ -1,14 +1,14 @@
 package dev.turnlog.read.search;
 
-import java.util.Map;
-import java.util.List;
 import dev.turnlog.model.Conversation;
-import java.util.HashMap;
-import dev.turnlog.read.mirror.StoredConversation;
-import java.util.function.Function;
-import dev.turnlog.read.format.AddressedPart;
-import java.util.Optional;
 import dev.turnlog.model.View;
+import dev.turnlog.read.format.AddressedPart;
+import dev.turnlog.read.mirror.StoredConversation;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
 
 /** Gives hits their texts. The index does not keep a second copy of what the mirror can give quickly. */
 interface PassageTexts {
@@ -27,8 +27,8 @@ interface PassageTexts {
     }
 
     static PassageTexts in(Threads threads) {
-        return (threadId, wanted) ->
-                threads.read(threadId, conversation -> read(conversation, wanted)).orElse(Map.of());
+        return (threadId, wanted) -> threads.read(threadId, conversation -> read(conversation, wanted))
+                .orElse(Map.of());
     }
 
     private static Map<Wanted, String> read(Conversation conversation, List<Wanted> wanted) {

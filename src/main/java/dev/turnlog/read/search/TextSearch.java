@@ -1,8 +1,5 @@
 package dev.turnlog.read.search;
 
-import java.util.Map;
-import java.util.stream.Stream;
-
 import static java.util.Objects.requireNonNull;
 import static org.apache.lucene.search.BooleanClause.Occur.FILTER;
 import static org.apache.lucene.search.BooleanClause.Occur.MUST;
@@ -17,7 +14,9 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.lucene.document.Document;
 import org.apache.lucene.document.LongPoint;
 import org.apache.lucene.index.DocValues;
@@ -122,11 +121,13 @@ final class TextSearch {
         StoredFields stored = searcher.storedFields();
         var passages = new ArrayList<Document>();
         for (HitPlace place : page) {
-            passages.add(stored.document(requireNonNull(chosen.get(place.message())).doc()));
+            passages.add(
+                    stored.document(requireNonNull(chosen.get(place.message())).doc()));
         }
         IdentityHashMap<Document, String> pieces = textsOf(passages);
         return passages.stream()
-                .flatMap(passage -> Stream.ofNullable(pieces.get(passage)).flatMap(piece -> hit(passage, piece).stream()))
+                .flatMap(passage ->
+                        Stream.ofNullable(pieces.get(passage)).flatMap(piece -> hit(passage, piece).stream()))
                 .toList();
     }
 

@@ -1,11 +1,10 @@
 package dev.turnlog.rules.snapshot;
 
-import java.util.function.Consumer;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.turnlog.support.Hashes;
 import dev.turnlog.support.Json;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -2,7 +2,6 @@ package dev.turnlog.rules.turn;
 
 import dev.turnlog.rules.rollout.Event;
 import dev.turnlog.support.Times;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,8 +9,6 @@ import org.jspecify.annotations.Nullable;
  * are whole seconds, so ids are evidence too: a UUIDv7 begins with its creation time in milliseconds.
  */
 record Birth(String threadId, @Nullable String createdAt) {
-    private static final Pattern UUID_V7 = Pattern.compile("[0-9a-f]{8}-[0-9a-f]{4}-7[0-9a-f-]{21}");
-    private static final int UUID_TIME_CHARS = 13;
 
     /** A new thread gets the copy of its parent's lines at once. This is ample time for writing it. */
     private static final long COPY_MILLIS = 10_000;
@@ -19,11 +16,12 @@ record Birth(String threadId, @Nullable String createdAt) {
     boolean isAfter(Event.TurnStarted turn) {
         Long created = Times.millis(createdAt);
         Long started = turn.startedAtSeconds();
-        return (created != null && started != null && started < created / 1000) || compareTo(turn.turnId()) > 0;
+        return (created != null && started != null && started < created / 1000)
+                || Times.compareIds(threadId, turn.turnId()) > 0;
     }
 
     boolean isBefore(@Nullable String turnId) {
-        return compareTo(turnId) < 0;
+        return Times.compareIds(threadId, turnId) < 0;
     }
 
     /** Whether a line was written too late to be part of the copy, whose lines Codex stamps anew. */
@@ -31,14 +29,5 @@ record Birth(String threadId, @Nullable String createdAt) {
         Long created = Times.millis(createdAt);
         Long written = Times.millis(timestamp);
         return created != null && written != null && written - created > COPY_MILLIS;
-    }
-
-    /** Returns 0 also if one of the ids holds no time. */
-    private int compareTo(@Nullable String turnId) {
-        return turnId != null
-                        && UUID_V7.matcher(turnId).matches()
-                        && UUID_V7.matcher(threadId).matches()
-                ? threadId.substring(0, UUID_TIME_CHARS).compareTo(turnId.substring(0, UUID_TIME_CHARS))
-                : 0;
     }
 }

@@ -12,7 +12,6 @@ import dev.turnlog.rules.turn.NativeStore;
 import dev.turnlog.streams.engine.StoreTables.At;
 import dev.turnlog.streams.engine.StoreTables.Named;
 import dev.turnlog.support.Hashes;
-import dev.turnlog.support.Limits;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -157,9 +156,7 @@ final class NativeEntries implements NativeStore {
         retained.forEach((blob, content) -> {
             byte[] bytes = content.get();
             for (int chunk = 0; chunk < blob.chunks(); chunk++) {
-                int from = chunk * Limits.CHUNK_BYTES;
-                var piece = ByteBuffer.wrap(bytes, from, Math.min(Limits.CHUNK_BYTES, bytes.length - from));
-                thread.put(StoreTables.RETAINED, keyOf(blob, chunk), new Chunk(piece));
+                thread.put(StoreTables.RETAINED, keyOf(blob, chunk), Chunk.of(bytes, chunk));
             }
         });
     }

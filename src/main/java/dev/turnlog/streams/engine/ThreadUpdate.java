@@ -14,8 +14,6 @@ import dev.turnlog.records.Topic;
 import dev.turnlog.records.avro.Codec;
 import dev.turnlog.streams.engine.StoreTables.At;
 import dev.turnlog.support.Hashes;
-import dev.turnlog.support.Limits;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -278,9 +276,7 @@ public final class ThreadUpdate implements ContentStore {
         if (getEncoded(StoreTables.IN_CONTENT, blob.sha256()) == null) {
 
             for (int chunk = 0; chunk < blob.chunks(); chunk++) {
-                int from = chunk * Limits.CHUNK_BYTES;
-                var piece = ByteBuffer.wrap(bytes, from, Math.min(Limits.CHUNK_BYTES, bytes.length - from));
-                send(Topic.CONTENT, Keys.content(id, blob.sha256(), chunk), new Chunk(piece));
+                send(Topic.CONTENT, Keys.content(id, blob.sha256(), chunk), Chunk.of(bytes, chunk));
             }
             put(StoreTables.IN_CONTENT, blob.sha256(), new Mark(bytes.length));
         }

@@ -2,13 +2,13 @@ package dev.turnlog.streams.topology;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.turnlog.support.DurableFile;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.MappedByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.Collections;
@@ -112,13 +112,8 @@ final class Strikes implements Attempts, AutoCloseable {
                 .map(each -> each.getKey() + "\t" + each.getValue().count() + "\t"
                         + each.getValue().exhausted())
                 .toList();
-        Path fresh = Files.write(
-                counts.resolveSibling("counts.new"),
-                all.subList(Math.max(0, all.size() - REMEMBERED), all.size()),
-                StandardOpenOption.CREATE,
-                StandardOpenOption.TRUNCATE_EXISTING,
-                StandardOpenOption.SYNC);
-        Files.move(fresh, counts, StandardCopyOption.ATOMIC_MOVE);
+        DurableFile.write(
+                counts, String.join("\n", all.subList(Math.max(0, all.size() - REMEMBERED), all.size())) + "\n");
     }
 
     private synchronized Worker newWorker() {
