@@ -125,6 +125,10 @@ final class Aligner {
         Outline message = sides.saved.get(s);
         List<Integer> same =
                 message.isInput() ? nativeInputs.getOrDefault(message.trimmedHash(), List.of()) : List.of();
+        if (same.size() < 2) {
+            // Most prompts are not repeated. Their answers have nothing to tell apart, and are slow to compare.
+            return same.isEmpty() ? List.of() : List.of(single(s, same.get(0), 0));
+        }
         Collection<Integer> candidates = likely(s, same, laterRepeats, start);
         // If all candidates' answers match equally well, that tells none apart, so subtract the weight that all share.
         long least =
@@ -140,10 +144,14 @@ final class Aligner {
         for (int n : candidates) {
             long answer = answerWeight(s, n);
             if (answer > bestNear || !sides.farApart(s, n)) {
-                chains.add(new Chain(new Match(s, n), MATCH + answer - least + timeWeight(s, n), null));
+                chains.add(single(s, n, answer - least));
             }
         }
         return chains;
+    }
+
+    private Chain single(int s, int n, long answerWeight) {
+        return new Chain(new Match(s, n), MATCH + answerWeight + timeWeight(s, n), null);
     }
 
     private long answerWeight(int s, int n) {
@@ -162,7 +170,7 @@ final class Aligner {
         }
         // The weight falls steeply at first and then slowly, so the nearer candidate wins even when both are far.
         double seconds = Math.abs(delay) / 1000.0;
-        return (long) (NEAR / (1 + seconds / 5)) + (sides.farApart(s, n) ? 0 : NEAR / 2);
+        return (long) (NEAR / (1 + seconds / 5)) + (Math.abs(delay) > Sides.NEAR_MILLIS ? 0 : NEAR / 2);
     }
 
     private Collection<Integer> likely(int s, List<Integer> same, int laterRepeats, int start) {
