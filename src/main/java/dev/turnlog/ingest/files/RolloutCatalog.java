@@ -18,9 +18,13 @@ public final class RolloutCatalog {
 
     /** Adds a file, replacing any earlier entry for the same path. */
     public RolloutFile add(SourceFile found) {
-        remove(found);
-        var file = new RolloutFile(found);
-        byRolloutId.computeIfAbsent(idOf(file.name()), id -> new ArrayList<>(1)).add(file);
+        return add(new RolloutFile(found));
+    }
+
+    public RolloutFile add(RolloutFile file) {
+        List<RolloutFile> files = byRolloutId.computeIfAbsent(idOf(file.name()), id -> new ArrayList<>(1));
+        files.removeIf(earlier -> earlier.found().path().equals(file.found().path()));
+        files.add(file);
         return file;
     }
 

@@ -37,8 +37,17 @@ public final class RolloutFile {
     private long wholeLength = -1;
 
     public RolloutFile(SourceFile found) {
+        this(found, RolloutName.of(found.fileName()));
+    }
+
+    private RolloutFile(SourceFile found, RolloutName name) {
         this.found = found;
-        this.name = RolloutName.of(found.fileName());
+        this.name = name;
+    }
+
+    /** The file at the same path, as it is now. */
+    public RolloutFile seenAgain(SourceFile now) {
+        return new RolloutFile(now, name);
     }
 
     public SourceFile found() {

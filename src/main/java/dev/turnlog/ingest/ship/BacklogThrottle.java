@@ -1,8 +1,6 @@
 package dev.turnlog.ingest.ship;
 
 import java.time.Duration;
-import java.util.LinkedHashMap;
-import java.util.Map;
 import java.util.function.LongSupplier;
 
 /**
@@ -31,7 +29,7 @@ final class BacklogThrottle {
 
     private final long windowBytes;
     private final LongSupplier clock;
-    private final Map<SendProgress, Long> liveSince = new LinkedHashMap<>();
+    private final LiveWindow liveFiles = new LiveWindow();
     private long inFlight;
     private long lastAccepted;
     private long lastLive;
@@ -53,7 +51,7 @@ final class BacklogThrottle {
         inFlight += bytes;
         if (live) {
             lastLive = now;
-            liveSince.putIfAbsent(progress, now);
+            liveFiles.sent(progress, now);
         } else {
             lastBacklog = now;
         }
@@ -66,7 +64,7 @@ final class BacklogThrottle {
 
     void accepted(SendProgress progress, long bytes) {
         inFlight -= bytes;
-        liveSince.remove(progress);
+        liveFiles.accepted(progress, clock.getAsLong());
     }
 
     /**
@@ -75,8 +73,14 @@ final class BacklogThrottle {
      */
     boolean holdsLines(SendProgress progress) {
         long now = clock.getAsLong();
-        Long since = liveSince.get(progress);
-        return since != null && now - since > PROMPT && now - since < LONGEST_HOLD && now - lastAccepted < AWAY;
+        long waited = liveFiles.waitOf(progress, now);
+        return waited > PROMPT && waited < LONGEST_HOLD && now - lastAccepted < AWAY;
+    }
+
+    /** How many files may send their new lines now. */
+    int roomForLines() {
+        long now = clock.getAsLong();
+        return now - lastAccepted < AWAY ? liveFiles.room(now) : Integer.MAX_VALUE;
     }
 
     boolean holdsBacklog() {
@@ -85,7 +89,7 @@ final class BacklogThrottle {
             return false;
         }
         boolean writing = now - lastLive < AWAY;
-        boolean late = writing && liveSince.values().stream().limit(1).anyMatch(since -> now - since > LATE);
+        boolean late = writing && liveFiles.longestWait(now) > LATE;
         return inFlight >= (writing ? NARROW_BYTES : windowBytes) || (late && now - lastBacklog < LATE);
     }
 }

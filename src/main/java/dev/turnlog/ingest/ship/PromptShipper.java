@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.turnlog.ingest.files.JsonLines;
 import dev.turnlog.ingest.files.SourceFile;
+import dev.turnlog.records.Chunk;
 import dev.turnlog.records.DeadLetter;
 import dev.turnlog.records.HostRecord;
 import dev.turnlog.records.Label;
@@ -14,7 +15,6 @@ import dev.turnlog.support.Hashes;
 import dev.turnlog.support.Json;
 import dev.turnlog.support.Limits;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
@@ -151,7 +151,6 @@ final class PromptShipper {
                 context.masking.masker().maskText(entry.text(), context.masking).getBytes(UTF_8);
         int count = text.length / Limits.CHUNK_BYTES + 1;
         for (int index = 0; index < count; index++) {
-            int from = index * Limits.CHUNK_BYTES;
             var prompt = new Prompt(
                     entry.mark().id(),
                     entry.threadId(),
@@ -159,7 +158,7 @@ final class PromptShipper {
                     context.host,
                     index,
                     count,
-                    ByteBuffer.wrap(text, from, Math.min(Limits.CHUNK_BYTES, text.length - from)));
+                    Chunk.of(text, index).bytes());
             context.sender.post(Topic.PROMPTS, prompt.key(), prompt);
         }
         context.report.prompts.increment();

@@ -19,7 +19,6 @@ import java.time.Duration;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -46,7 +45,10 @@ final class RolloutShipper implements Closeable {
     private final ReadPlanner planner;
     private final Resumption resumption;
     private final Map<Path, FollowedRollout> followed = new HashMap<>();
-    private final Set<FollowedRollout> live = new LinkedHashSet<>();
+
+    /** The file that has not sent for longest comes first, so one that writes little never waits behind the busy ones. */
+    private final Set<FollowedRollout> live = new TreeSet<>(Comparator.comparingLong(rollout -> rollout.lastTurn));
+
     private final TreeSet<FollowedRollout> backlog = new TreeSet<>(BACKLOG_ORDER);
     private final Map<String, Set<FollowedRollout>> waitingFor = new HashMap<>();
     private final RewriteChecks rewrites = new RewriteChecks();
@@ -65,10 +67,11 @@ final class RolloutShipper implements Closeable {
     }
 
     void changed(SourceFile found) {
-        RolloutFile file = catalog.add(found);
         FollowedRollout rollout = followed.get(found.path());
+        RolloutFile file = catalog.add(rollout == null ? new RolloutFile(found) : rollout.file.seenAgain(found));
         if (rollout == null) {
             rollout = new FollowedRollout(file);
+            rollout.lastTurn = Long.MIN_VALUE + ++changes;
             followed.put(found.path(), rollout);
             context.report.bytesFound.add(found.size());
             if (isJustBegun(found)) {
@@ -153,6 +156,7 @@ final class RolloutShipper implements Closeable {
     void sendLive(BacklogThrottle throttle) {
         send(live.stream()
                 .filter(rollout -> !following || !rollout.isHeldBy(throttle))
+                .limit(following ? throttle.roomForLines() : Integer.MAX_VALUE)
                 .toList());
     }
 
@@ -163,6 +167,7 @@ final class RolloutShipper implements Closeable {
     private void send(List<FollowedRollout> rollouts) {
         for (FollowedRollout rollout : rollouts) {
             live.remove(rollout);
+            rollout.lastTurn = ++changes;
             if (step(rollout)) {
                 queue(rollout, ++changes);
             }
