@@ -1,17 +1,8 @@
 package dev.turnlog.read.mirror;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
-
 import dev.turnlog.model.Source;
-import dev.turnlog.records.Entry;
 import dev.turnlog.records.Keys;
-import dev.turnlog.records.Message;
-import dev.turnlog.records.Payload;
-import dev.turnlog.records.ThreadHead;
 import dev.turnlog.records.Topic;
-import dev.turnlog.records.avro.Codec;
-import dev.turnlog.support.Hashes;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
@@ -20,9 +11,6 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The index entry for one Kafka record in a {@link ThreadLog}. It holds enough to sort and check the record without
@@ -55,77 +43,7 @@ record LogEntry(
     static final String ERASED = key(Topic.HISTORY, Keys.suffix(Keys.ERASED_ID, false));
 
     /** What a record of an unknown schema needs. No content has this key, so its thread stays at its last whole version. */
-    private static final String UNKNOWN_SCHEMA = "?";
-
-    static LogEntry of(Topic topic, String suffix, long offset, byte @Nullable [] value) {
-        try {
-            return decoded(topic, suffix, offset, value);
-        } catch (Codec.UnknownSchema newer) {
-            return new LogEntry(
-                    topic,
-                    key(topic, suffix),
-                    offset,
-                    requireNonNull(value).length,
-                    value.length,
-                    0,
-                    Source.NATIVE,
-                    0,
-                    0,
-                    List.of(UNKNOWN_SCHEMA),
-                    0);
-        }
-    }
-
-    private static LogEntry decoded(Topic topic, String suffix, long offset, byte @Nullable [] value) {
-        if (value == null || !topic.isSummed()) {
-            return new LogEntry(
-                    topic,
-                    key(topic, suffix),
-                    offset,
-                    value == null ? -1 : value.length,
-                    value == null ? 0 : value.length,
-                    0,
-                    Source.NATIVE,
-                    0,
-                    0,
-                    List.of(),
-                    0);
-        }
-        if (suffix.isEmpty()) {
-            List<String> needs = lastChunks(ContentResolver.payloads(Codec.decode(value, ThreadHead.class)));
-            return new LogEntry(
-                    topic, key(topic, suffix), offset, value.length, value.length, 0, Source.NATIVE, 0, 0, needs, 0);
-        }
-        Entry entry = Codec.decode(value, Entry.class);
-        Source source = entry instanceof Message message ? message.source() : Source.NATIVE;
-        long nativePosition = source == Source.SNAPSHOT
-                ? requireNonNullElse(((Message) entry).nativePosition(), -1L)
-                : entry.position();
-        return new LogEntry(
-                topic,
-                key(topic, suffix),
-                offset,
-                value.length,
-                value.length,
-                Hashes.crc32c(value),
-                source,
-                entry.position(),
-                nativePosition,
-                lastChunks(ContentResolver.payloads(entry)),
-                0);
-    }
-
-    /**
-     * Returns the key of each blob's last chunk. Content is written in order, and before any page that refers to it, so
-     * once the last chunks have arrived, everything else has too.
-     */
-    private static List<String> lastChunks(Stream<@Nullable Payload> payloads) {
-        return payloads.filter(Payload.Blob.class::isInstance)
-                .map(Payload.Blob.class::cast)
-                .filter(blob -> blob.size() > 0)
-                .map(blob -> contentKey(blob.sha256(), blob.chunks() - 1))
-                .collect(Collectors.toUnmodifiableList());
-    }
+    static final String UNKNOWN_SCHEMA = "?";
 
     static String key(Topic topic, String suffix) {
         return (char) ('0' + topic.ordinal()) + suffix;

@@ -1,6 +1,6 @@
 package dev.turnlog.read.mirror;
 
-import com.github.luben.zstd.Zstd;
+import com.github.luben.zstd.ZstdCompressCtx;
 import dev.turnlog.model.Conversation;
 import dev.turnlog.records.Keys;
 import dev.turnlog.records.Topic;
@@ -52,6 +52,7 @@ public final class Mirror implements Closeable {
     private final Set<String> erased = new HashSet<>();
     private @Nullable ThreadLog appending;
     private @Nullable FileChannel out;
+    private @Nullable ZstdCompressCtx compressor;
 
     /** Where a thread's pending records begin, as a position in its log file and as an offset in each topic. */
     public record Unsettled(long logOffset, Map<Topic, Long> firstOffsets) {}
@@ -85,8 +86,8 @@ public final class Mirror implements Closeable {
 
     public void append(Topic topic, String key, long offset, byte @Nullable [] value) {
         String threadId = Keys.threadOf(key);
-        LogEntry record = LogEntry.of(topic, key.substring(threadId.length()), offset, value);
-        byte[] stored = value == null || temporary ? value : shortest(value);
+        Arrival arrival = Arrival.of(topic, key.substring(threadId.length()), offset, value);
+        byte[] stored = value == null || temporary || arrival.soonReplaced() ? value : shortest(value);
         locked(() -> {
             ThreadLog log = log(threadId);
             if (topic.isSummed()) {
@@ -95,7 +96,7 @@ public final class Mirror implements Closeable {
                         .firstOffsets()
                         .putIfAbsent(topic, offset);
             }
-            log.append(channelOf(log), record, stored);
+            log.append(channelOf(log), arrival.entry(), stored);
             if (log.holdsErasedBytes()) {
                 erased.add(threadId);
             }
@@ -103,8 +104,14 @@ public final class Mirror implements Closeable {
         });
     }
 
-    private static byte[] shortest(byte[] value) {
-        byte[] compressed = value.length < COMPRESSED_FROM ? value : Zstd.compress(value, 1);
+    private byte[] shortest(byte[] value) {
+        if (value.length < COMPRESSED_FROM) {
+            return value;
+        }
+        if (compressor == null) {
+            compressor = new ZstdCompressCtx().setLevel(1);
+        }
+        byte[] compressed = compressor.compress(value);
         return compressed.length < value.length ? compressed : value;
     }
 
@@ -292,6 +299,9 @@ public final class Mirror implements Closeable {
     public void close() {
         io(() -> {
             closeChannel();
+            if (compressor != null) {
+                compressor.close();
+            }
             if (temporary) {
                 clear();
                 Files.delete(folder);

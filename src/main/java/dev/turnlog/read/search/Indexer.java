@@ -38,8 +38,11 @@ final class Indexer {
 
     private static final long IDLE = Long.MAX_VALUE;
 
-    /** Running threads are indexed one in this time, so a large fleet's open messages are each indexed less often. */
-    private static final long RUNNING_PACE_NANOS = Duration.ofMillis(20).toNanos();
+    /** Running threads get one part in so many of the time, so a large fleet's open messages are each indexed less often. */
+    private static final int RUNNING_SHARE = 25;
+
+    /** One slow message must not keep all others out of the index for long. */
+    private static final long LONGEST_REST = Duration.ofMillis(500).toNanos();
 
     private final Follower follower;
     private final TextIndex index;
@@ -59,6 +62,9 @@ final class Indexer {
 
     /** The number of the work that is being done. */
     private long busyWith = IDLE;
+
+    private boolean busyWithRunning;
+    private long busySince;
 
     private record Searchable(HistoryMessage message, List<Passage> passages) {}
 
@@ -253,7 +259,8 @@ final class Indexer {
         if (from.isEmpty()) {
             return null;
         }
-        nextRunning = ofRunning ? System.nanoTime() + RUNNING_PACE_NANOS : nextRunning;
+        busyWithRunning = ofRunning;
+        busySince = System.nanoTime();
         String threadId = from.keySet().iterator().next();
         Work work = requireNonNull(from.remove(threadId));
         busyWith = work.number;
@@ -261,6 +268,11 @@ final class Indexer {
     }
 
     private synchronized void done() {
+        if (busyWithRunning) {
+            long now = System.nanoTime();
+            nextRunning = now + Math.min(LONGEST_REST, RUNNING_SHARE * (now - busySince));
+        }
+        busyWithRunning = false;
         busyWith = IDLE;
     }
 }

@@ -8,8 +8,11 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
+import org.apache.lucene.document.Document;
 import org.apache.lucene.index.IndexWriter;
 import org.apache.lucene.index.IndexWriterConfig;
 import org.apache.lucene.index.LeafReaderContext;
@@ -34,9 +37,20 @@ import org.jspecify.annotations.Nullable;
 
 /** One Lucene index. It is written and searched as it grows, or only searched as another process has saved it. */
 final class LuceneIndex implements Closeable {
+    /** These two bound the memory of the documents that wait. */
+    static final int WAITING_DOCUMENTS = 10_000;
+
+    private static final int WAITING_CHARS = 1000;
+
     private final @Nullable IndexWriter writer;
     private final Directory directory;
     private final SearcherManager searchers;
+
+    private final Map<Term, Unmade> waiting = new LinkedHashMap<>();
+
+    interface Unmade {
+        Document make() throws IOException;
+    }
 
     interface Search<T> {
         T with(IndexSearcher searcher) throws IOException;
@@ -65,6 +79,51 @@ final class LuceneIndex implements Closeable {
 
     IndexWriter writer() {
         return requireNonNull(writer);
+    }
+
+    synchronized void replace(Term id, Document document) throws IOException {
+        waiting.remove(id);
+        writer().updateDocument(id, document);
+    }
+
+    /**
+     * Replaces a document by the next refresh or commit. A running thread's documents change with each line, and most are
+     * replaced again before anybody looks.
+     *
+     * @param longTextChars the length of those of its texts that have no small limit
+     */
+    synchronized void replaceLater(Term id, long longTextChars, Unmade document) throws IOException {
+        if (longTextChars > WAITING_CHARS) {
+            replace(id, document.make());
+        } else if (waiting.put(id, document) == null && waiting.size() > WAITING_DOCUMENTS) {
+            writeOldest();
+        }
+    }
+
+    synchronized void delete(Term id) throws IOException {
+        waiting.remove(id);
+        writer().deleteDocuments(id);
+    }
+
+    private synchronized void writeOldest() throws IOException {
+        Map.Entry<Term, Unmade> oldest = waiting.entrySet().iterator().next();
+        replace(oldest.getKey(), oldest.getValue().make());
+    }
+
+    private synchronized void writeWaiting() throws IOException {
+        while (!waiting.isEmpty()) {
+            writeOldest();
+        }
+    }
+
+    synchronized void clear() throws IOException {
+        waiting.clear();
+        writer().deleteAll();
+    }
+
+    void commit() throws IOException {
+        writeWaiting();
+        writer().commit();
     }
 
     /** Takes the matches of one segment, in order. */
@@ -123,6 +182,7 @@ final class LuceneIndex implements Closeable {
     }
 
     void refresh() throws IOException {
+        writeWaiting();
         searchers.maybeRefreshBlocking();
     }
 

@@ -1,8 +1,12 @@
 package dev.turnlog.read.search;
 
 import dev.turnlog.client.RowChange;
+import dev.turnlog.model.CallRow;
+import dev.turnlog.model.CallStatus;
+import dev.turnlog.model.MessageStatus;
 import dev.turnlog.model.Table;
 import dev.turnlog.model.TableRow;
+import dev.turnlog.model.TurnRow;
 import dev.turnlog.read.format.Facet;
 import dev.turnlog.read.format.RowFilter;
 import dev.turnlog.read.format.RowPlace;
@@ -54,13 +58,22 @@ public final class RowIndex implements Closeable {
         var id = new Term(KEY, change.table() + " " + change.key());
         TableRow row = change.row();
         if (row == null) {
-            store.writer().deleteDocuments(id);
-            return;
+            store.delete(id);
+        } else if (row instanceof TurnRow turn && turn.status() == MessageStatus.RUNNING) {
+            store.replaceLater(id, 0, () -> document(id, Table.TURNS, row));
+        } else if (row instanceof CallRow call && call.status() == CallStatus.RUNNING) {
+            long fileChars = call.files().stream().mapToLong(String::length).sum();
+            store.replaceLater(id, fileChars, () -> document(id, Table.CALLS, row));
+        } else {
+            store.replace(id, document(id, change.table(), row));
         }
+    }
+
+    private static Document document(Term id, Table<?> table, TableRow row) {
         var document = new Document();
         document.add(new StringField(KEY, id.text(), Field.Store.NO));
         document.add(new SortedDocValuesField(KEY, new BytesRef(row.key())));
-        document.add(new StringField(TABLE, change.table().name(), Field.Store.NO));
+        document.add(new StringField(TABLE, table.name(), Field.Store.NO));
         document.add(new StringField(TURN, RowFilter.turnKey(row), Field.Store.NO));
         document.add(new SortedDocValuesField(TURN, new BytesRef(RowFilter.turnKey(row))));
         long started = RowPlace.of(row).started();
@@ -68,11 +81,11 @@ public final class RowIndex implements Closeable {
         document.add(new NumericDocValuesField(STARTED, started));
         RowFilter.facetsOf(row)
                 .forEach(facet -> document.add(new StringField(facet.name(), facet.value(), Field.Store.NO)));
-        store.writer().updateDocument(id, document);
+        return document;
     }
 
     void clear() throws IOException {
-        store.writer().deleteAll();
+        store.clear();
     }
 
     void purge() throws IOException {
@@ -80,7 +93,7 @@ public final class RowIndex implements Closeable {
     }
 
     void commit() throws IOException {
-        store.writer().commit();
+        store.commit();
     }
 
     /**

@@ -192,7 +192,7 @@ final class TextIndex implements Closeable {
 
     void clear() throws IOException {
         growing.clear();
-        store.writer().deleteAll();
+        store.clear();
     }
 
     void refresh() throws IOException {
@@ -204,7 +204,7 @@ final class TextIndex implements Closeable {
     }
 
     void commit() throws IOException {
-        store.writer().commit();
+        store.commit();
     }
 
     /** Searches these threads, or all for null. Other threads have no part in the hits or in their order. */

@@ -3,6 +3,7 @@ package dev.turnlog.read.search;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.turnlog.model.HistoryThread;
 import dev.turnlog.model.Table;
+import dev.turnlog.model.ThreadStatus;
 import dev.turnlog.read.format.ListedThread;
 import dev.turnlog.read.format.Terminal;
 import dev.turnlog.read.format.ThreadFilter;
@@ -23,6 +24,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.lucene.document.BinaryDocValuesField;
 import org.apache.lucene.document.Document;
 import org.apache.lucene.document.Field;
@@ -108,6 +110,22 @@ public final class ThreadIndex implements Closeable {
 
     void put(ListedThread listed, Set<String> models) throws IOException {
         HistoryThread thread = listed.thread();
+        var id = new Term(ID, thread.threadId());
+        if (thread.status() == ThreadStatus.RUNNING) {
+            store.replaceLater(id, longTextChars(thread), () -> document(listed, models));
+        } else {
+            store.replace(id, document(listed, models));
+        }
+    }
+
+    private static long longTextChars(HistoryThread thread) {
+        return Stream.of(thread.title(), thread.lastAgentMessage(), thread.error())
+                .mapToLong(text -> text == null ? 0 : text.length())
+                .sum();
+    }
+
+    private static Document document(ListedThread listed, Set<String> models) throws IOException {
+        HistoryThread thread = listed.thread();
         var document = new Document();
         document.add(new StringField(ID, thread.threadId(), Field.Store.NO));
         if (thread.sessionId() != null) {
@@ -130,15 +148,15 @@ public final class ThreadIndex implements Closeable {
             document.add(new StoredField("row", RowCodec.encode(listed.row())));
         }
         document.add(new NumericDocValuesField(BYTES, json.length));
-        store.writer().updateDocument(new Term(ID, thread.threadId()), document);
+        return document;
     }
 
     public void remove(String threadId) throws IOException {
-        store.writer().deleteDocuments(new Term(ID, threadId));
+        store.delete(new Term(ID, threadId));
     }
 
     public void clear() throws IOException {
-        store.writer().deleteAll();
+        store.clear();
     }
 
     void purge() throws IOException {
@@ -146,7 +164,7 @@ public final class ThreadIndex implements Closeable {
     }
 
     public void commit() throws IOException {
-        store.writer().commit();
+        store.commit();
     }
 
     public ThreadListing page(ThreadFilter filter, @Nullable String before, int size) throws IOException {

@@ -1,6 +1,7 @@
 package dev.turnlog.records.json;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.DeserializationFeature;
@@ -17,6 +18,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turnlog.model.Failure;
 import dev.turnlog.model.Table;
 import dev.turnlog.model.TableRow;
+import dev.turnlog.support.Times;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Instant;
@@ -95,7 +97,11 @@ public final class RowCodec {
     private static final class TimeReader extends JsonDeserializer<Instant> {
         @Override
         public Instant deserialize(JsonParser json, DeserializationContext unused) throws IOException {
-            return Instant.parse(json.getText());
+            Instant time = Times.parse(json.getText());
+            if (time == null) {
+                throw new JsonParseException(json, "not a time");
+            }
+            return time;
         }
     }
 }

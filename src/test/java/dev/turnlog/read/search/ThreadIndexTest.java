@@ -257,6 +257,34 @@ class ThreadIndexTest {
         assertThat(listed(ALL)).isEqualTo("b f d c e");
     }
 
+    @Test
+    void aRunningThreadThatWaitsToBeIndexedNeverOverwritesWhatCameAfterIt() throws IOException {
+        put(thread("ended", at(9001), RUNNING, null, null, null));
+        put(thread("ended", at(1)));
+        put(thread("erased", at(9002), RUNNING, null, null, null));
+        index.remove("erased");
+        put(thread("runs", at(2), RUNNING, null, null, null));
+        put(thread("runs", at(9003), RUNNING, null, null, null));
+        index.commit();
+
+        try (var saved = new ThreadIndex(LuceneIndex.saved(folder))) {
+            assertThat(saved.page(ALL, null, 20).threads())
+                    .extracting(HistoryThread::threadId)
+                    .containsExactly("runs", "b", "f", "d", "a", "c", "ended", "e");
+        }
+        put(thread("cleared", at(3), RUNNING, null, null, null));
+        index.clear();
+        assertThat(index.count(ALL)).isZero();
+    }
+
+    @Test
+    void moreRunningThreadsThanMayWaitAreAllListed() throws IOException {
+        for (int i = 0; i <= LuceneIndex.WAITING_DOCUMENTS; i++) {
+            put(thread("t" + i, at(i), RUNNING, null, null, null));
+        }
+        assertThat(index.count(ALL)).isEqualTo(7 + LuceneIndex.WAITING_DOCUMENTS);
+    }
+
     private void put(HistoryThread thread) throws IOException {
         index.put(new ListedThread(thread, null), Set.of());
     }
