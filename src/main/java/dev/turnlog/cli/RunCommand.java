@@ -35,7 +35,6 @@ final class RunCommand extends LongRunningCommand {
 
     @Override
     void run() throws IOException, InterruptedException {
-
         process.check(target);
         Access access = http.access(target, null);
         Prices prices = pricing.read();
@@ -61,6 +60,7 @@ final class RunCommand extends LongRunningCommand {
             processing.start();
             if (session.isEmbedded()) {
                 processing.drain(this::mustStop, Screen.countdown("Catching up"));
+                processing.awaitRequests(this::mustStop);
             }
             SourceOptions.warn(options);
             announce("Following. Topics " + session.cluster.connection(), server);

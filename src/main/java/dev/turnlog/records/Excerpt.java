@@ -36,14 +36,28 @@ public record Excerpt(String text, long chars) {
     public static String cut(String text, int limit) {
         String kept = text;
         if (text.length() > 2 * limit || (text.length() > limit && text.codePointCount(0, text.length()) > limit)) {
-            kept = text.substring(0, text.offsetByCodePoints(0, limit / 2)) + "…"
-                    + text.substring(text.offsetByCodePoints(text.length(), -((limit - 1) / 2)));
+            kept = text.substring(0, offset(text, 0, limit / 2)) + "…"
+                    + text.substring(offset(text, text.length(), -((limit - 1) / 2)));
         }
         return clean(kept);
     }
 
+    /** Counting is far quicker than stepping, and in most texts each code point is one char. */
+    private static int offset(String text, int from, int codePoints) {
+        int first = Math.max(0, Math.min(from, from + codePoints - 1));
+        int last = Math.min(text.length(), Math.max(from, from + codePoints + 1));
+        return text.codePointCount(first, last) == last - first
+                ? from + codePoints
+                : text.offsetByCodePoints(from, codePoints);
+    }
+
     /** PostgreSQL refuses NUL, and UTF-8 has no lone surrogates. Replacing them first makes a text equal its stored copy. */
     public static String clean(String text) {
-        return new String(text.getBytes(UTF_8), UTF_8).replace('\0', '\uFFFD');
+        for (int i = 0; i < text.length(); i++) {
+            if (text.charAt(i) == 0 || Character.isSurrogate(text.charAt(i))) {
+                return new String(text.getBytes(UTF_8), UTF_8).replace('\0', '\uFFFD');
+            }
+        }
+        return text;
     }
 }

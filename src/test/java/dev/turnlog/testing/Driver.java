@@ -10,6 +10,7 @@ import dev.turnlog.streams.engine.RecentThreads;
 import dev.turnlog.streams.topology.Attempts;
 import dev.turnlog.streams.topology.Counters;
 import dev.turnlog.streams.topology.HistoryTopology;
+import dev.turnlog.streams.topology.RecentRows;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -47,7 +48,8 @@ public final class Driver implements AutoCloseable {
                 Duration.ZERO,
                 false,
                 Attempts.UNWATCHED,
-                new RecentThreads(100 << 20)));
+                new RecentThreads(100 << 20),
+                RecentRows.of(1, 20_000)));
     }
 
     /** Runs a whole rebuild, since the test driver feeds each step back at once. */

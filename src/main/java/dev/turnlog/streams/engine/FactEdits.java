@@ -16,6 +16,10 @@ final class FactEdits {
     final Map<String, @Nullable TurnFacts> turns = new LinkedHashMap<>();
 
     final Map<Long, CallFacts> calls = new TreeMap<>();
+
+    /** The calls from this number on were made by this range. */
+    long firstNewCall;
+
     final Set<Period> periods = new LinkedHashSet<>();
 
     /** The keys of calls' rows that are to go, unless one of {@link #calls} has taken the key. */

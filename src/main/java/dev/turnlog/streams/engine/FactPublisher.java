@@ -42,7 +42,12 @@ final class FactPublisher {
         for (CallFacts call : edits.calls.values()) {
             if (call.number() < facts.nextCall) {
                 edits.formerCalls.remove(call.rowKey());
-                sendCall(call);
+                CallRow row = Rows.call(thread.id, call, facts);
+                if (call.number() >= edits.firstNewCall) {
+                    calls.sendNew(row);
+                } else {
+                    calls.send(row);
+                }
             }
         }
         edits.formerCalls.forEach(calls::retract);

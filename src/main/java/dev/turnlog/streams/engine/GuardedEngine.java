@@ -105,6 +105,9 @@ public final class GuardedEngine {
         } else if (own.input() != null && (thread.state.isUnfinished() || task.isOverdue())) {
             UnfinishedThreads.defer(thread, record);
         } else {
+            if (!thread.isStored()) {
+                thread.noteEmpty();
+            }
             applyLive(thread, record, own.input());
         }
         return Optional.ofNullable(thread);

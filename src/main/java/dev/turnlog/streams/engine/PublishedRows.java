@@ -38,9 +38,17 @@ final class PublishedRows {
 
     void send(TableRow row, @Nullable String owner) {
         String key = keyOf(row);
+        send(row, key, owner, get(key));
+    }
+
+    /** For a row that is almost surely new, which saves a lookup. */
+    void sendNew(TableRow row) {
+        send(row, keyOf(row), null, null);
+    }
+
+    private void send(TableRow row, String key, @Nullable String owner, @Nullable PublishedRow before) {
         byte[] json = RowCodec.encode(row);
         var after = new PublishedRow(Hashes.version(json), owner);
-        PublishedRow before = get(key);
         if (!after.equals(before)) {
             thread.put(StoreTables.IN_TABLES, new InTable(topic, key), after);
         }

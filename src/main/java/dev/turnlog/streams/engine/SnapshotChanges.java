@@ -24,7 +24,7 @@ final class SnapshotChanges {
     private final SnapshotParser parser;
     private final List<Known> stored;
     private final List<Known> read = new ArrayList<>();
-    private final SavedPlaces places = new SavedPlaces();
+    private final SavedPlaces places;
     private final NavigableMap<Integer, Changed> changed = new TreeMap<>();
 
     record Changed(SavedPlaces.Place place, SavedMessage entry) {}
@@ -35,6 +35,7 @@ final class SnapshotChanges {
         this.replies = replies;
         this.parser = SnapshotParser.open(file);
         this.stored = stored;
+        this.places = new SavedPlaces(stored.size());
     }
 
     /** Reads on until that much has changed, and returns whether the file has ended. */

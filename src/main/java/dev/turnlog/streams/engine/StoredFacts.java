@@ -37,6 +37,7 @@ final class StoredFacts implements FactStore {
     StoredFacts(ThreadUpdate thread, String generation) {
         this.thread = thread;
         this.generation = generation;
+        edits.firstNewCall = thread.generation(generation).assembly.facts.nextCall;
     }
 
     @Override

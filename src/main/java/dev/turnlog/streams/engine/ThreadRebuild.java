@@ -61,6 +61,7 @@ final class ThreadRebuild {
         rebuilt.state = new ThreadState();
         rebuilt.state.build = job.build;
         rebuilt.state.skipsUnknown = live.state.skipsUnknown || job.targets.skippingUnknown.contains(live.id);
+        rebuilt.noteEmpty();
         rebuilt.save();
         job.threads++;
     }

@@ -17,10 +17,12 @@ import dev.turnlog.support.Hashes;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -63,6 +65,9 @@ public final class ThreadUpdate implements ContentStore {
     private byte @Nullable [] storedState;
     private final Map<String, GenerationState> generations = new HashMap<>();
 
+    /** The keys that this record has written, if it is the build's first. The store need not be asked for any other. */
+    private @Nullable Set<String> onlyKeys;
+
     private ThreadUpdate(String id, String stateKey, ByteStore store, EngineOutput output) {
         this.id = id;
         this.stateKey = stateKey;
@@ -96,6 +101,11 @@ public final class ThreadUpdate implements ContentStore {
 
     boolean isStored() {
         return storedState != null;
+    }
+
+    /** Spares a build that has no rows yet its lookups. From here on only this object may write them. */
+    void noteEmpty() {
+        onlyKeys = new HashSet<>();
     }
 
     /** Forgets what a failed record did in memory, but for the sums: the records that they cover have been sent. */
@@ -134,11 +144,18 @@ public final class ThreadUpdate implements ContentStore {
 
     /** For a value that is sent on or compared as it is, which saves decoding it. */
     <K> byte @Nullable [] getEncoded(StoreTable<K, ?> table, K key) {
-        return store.get(storeKey(table, key));
+        String storeKey = storeKey(table, key);
+        boolean mayExist =
+                onlyKeys == null || onlyKeys.contains(storeKey) || (!isLive() && StoreTables.SHARED.contains(table));
+        return mayExist ? store.get(storeKey) : null;
     }
 
     <K> void putEncoded(StoreTable<K, ?> table, K key, byte @Nullable [] encoded) {
-        store.put(storeKey(table, key), encoded);
+        String storeKey = storeKey(table, key);
+        if (onlyKeys != null) {
+            onlyKeys.add(storeKey);
+        }
+        store.put(storeKey, encoded);
     }
 
     /** Visits the rows from one key to another, both included, while the visitor returns true. It gets each key's text. */
@@ -274,7 +291,6 @@ public final class ThreadUpdate implements ContentStore {
     public Payload.Blob put(byte[] bytes) {
         var blob = new Payload.Blob(Hashes.sha256(bytes), bytes.length);
         if (getEncoded(StoreTables.IN_CONTENT, blob.sha256()) == null) {
-
             for (int chunk = 0; chunk < blob.chunks(); chunk++) {
                 send(Topic.CONTENT, Keys.content(id, blob.sha256(), chunk), Chunk.of(bytes, chunk));
             }

@@ -40,6 +40,7 @@ public final class HistoryTopology {
      * @param input opens a partition of the input again, for a rebuild
      * @param stepTime how long a stream thread spends on long work before it turns to live input again
      * @param pacesCommits whether to commit before Streams would, as {@link CommitPace} says
+     * @param rows by partition
      */
     public record Setup(
             Function<Topic, String> names,
@@ -50,7 +51,8 @@ public final class HistoryTopology {
             Duration stepTime,
             boolean pacesCommits,
             Attempts attempts,
-            RecentThreads recent) {}
+            RecentThreads recent,
+            List<RecentRows> rows) {}
 
     public static Topology build(Setup setup) {
         Function<Topic, String> names = setup.names();

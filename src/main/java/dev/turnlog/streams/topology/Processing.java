@@ -182,6 +182,11 @@ public final class Processing implements AutoCloseable {
         }
     }
 
+    /** Waits until this process's requests have been taken, which shows that the processors work. Returns false if told to stop. */
+    public boolean awaitRequests(BooleanSupplier stop) throws InterruptedException {
+        return requested.isEmpty() || drain(Map.copyOf(requested), stop, lag -> {});
+    }
+
     /**
      * Waits until the rebuilds that were requested have ended, and no thread is outdated. It returns the status then, which
      * is empty if it was told to stop first.
@@ -194,7 +199,7 @@ public final class Processing implements AutoCloseable {
                 request(RebuildRequest.OUTDATED);
             }
             // Until the requests have been taken, the status is that from before them.
-            if (!requested.isEmpty() && !drain(Map.copyOf(requested), stop, lag -> {})) {
+            if (!awaitRequests(stop)) {
                 return Optional.empty();
             }
             SetStatus status = reader.read();

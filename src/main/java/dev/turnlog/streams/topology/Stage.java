@@ -32,7 +32,8 @@ abstract class Stage<V> extends ContextualProcessor<String, V, String, Object> i
     /** The engine, with output that carries this time. */
     final GuardedEngine engine(long timestamp) {
         return new GuardedEngine(
-                new CountedStore(context().getStateStore(HistoryTopology.STORE), setup.counters()),
+                new CountedStore(
+                        rows().over(new TaskStore(context().getStateStore(HistoryTopology.STORE))), setup.counters()),
                 new Sinks(context(), timestamp, setup.counters()),
                 setup.replies(),
                 this);
@@ -60,6 +61,16 @@ abstract class Stage<V> extends ContextualProcessor<String, V, String, Object> i
     public void init(ProcessorContext<String, Object> context) {
         super.init(context);
         knowsErasures = false;
+        rows().clear();
+    }
+
+    @Override
+    public void close() {
+        rows().clear();
+    }
+
+    private RecentRows rows() {
+        return setup.rows().get(partition());
     }
 
     @Override

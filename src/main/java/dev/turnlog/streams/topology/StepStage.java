@@ -103,6 +103,7 @@ final class StepStage extends Stage<byte[]> {
     /** Streams also calls this when a transaction has failed, and then the store is back where it last committed. */
     @Override
     public void close() {
+        super.close();
         ofThread = new WorkInProgress();
         endRebuild();
     }

@@ -8,6 +8,7 @@ import java.util.Map;
 import org.apache.kafka.streams.state.RocksDBConfigSetter;
 import org.rocksdb.BlockBasedTableConfig;
 import org.rocksdb.Cache;
+import org.rocksdb.CompressionOptions;
 import org.rocksdb.CompressionType;
 import org.rocksdb.LRUCache;
 import org.rocksdb.Options;
@@ -16,6 +17,7 @@ import org.rocksdb.Options;
 public final class StoreTuning implements RocksDBConfigSetter {
     private static final class Shared {
         static final Cache CACHE = new LRUCache(16 << 20);
+        static final CompressionOptions QUICKEST = new CompressionOptions().setLevel(1);
     }
 
     /** By default each process that is killed would leave a copy of the native library in the temporary folder. */
@@ -34,7 +36,10 @@ public final class StoreTuning implements RocksDBConfigSetter {
         options.setTableFormatConfig(table.setBlockCache(Shared.CACHE).setBlockSize(16 << 10))
                 .setWriteBufferSize(8 << 20)
                 .setMaxWriteBufferNumber(2)
-                .setCompressionType(CompressionType.LZ4_COMPRESSION);
+                // Most rows are never written again, and merging them more often would take a quarter of a core.
+                .setLevel0FileNumCompactionTrigger(10)
+                .setCompressionType(CompressionType.ZSTD_COMPRESSION)
+                .setCompressionOptions(Shared.QUICKEST);
     }
 
     @Override

@@ -80,7 +80,10 @@ public final class StreamsRunner implements AutoCloseable {
                 options.live()
                         && !cluster.connection().kafkaSettings().containsKey(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG),
                 strikes,
-                new RecentThreads(Runtime.getRuntime().maxMemory() / 8)));
+                new RecentThreads(Runtime.getRuntime().maxMemory() / 8),
+                RecentRows.of(
+                        cluster.partitionCount(Topic.ROLLOUT_EVENTS),
+                        options.live() ? Runtime.getRuntime().maxMemory() / 24 : 4 << 20)));
         this.control = cluster.name(Topic.CONTROL);
         this.streams = new KafkaStreams(topology, config);
         streams.setUncaughtExceptionHandler(error -> {

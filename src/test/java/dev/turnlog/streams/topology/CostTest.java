@@ -96,6 +96,19 @@ class CostTest {
         assertNoGrowth(costs.get(0), costs.get(1));
     }
 
+    @Test
+    void aNewThreadIsNotLookedUpForEachCall(@TempDir Path state) {
+        var reads = new ArrayList<Long>();
+        try (var driver = new Driver(state)) {
+            for (int calls : new int[] {1, 2, 200}) {
+                Script rollout = Script.legacy(calls).start().user("go");
+                IntStream.range(0, calls).forEach(i -> rollout.tool("call_" + i, "out"));
+                reads.add(worst(driver, Ranges.of(rollout.complete()).whole()).reads());
+            }
+        }
+        assertThat(reads.get(2)).isEqualTo(reads.get(1));
+    }
+
     private static void assertNoGrowth(Cost early, Cost late) {
         assertThat(late.records()).isPositive().isLessThanOrEqualTo(early.records());
         assertThat(late.reads()).isPositive().isLessThanOrEqualTo(early.reads());
