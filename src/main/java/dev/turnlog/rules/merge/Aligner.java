@@ -170,7 +170,7 @@ final class Aligner {
         }
         // The weight falls steeply at first and then slowly, so the nearer candidate wins even when both are far.
         double seconds = Math.abs(delay) / 1000.0;
-        return (long) (NEAR / (1 + seconds / 5)) + (Math.abs(delay) > Sides.NEAR_MILLIS ? 0 : NEAR / 2);
+        return (long) (NEAR / (1 + seconds / 5)) + (Sides.isFar(delay) ? 0 : NEAR / 2);
     }
 
     private Collection<Integer> likely(int s, List<Integer> same, int laterRepeats, int start) {
@@ -178,8 +178,8 @@ final class Aligner {
         if (same.size() <= 6 * reach) {
             return same;
         }
-        long time = requireNonNullElse(sides.time(sides.saved.get(s)), Long.MAX_VALUE);
-        int byTime = firstWhere(same, n -> requireNonNullElse(sides.time(sides.natives.get(n)), 0L) >= time);
+        long time = requireNonNullElse(sides.savedTimes.of(s), Long.MAX_VALUE);
+        int byTime = firstWhere(same, n -> requireNonNullElse(sides.nativeTimes.of(n), 0L) >= time);
         int byIndex = firstWhere(same, n -> n >= start + s);
         var near = new TreeSet<Integer>();
         for (int centre : new int[] {byTime, byIndex, same.size() - 1 - laterRepeats}) {

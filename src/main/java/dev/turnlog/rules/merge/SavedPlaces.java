@@ -18,7 +18,7 @@ public final class SavedPlaces {
     /** A warning names five, and says whether there are more. */
     private static final int NAMED_CONFLICTS = 6;
 
-    private final Map<String, Held> held = new HashMap<>();
+    private final Map<String, Held> held;
     private final Map<String, Integer> collisions = new HashMap<>();
     private final Set<String> conflicts = new LinkedHashSet<>();
 
@@ -36,6 +36,15 @@ public final class SavedPlaces {
     public record Place(int position, String id, boolean isReply) {}
 
     private record Held(int position, boolean given, long textHash, int textLength, int calls) {}
+
+    public SavedPlaces() {
+        this(0);
+    }
+
+    /** It makes room for as many messages as the last save had. */
+    public SavedPlaces(int expected) {
+        held = new HashMap<>(2 * expected);
+    }
 
     public int count() {
         return held.size();

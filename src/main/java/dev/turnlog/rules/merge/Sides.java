@@ -3,7 +3,6 @@ package dev.turnlog.rules.merge;
 import dev.turnlog.records.Gist;
 import dev.turnlog.records.Outline;
 import dev.turnlog.records.Outline.Voice;
-import dev.turnlog.support.Times;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -16,13 +15,13 @@ final class Sides {
     /** cc-web saves a prompt within this time of Codex writing it. */
     static final long NEAR_MILLIS = 60_000;
 
-    private static final int REMEMBERED_TIMES = 100_000;
     private static final int NOT_ASKED = -2;
 
     final List<Outline> saved;
     final List<Outline> natives;
-    private final Map<String, Integer> nativeById = new HashMap<>();
-    private final Map<String, @Nullable Long> times = new HashMap<>();
+    final MessageTimes savedTimes;
+    final MessageTimes nativeTimes;
+    private final Map<String, Integer> nativeById;
 
     /** Three passes ask for these, and each pass over a long snapshot would read it from the store again. */
     private final int[] byId;
@@ -30,6 +29,9 @@ final class Sides {
     Sides(List<Outline> saved, List<Outline> natives) {
         this.saved = saved;
         this.natives = natives;
+        this.savedTimes = new MessageTimes(saved);
+        this.nativeTimes = new MessageTimes(natives);
+        this.nativeById = new HashMap<>(natives.size() * 4 / 3 + 1);
         this.byId = new int[saved.size()];
         Arrays.fill(byId, NOT_ASKED);
         for (int n = 0; n < natives.size(); n++) {
@@ -49,23 +51,18 @@ final class Sides {
     /** Returns the milliseconds from the saved message's time to the native one's, or null if either has no time. */
     @Nullable
     Long delay(int s, int n) {
-        Long from = time(saved.get(s));
-        Long to = time(natives.get(n));
+        Long from = savedTimes.of(s);
+        Long to = nativeTimes.of(n);
         return from == null || to == null ? null : to - from;
-    }
-
-    /** Returns a message's time. It is parsed on demand, since parsing is slow and most times are never needed. */
-    @Nullable
-    Long time(Outline message) {
-        if (times.size() > REMEMBERED_TIMES) {
-            times.clear();
-        }
-        return message.timestamp() == null ? null : times.computeIfAbsent(message.timestamp(), Times::millis);
     }
 
     boolean farApart(int s, int n) {
         Long delay = delay(s, n);
-        return delay != null && Math.abs(delay) > NEAR_MILLIS;
+        return delay != null && isFar(delay);
+    }
+
+    static boolean isFar(long delay) {
+        return Math.abs(delay) > NEAR_MILLIS;
     }
 
     boolean isNear(int s, int n) {
