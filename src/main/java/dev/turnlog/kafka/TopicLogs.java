@@ -18,6 +18,11 @@ public interface TopicLogs {
 
     Reading beginReading();
 
+    /** Whether no record can be added, so that topics may be read in any order, and by several Java threads at once. */
+    default boolean isAtRest() {
+        return false;
+    }
+
     /** Each partition's records come in order. */
     interface Reading extends AutoCloseable {
         /** Visits the records of these partitions, from their start to where they end now. */

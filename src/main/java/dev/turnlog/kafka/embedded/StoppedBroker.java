@@ -109,6 +109,11 @@ public final class StoppedBroker implements TopicLogs, Closeable {
     }
 
     @Override
+    public boolean isAtRest() {
+        return true;
+    }
+
+    @Override
     public Reading beginReading() {
         return new Reading() {
             @Override

@@ -1,5 +1,6 @@
 package dev.turnlog.read.format;
 
+import java.text.NumberFormat;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
@@ -16,6 +17,10 @@ public final class Terminal {
     private static final Pattern ACTIVE = Pattern.compile("[\\p{Cc}\\u202A-\\u202E\\u2066-\\u2069&&[^\\n\\t]]");
 
     private static final Pattern SPACES = Pattern.compile("\\s+");
+
+    /** Making a format for each number would take a tenth of the time that a list of threads does. */
+    private static final ThreadLocal<NumberFormat> NUMBERS =
+            ThreadLocal.withInitial(() -> NumberFormat.getIntegerInstance(Locale.ROOT));
 
     private Terminal() {}
 
@@ -80,7 +85,7 @@ public final class Terminal {
     }
 
     public static String number(long number) {
-        return String.format(Locale.ROOT, "%,d", number);
+        return NUMBERS.get().format(number);
     }
 
     public static String bytes(long bytes) {

@@ -12,6 +12,7 @@ import dev.turnlog.read.format.RowPlace;
 import dev.turnlog.read.format.ThreadFilter;
 import dev.turnlog.read.scan.ScannedHistory;
 import dev.turnlog.records.Topic;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -21,14 +22,17 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Answers from the topics. */
 public final class ScannedSource implements HistorySource {
     private final ScannedHistory history;
+    private final boolean atRest;
 
     public ScannedSource(TopicLogs logs) {
         this.history = new ScannedHistory(logs);
+        this.atRest = logs.isAtRest();
     }
 
     @Override
@@ -43,12 +47,16 @@ public final class ScannedSource implements HistorySource {
 
     @Override
     public List<ListedThread> listed(ThreadFilter filter) {
-        // A thread is read before its row, so a thread that has just begun does not lack it.
-        List<HistoryThread> threads = history.threads();
+        boolean withRows = filter.needsRows() || canRead(Table.THREADS);
         var rows = new HashMap<String, ThreadRow>();
-        if (filter.needsRows() || canRead(Table.THREADS)) {
-            history.forEachRow(Table.THREADS, row -> rows.put(row.threadId(), row));
-        }
+        var threads = new ArrayList<HistoryThread>();
+        // While records come, a thread is read before its row, so that one that has just begun does not lack it.
+        Stream<Runnable> readings = Stream.of(() -> threads.addAll(history.threads()), () -> {
+            if (withRows) {
+                history.forEachRow(Table.THREADS, row -> rows.put(row.threadId(), row));
+            }
+        });
+        (atRest ? readings.parallel() : readings).forEach(Runnable::run);
         return threads.stream()
                 .map(thread -> new ListedThread(thread, rows.get(thread.threadId())))
                 .toList();

@@ -2,6 +2,7 @@ package dev.turnlog.read.usage;
 
 import dev.turnlog.read.format.ThreadFilter;
 import dev.turnlog.read.format.TimeWindow;
+import dev.turnlog.rules.table.Period;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param window its ends are on quarters of an hour, since the usage table knows no finer times
  */
 public record UsageQuery(List<UsageKey> keys, TimeWindow window, ZoneId zone) {
-    private static final long QUARTER_SECONDS = 15 * 60;
+    private static final long QUARTER_SECONDS = Period.MILLIS / 1000;
     private static final Pattern LOCAL_TIME = Pattern.compile("\\d{4}-\\d\\d-\\d\\d(T[\\d:.]+)?");
 
     /**
