@@ -15,8 +15,9 @@
     <mcp.version>2.2.0</mcp.version>
     <slf4j.version>2.0.20</slf4j.version>
     <!-- JUnit tags. Each slow suite has a profile that selects its tag. -->
+    <tests.forks>2</tests.forks>
     <tests.included/>
-    <tests.excluded>large,limits,faults,codex,browser,release,upgrade,examples</tests.excluded>
+    <tests.excluded>broker,large,limits,faults,codex,browser,release,upgrade,examples</tests.excluded>
   </properties>
 
   <dependencyManagement>
@@ -236,23 +237,6 @@
       <plugin>
         <artifactId>maven-resources-plugin</artifactId>
         <version>3.5.0</version>
-        <executions>
-          <execution>
-            <id>launcher-settings</id>
-            <phase>package</phase>
-            <goals>
-              <goal>copy-resources</goal>
-            </goals>
-            <configuration>
-              <outputDirectory>${project.build.directory}/lib</outputDirectory>
-              <resources>
-                <resource>
-                  <directory>src/main/jvm</directory>
-                </resource>
-              </resources>
-            </configuration>
-          </execution>
-        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
@@ -336,7 +320,8 @@
         <configuration>
           <groups>${tests.included}</groups>
           <excludedGroups>${tests.excluded}</excludedGroups>
-          <argLine>-XX:TieredStopAtLevel=1</argLine>
+          <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+          <forkCount>${tests.forks}</forkCount>
           <systemPropertyVariables>
             <java.util.logging.config.file>src/test/resources/logging.properties</java.util.logging.config.file>
           </systemPropertyVariables>
@@ -504,10 +489,18 @@
       </build>
     </profile>
     <profile>
+      <id>broker</id>
+      <properties>
+        <tests.included>broker</tests.included>
+        <tests.excluded/>
+      </properties>
+    </profile>
+    <profile>
       <id>large</id>
       <properties>
         <tests.included>large</tests.included>
         <tests.excluded/>
+        <tests.forks>1</tests.forks>
       </properties>
     </profile>
     <profile>
@@ -515,6 +508,7 @@
       <properties>
         <tests.included>limits</tests.included>
         <tests.excluded/>
+        <tests.forks>1</tests.forks>
       </properties>
     </profile>
     <profile>
@@ -522,6 +516,7 @@
       <properties>
         <tests.included>faults</tests.included>
         <tests.excluded/>
+        <tests.forks>1</tests.forks>
       </properties>
     </profile>
     <profile>
@@ -529,6 +524,7 @@
       <properties>
         <tests.included>codex</tests.included>
         <tests.excluded/>
+        <tests.forks>1</tests.forks>
       </properties>
     </profile>
     <profile>
@@ -536,6 +532,7 @@
       <properties>
         <tests.included>browser</tests.included>
         <tests.excluded/>
+        <tests.forks>1</tests.forks>
       </properties>
       <dependencies>
         <dependency>
@@ -551,6 +548,7 @@
       <properties>
         <tests.included>release</tests.included>
         <tests.excluded/>
+        <tests.forks>1</tests.forks>
       </properties>
     </profile>
     <profile>
@@ -558,6 +556,7 @@
       <properties>
         <tests.included>upgrade</tests.included>
         <tests.excluded/>
+        <tests.forks>1</tests.forks>
       </properties>
     </profile>
     <profile>
@@ -565,6 +564,7 @@
       <properties>
         <tests.included>examples</tests.included>
         <tests.excluded/>
+        <tests.forks>1</tests.forks>
       </properties>
     </profile>
   </profiles>

@@ -21,10 +21,12 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The data folders that releases wrote from the examples, in the middle of a turn. Each archive has its input too. */
+@Tag("broker")
 class ReleasedDataIT {
     @TempDir
     Path folder;

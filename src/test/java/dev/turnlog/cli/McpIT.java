@@ -12,10 +12,12 @@ import dev.turnlog.testing.Script;
 import dev.turnlog.testing.Wait;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** {@code turnlog mcp} beside the other commands, on the embedded broker. */
+@Tag("broker")
 class McpIT {
     @TempDir
     Path folder;

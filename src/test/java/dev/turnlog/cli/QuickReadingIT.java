@@ -12,10 +12,12 @@ import dev.turnlog.testing.Wait;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The reading commands give the same from a stopped broker's files, from a server and from a broker, and never what is old. */
+@Tag("broker")
 class QuickReadingIT {
     private static final List<String> COMMANDS = List.of(
             "threads --json",

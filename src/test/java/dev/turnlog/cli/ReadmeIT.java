@@ -10,10 +10,12 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Runs the commands that the README shows for one's own files. */
+@Tag("broker")
 class ReadmeIT {
     @Test
     void theyWork(@TempDir Path folder) throws IOException {

@@ -12,10 +12,12 @@ import dev.turnlog.testing.Wait;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Redaction as an operator meets it, through the launcher. */
+@Tag("broker")
 class RedactionIT {
     private final Secrets.Secret github = Secrets.of("github-token", 1);
 

@@ -24,10 +24,12 @@ import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The usage command and its prices, through the launcher. */
+@Tag("broker")
 class UsageIT {
     private final Script rollout = Script.legacy(1).line("turn_context", "{'model':'ours'}");
 

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.turnlog.read.cost.Prices;
 import dev.turnlog.read.mirror.Unread;
+import dev.turnlog.records.Keys;
 import dev.turnlog.support.Hashes;
 import dev.turnlog.testing.Script;
 import java.io.IOException;
@@ -20,8 +21,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("broker")
 class CapacityTest extends Served {
     private static final String ZSTD_FRAME = "(\u00b5/\u00fd";
 
@@ -112,7 +115,9 @@ class CapacityTest extends Served {
         try (Stream<Path> logs = Files.list(folder.resolve("cache/v2/threads"))) {
             Path log = logs.findFirst().orElseThrow();
             String all = Files.readString(log, ISO_8859_1);
-            int text = all.indexOf(ZSTD_FRAME, all.indexOf(last));
+            String key = Keys.content("", last, 0);
+            // The message names that key too, but there no length comes right before it.
+            int text = all.indexOf(ZSTD_FRAME, all.indexOf((char) key.length() + key));
             try (FileChannel file = FileChannel.open(log, StandardOpenOption.WRITE)) {
                 file.write(ByteBuffer.allocate(16), text);
             }

@@ -10,8 +10,10 @@ import dev.turnlog.testing.Planted;
 import dev.turnlog.testing.Wait;
 import java.time.Instant;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("broker")
 class ErasedThreadTest extends Served {
 
     @Test

@@ -17,8 +17,10 @@ import java.time.Instant;
 import java.util.List;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("broker")
 class MonitoringTest extends Served {
     @Test
     void theStatusIsThatOfTheCommandAndNeedsTheToken() throws Exception {

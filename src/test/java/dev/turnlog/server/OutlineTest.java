@@ -6,9 +6,11 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.turnlog.testing.Saved;
 import dev.turnlog.testing.Script;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What the server gives the viewer beyond the released routes and frames. */
+@Tag("broker")
 class OutlineTest extends Served {
     private Client subscribed(String view) throws InterruptedException {
         var client = new Client(server.url());

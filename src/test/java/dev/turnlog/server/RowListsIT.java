@@ -14,9 +14,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Each question is put to the command and to the API, which must give the same answer. */
+@Tag("broker")
 class RowListsIT extends Served {
     private Launcher turnlog;
     private Script shop;

@@ -23,8 +23,10 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("broker")
 class ScopedRoutesTest extends Scoped {
     private static final String IMAGE = Hashes.sha256("<svg/>".getBytes(UTF_8));
     private static final List<String> HIDDEN =

@@ -10,9 +10,11 @@ import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Frames keep their order, so where one is expected next, nothing else has been sent before it. */
+@Tag("broker")
 class ScopedSocketTest extends Scoped {
     private final Script hidden = workingIn("/secret", 11);
 

@@ -10,8 +10,10 @@ import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("broker")
 class SocketTest extends Served {
     @Test
     void theSocketPagesLikeCcWebAndThenPushes() throws Exception {

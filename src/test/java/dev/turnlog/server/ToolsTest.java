@@ -11,9 +11,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The agents' tools, over HTTP. */
+@Tag("broker")
 class ToolsTest extends Served {
     private String caller;
 

@@ -40,10 +40,12 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Redaction from the files and the library to the topics, on a real broker. */
+@Tag("broker")
 class RedactionTest {
     private final Secret github = Secrets.of("github-token", 1);
     private final String mask = "[redacted:github-token]" + "*".repeat(17);

@@ -20,10 +20,12 @@ import java.util.Optional;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The files of a real broker give what a {@code read_committed} consumer gets from it. */
+@Tag("broker")
 class StoppedBrokerTest {
     private static final String PREFIX = Connection.DEFAULT_PREFIX;
 

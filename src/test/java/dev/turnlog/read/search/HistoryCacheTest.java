@@ -9,9 +9,11 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+@Tag("broker")
 class HistoryCacheTest {
     @Test
     void itSavesBesideAgentsThatNeverLeaveTheIndexerIdle(@TempDir Path folder) throws Exception {
