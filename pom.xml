@@ -304,6 +304,9 @@
         <configuration>
           <targetClasses>dev.turnlog.rules.turn.*,dev.turnlog.rules.merge.*</targetClasses>
           <targetTests>dev.turnlog.rules.turn.*,dev.turnlog.rules.merge.*</targetTests>
+          <!-- Each mutant that survives would wait for these. -->
+          <excludedGroups>slow</excludedGroups>
+          <threads>2</threads>
           <outputFormats>CSV,HTML</outputFormats>
         </configuration>
         <dependencies>

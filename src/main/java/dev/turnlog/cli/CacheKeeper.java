@@ -23,7 +23,7 @@ final class CacheKeeper implements AutoCloseable {
     /** Long enough to start a broker and read what is new, and far below the time that an agent waits for a tool. */
     private static final Duration PATIENCE = Duration.ofSeconds(10);
 
-    /** A cache that is being followed is saved every ten seconds or sooner. */
+    /** A cache that is being followed is mostly saved every ten seconds or sooner. */
     private static final Duration RECENT = Duration.ofSeconds(30);
 
     private static final Duration TICK = Duration.ofMillis(50);
@@ -103,7 +103,12 @@ final class CacheKeeper implements AutoCloseable {
         }
         try (Loan loan = folder.loan()) {
             if (!loan.borrow() || folder.isInUse()) {
-                report(hasSavedSince(brokerStart));
+                boolean current = hasSavedSince(brokerStart);
+                if (!current && folder.savedUpTo().isPresent()) {
+                    // Beside many running agents, a server saves seldom unless it is asked.
+                    folder.askToSave();
+                }
+                report(current);
                 return;
             }
             try (Session session = target.open(DataFolder.Use.BORROW, false)) {

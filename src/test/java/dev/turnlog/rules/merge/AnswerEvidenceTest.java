@@ -6,6 +6,7 @@ import dev.turnlog.testing.Export;
 import dev.turnlog.testing.Rules;
 import dev.turnlog.testing.Saved;
 import dev.turnlog.testing.Script;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What an answer's text proves, in each way that cc-web's forks save one. Turn n starts about 120 n seconds in. */
@@ -140,6 +141,7 @@ class AnswerEvidenceTest {
     }
 
     @Test
+    @Tag("slow")
     void amongThousandsOfEqualPromptsTheBaseIndexIsTried() {
         Saved saved = saved().base(800);
         for (int i = 0; i < 1500; i++) {

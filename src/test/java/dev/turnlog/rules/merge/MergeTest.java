@@ -12,6 +12,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -245,6 +246,7 @@ class MergeTest {
     }
 
     @Test
+    @Tag("slow")
     void thousandsOfEqualPromptsAlignByTimeOrByPlace() {
         IntStream.range(0, 1500).forEach(i -> rollout.turn("go", "Ok"));
         Saved saved = saved(Collections.nCopies(500, List.of("go", "Ok")).stream()

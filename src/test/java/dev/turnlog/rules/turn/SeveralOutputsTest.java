@@ -19,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class SeveralOutputsTest {
@@ -166,6 +167,7 @@ class SeveralOutputsTest {
     }
 
     @Test
+    @Tag("slow")
     void theRewritingOfOneCallIsBoundedAndLosesNothing() {
         rollout.script("c").result("c", "x".repeat(1 << 20));
         for (int i = 0; i < 200; i++) {
@@ -192,6 +194,7 @@ class SeveralOutputsTest {
     }
 
     @Test
+    @Tag("slow")
     void inAnyMixEachOutputIsKeptOnceAndTheSameIsRetained() {
         for (int seed = 0; seed < 20; seed++) {
             var random = new Random(seed);
