@@ -55,6 +55,10 @@ final class CacheKeeper implements AutoCloseable {
     /** Waits a while for the cache to be current. After that it opens what there is. */
     SavedCache open() throws IOException, InterruptedException {
         Instant start = Instant.now();
+        if (folder.savedUpTo().filter(saved -> !isRecent(saved)).isPresent()) {
+            // Beside many running agents, a server saves seldom unless it is asked.
+            folder.askToSave();
+        }
         do {
             asked.release();
             Thread.sleep(TICK.toMillis());
@@ -103,12 +107,7 @@ final class CacheKeeper implements AutoCloseable {
         }
         try (Loan loan = folder.loan()) {
             if (!loan.borrow() || folder.isInUse()) {
-                boolean current = hasSavedSince(brokerStart);
-                if (!current && folder.savedUpTo().isPresent()) {
-                    // Beside many running agents, a server saves seldom unless it is asked.
-                    folder.askToSave();
-                }
-                report(current);
+                report(hasSavedSince(brokerStart));
                 return;
             }
             try (Session session = target.open(DataFolder.Use.BORROW, false)) {
@@ -140,8 +139,12 @@ final class CacheKeeper implements AutoCloseable {
 
     private boolean hasSavedSince(Instant time) throws IOException {
         return folder.savedUpTo()
-                .filter(saved -> !saved.isBefore(time) && saved.plus(RECENT).isAfter(Instant.now()))
+                .filter(saved -> !saved.isBefore(time) && isRecent(saved))
                 .isPresent();
+    }
+
+    private static boolean isRecent(Instant saved) {
+        return saved.plus(RECENT).isAfter(Instant.now());
     }
 
     /** Lets a broker of its own stop in good order. */
