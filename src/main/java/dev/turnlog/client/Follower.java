@@ -13,7 +13,6 @@ import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
-import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -67,7 +66,7 @@ public final class Follower implements AutoCloseable {
     private final Map<TopicPartition, Long> positions = new HashMap<>();
 
     /** What the next seek waits for. Nothing is read, delivered or saved until it has come. */
-    private @Nullable Inquiry<Start> starting;
+    private @Nullable Inquiry<StartingPoint> starting;
 
     /** The regular look at the topics, while one is under way. */
     private @Nullable Inquiry<Survey> checking;
@@ -92,9 +91,6 @@ public final class Follower implements AutoCloseable {
     private volatile boolean caughtUp;
     private volatile Set<Topic> tables = Set.of();
 
-    /** All that a seek needs to know. A follower that starts over has no saved positions. */
-    private record Start(Survey survey, Duration retention, List<Position> saved) {}
-
     Follower(Cluster cluster, From from, List<Topic> wantedTables) {
         this.wantedTables = wantedTables;
         this.cluster = cluster;
@@ -113,7 +109,7 @@ public final class Follower implements AutoCloseable {
         try {
             // Outside a group the start is fixed here, so that "now" is no later than this call.
             if (from.group == null && bookmarks.isReassigned()) {
-                start(askForStart(bookmarks.share(), true));
+                start(StartingPoint.ask(cluster, wantedTables, bookmarks.share(), bookmarks));
             }
         } catch (RuntimeException e) {
             close();
@@ -139,7 +135,7 @@ public final class Follower implements AutoCloseable {
                 return;
             }
         } catch (OffsetOutOfRangeException cut) {
-            startOver("a topic was recreated or has lost records");
+            startOver(StartingPoint.RECORDS_LOST);
             return;
         } catch (RetriableException outage) {
             return;
@@ -326,7 +322,8 @@ public final class Follower implements AutoCloseable {
         Supplier<Set<Integer>> wanted = bookmarks.share();
         share = wanted.get();
         if (!share.isEmpty()) {
-            starting = new Inquiry<>(() -> askForStart(wanted, fromSaved));
+            starting =
+                    new Inquiry<>(() -> StartingPoint.ask(cluster, wantedTables, wanted, fromSaved ? bookmarks : null));
         }
     }
 
@@ -336,46 +333,19 @@ public final class Follower implements AutoCloseable {
         checking = null;
     }
 
-    /** This waits for the cluster, and changes nothing in the follower. */
-    private Start askForStart(Supplier<Set<Integer>> wanted, boolean fromSaved) {
-        Survey survey = Survey.take(cluster, wantedTables, wanted);
-        try {
-            return new Start(
-                    survey, Survey.tombstoneRetention(cluster), fromSaved ? bookmarks.load(survey.share()) : List.of());
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-    }
-
-    private void start(Start start) {
-        Survey survey = start.survey();
-        List<Position> saved = start.saved();
+    private void start(StartingPoint point) {
+        Survey survey = point.survey();
         starting = null;
         share = survey.share();
         tables = survey.tables();
-        retention = start.retention();
+        retention = point.retention();
         nextCheck = Instant.now().plus(CHECK_INTERVAL);
         consumer.assign(survey.ends().keySet());
         noteEnds(survey);
-        Instant time = saved.stream()
-                .map(Position::time)
-                .min(Comparator.naturalOrder())
-                .orElse(endsTime);
-        var offsets = new HashMap<String, Long>();
-        saved.forEach(position -> offsets.putAll(position.offsets()));
-        if (saved.stream().anyMatch(position -> !position.topicId().equals(survey.topicId()))
-                || ends.entrySet().stream()
-                        .anyMatch(end -> offsets.getOrDefault(end.getKey().toString(), 0L) > end.getValue())) {
-            startOver("a topic was recreated or has lost records");
-        } else if (!saved.isEmpty() && time.plus(retention).isBefore(Instant.now())) {
-            startOver("the position is older than tombstones are kept");
-        } else {
-            // After a reset everything comes again, also to a follower that began with the present.
-            if (from.now && resets.isEmpty()) {
-                ends.forEach((partition, end) -> offsets.put(partition.toString(), end));
-            }
-            seek(new Position(survey.topicId(), time, offsets), from.cache != null && !saved.isEmpty());
-        }
+        // After a reset everything comes again, also to a follower that began with the present.
+        boolean atEnds = from.now && resets.isEmpty();
+        boolean keepCopy = from.cache != null && !point.saved().isEmpty();
+        point.reasonToStartOver().ifPresentOrElse(this::startOver, () -> seek(point.position(atEnds), keepCopy));
     }
 
     private void seek(Position position, boolean keepCopy) {
