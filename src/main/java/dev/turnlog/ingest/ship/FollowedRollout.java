@@ -33,9 +33,6 @@ final class FollowedRollout implements Closeable {
 
     long urgency;
 
-    /** Rises each time that its live lines are sent. Like the urgency, it must not change while the file waits by it. */
-    long lastTurn;
-
     private @Nullable ReadPlan plan;
     private @Nullable SendProgress progress;
     private @Nullable RangeCutter cutter;

@@ -45,10 +45,7 @@ final class RolloutShipper implements Closeable {
     private final ReadPlanner planner;
     private final Resumption resumption;
     private final Map<Path, FollowedRollout> followed = new HashMap<>();
-
-    /** The file that has not sent for longest comes first, so one that writes little never waits behind the busy ones. */
-    private final Set<FollowedRollout> live = new TreeSet<>(Comparator.comparingLong(rollout -> rollout.lastTurn));
-
+    private final FairQueue<FollowedRollout> live = new FairQueue<>();
     private final TreeSet<FollowedRollout> backlog = new TreeSet<>(BACKLOG_ORDER);
     private final Map<String, Set<FollowedRollout>> waitingFor = new HashMap<>();
     private final RewriteChecks rewrites = new RewriteChecks();
@@ -71,7 +68,6 @@ final class RolloutShipper implements Closeable {
         RolloutFile file = catalog.add(rollout == null ? new RolloutFile(found) : rollout.file.seenAgain(found));
         if (rollout == null) {
             rollout = new FollowedRollout(file);
-            rollout.lastTurn = Long.MIN_VALUE + ++changes;
             followed.put(found.path(), rollout);
             context.report.bytesFound.add(found.size());
             if (isJustBegun(found)) {
@@ -154,20 +150,19 @@ final class RolloutShipper implements Closeable {
 
     /** Sends the new lines of the files that need not wait for a receipt. */
     void sendLive(BacklogThrottle throttle) {
-        send(live.stream()
-                .filter(rollout -> !following || !rollout.isHeldBy(throttle))
-                .limit(following ? throttle.roomForLines() : Integer.MAX_VALUE)
-                .toList());
+        if (following) {
+            send(live.take(throttle.roomForLines(), rollout -> !rollout.isHeldBy(throttle)));
+        } else {
+            sendAllLive();
+        }
     }
 
     void sendAllLive() {
-        send(List.copyOf(live));
+        send(live.take(Integer.MAX_VALUE, rollout -> true));
     }
 
     private void send(List<FollowedRollout> rollouts) {
         for (FollowedRollout rollout : rollouts) {
-            live.remove(rollout);
-            rollout.lastTurn = ++changes;
             if (step(rollout)) {
                 queue(rollout, ++changes);
             }
