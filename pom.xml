@@ -303,7 +303,8 @@
         <version>1.30.2</version>
         <configuration>
           <targetClasses>dev.turnlog.rules.turn.*,dev.turnlog.rules.merge.*</targetClasses>
-          <targetTests>dev.turnlog.rules.turn.*,dev.turnlog.rules.merge.*</targetTests>
+          <!-- The turn rules also report the facts that the tables are made of. -->
+          <targetTests>dev.turnlog.rules.turn.*,dev.turnlog.rules.merge.*,dev.turnlog.rules.table.*</targetTests>
           <!-- Each mutant that survives would wait for these. -->
           <excludedGroups>slow</excludedGroups>
           <threads>2</threads>
