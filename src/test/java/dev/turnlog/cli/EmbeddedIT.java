@@ -31,6 +31,7 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.StringDeserializer;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -138,6 +139,7 @@ class EmbeddedIT {
     }
 
     @Test
+    @Tag("broker")
     void badInputGivesOneClearLineAndTheRightStatus() throws IOException {
         var turnlog = new Launcher(folder);
         Path text = Files.writeString(folder.resolve("notes.txt"), "hello\n");

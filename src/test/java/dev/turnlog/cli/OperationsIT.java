@@ -31,6 +31,7 @@ class OperationsIT {
     Path folder;
 
     @Test
+    @Tag("broker")
     void replayRebuildsFromTheInputAloneAndCanLeaveOutAThread() throws IOException {
         var turnlog = new Launcher(folder);
         try (var pipeline = new Pipeline(folder)) {
@@ -83,6 +84,7 @@ class OperationsIT {
     }
 
     @Test
+    @Tag("broker")
     void verifyStatusAndDeadLettersReportWhatIsThere() throws IOException {
         var turnlog = new Launcher(folder);
         try (var pipeline = new Pipeline(folder)) {

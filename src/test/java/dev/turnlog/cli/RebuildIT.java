@@ -40,6 +40,7 @@ class RebuildIT {
     }
 
     @Test
+    @Tag("broker")
     void replayChangesNoTopicOfASoundSetAndTakesUpAThreadThatWasHeldBack() throws Exception {
         var turnlog = new Launcher(folder);
         try (var pipeline = new Pipeline(folder);

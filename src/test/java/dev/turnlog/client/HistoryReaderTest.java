@@ -39,9 +39,11 @@ import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+@Tag("broker")
 class HistoryReaderTest {
     private final Script rollout = Script.legacy(1).turns("a");
     private final Map<String, String> mirror = new TreeMap<>();

@@ -8,8 +8,10 @@ import dev.turnlog.testing.Script;
 import dev.turnlog.testing.Wait;
 import java.time.Instant;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("broker")
 class UsageRouteTest extends Served {
     @Test
     void spendingIsChosenByItsOwnTimeAndPriced() throws Exception {
