@@ -15,8 +15,11 @@ final class RebuildPace {
     /** Input flows if some came within this time, and it is behind if that had waited for longer. */
     private static final long MOMENT = Duration.ofMillis(60).toNanos();
 
-    /** A rebuild must end even if the input never catches up. */
-    private static final long LONGEST_REST = Duration.ofMillis(400).toNanos();
+    /** While input is behind, a rebuild rests for this many times its wait. So the later lines are, the more time they get. */
+    private static final int WAITS = 5;
+
+    /** A rebuild must go on even if the input never catches up. */
+    private static final long LONGEST_REST = Duration.ofMillis(1400).toNanos();
 
     private long inputAt;
     private long inputWaited;
@@ -41,11 +44,15 @@ final class RebuildPace {
     /** How long a step that begins now may work. It is negative between two turns. */
     long timeLeft(long now, Duration turn) {
         boolean flows = now - inputAt < MOMENT;
-        if (now - turnEndsAt >= (flows && inputWaited > MOMENT ? LONGEST_REST : ROUND)) {
+        if (now - turnEndsAt >= (flows && inputWaited > MOMENT ? rest() : ROUND)) {
             turnEndsAt = now + turn.toNanos();
             inputFlows = flows;
         }
         return turnEndsAt - now;
+    }
+
+    private long rest() {
+        return WAITS * Math.min(inputWaited, LONGEST_REST / WAITS);
     }
 
     /** A step may overrun its turn by one batch of records. */

@@ -12,6 +12,7 @@ import org.rocksdb.CompressionOptions;
 import org.rocksdb.CompressionType;
 import org.rocksdb.LRUCache;
 import org.rocksdb.Options;
+import org.rocksdb.Priority;
 
 /** Bounds RocksDB's memory, which is outside the heap, and compresses its files. Streams does neither by default. */
 public final class StoreTuning implements RocksDBConfigSetter {
@@ -32,6 +33,8 @@ public final class StoreTuning implements RocksDBConfigSetter {
 
     @Override
     public void setConfig(String store, Options options, Map<String, Object> configs) {
+        // Stores fill at one pace and so merge their files at one time, which would take all cores from live lines.
+        options.getEnv().lowerThreadPoolCPUPriority(Priority.LOW);
         var table = (BlockBasedTableConfig) options.tableFormatConfig();
         options.setTableFormatConfig(table.setBlockCache(Shared.CACHE).setBlockSize(16 << 10))
                 .setWriteBufferSize(8 << 20)

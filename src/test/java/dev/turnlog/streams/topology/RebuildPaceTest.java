@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class RebuildPaceTest {
     private static final long MILLI = 1_000_000;
@@ -39,13 +41,14 @@ class RebuildPaceTest {
         assertThat(pace.inputFlows()).isTrue();
     }
 
-    @Test
-    void inputThatNeverCatchesUpLeavesTheRebuildAFifth() {
+    @ParameterizedTest
+    @CsvSource({"80, 3000", "180, 1500", "280, 1000", "9223372036854775807, 1000"})
+    void theLaterTheInputIsTheLessTheRebuildWorksButItNeverStops(long waited, int millisOfWork) {
         int working = 0;
-        for (int now = 1000; now < 6000; now++) {
-            inputAt(now, Long.MAX_VALUE);
+        for (int now = 2000; now < 17_000; now++) {
+            inputAt(now, waited);
             working += millisLeftAt(now) > 0 ? 1 : 0;
         }
-        assertThat(working).isEqualTo(1000);
+        assertThat(working).isEqualTo(millisOfWork);
     }
 }
