@@ -48,7 +48,11 @@ public record Merge(
 
     /** Merges a snapshot that has messages. The rollout is null if none has arrived. */
     public static Merge of(Saved saved, List<Outline> natives, @Nullable Rollout rollout) {
-        var sides = new Sides(saved.messages(), natives);
+        return of(saved, new Sides(saved.messages(), natives), rollout);
+    }
+
+    static Merge of(Saved saved, Sides sides, @Nullable Rollout rollout) {
+        List<Outline> natives = sides.natives;
         Boundary boundary = Boundary.find(sides, saved.baseIndex());
         int liveStart = natives.size();
         while (rollout != null && liveStart > 0 && natives.get(liveStart - 1).position() >= rollout.liveStart()) {

@@ -21,6 +21,12 @@ final class MessageTimes {
         this.millis = new long[messages.size()];
     }
 
+    /** Takes over what another has parsed of the messages with which both open. */
+    void learnFrom(MessageTimes former, int shared) {
+        System.arraycopy(former.millis, 0, millis, 0, shared);
+        parsed.or(former.parsed.get(0, shared));
+    }
+
     @Nullable
     Long of(int index) {
         if (!parsed.get(index)) {

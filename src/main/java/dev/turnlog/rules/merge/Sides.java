@@ -21,7 +21,7 @@ final class Sides {
     final List<Outline> natives;
     final MessageTimes savedTimes;
     final MessageTimes nativeTimes;
-    private final Map<String, Integer> nativeById;
+    private @Nullable Map<String, Integer> nativeById;
 
     /** Three passes ask for these, and each pass over a long snapshot would read it from the store again. */
     private final int[] byId;
@@ -31,19 +31,43 @@ final class Sides {
         this.natives = natives;
         this.savedTimes = new MessageTimes(saved);
         this.nativeTimes = new MessageTimes(natives);
-        this.nativeById = new HashMap<>(natives.size() * 4 / 3 + 1);
         this.byId = new int[saved.size()];
         Arrays.fill(byId, NOT_ASKED);
-        for (int n = 0; n < natives.size(); n++) {
-            nativeById.put(natives.get(n).id(), n);
+    }
+
+    /** Takes over what an earlier merge has looked up, as far as its lists open with the same messages. */
+    void learnFrom(Sides former) {
+        int sharedSaved = shared(saved, former.saved);
+        int sharedNatives = shared(natives, former.natives);
+        savedTimes.learnFrom(former.savedTimes, sharedSaved);
+        nativeTimes.learnFrom(former.nativeTimes, sharedNatives);
+        if (sharedNatives == Math.max(natives.size(), former.natives.size())) {
+            nativeById = former.nativeById;
+            System.arraycopy(former.byId, 0, byId, 0, sharedSaved);
         }
+    }
+
+    private static int shared(List<Outline> one, List<Outline> other) {
+        int first = Arrays.mismatch(one.toArray(), other.toArray());
+        return first < 0 ? one.size() : first;
+    }
+
+    private Map<String, Integer> nativeById() {
+        if (nativeById == null) {
+            nativeById = new HashMap<>(natives.size() * 4 / 3 + 1);
+            for (int n = 0; n < natives.size(); n++) {
+                nativeById.put(natives.get(n).id(), n);
+            }
+        }
+        return nativeById;
     }
 
     /** Returns the index of the native message whose id is this saved message's id or turn key, or -1. */
     int byId(int s) {
         if (byId[s] == NOT_ASKED) {
             Outline message = saved.get(s);
-            byId[s] = nativeById.getOrDefault(message.id(), nativeById.getOrDefault(message.nativeTurnKey(), -1));
+            Map<String, Integer> ids = nativeById();
+            byId[s] = ids.getOrDefault(message.id(), ids.getOrDefault(message.nativeTurnKey(), -1));
         }
         return byId[s];
     }

@@ -7,6 +7,7 @@ import dev.turnlog.records.Keys;
 import dev.turnlog.records.Outline;
 import dev.turnlog.records.avro.Codec;
 import dev.turnlog.rules.merge.Merge;
+import dev.turnlog.rules.merge.RepeatedMerge;
 import dev.turnlog.streams.engine.ThreadState.SavedState;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -31,6 +32,7 @@ final class LastMerge {
     /** The messages of the generation that is published, by position. */
     private final List<Slot> natives;
 
+    private final RepeatedMerge merges = new RepeatedMerge();
     private List<@Nullable Outline> standsFor = List.of();
     private List<@Nullable Source> sources = List.of();
 
@@ -121,7 +123,7 @@ final class LastMerge {
     /** Merges the thread and sends the difference. Returns false, with nothing sent, if that is too large. */
     boolean mergeAgain(ThreadUpdate thread, SavedState snapshot, Merge.@Nullable Rollout rollout) {
         List<Outline> outlines = List.copyOf(Slot.outlines(natives));
-        Merge merge = Merge.of(snapshot.forMerge(Slot.outlines(saved)), outlines, rollout);
+        Merge merge = merges.of(snapshot.forMerge(Slot.outlines(saved)), outlines, rollout);
         noteMoves(merge, outlines);
         if (!isUseful()) {
             return false;
