@@ -15,8 +15,6 @@ import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
-import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -36,7 +34,6 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
 
 /**
  * Consumes the history, and delivers each {@link Change} once all its records have arrived. It keeps a copy of its
@@ -52,13 +49,11 @@ public final class Follower implements AutoCloseable {
     private final Cluster cluster;
     private final From from;
     private final List<Topic> wantedTables;
-    private final RowArrivals rows = new RowArrivals();
     private final Bookmarks bookmarks;
     private final Mirror mirror;
+    private final Delivery delivery;
     private final KafkaConsumer<String, byte[]> consumer;
     private final Map<String, Topic> topics = new HashMap<>();
-    private final Set<String> heldBack = new HashSet<>();
-    private final Set<String> touched = new LinkedHashSet<>();
     private final Deque<Change.Reset> resets = new ArrayDeque<>();
     private Set<Integer> share = Set.of();
 
@@ -71,15 +66,7 @@ public final class Follower implements AutoCloseable {
     /** The regular look at the topics, while one is under way. */
     private @Nullable Inquiry<Survey> checking;
 
-    /** The change that is being delivered. If the sink throws, the next poll delivers it again first. */
-    private List<Mirror.Touched> owed = List.of();
-
-    private @Nullable String owedThread;
-
-    /** Records before this position are read only to build the local copy, and are not delivered as changes. */
-    private Position floor = new Position("", Instant.EPOCH, Map.of());
-
-    private Position delivered = floor;
+    private Position delivered = new Position("", Instant.EPOCH, Map.of());
 
     /** The end offsets as of {@link #endsTime}. Once all up to them is delivered, that becomes the position's time. */
     private Map<TopicPartition, Long> ends = Map.of();
@@ -106,6 +93,7 @@ public final class Follower implements AutoCloseable {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+        this.delivery = new Delivery(cluster, mirror);
         try {
             // Outside a group the start is fixed here, so that "now" is no later than this call.
             if (from.group == null && bookmarks.isReassigned()) {
@@ -144,10 +132,13 @@ public final class Follower implements AutoCloseable {
             sink.accept(resets.getFirst());
             resets.removeFirst();
         }
-        rows.deliver(rowSink);
+        delivery.deliverRows(rowSink);
         if (caughtUp) {
-            deliver(sink);
-            if (touched.isEmpty() && hasReachedEnds()) {
+            delivery.deliverChanges(sink);
+            boolean hasAll = !delivery.hasThreadsToSettle() && hasReachedEnds();
+            delivered = new Position(
+                    delivered.topicId(), hasAll ? endsTime : delivered.time(), delivery.resumeOffsets(positions));
+            if (hasAll) {
                 mirror.purge();
             }
         }
@@ -169,7 +160,7 @@ public final class Follower implements AutoCloseable {
             return false;
         }
         ConsumerRecords<String, byte[]> records =
-                consumer.poll(hasWaited || (caughtUp && !touched.isEmpty()) ? Duration.ZERO : wait);
+                consumer.poll(hasWaited || (caughtUp && delivery.hasThreadsToSettle()) ? Duration.ZERO : wait);
         records.forEach(this::append);
         if (caughtUp && !tables.isEmpty() && !records.isEmpty()) {
             consumer.poll(ROW_LAG).forEach(this::append);
@@ -199,71 +190,12 @@ public final class Follower implements AutoCloseable {
         if (from.threadId == null || from.threadId.equals(threadId)) {
             Topic topic = requireNonNull(topics.get(record.topic()));
             mirror.append(topic, record.key(), record.offset(), record.value());
-            long first = floorOf(new TopicPartition(record.topic(), record.partition()));
-            if (!tables.contains(topic)
-                    || (record.offset() >= first
-                            && rows.add(
-                                    topic.table(),
-                                    record,
-                                    !caughtUp && floor.offsets().isEmpty()))) {
-                touched.add(threadId);
+            if (tables.contains(topic)) {
+                delivery.rowCame(topic.table(), record, caughtUp);
+            } else {
+                delivery.recordCame(threadId);
             }
         }
-    }
-
-    /** A long backlog is delivered over several polls, so that the caller can stop or save in between. */
-    private void deliver(Consumer<Change> sink) {
-        Instant deadline = Instant.now().plusMillis(500);
-        while (owedThread != null || (!touched.isEmpty() && Instant.now().isBefore(deadline))) {
-            if (owedThread == null) {
-                settleNext();
-            }
-            String threadId = owedThread;
-            if (threadId != null) {
-                boolean exists = mirror.visit(
-                        threadId,
-                        conversation -> sink.accept(Deltas.of(conversation, owed, rows.messageIds(threadId))));
-                if (!exists && !owed.isEmpty()) {
-                    sink.accept(new Change.Removed(threadId));
-                }
-                rows.delivered(threadId);
-                owedThread = null;
-                owed = List.of();
-            }
-        }
-        var offsets = new HashMap<String, Long>();
-        positions.forEach((partition, offset) -> offsets.put(partition.toString(), offset));
-        mirror.unsettled()
-                .forEach((id, pending) -> pending.firstOffsets().forEach((topic, first) -> {
-                    TopicPartition partition = cluster.partition(topic, id);
-                    offsets.merge(partition.toString(), Math.max(first, floorOf(partition)), Math::min);
-                }));
-        rows.holdBack(offsets);
-        boolean hasAll = touched.isEmpty() && hasReachedEnds();
-        delivered = new Position(floor.topicId(), hasAll ? endsTime : delivered.time(), offsets);
-    }
-
-    /** Takes the next thread that has had records, and owes its change if that is whole and has anything new. */
-    private void settleNext() {
-        String threadId = touched.iterator().next();
-        touched.remove(threadId);
-        Optional<List<Mirror.Touched>> settled = mirror.settle(threadId);
-        if (settled.isEmpty() && mirror.isHeldBack(threadId) && heldBack.add(threadId)) {
-            LoggerFactory.getLogger(Follower.class)
-                    .warn(
-                            "thread {} is held back: a newer turnlog may have written one of its records, so upgrade this reader",
-                            threadId);
-        }
-        owed = settled.orElse(List.of()).stream()
-                .filter(record -> record.offset() >= floorOf(cluster.partition(record.topic(), threadId)))
-                .toList();
-        if (!owed.isEmpty() || (rows.changed(threadId) && !mirror.unsettled().containsKey(threadId))) {
-            owedThread = threadId;
-        }
-    }
-
-    private long floorOf(TopicPartition partition) {
-        return floor.offsets().getOrDefault(partition.toString(), 0L);
     }
 
     private void check() {
@@ -280,7 +212,7 @@ public final class Follower implements AutoCloseable {
         }
         checking = null;
         nextCheck = Instant.now().plus(CHECK_INTERVAL);
-        if (!survey.topicId().equals(floor.topicId())) {
+        if (!survey.topicId().equals(delivered.topicId())) {
             startOver(
                     survey.tables().equals(tables)
                             ? "a topic was recreated"
@@ -304,7 +236,7 @@ public final class Follower implements AutoCloseable {
 
     private void startOver(String reason) {
         resets.add(new Change.Reset(reason));
-        rows.clear();
+        delivery.dropRows();
         try {
             bookmarks.forget();
         } catch (IOException e) {
@@ -349,14 +281,11 @@ public final class Follower implements AutoCloseable {
     }
 
     private void seek(Position position, boolean keepCopy) {
-        floor = position;
         delivered = position;
-        touched.clear();
-        rows.clear();
-        owed = List.of();
-        owedThread = null;
+        delivery.startAt(position);
         positions.clear();
-        consumer.assignment().forEach(partition -> positions.put(partition, keepCopy ? floorOf(partition) : 0));
+        consumer.assignment()
+                .forEach(partition -> positions.put(partition, keepCopy ? delivery.floorOf(partition) : 0));
         if (keepCopy) {
             positions.forEach(consumer::seek);
         } else {
@@ -407,7 +336,7 @@ public final class Follower implements AutoCloseable {
 
     /** Whether changes that have been read are still to be delivered. */
     public boolean hasBacklog() {
-        return !caughtUp || !touched.isEmpty() || owedThread != null;
+        return !caughtUp || delivery.hasBacklog();
     }
 
     /** Whether it follows a table. It takes up a wanted one, with a {@link Change.Reset}, once the set has that. */
@@ -432,7 +361,7 @@ public final class Follower implements AutoCloseable {
         try (bookmarks;
                 consumer;
                 mirror) {
-            touched.clear();
+            delivery.startAt(delivered);
         }
     }
 }
