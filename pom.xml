@@ -14,8 +14,9 @@
     <playwright.version>1.64.0</playwright.version>
     <mcp.version>2.2.0</mcp.version>
     <slf4j.version>2.0.20</slf4j.version>
-    <!-- JUnit tags. Each slow suite has a profile that selects its tag. -->
+    <!-- Test classes that run at once. The suites that fill the machine alone set it to 1. -->
     <tests.forks>2</tests.forks>
+    <!-- JUnit tags. Each slow suite has a profile that selects its tag. -->
     <tests.included/>
     <tests.excluded>broker,large,limits,faults,codex,browser,release,upgrade,examples</tests.excluded>
   </properties>

@@ -12,17 +12,17 @@ import dev.turnlog.read.format.RowPlace;
 import dev.turnlog.read.format.ThreadFilter;
 import dev.turnlog.read.scan.ScannedHistory;
 import dev.turnlog.records.Topic;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.ForkJoinTask;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Answers from the topics. */
@@ -48,18 +48,22 @@ public final class ScannedSource implements HistorySource {
     @Override
     public List<ListedThread> listed(ThreadFilter filter) {
         boolean withRows = filter.needsRows() || canRead(Table.THREADS);
-        var rows = new HashMap<String, ThreadRow>();
-        var threads = new ArrayList<HistoryThread>();
+        ForkJoinTask<Map<String, ThreadRow>> rowReading = ForkJoinTask.adapt(() -> withRows ? threadRows() : Map.of());
         // While records come, a thread is read before its row, so that one that has just begun does not lack it.
-        Stream<Runnable> readings = Stream.of(() -> threads.addAll(history.threads()), () -> {
-            if (withRows) {
-                history.forEachRow(Table.THREADS, row -> rows.put(row.threadId(), row));
-            }
-        });
-        (atRest ? readings.parallel() : readings).forEach(Runnable::run);
+        if (atRest) {
+            rowReading.fork();
+        }
+        Collection<HistoryThread> threads = history.threads();
+        Map<String, ThreadRow> rows = atRest ? rowReading.join() : rowReading.invoke();
         return threads.stream()
                 .map(thread -> new ListedThread(thread, rows.get(thread.threadId())))
                 .toList();
+    }
+
+    private Map<String, ThreadRow> threadRows() {
+        var rows = new HashMap<String, ThreadRow>();
+        history.forEachRow(Table.THREADS, row -> rows.put(row.threadId(), row));
+        return rows;
     }
 
     @Override
