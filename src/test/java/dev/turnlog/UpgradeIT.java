@@ -272,7 +272,7 @@ class UpgradeIT {
         assertThat(turnlog.ok(as.apply("library", "threads")).out()).contains("after the upgrade");
         assertThat(turnlog.ok(as.apply("library", "search upgrade")).out()).contains("«upgrade»");
         assertThat(turnlog.run(as.apply("library", "calls")).err())
-                .contains("takes an ACL")
+                .contains("On a cluster with ACLs")
                 .hasLineCount(1);
     }
 

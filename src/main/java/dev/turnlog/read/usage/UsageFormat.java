@@ -147,7 +147,7 @@ public final class UsageFormat {
         if (report.threadsWithoutRows() > 0) {
             notes.add(
                     "The usage table lacks spending of " + Terminal.count(report.threadsWithoutRows(), "thread")
-                            + ", which is counted by whole UTC days at standard rates. The table needs a finished rebuild, and reading it takes an ACL.");
+                            + ", which is counted by whole UTC days at standard rates. The table needs a finished rebuild. On a cluster with ACLs, reading it takes one too.");
         }
         return notes;
     }
