@@ -34,7 +34,9 @@ public final class StoreTuning implements RocksDBConfigSetter {
     @Override
     public void setConfig(String store, Options options, Map<String, Object> configs) {
         // Stores fill at one pace and so merge their files at one time, which would take all cores from live lines.
-        options.getEnv().lowerThreadPoolCPUPriority(Priority.LOW);
+        // A low priority would not do: on a busy machine the merging would starve, and RocksDB would stop all writes.
+        options.getEnv()
+                .setBackgroundThreads(Math.max(1, Runtime.getRuntime().availableProcessors() / 2), Priority.LOW);
         var table = (BlockBasedTableConfig) options.tableFormatConfig();
         options.setTableFormatConfig(table.setBlockCache(Shared.CACHE).setBlockSize(16 << 10))
                 .setWriteBufferSize(8 << 20)
