@@ -103,6 +103,13 @@
       <optional>true</optional>
     </dependency>
     <dependency>
+      <!-- The broker counts its traffic with this library. The version is the one that Kafka brings. -->
+      <groupId>com.yammer.metrics</groupId>
+      <artifactId>metrics-core</artifactId>
+      <version>2.2.0</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>

@@ -229,7 +229,7 @@ public final class DataFolder implements AutoCloseable {
         broker = EmbeddedBroker.start(root.resolve("kafka"), port);
         DurableFile.write(root.resolve("broker-port"), port + "\n");
         powerCut.afterStart(address());
-        sweeper = new LogSweeper(root, broker::logs);
+        sweeper = new LogSweeper(root, broker.logs(), broker.cleanerPace());
     }
 
     private static int lastPort(Path root) throws IOException {

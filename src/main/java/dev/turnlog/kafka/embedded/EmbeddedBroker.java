@@ -58,11 +58,19 @@ public final class EmbeddedBroker implements AutoCloseable {
             """;
 
     private final KafkaRaftServer server;
+    private final BrokerServer broker;
+    private final CleanerPace cleanerPace;
     private final int port;
 
     private EmbeddedBroker(KafkaRaftServer server, int port) {
         this.server = server;
+        this.broker = brokerOf(server);
         this.port = port;
+        this.cleanerPace = new CleanerPace(
+                broker.brokerTopicStats().allTopicsStats().bytesInRate()::oneMinuteRate,
+                broker.logManager().cleaner().throttler());
+        // The broker ends its scheduler's tasks when it stops.
+        var unused = broker.kafkaScheduler().schedule("turnlog-cleaner-pace", cleanerPace::adjust, 1000, 1000);
     }
 
     public static EmbeddedBroker start(Path logs, int port) throws IOException {
@@ -118,14 +126,22 @@ public final class EmbeddedBroker implements AutoCloseable {
         return LOOPBACK + ":" + port;
     }
 
-    /** This reaches into the Kafka release that turnlog ships with. {@code ErasureIT} fails if another moves the field. */
-    LogManager logs() {
+    /** This reaches into the Kafka release that turnlog ships with. No broker starts if another moves the field. */
+    private static BrokerServer brokerOf(KafkaRaftServer server) {
         try {
             // The field is a Scala option, which holds the broker's server as its value.
-            return ((BrokerServer) BrokerSession.reach(server, "broker", "value")).logManager();
+            return (BrokerServer) BrokerSession.reach(server, "broker", "value");
         } catch (ReflectiveOperationException e) {
             throw new LinkageError("this release of Kafka has another broker", e);
         }
+    }
+
+    LogManager logs() {
+        return broker.logManager();
+    }
+
+    CleanerPace cleanerPace() {
+        return cleanerPace;
     }
 
     public String address() {

@@ -19,7 +19,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.TopicConfig;
@@ -41,13 +40,15 @@ final class LogSweeper implements AutoCloseable {
     private static final Duration INTERVAL = Duration.ofMillis(200);
 
     private final Path root;
-    private final Supplier<LogManager> logs;
+    private final LogManager logs;
+    private final CleanerPace pace;
     private final CountDownLatch closing = new CountDownLatch(1);
     private final CompletableFuture<Void> running;
 
-    LogSweeper(Path root, Supplier<LogManager> logs) {
+    LogSweeper(Path root, LogManager logs, CleanerPace pace) {
         this.root = root;
         this.logs = logs;
+        this.pace = pace;
         this.running = CompletableFuture.runAsync(this::serve, work -> {
             var thread = new Thread(work, "turnlog-log-sweeper");
             thread.setDaemon(true);
@@ -108,8 +109,7 @@ final class LogSweeper implements AutoCloseable {
         // Where each log's active segment begins. The cleaner never touches that one.
         var ends = new HashMap<UnifiedLog, Long>();
         for (String name : partitions) {
-            UnifiedLog log = logs.get()
-                    .getLog(UnifiedLog.parseTopicPartitionName(new File(name)))
+            UnifiedLog log = logs.getLog(UnifiedLog.parseTopicPartitionName(new File(name)))
                     .orElseThrow(() -> new IOException("it has no " + name));
             if (log.activeSegment().size() > 0) {
                 log.roll();
@@ -135,9 +135,10 @@ final class LogSweeper implements AutoCloseable {
     private boolean compact(Map<UnifiedLog, Long> ends) throws IOException {
         var before = new HashMap<UnifiedLog, LogConfig>();
         ends.keySet().stream().filter(log -> log.config().compact).forEach(log -> before.put(log, log.config()));
+        pace.hurry(true);
         try {
             while (!before.isEmpty()) {
-                LogCleanerManager cleaner = logs.get().cleaner().cleanerManager();
+                LogCleanerManager cleaner = logs.cleaner().cleanerManager();
                 Map<TopicPartition, Long> cleaned = cleaner.allCleanerCheckpoints();
                 for (UnifiedLog log : List.copyOf(before.keySet())) {
                     if (cleaned.getOrDefault(log.topicPartition(), log.logStartOffset())
@@ -155,6 +156,7 @@ final class LogSweeper implements AutoCloseable {
             }
             return true;
         } finally {
+            pace.hurry(false);
             before.forEach(UnifiedLog::updateConfig);
         }
     }
