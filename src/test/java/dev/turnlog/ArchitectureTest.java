@@ -32,7 +32,9 @@ class ArchitectureTest {
             Map.entry("Zstd", "com.github.luben.."),
             Map.entry("Kafka", "org.apache.kafka.clients.. org.apache.kafka.common.."),
             Map.entry("Streams", "org.apache.kafka.streams.. org.rocksdb.."),
-            Map.entry("Broker", "kafka.. org.apache.kafka.metadata.. org.apache.kafka.storage.."),
+            Map.entry(
+                    "Broker",
+                    "kafka.. org.apache.kafka.metadata.. org.apache.kafka.server.. org.apache.kafka.storage.. com.yammer.metrics.."),
             Map.entry("RocksDb", "org.rocksdb.."),
             Map.entry("Jna", "com.sun.jna.."),
             Map.entry("Lucene", "org.apache.lucene.."),
