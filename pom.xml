@@ -14,6 +14,7 @@
     <playwright.version>1.64.0</playwright.version>
     <mcp.version>2.2.0</mcp.version>
     <slf4j.version>2.0.20</slf4j.version>
+    <mutation.threads>2</mutation.threads>
     <!-- Test classes that run at once. The suites that fill the machine alone set it to 1. -->
     <tests.forks>2</tests.forks>
     <!-- JUnit tags. Each slow suite has a profile that selects its tag. -->
@@ -316,10 +317,12 @@
         <version>1.30.2</version>
         <configuration>
           <targetClasses>dev.turnlog.history.*,dev.turnlog.transcript.*</targetClasses>
-          <targetTests>dev.turnlog.history.*,dev.turnlog.transcript.*,dev.turnlog.*ReportsTest,dev.turnlog.CorpusTest</targetTests>
+          <targetTests>dev.turnlog.history.*,dev.turnlog.transcript.*,dev.turnlog.MessageReportsTest,dev.turnlog.CorpusTest</targetTests>
           <!-- Each mutant that survives would wait for these. -->
           <excludedGroups>slow</excludedGroups>
-          <threads>2</threads>
+          <threads>${mutation.threads}</threads>
+          <jvmArgs>-XX:TieredStopAtLevel=1,-XX:+UseSerialGC,-Xmx512m</jvmArgs>
+          <mutationThreshold>90</mutationThreshold>
           <outputFormats>CSV,HTML</outputFormats>
         </configuration>
         <dependencies>
