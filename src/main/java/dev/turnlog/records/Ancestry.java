@@ -1,6 +1,7 @@
 package dev.turnlog.records;
 
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,5 +43,10 @@ public record Ancestry(
                 .takeWhile(segment -> !segment.rolloutId().equals(rolloutId))
                 .mapToLong(Segment::length)
                 .sum();
+    }
+
+    /** The thread that is only named, with no bytes taken from it. */
+    public Optional<String> namedParent() {
+        return length() > 0 ? Optional.empty() : segments.stream().findFirst().map(Segment::threadId);
     }
 }

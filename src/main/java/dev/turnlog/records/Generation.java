@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.turnlog.support.Hashes;
 import java.util.Comparator;
+import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -24,6 +25,7 @@ public record Generation(
         String owner,
         String copy) {
 
+    private static final Pattern CORRECTION = Pattern.compile(".*~(\\d{1,9})\\.\\d+");
     private static final Pattern COPY_NUMBER = Pattern.compile(".*\\.(\\d{1,9})");
 
     /**
@@ -56,6 +58,30 @@ public record Generation(
     public int copyNumber() {
         Matcher number = COPY_NUMBER.matcher(copy);
         return number.matches() ? Integer.parseInt(number.group(1)) : 0;
+    }
+
+    /**
+     * How often its host had taken back what it had found about the file's parent. A file that was half written when it was compared can
+     * mislead, and {@link #ORDER} cannot tell that.
+     */
+    public int correction() {
+        Matcher number = CORRECTION.matcher(copy);
+        return number.matches() ? Integer.parseInt(number.group(1)) : 0;
+    }
+
+    /** The id of a file's next copy in a home, from which {@link #copyNumber} and {@link #correction} can be read. */
+    public static String copyId(String home, int correction, int number) {
+        return Hashes.uuid(home, Integer.toString(number)).substring(0, 8) + (correction == 0 ? "" : "~" + correction)
+                + "." + number;
+    }
+
+    /** Whether both read the same bytes, whatever each has found about where they come from. */
+    public boolean hasBytesOf(Generation other) {
+        return rolloutId.equals(other.rolloutId)
+                && revert == other.revert
+                && migrated == other.migrated
+                && ancestry.length() == other.ancestry.length()
+                && Objects.equals(ancestry.missing(), other.ancestry.missing());
     }
 
     public Generation asCopy(String newOwner, String newCopy) {

@@ -8,5 +8,11 @@ import java.util.List;
  *
  * @param inherited the files of the generation's segments
  * @param awaited the ids of the files whose arrival or growth could change this
+ * @param compared the ids of the files that it was held against, and that must be held against it in their turn
  */
-public record Lineage(String threadId, Generation generation, List<TranscriptFile> inherited, List<String> awaited) {}
+public record Lineage(
+        String threadId,
+        Generation generation,
+        List<TranscriptFile> inherited,
+        List<String> awaited,
+        List<String> compared) {}

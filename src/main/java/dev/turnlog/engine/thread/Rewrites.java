@@ -33,13 +33,16 @@ public final class Rewrites {
         Comparator<T> byAge = Comparator.<T>comparingLong(copy -> copies.accepted(copy).modified)
                 .thenComparingInt(copy -> copies.generation(copy).copyNumber())
                 .thenComparing(order);
+        Comparator<T> inOneFile = Comparator.<T>comparingInt(
+                        copy -> copies.generation(copy).correction())
+                .thenComparing(order);
         var byFile = new HashMap<List<Object>, T>();
         all.stream()
                 .sorted(byAge)
                 .forEach(copy -> byFile.merge(
                         fileOf(copies.generation(copy), copies.accepted(copy)),
                         copy,
-                        (earlier, later) -> diverge(earlier, later, copies) || order.compare(later, earlier) > 0
+                        (earlier, later) -> diverge(earlier, later, copies) || inOneFile.compare(later, earlier) > 0
                                 ? later
                                 : earlier));
         return byFile.values().stream().sorted(order.reversed()).toList();

@@ -21,6 +21,7 @@ import java.util.TreeSet;
  * Says which bytes make up a rollout: the parts of other files that it inherits, followed by its own file.
  *
  * @param awaited the ids of the rollouts whose arrival or growth could change this plan
+ * @param compared the ids of the files that it was held against
  * @param masker the rules by which all of its bytes are masked as they are read
  */
 public record ReadPlan(
@@ -29,6 +30,7 @@ public record ReadPlan(
         List<TranscriptFile> inherited,
         TranscriptFile file,
         List<String> awaited,
+        List<String> compared,
         Masker masker) {
     /** A last line that is still being written is left out, if a secret in it could be cut in two. */
     public long length() throws IOException {
@@ -46,12 +48,12 @@ public record ReadPlan(
 
     /** The same bytes as they are in their files. */
     public ReadPlan unmasked() {
-        return new ReadPlan(threadId, generation, inherited, file, awaited, Masker.NONE);
+        return new ReadPlan(threadId, generation, inherited, file, awaited, compared, Masker.NONE);
     }
 
     /** Returns the same plan for the file after it has grown. */
     public ReadPlan grown(TranscriptFile longer) {
-        return new ReadPlan(threadId, generation, inherited, longer, awaited, masker);
+        return new ReadPlan(threadId, generation, inherited, longer, awaited, compared, masker);
     }
 
     /** Opens a stream of all the plan's bytes, including the inherited ones. */

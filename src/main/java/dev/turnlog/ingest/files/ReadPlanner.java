@@ -26,6 +26,12 @@ public final class ReadPlanner {
         return planners.computeIfAbsent(file.found().root().layout(), layout -> layout.planner(catalog))
                 .lineageOf(file)
                 .map(own -> new ReadPlan(
-                        own.threadId(), own.generation(), own.inherited(), file, own.awaited(), masker.get()));
+                        own.threadId(),
+                        own.generation(),
+                        own.inherited(),
+                        file,
+                        own.awaited(),
+                        own.compared(),
+                        masker.get()));
     }
 }

@@ -1,6 +1,5 @@
 package dev.turnlog.ingest.ship;
 
-import dev.turnlog.ingest.files.ReadPlan;
 import dev.turnlog.kafka.Cluster;
 import dev.turnlog.kafka.HostRecords;
 import dev.turnlog.kafka.TopicScan;
@@ -21,7 +20,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
@@ -182,23 +180,6 @@ final class Receipts implements Closeable {
                 });
     }
 
-    /** Returns the progress of every generation that reads the rollout as this plan does, whichever host owns it. */
-    List<SendProgress> copies(ReadPlan plan, String host) {
-        return sentByThread.getOrDefault(plan.threadId(), List.of()).stream()
-                .filter(progress -> sameReading(progress, plan.generation())
-                        || (progress.generation.owner().equals(host)
-                                && knewMore(progress.generation, plan.generation())))
-                .toList();
-    }
-
-    /** Whether a reading of the same bytes has compared them with a file that has since been deleted. New lines must go on in it, or they would never count. */
-    private static boolean knewMore(Generation earlier, Generation now) {
-        return earlier.ancestry().length() == now.ancestry().length()
-                && Objects.equals(earlier.ancestry().missing(), now.ancestry().missing())
-                && Generation.ORDER.compare(earlier, now) > 0
-                && Generation.ORDER.compare(Records.with(earlier, "ancestry", now.ancestry()), now) == 0;
-    }
-
     /** Each of a thread's reverts lists all files before it, and with hundreds those lists would fill a shipper's heap. */
     private Generation withSharedSegments(Generation generation) {
         Ancestry from = generation.ancestry();
@@ -209,6 +190,10 @@ final class Receipts implements Closeable {
                 .map(segment -> segments.computeIfAbsent(segment, same -> same))
                 .toList();
         return Records.with(generation, "ancestry", Records.with(from, "segments", shared));
+    }
+
+    List<SendProgress> of(String threadId) {
+        return sentByThread.getOrDefault(threadId, List.of());
     }
 
     private static boolean sameReading(SendProgress progress, Generation generation) {

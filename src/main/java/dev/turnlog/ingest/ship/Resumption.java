@@ -3,7 +3,6 @@ package dev.turnlog.ingest.ship;
 import dev.turnlog.ingest.files.ReadPlan;
 import dev.turnlog.records.FileState;
 import dev.turnlog.records.Generation;
-import dev.turnlog.support.Hashes;
 import dev.turnlog.transcript.Catalog;
 import dev.turnlog.transcript.TranscriptFile;
 import java.io.IOException;
@@ -49,7 +48,10 @@ final class Resumption {
 
     /** Unless the file is distrusted, the same size and time as in a receipt show that it is unchanged. */
     Decision decide(ReadPlan plan, boolean distrusted) throws IOException {
-        List<SendProgress> copies = receipts.copies(plan, host);
+        Reading reading = readingOf(plan);
+        List<SendProgress> copies = receipts.of(plan.threadId()).stream()
+                .filter(copy -> reading.has(copy.generation))
+                .toList();
         FileState state = plan.file().state(host);
         for (SendProgress copy : copies) {
             if (!distrusted
@@ -82,14 +84,39 @@ final class Resumption {
         if (isStartOfLongerCopy(plan)) {
             return new Decision(null, false);
         }
-        String copy = Hashes.uuid(plan.file().found().root().path().toString(), Integer.toString(copies.size()))
-                        .substring(0, 8)
-                + "." + copies.size();
+        String copy =
+                Generation.copyId(plan.file().found().root().path().toString(), reading.correction(), copies.size());
         if (hasOwnCopy) {
             rewritten.add(plan.generation().rolloutId());
             news.add(plan.generation().rolloutId());
         }
         return new Decision(receipts.of(plan.threadId(), plan.generation().asCopy(host, copy)), true);
+    }
+
+    /** What is known of where a file's lines come from: as it was found now, and as this host's generations have it if that still stands. */
+    private record Reading(String host, Generation found, Generation standing, int correction) {
+        boolean has(Generation copy) {
+            boolean isAsFound = Generation.ORDER.compare(copy, found) == 0;
+            return copy.owner().equals(host)
+                    ? copy.correction() == correction && (isAsFound || Generation.ORDER.compare(copy, standing) == 0)
+                    : isAsFound && correction == 0;
+        }
+    }
+
+    /** A finding that ranks lower than the last one corrects it only if the parent that it named was compared again. Otherwise that file has been deleted, which changes nothing. */
+    private Reading readingOf(ReadPlan plan) {
+        Generation found = plan.generation();
+        Generation last = receipts.of(plan.threadId()).stream()
+                .map(copy -> copy.generation)
+                .filter(copy -> copy.owner().equals(host) && copy.hasBytesOf(found))
+                .max(Comparator.comparingInt(Generation::correction).thenComparing(Generation.ORDER))
+                .orElse(found);
+        int rank = Generation.ORDER.compare(found, last);
+        boolean corrects =
+                last.ancestry().namedParent().filter(plan.compared()::contains).isPresent()
+                        && rank <= 0
+                        && !found.ancestry().equals(last.ancestry());
+        return new Reading(host, found, rank > 0 || corrects ? found : last, last.correction() + (corrects ? 1 : 0));
     }
 
     /** Whether a later copy of this very file has taken an earlier one's place. Going on with that one would not win it back. */

@@ -247,6 +247,7 @@ final class RolloutShipper implements Closeable {
                         .forEach(id -> waitingFor
                                 .computeIfAbsent(id, key -> new HashSet<>())
                                 .add(rollout));
+                replanStrangers(plan);
                 context.accepted(rollout.file.found().path());
             }
             if (rollout.unchecked) {
@@ -262,6 +263,19 @@ final class RolloutShipper implements Closeable {
             context.failed(rollout.file.found(), rollout.file.name().threadId(), e);
         }
         return false;
+    }
+
+    /** A file that was planned before this one was there has not been held against it. */
+    private void replanStrangers(ReadPlan plan) {
+        String own = plan.file().name().fileId();
+        plan.compared().stream()
+                .flatMap(id -> catalog.copies(id).stream())
+                .map(file -> followed.get(file.found().path()))
+                .filter(other -> other != null
+                        && other.plan() != null
+                        && !requireNonNull(other.plan()).compared().contains(own))
+                .toList()
+                .forEach(this::replan);
     }
 
     private static void reset(FollowedRollout rollout) {

@@ -106,12 +106,18 @@ final class SessionPlanner implements Layout.Planner {
                     "not a Claude Code transcript: neither its name nor its first line has a session's id");
         }
         var awaited = new ArrayList<String>();
+        List<TranscriptFile> namesakes =
+                isSubAgent || file.name().threadId() == null ? List.of() : namesakes(file, start);
         Ancestry ancestry = isSubAgent
                 ? ofSubAgent(file, threadId, awaited)
-                : UnmarkedForks.ancestry(file, threadId, namesakes(file, start), awaited);
+                : UnmarkedForks.ancestry(file, threadId, namesakes, awaited);
         var generation = new Generation(threadId, ClaudeLayout.storedName(file), false, false, ancestry, "", "");
         return Optional.of(new Lineage(
-                threadId, generation, Collections.nCopies(ancestry.segments().size(), file), List.copyOf(awaited)));
+                threadId,
+                generation,
+                Collections.nCopies(ancestry.segments().size(), file),
+                List.copyOf(awaited),
+                namesakes.stream().map(other -> other.name().fileId()).toList()));
     }
 
     static List<Ancestry.Segment> naming(String parent) {

@@ -33,8 +33,7 @@ final class UnmarkedForks {
     }
 
     /**
-     * Either file may be half written when it is compared, and a decision that knew more must rank higher. So the origin gets the end of
-     * the shared lines too, one byte less than a fork, and the basis is the best one only once both have gone their own ways.
+     * Either file may be half written when it is compared, so the growth that could change the answer is awaited.
      */
     static Ancestry ancestry(TranscriptFile file, String session, List<TranscriptFile> namesakes, List<String> awaited)
             throws IOException {
@@ -60,15 +59,10 @@ final class UnmarkedForks {
                     ? Times.compare(own.get(shared).timestamp(), its.get(shared).timestamp())
                     : hasParted ? -1 : 1;
             boolean isFork = order < 0 || (order == 0 && session.compareTo(otherId) > 0);
-            long end = own.get(shared - 1).start() + (isFork ? 2 : 1);
+            long end = own.get(shared - 1).start() + 1;
             // The nearest origin counts: the one with which it shares most.
-            if (isFork == best.segments().isEmpty() ? isFork : end > best.copiedEnd()) {
-                best = new Ancestry(
-                        isFork ? SessionPlanner.naming(otherId) : List.of(),
-                        false,
-                        null,
-                        hasParted && otherHasParted ? Ancestry.Basis.PARENT : Ancestry.Basis.TIMES,
-                        end);
+            if (isFork && end > best.copiedEnd()) {
+                best = new Ancestry(SessionPlanner.naming(otherId), false, null, Ancestry.Basis.PARENT, end);
             }
         }
         return best;

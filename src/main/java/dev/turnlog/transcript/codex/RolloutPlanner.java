@@ -50,7 +50,8 @@ final class RolloutPlanner implements Layout.Planner {
         }
         var generation =
                 new Generation(rolloutId, file.name().plainName(), revert, header.paginated(), ancestry, "", "");
-        return Optional.of(new Lineage(header.threadId(), generation, List.copyOf(inherited), List.copyOf(awaited)));
+        return Optional.of(
+                new Lineage(header.threadId(), generation, List.copyOf(inherited), List.copyOf(awaited), List.of()));
     }
 
     private Ancestry chain(String rolloutId, Event.Header header, List<TranscriptFile> inherited, List<String> awaited)
