@@ -1,4 +1,4 @@
-# One broker, two processors, a shipper and the server. docs/operations.md has the steps.
+# One broker, two processors, a shipper, a gateway and the server. docs/operations.md has the steps.
 name: turnlog
 
 x-turnlog: &turnlog
@@ -81,6 +81,19 @@ services:
       - ${CODEX_HOME:-empty}:/codex-home:ro
       - ${SNAPSHOTS:-empty}:/snapshots:ro
 
+  gateway:
+    <<: *turnlog
+    command: [gateway, --bind, 0.0.0.0, --port, "8081", --token-file, /run/secrets/senders]
+    environment:
+      <<: *environment
+      TURNLOG_ALLOWED_HOSTS: ${GATEWAY_NAME:-localhost}
+    secrets: [senders]
+    ports:
+      # For the proxy that ends TLS.
+      - 127.0.0.1:8081:8081
+    volumes:
+      - gateway:/data
+
   server:
     <<: *turnlog
     command: [serve, --bind, 0.0.0.0, --port, "8080", --token-file, /run/secrets/token]
@@ -94,9 +107,13 @@ services:
 secrets:
   token:
     environment: VIEWER_TOKEN
+  senders:
+    # The tokens to ship with. The default has none.
+    file: ${SENDERS_FILE:-packaging/no-senders.json}
 
 volumes:
   empty:
+  gateway:
   kafka:
   processor-1:
   processor-2:

@@ -66,6 +66,11 @@
       <version>2.20.0</version>
     </dependency>
     <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-compress</artifactId>
+      <version>1.28.0</version>
+    </dependency>
+    <dependency>
       <groupId>com.google.re2j</groupId>
       <artifactId>re2j</artifactId>
       <version>1.8</version>
@@ -272,6 +277,32 @@
             </manifest>
           </archive>
         </configuration>
+        <executions>
+          <execution>
+            <id>small-shipper</id>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+            <configuration>
+              <classifier>shipper</classifier>
+              <excludes>
+                <exclude>dev/turnlog/client/**</exclude>
+                <exclude>dev/turnlog/engine/**</exclude>
+                <exclude>dev/turnlog/gateway/**</exclude>
+                <exclude>dev/turnlog/kafka/**</exclude>
+                <exclude>dev/turnlog/mcp/**</exclude>
+                <exclude>dev/turnlog/ops/**</exclude>
+                <exclude>dev/turnlog/read/cost/**</exclude>
+                <exclude>dev/turnlog/read/mirror/**</exclude>
+                <exclude>dev/turnlog/read/search/**</exclude>
+                <exclude>dev/turnlog/runtime/broker/**</exclude>
+                <exclude>dev/turnlog/runtime/processor/**</exclude>
+                <exclude>dev/turnlog/server/**</exclude>
+                <exclude>dev/turnlog/streams/**</exclude>
+              </excludes>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
@@ -478,17 +509,31 @@
             <artifactId>maven-assembly-plugin</artifactId>
             <version>3.8.0</version>
             <configuration>
-              <descriptors>src/main/archive.xml</descriptors>
               <appendAssemblyId>false</appendAssemblyId>
               <attach>false</attach>
               <tarLongFileMode>posix</tarLongFileMode>
             </configuration>
             <executions>
               <execution>
+                <id>whole</id>
                 <phase>package</phase>
                 <goals>
                   <goal>single</goal>
                 </goals>
+                <configuration>
+                  <descriptors>src/main/archive.xml</descriptors>
+                </configuration>
+              </execution>
+              <execution>
+                <id>small-shipper</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>single</goal>
+                </goals>
+                <configuration>
+                  <descriptors>src/main/shipper-archive.xml</descriptors>
+                  <finalName>turnlog-shipper-${project.version}</finalName>
+                </configuration>
               </execution>
             </executions>
           </plugin>

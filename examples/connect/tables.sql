@@ -117,3 +117,15 @@ CREATE TABLE IF NOT EXISTS finished_turns (
   status text NOT NULL,
   ended_at timestamptz
 );
+
+CREATE TABLE IF NOT EXISTS origins (
+  row_key text PRIMARY KEY,
+  thread_id text NOT NULL,
+  host text NOT NULL,
+  path text,
+  owner text,
+  labels text NOT NULL,
+  shipped_by text,
+  first_seen_at timestamptz NOT NULL,
+  is_first boolean NOT NULL
+);

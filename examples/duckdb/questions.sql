@@ -49,3 +49,11 @@ SELECT model,
 FROM usage LEFT JOIN 'prices.csv' USING (model, tier, long_context)
 GROUP BY model
 ORDER BY dollars DESC NULLS LAST, model;
+
+-- A thread may be on several hosts. Its spending belongs to the one that shipped it first.
+.print Tokens by owner and team
+SELECT owner, labels ->> 'team' AS team, sum(input_tokens) AS input_tokens, sum(output_tokens) AS output_tokens
+FROM threads JOIN origins USING (thread_id)
+WHERE is_first
+GROUP BY ALL
+ORDER BY input_tokens DESC, owner, team;

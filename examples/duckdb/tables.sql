@@ -89,3 +89,14 @@ CREATE VIEW usage AS FROM read_ndjson('usage.jsonl', columns = {
   'reasoning_tokens': 'BIGINT',
   'cache_write_1h_tokens': 'BIGINT'
 });
+
+CREATE VIEW origins AS FROM read_ndjson('origins.jsonl', columns = {
+  'thread_id': 'VARCHAR',
+  'host': 'VARCHAR',
+  'path': 'VARCHAR',
+  'owner': 'VARCHAR',
+  'labels': 'VARCHAR',
+  'shipped_by': 'VARCHAR',
+  'first_seen_at': 'TIMESTAMPTZ',
+  'is_first': 'BOOLEAN'
+});

@@ -1,6 +1,8 @@
 // The shapes that the viewer reads. openapi.json and docs/api.md define them.
 export type Usage = { inputTokens: number; cachedInputTokens: number; outputTokens: number };
 
+export type Query = Record<string, string | string[]>;
+
 export type Thread = {
   threadId: string;
   title: string | null;
@@ -12,6 +14,8 @@ export type Thread = {
   repository: string | null;
   branch: string | null;
   agent: string | null;
+  owner: string | null;
+  labels: Record<string, string>;
   updatedAt: string | null;
   messageCount: number;
   config: { model: string | null; cwd: string | null };

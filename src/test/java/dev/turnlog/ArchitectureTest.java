@@ -35,6 +35,8 @@ class ArchitectureTest {
     private static final Map<String, String> LIBRARIES = Map.ofEntries(
             Map.entry("Jackson", "com.fasterxml.jackson.."),
             Map.entry("Avro", "org.apache.avro.."),
+            Map.entry("Tar", "org.apache.commons.compress.."),
+            Map.entry("Https", "javax.net.ssl.."),
             Map.entry("Zstd", "com.github.luben.."),
             Map.entry("Kafka", "org.apache.kafka.clients.. org.apache.kafka.common.."),
             Map.entry("Streams", "org.apache.kafka.streams.. org.rocksdb.."),
@@ -72,18 +74,21 @@ class ArchitectureTest {
             transcript.codex | history records transcript transcript.ccweb Jackson
             transcript.claude | history records transcript transcript.ccweb Jackson
             engine.thread    | engine.store history history.merge records records.avro transcript Zstd
-            ingest.files     | records secret transcript transcript.ccweb Jackson
+            ingest.files     | records secret transcript transcript.ccweb Jackson Tar
             kafka            | history records records.avro secret Jackson Kafka Slf4j
             read.usage       | history read.cost read.format read.query Jackson
-            runtime.console  | read.format transcript Kafka
+            runtime.console  | read.format transcript
             engine.intake    | engine.store engine.thread history history.merge records records.avro transcript transcript.ccweb
             engine.publish   | engine.store engine.thread history history.merge records records.avro records.json
-            ingest.ship      | ingest.files kafka records secret transcript transcript.ccweb Jackson Kafka
+            ingest.ship      | ingest.files records secret transcript transcript.ccweb Jackson
+            ingest.direct    | ingest.ship kafka records secret Kafka
+            ingest.remote    | ingest.ship records records.avro secret Https Jackson Zstd
+            gateway          | ingest.files ingest.remote ingest.ship kafka records records.avro secret Kafka Slf4j
             read.scan        | kafka read.mirror records records.json Kafka
             runtime.broker   | kafka records Broker Kafka Slf4j
             engine           | engine.intake engine.publish engine.store engine.thread history records records.avro transcript
             read.input       | engine.intake engine.store engine.thread kafka records records.avro Kafka
-            client           | history history.merge ingest.files ingest.ship kafka read.input read.mirror read.scan records \
+            client           | history history.merge ingest.direct ingest.files ingest.ship kafka read.input read.mirror read.scan records \
                                records.avro records.json secret transcript transcript.ccweb transcript.codex Jackson Jna Kafka Slf4j
             engine.jobs      | engine engine.publish engine.store engine.thread history records records.avro
             read.offline     | engine engine.store engine.thread history ingest.files read.mirror records secret transcript \
@@ -93,18 +98,18 @@ class ArchitectureTest {
                                Streams
             mcp              | read.cost read.format read.mirror read.query read.search read.usage Jackson Mcp Slf4j
             runtime.processor | engine engine.jobs engine.thread history kafka records streams Kafka RocksDb Slf4j Streams
-            ops              | client engine.thread history ingest.files ingest.ship kafka read.format read.input read.offline records \
+            ops              | client engine.thread gateway history ingest.files ingest.ship kafka read.format read.input read.offline records \
                                records.avro records.json runtime.broker runtime.processor secret streams transcript Jackson Kafka \
                                Micrometer Slf4j
             ops.erasure      | engine kafka ops read.input read.search records records.avro runtime.broker runtime.processor secret \
                                streams Kafka Slf4j
-            server           | client mcp ops read.cost read.format read.mirror read.query read.search read.usage records records.json \
+            server           | client gateway ingest.files ingest.remote mcp ops read.cost read.format read.mirror read.query read.search read.usage records records.json \
                                transcript Jackson Javalin Slf4j
             runtime          | client kafka ops ops.erasure read.format read.search runtime.broker runtime.console runtime.processor \
                                Kafka
             read.open        | kafka read.mirror read.query read.scan read.search records runtime runtime.broker runtime.console Kafka \
                                Slf4j
-            cli              | client history ingest.files ingest.ship kafka mcp ops ops.erasure read.cost read.format read.input \
+            cli              | client gateway history ingest.direct ingest.remote ingest.files ingest.ship kafka mcp ops ops.erasure read.cost read.format read.input \
                                read.offline read.open read.query read.search read.usage records records.avro records.json runtime \
                                runtime.broker runtime.console runtime.processor secret server transcript Jackson Kafka Picocli Slf4j
             """.lines()

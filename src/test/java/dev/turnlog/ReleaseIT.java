@@ -28,7 +28,7 @@ class ReleaseIT {
         assertThat(shell.spawn(List.of(
                                 "sh",
                                 "-c",
-                                "tar -xzf target/turnlog-*.tar.gz --strip-components 1 -C \"$0\"",
+                                "tar -xzf target/turnlog-[0-9]*.tar.gz --strip-components 1 -C \"$0\"",
                                 unpacked.toString()))
                         .status())
                 .isZero();

@@ -1,5 +1,6 @@
 package dev.turnlog.cli;
 
+import dev.turnlog.ingest.direct.KafkaUplink;
 import dev.turnlog.ingest.ship.ShipReport;
 import dev.turnlog.ingest.ship.Shipper;
 import dev.turnlog.model.Failure;
@@ -12,6 +13,7 @@ import java.io.IOException;
 import java.util.function.BooleanSupplier;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
 @Command(
         name = "backfill",
@@ -24,6 +26,9 @@ final class BackfillCommand extends TopicsCommand {
      */
     private static final long OWN_WINDOW_BYTES = 256 << 20;
 
+    @Option(names = "--final", description = ShipOptions.FINAL)
+    boolean isFinal;
+
     @Mixin
     SourceOptions sources = new SourceOptions();
 
@@ -34,9 +39,12 @@ final class BackfillCommand extends TopicsCommand {
     void run() throws IOException, InterruptedException {
         process.check(target);
         Shipper.Options options = sources.options(
-                target, false, target.bootstrapServers == null ? OWN_WINDOW_BYTES : Shipper.LIVE_WINDOW_BYTES);
+                target.site(),
+                false,
+                target.bootstrapServers == null ? OWN_WINDOW_BYTES : Shipper.LIVE_WINDOW_BYTES,
+                isFinal);
         try (Session session = Repairing.openToWrite(target, process, options)) {
-            hasFailed = !backfill(session, process.open(target, session, false), options);
+            hasFailed = !backfill(session, process.open(target, session, false), options) || sources.lacksArchive;
         }
     }
 
@@ -67,7 +75,10 @@ final class BackfillCommand extends TopicsCommand {
     static ShipReport shipAndProcess(
             Session session, Processing processing, Shipper.Options options, BooleanSupplier stop)
             throws IOException, InterruptedException {
-        try (var shipper = new Shipper(session.cluster, options, new Notices(processing::startIfNobodyElseRuns))) {
+        try (var shipper = new Shipper(
+                new KafkaUplink(session.cluster, options.following()),
+                options,
+                new Notices(processing::startIfNobodyElseRuns))) {
             // What an earlier run left unprocessed goes first, so that the receipts are complete.
             boolean done = processing.drain(stop, Screen.countdown("Catching up"));
             ShipReport report = shipper.report();

@@ -1,5 +1,7 @@
 package dev.turnlog.cli;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.turnlog.model.Failure;
 import dev.turnlog.transcript.Formats;
 import dev.turnlog.transcript.RefusedFile;
@@ -14,6 +16,8 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.ArgSpec;
 import picocli.CommandLine.Model.CommandSpec;
@@ -40,7 +44,12 @@ final class CommandSettings {
             "bind",
             "token-file",
             "prices",
-            "allowed-hosts");
+            "allowed-hosts",
+            "ca-file");
+
+    /** The settings that their commands look up themselves. */
+    private static final Set<String> OTHERS =
+            Set.of("snapshots", "label", "exclude-folder", "exclude-repository", "only-folder", "gateway-url", "token");
 
     private final Map<String, String> environment;
     private final Properties file = new Properties();
@@ -61,14 +70,15 @@ final class CommandSettings {
             if (!SHARED.contains(name)
                     && !name.startsWith(KAFKA)
                     && Formats.ALL.stream().map(HomeOptions::nameOf).noneMatch(name::equals)
-                    && !name.equals("snapshots")) {
+                    && !OTHERS.contains(name)) {
                 throw new Failure(named + " has the unknown setting " + name + "; Kafka's settings open with " + KAFKA);
             }
         }
     }
 
     static CommandSettings of(CommandSpec command) {
-        OptionSpec config = command.findOption("--config");
+        // A mixin inside another is given that one, which lacks the option.
+        OptionSpec config = command.commandLine().getCommandSpec().findOption("--config");
         try {
             return new CommandSettings(config == null ? null : config.getValue(), System.getenv());
         } catch (Failure e) {
@@ -93,6 +103,26 @@ final class CommandSettings {
     List<String> list(String name, List<String> flags) {
         String value = get(name);
         return !flags.isEmpty() || value == null ? flags : List.of(value.split(File.pathSeparator));
+    }
+
+    /** A list between commas, for values in which a colon is common. */
+    List<String> items(String name, List<String> flags) {
+        return flags.isEmpty() ? split(get(name)) : flags;
+    }
+
+    /** The same, from the flags, the variable and the file together. */
+    List<String> all(String name, List<String> flags) {
+        return Stream.of(flags, split(environment.get(variable(name))), split(file.getProperty(name)))
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    private static List<String> split(@Nullable String list) {
+        return Pattern.compile(",")
+                .splitAsStream(requireNonNullElse(list, ""))
+                .map(String::strip)
+                .filter(item -> !item.isEmpty())
+                .toList();
     }
 
     Map<String, String> kafka(Map<String, String> flags) {

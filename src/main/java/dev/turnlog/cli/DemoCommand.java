@@ -23,6 +23,7 @@ import dev.turnlog.runtime.Session;
 import dev.turnlog.runtime.broker.DataFolder;
 import dev.turnlog.runtime.console.Screen;
 import dev.turnlog.runtime.processor.StreamsRunner;
+import dev.turnlog.support.DataRoot;
 import dev.turnlog.support.Scratch;
 import dev.turnlog.transcript.Formats;
 import java.io.IOException;
@@ -52,7 +53,7 @@ final class DemoCommand implements Callable<Integer> {
                 List.of(examples.resolve("snapshots").toString()));
         folders.requirePresent();
         Path root = Files.createTempDirectory("turnlog-demo");
-        DataFolder.prepare(root, true);
+        DataRoot.prepare(root, true);
         Scratch.keepIn(root);
         Screen.say("Starting a Kafka broker and reading examples/ ...");
         try (Session session =

@@ -52,13 +52,13 @@ final class ExportOptions {
     @Option(names = "--notes", description = "Also print compactions, rollbacks, shell commands and injected items.")
     boolean notes;
 
-    @Option(names = "--provenance", description = "Also print hosts, paths and the archived flag.")
+    @Option(names = "--provenance", description = "Also print hosts, paths, labels and the archived flag.")
     boolean provenance;
 
     @Option(
             names = "--table",
             paramLabel = "NAME",
-            description = "Print a table's rows: threads, turns, calls, messages, usage or finished-turns.")
+            description = "Print a table's rows: threads, turns, calls, messages, usage, finished-turns or origins.")
     @Nullable
     String tableName;
 
@@ -78,7 +78,9 @@ final class ExportOptions {
             if (format == Format.CSV || !columns.isEmpty()) {
                 throw wrong((columns.isEmpty() ? "--format csv" : "--columns") + " needs --table");
             }
-            return format == Format.ATIF ? List.of(Table.THREADS, Table.TURNS, Table.CALLS) : Table.IN_EXPORT;
+            return format == Format.ATIF
+                    ? List.of(Table.THREADS, Table.TURNS, Table.CALLS)
+                    : provenance ? List.of(Table.THREADS, Table.CALLS, Table.ORIGINS) : Table.IN_EXPORT;
         }
         if (format != Format.JSONL && format != Format.CSV) {
             throw wrong("a table is printed as jsonl or csv");

@@ -2,6 +2,7 @@ package dev.turnlog.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.turnlog.gateway.Gateway;
 import dev.turnlog.model.Failure;
 import dev.turnlog.ops.Metrics;
 import dev.turnlog.read.cost.Prices;
@@ -67,6 +68,11 @@ final class HttpOptions {
         given = tokenFile == null || port == null ? null : tokens(target, tokenFile);
     }
 
+    void checkForGateway(TargetOptions target) {
+        target.require(port != null && tokenFile != null, "a gateway needs --port and --token-file");
+        check(target);
+    }
+
     /** Null if no port is given. The data folder must exist. */
     @Nullable
     Access access(TargetOptions target) throws IOException {
@@ -93,12 +99,13 @@ final class HttpOptions {
         if (server == null) {
             return "";
         }
+        String gateway = server.hasGateway() ? " Gateway at " + server.url() + " ." : "";
         if (!server.hasViewer()) {
-            return " Health and metrics at " + server.url()
+            return gateway + " Health and metrics at " + server.url()
                     + (ownToken == null ? " ." : " , with the token in " + ownToken + " .");
         }
         String signIn = ownToken == null ? "" : "/#token=" + URLEncoder.encode(DurableFile.keepSecret(ownToken), UTF_8);
-        return " Viewer at " + server.url() + signIn + " .";
+        return gateway + " Viewer at " + server.url() + signIn + " .";
     }
 
     private static TokenFile tokens(TargetOptions target, Path file) {
@@ -117,7 +124,18 @@ final class HttpOptions {
     }
 
     static @Nullable WebServer serve(
-            @Nullable Access access, @Nullable HistoryCache cache, Prices prices, Supplier<Metrics> metrics) {
-        return access == null ? null : new WebServer(access, cache, metrics.get(), prices);
+            @Nullable Access access,
+            @Nullable HistoryCache cache,
+            @Nullable Gateway gateway,
+            Prices prices,
+            Supplier<Metrics> metrics) {
+        return access == null
+                ? null
+                : new WebServer(
+                        access,
+                        cache,
+                        gateway,
+                        gateway == null ? metrics.get() : metrics.get().gateway(gateway),
+                        prices);
     }
 }

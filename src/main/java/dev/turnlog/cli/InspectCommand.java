@@ -1,13 +1,14 @@
 package dev.turnlog.cli;
 
 import dev.turnlog.history.ReplyPattern;
+import dev.turnlog.ingest.files.PrivatePlaces;
 import dev.turnlog.model.Failure;
 import dev.turnlog.model.Table;
 import dev.turnlog.read.offline.OfflineHistory;
 import dev.turnlog.records.Redaction;
-import dev.turnlog.runtime.broker.DataFolder;
 import dev.turnlog.runtime.console.Screen;
 import dev.turnlog.secret.Masker;
+import dev.turnlog.support.DataRoot;
 import dev.turnlog.support.Scratch;
 import dev.turnlog.transcript.RefusedFile;
 import dev.turnlog.transcript.SourceFile;
@@ -58,6 +59,7 @@ final class InspectCommand implements Callable<Integer> {
             files = new OfflineHistory(
                     ReplyPattern.of(replyPattern),
                     unmasked ? Masker.NONE : new Masker(Redaction.DEFAULT),
+                    PrivatePlaces.NONE,
                     line -> Screen.say("Skipped " + line));
         } catch (IllegalArgumentException e) {
             throw new ParameterException(
@@ -67,8 +69,7 @@ final class InspectCommand implements Callable<Integer> {
         Path reading = rollout;
         try {
             String dataDir = new CommandSettings(null, System.getenv()).get("data-dir");
-            Scratch.keepIn(
-                    dataDir != null ? Path.of(dataDir).toAbsolutePath() : DataFolder.defaultRoot(System.getenv()));
+            Scratch.keepIn(dataDir != null ? Path.of(dataDir).toAbsolutePath() : DataRoot.defaultRoot(System.getenv()));
             String threadId = files.addRollout(rollout);
             if (snapshot != null) {
                 reading = snapshot;

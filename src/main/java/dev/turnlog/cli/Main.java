@@ -1,33 +1,21 @@
 package dev.turnlog.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-
-import dev.turnlog.model.Failure;
 import dev.turnlog.read.query.ThreadFilter;
-import dev.turnlog.runtime.console.Logs;
-import dev.turnlog.runtime.console.Screen;
-import dev.turnlog.runtime.console.StopSignal;
-import java.io.OutputStreamWriter;
-import java.io.PrintWriter;
-import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
-import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.IVersionProvider;
 import picocli.CommandLine.Model.UsageMessageSpec;
 import picocli.CommandLine.ScopeType;
 
-/** Parses the command line, and turns each failure into one line and an exit status. */
+/** Finds the command that is named, and runs it. */
 @Command(
         name = "turnlog",
         description = "One canonical history from Codex rollouts and cc-web snapshots, on Kafka.",
         mixinStandardHelpOptions = true,
         scope = ScopeType.INHERIT,
-        versionProvider = Main.Version.class,
+        versionProvider = CommandLines.Version.class,
         sortOptions = false,
         abbreviateSynopsis = true,
         usageHelpWidth = 100,
@@ -58,13 +46,16 @@ public final class Main {
                             UsageCommand.class,
                             PricesCommand.class,
                             ExportCommand.class)),
-            new Group("Run it on a cluster", List.of(ShipCommand.class, ProcessCommand.class, ServeCommand.class)),
+            new Group(
+                    "Run it on a cluster",
+                    List.of(ShipCommand.class, GatewayCommand.class, ProcessCommand.class, ServeCommand.class)),
             new Group(
                     "Check and repair",
                     List.of(
                             StatusCommand.class,
                             DeadLettersCommand.class,
                             VerifyCommand.class,
+                            CloseCommand.class,
                             ReplayCommand.class,
                             RestoreCommand.class)),
             new Group(
@@ -77,9 +68,7 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] args) {
-        Logs.silence();
-        StopSignal.install();
-        StopSignal.exit(execute(args));
+        CommandLines.run(() -> execute(args));
     }
 
     static int execute(String... args) {
@@ -102,23 +91,7 @@ public final class Main {
         line.getCommandSpec().usageMessage().customSynopsis("turnlog COMMAND [OPTIONS]");
         line.getHelpSectionMap().put(UsageMessageSpec.SECTION_KEY_COMMAND_LIST_HEADING, help -> "");
         line.getHelpSectionMap().put(UsageMessageSpec.SECTION_KEY_COMMAND_LIST, Main::commandList);
-        return line.setOut(new PrintWriter(new OutputStreamWriter(System.out, UTF_8), true))
-                .setErr(new PrintWriter(new OutputStreamWriter(System.err, UTF_8), true))
-                .setCaseInsensitiveEnumValuesAllowed(true)
-                .setExpandAtFiles(false)
-                .setDefaultValueProvider(CommandSettings::defaultFor)
-                .registerConverter(Instant.class, Main::time)
-                .setParameterExceptionHandler((wrong, args) -> {
-                    String command = wrong.getCommandLine().getCommandSpec().qualifiedName();
-                    String cause = wrong instanceof CommandLine.UnmatchedArgumentException unmatched
-                                    && !unmatched.getSuggestions().isEmpty()
-                            ? "'" + unmatched.getUnmatched().get(0) + "' is unknown; did you mean "
-                                    + unmatched.getSuggestions().get(0) + "?"
-                            : wrong.getMessage();
-                    Screen.say("turnlog: " + cause + " (see `" + command + " --help`)");
-                    return 2;
-                })
-                .setExecutionExceptionHandler((error, command, parsed) -> report(error));
+        return CommandLines.configured(line).registerConverter(Instant.class, Main::time);
     }
 
     private static String commandList(CommandLine.Help help) {
@@ -138,28 +111,6 @@ public final class Main {
             return ThreadFilter.time(text);
         } catch (IllegalArgumentException e) {
             throw new CommandLine.TypeConversionException(e.getMessage());
-        }
-    }
-
-    private static int report(Exception error) {
-        Throwable cause =
-                error instanceof UncheckedIOException unchecked ? requireNonNull(unchecked.getCause()) : error;
-        if (cause instanceof Screen.ReaderGone) {
-            return 0;
-        }
-        LoggerFactory.getLogger(Main.class).error("the command failed", error);
-        if (StopSignal.wasRequested() && !(cause instanceof Failure)) {
-            Screen.say("turnlog: stopped");
-            return 1;
-        }
-        Screen.say("turnlog: " + Logs.describe(cause));
-        return 1;
-    }
-
-    static final class Version implements IVersionProvider {
-        @Override
-        public String[] getVersion() {
-            return new String[] {"turnlog " + Main.class.getPackage().getImplementationVersion()};
         }
     }
 }

@@ -2,7 +2,6 @@ package dev.turnlog.cli;
 
 import dev.turnlog.ingest.ship.ShipReport;
 import dev.turnlog.ingest.ship.Shipper;
-import dev.turnlog.ops.Totals;
 import dev.turnlog.read.format.Terminal;
 import dev.turnlog.runtime.console.Screen;
 import dev.turnlog.support.Deadline;
@@ -17,6 +16,7 @@ final class Notices implements Shipper.Observer {
 
     private final Runnable onSending;
     private int count;
+    private int keptBackTold;
     private Deadline windowEnd = Deadline.PASSED;
 
     Notices(Runnable onSending) {
@@ -50,16 +50,35 @@ final class Notices implements Shipper.Observer {
     static boolean sumUp(ShipReport report) {
         Screen.say(summary(report));
         sayMasks(report);
+        if (report.keptBack > 0) {
+            Screen.say(keptBack(report));
+        }
+        if (!report.ofOthers.isEmpty()) {
+            Screen.notice(
+                    "the gateway refused " + Terminal.count(report.ofOthers.size(), "thread") + " of other senders");
+        }
         if (report.unreadable > 0) {
             Screen.notice(
                     Terminal.count(report.unreadable, "input") + " could not be read; `turnlog status` names them");
         }
-        return report.unreadable == 0;
+        return report.unreadable == 0 && report.ofOthers.isEmpty();
+    }
+
+    private static String keptBack(ShipReport report) {
+        return "Kept back: " + Terminal.count(report.keptBack, "thread") + " in private places";
+    }
+
+    /** For a shipper that follows, which would otherwise say it only when it is stopped. */
+    void tellOfKeptBack(ShipReport report) {
+        if (report.hasCaughtUp && report.keptBack != keptBackTold) {
+            keptBackTold = report.keptBack;
+            Screen.say(keptBack(report));
+        }
     }
 
     static void sayMasks(ShipReport report) {
         if (!report.masks.isEmpty()) {
-            Screen.say("Masked:   " + Totals.list(report.masks) + ". --no-redact turns masking off");
+            Screen.say("Masked:   " + Terminal.counts(report.masks) + ". --no-redact turns masking off");
         }
     }
 

@@ -9,8 +9,8 @@ import dev.turnlog.read.format.JsonFormat;
 import dev.turnlog.read.format.Terminal;
 import dev.turnlog.read.open.OpenHistory;
 import dev.turnlog.runtime.Target;
-import dev.turnlog.runtime.broker.DataFolder;
 import dev.turnlog.runtime.console.Screen;
+import dev.turnlog.support.DataRoot;
 import dev.turnlog.support.Json;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -81,7 +81,7 @@ final class PricesCommand extends TopicsCommand {
     /** A join needs each model as the set spells it, and providers have more spellings than could be listed. */
     private void addModelsInUse(Set<String> models) throws IOException, InterruptedException {
         Target where = target.resolve();
-        if (!where.isEmbedded() || DataFolder.exists(where.root())) {
+        if (!where.isEmbedded() || DataRoot.exists(where.root())) {
             try (OpenHistory history = OpenHistory.of(where, List.of(Table.USAGE))) {
                 history.source()
                         .forEachRow(

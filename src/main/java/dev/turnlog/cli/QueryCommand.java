@@ -2,10 +2,9 @@ package dev.turnlog.cli;
 
 import dev.turnlog.read.query.Arguments;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Spec;
@@ -24,12 +23,13 @@ abstract class QueryCommand extends TopicsCommand {
             repository NAME: Threads in this repository: its address, or an end such as acme/shop.
             branch NAME: Threads on this git branch.
             agent NAME: Threads of this agent, as its --NAME-home option names it.
+            label NAME=VALUE: Threads that were first shipped with this label. It repeats.
             kind KIND: user, subagent, review, automation or internal.
             """;
     private static final Set<String> ANY_CASE = Set.of("status", "threadStatus", "kind", "agent", "role", "sort");
 
     private final String own;
-    Arguments given = new Arguments(name -> null);
+    Arguments given = Arguments.of(name -> null);
 
     /** Each of a command's own options is a line: its name, its value's label if it takes one, and its help. */
     QueryCommand(String own) {
@@ -42,24 +42,30 @@ abstract class QueryCommand extends TopicsCommand {
             String[] words = line.substring(0, line.indexOf(':')).split(" ", 2);
             command.addOption(OptionSpec.builder("--" + words[0])
                     .paramLabel(words[words.length - 1])
-                    .type(words.length == 1 ? boolean.class : String.class)
+                    .type(words.length == 1 ? boolean.class : words[0].equals("label") ? String[].class : String.class)
                     .description(line.substring(line.indexOf(':') + 2))
                     .build());
         });
-        given = new Arguments(name -> value(command, name), QueryCommand::flag);
+        given = new Arguments(name -> values(command, name), QueryCommand::flag);
+    }
+
+    private static List<String> values(CommandSpec command, String name) {
+        OptionSpec option = command.findOption(flag(name));
+        Object given = option == null ? null : option.getValue();
+        return given instanceof String[] several
+                ? List.of(several)
+                : given == null ? List.of() : List.of(tidied(name, given.toString()));
     }
 
     private static String flag(String name) {
         return "--" + name.replaceAll("[A-Z]", "-$0").toLowerCase(Locale.ROOT);
     }
 
-    private static @Nullable String value(CommandSpec command, String name) {
-        OptionSpec option = command.findOption(flag(name));
-        String text = option == null ? null : Objects.toString(option.getValue(), null);
+    private static String tidied(String name, String text) {
         // A folder of another host need not exist here, so only one that plainly means "here" is resolved.
-        if (text != null && name.equals("folder") && text.startsWith(".")) {
+        if (name.equals("folder") && text.startsWith(".")) {
             return Path.of(text).toAbsolutePath().normalize().toString();
         }
-        return text != null && ANY_CASE.contains(name) ? text.toLowerCase(Locale.ROOT) : text;
+        return ANY_CASE.contains(name) ? text.toLowerCase(Locale.ROOT) : text;
     }
 }

@@ -1,5 +1,7 @@
 package dev.turnlog.cli;
 
+import dev.turnlog.gateway.Gateway;
+import dev.turnlog.ingest.direct.KafkaUplink;
 import dev.turnlog.ingest.ship.ShipReport;
 import dev.turnlog.ingest.ship.Shipper;
 import dev.turnlog.read.cost.Prices;
@@ -14,6 +16,7 @@ import java.io.IOException;
 import java.time.Duration;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
 @Command(
         name = "run",
@@ -21,6 +24,11 @@ import picocli.CommandLine.Mixin;
         footer = "  turnlog run --codex-home ~/.codex --port 8080")
 final class RunCommand extends LongRunningCommand {
     private static final Duration LAST_WORK = Duration.ofSeconds(5);
+
+    @Option(
+            names = "--gateway",
+            description = "Also take input on --port, from hosts with a token in --token-file to ship with.")
+    boolean withGateway;
 
     @Mixin
     SourceOptions sources = new SourceOptions();
@@ -37,18 +45,26 @@ final class RunCommand extends LongRunningCommand {
     @Override
     void run() throws IOException, InterruptedException {
         process.check(target);
-        http.check(target);
+        if (withGateway) {
+            http.checkForGateway(target);
+        } else {
+            http.check(target);
+        }
+        sources.isOptional = withGateway;
         Prices prices = pricing.read();
-        Shipper.Options options = sources.options(target, true, Shipper.LIVE_WINDOW_BYTES);
+        Shipper.Options options = sources.options(target.site(), true, Shipper.LIVE_WINDOW_BYTES, false);
         Access access = http.access(target);
+        var notices = new Notices(() -> {});
         try (Session session = Repairing.openToWrite(target, process, options);
                 Processing processing = process.open(target, session, true);
-                var shipper = new Shipper(session.cluster, options, new Notices(() -> {}));
+                var shipper = new Shipper(new KafkaUplink(session.cluster, options.following()), options, notices);
                 HistoryCache cache = access == null ? null : session.cache().start();
                 var status = new StatusWatch(session.cluster);
+                Gateway gateway = withGateway ? new Gateway(session.cluster) : null;
                 WebServer server = HttpOptions.serve(
                         access,
                         cache,
+                        gateway,
                         prices,
                         () -> session.metrics()
                                 .processor(processing)
@@ -58,6 +74,10 @@ final class RunCommand extends LongRunningCommand {
             watch(processing::check);
             if (cache != null) {
                 watch(cache::check);
+            }
+            if (gateway != null) {
+                watch(gateway::check);
+                gateway.awaitReady();
             }
             processing.start();
             if (session.isEmbedded()) {
@@ -77,6 +97,7 @@ final class RunCommand extends LongRunningCommand {
                     process.hasNewMasking = false;
                     Notices.sayMasks(report);
                 }
+                notices.tellOfKeptBack(report);
                 return mustStop();
             });
             if (session.isEmbedded()) {

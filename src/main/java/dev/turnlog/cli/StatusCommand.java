@@ -3,7 +3,6 @@ package dev.turnlog.cli;
 import dev.turnlog.ops.FleetStatus;
 import dev.turnlog.ops.RedactionStatus;
 import dev.turnlog.ops.StatusJson;
-import dev.turnlog.ops.Totals;
 import dev.turnlog.read.format.JsonFormat;
 import dev.turnlog.read.format.Terminal;
 import dev.turnlog.records.HostRecord;
@@ -55,7 +54,7 @@ final class StatusCommand extends TopicsCommand {
                         ? ", and no processor is running"
                         : ", with " + Terminal.count(status.processors(), "stream thread") + " running"));
         status.totals().describe().forEach(Screen::print);
-        Screen.print("Merges:   " + Totals.list(status.totals().modes()));
+        Screen.print("Merges:   " + Terminal.counts(status.totals().modes()));
         if (status.processing().rebuildingPartitions() > 0) {
             Screen.print("Rebuild:  " + (int) (100 * status.processing().progress()) + "% done, with "
                     + Terminal.count(status.processing().rebuildingPartitions(), "partition") + " at work");
@@ -66,7 +65,7 @@ final class StatusCommand extends TopicsCommand {
         status.erasures().describe().forEach(line -> Screen.print("Erasure:  " + line));
         RedactionStatus redaction = status.redaction();
         Screen.print("Redaction: " + (redaction.setting().on() ? "on" : "off")
-                + (redaction.masks().isEmpty() ? "" : "; masks sent: " + Totals.list(redaction.masks())));
+                + (redaction.masks().isEmpty() ? "" : "; masks sent: " + Terminal.counts(redaction.masks())));
         status.tooOld()
                 .forEach(host -> Screen.print("Too old:  the shipper on " + Terminal.line(host, 80)
                         + " may send secrets and erased threads, so upgrade it"));

@@ -79,9 +79,12 @@ final class TargetOptions {
     Path config;
 
     Path root() {
-        return (dataDir != null ? dataDir : DataFolder.defaultRoot(System.getenv()))
-                .toAbsolutePath()
-                .normalize();
+        return Site.rootOf(dataDir);
+    }
+
+    /** It checks the options too. */
+    Site site() {
+        return new Site(root(), resolve().isEmbedded());
     }
 
     /** Checks the options, and opens nothing. */

@@ -44,8 +44,8 @@ final class ThreadsCommand extends QueryCommand {
                     .toList();
             if (output.json) {
                 var format = new JsonFormat(Screen.OUT);
-                shown.forEach(listed -> format.line(unused -> format.thread(
-                        listed.thread(), listed.row(), listed.thread().messageCount(), false)));
+                shown.forEach(listed -> format.line(
+                        unused -> format.thread(listed, listed.thread().messageCount(), false)));
             } else if (output.csv) {
                 printCsv(shown);
             } else if (shown.isEmpty()) {
@@ -73,7 +73,8 @@ final class ThreadsCommand extends QueryCommand {
                 "threadKind",
                 "repository",
                 "branch",
-                "agent"));
+                "agent",
+                "owner"));
         for (ListedThread listed : shown) {
             HistoryThread thread = listed.thread();
             Screen.print(Csv.row(
@@ -92,7 +93,8 @@ final class ThreadsCommand extends QueryCommand {
                     listed.kind() == null ? null : Json.word(listed.kind()),
                     listed.repository(),
                     listed.branch(),
-                    listed.agent()));
+                    listed.agent(),
+                    listed.owner()));
         }
     }
 }

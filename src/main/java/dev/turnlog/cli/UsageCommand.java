@@ -32,7 +32,7 @@ final class UsageCommand extends QueryCommand {
             names = "--by",
             paramLabel = "KEYS",
             description =
-                    "One or more, between commas, of day, the default, week, month, model, folder, repository, host, agent and thread.")
+                    "One or more, between commas, of day, the default, week, month, model, folder, repository, host, agent, thread, owner and label:NAME.")
     List<String> by = List.of();
 
     @Mixin
@@ -57,9 +57,12 @@ final class UsageCommand extends QueryCommand {
                 target.valid(() -> UsageQuery.parse(by, given.text("from"), given.text("to"), given.text("timezone")));
         var report = new UsageReport(query, prices.read());
         try (OpenHistory history = OpenHistory.of(target.resolve(), List.of(Table.THREADS, Table.USAGE))) {
-            if (query.needsThreadRows() && !history.source().canRead(Table.THREADS)) {
-                throw new Failure(RowCodec.whyUnreadable(Table.THREADS));
-            }
+            query.neededTables().stream()
+                    .filter(table -> !history.source().canRead(table))
+                    .findFirst()
+                    .ifPresent(table -> {
+                        throw new Failure(RowCodec.whyUnreadable(table));
+                    });
             fill(report, history.source(), filter);
         }
         var format = new UsageFormat(report);

@@ -19,7 +19,7 @@ final class VerifyCommand extends TopicsCommand {
 
     @Override
     void run() throws IOException, InterruptedException {
-        Folders folders = sources.folders(false, target.bootstrapServers == null);
+        Folders folders = sources.folders(target.site(), false);
         try (Session session = read()) {
             Verifier.Verdict verdict = Verifier.verify(session.cluster, folders, new Notices(() -> {})::notice);
             verdict.excused()
@@ -29,8 +29,9 @@ final class VerifyCommand extends TopicsCommand {
             Screen.flush();
             Screen.say("Threads: " + verdict.agreed() + " agree, "
                     + verdict.differences().size() + " differ, "
-                    + verdict.excused().size() + " not compared");
-            hasFailed = !verdict.differences().isEmpty() || !verdict.readAll();
+                    + verdict.excused().size() + " not compared"
+                    + (verdict.keptBack() == 0 ? "" : ", " + verdict.keptBack() + " kept back"));
+            hasFailed = !verdict.differences().isEmpty() || !verdict.readAll() || sources.lacksArchive;
         }
     }
 }

@@ -2,9 +2,10 @@ package dev.turnlog.client;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.turnlog.ingest.direct.KafkaUplink;
 import dev.turnlog.ingest.ship.OnDemandShipper;
-import dev.turnlog.ingest.ship.Shipper;
 import dev.turnlog.kafka.Cluster;
+import dev.turnlog.kafka.RecordSender;
 import dev.turnlog.kafka.TopicSetup;
 import dev.turnlog.model.Connection;
 import dev.turnlog.model.Failure;
@@ -75,9 +76,9 @@ public final class Codex implements AutoCloseable {
             store = own(setup.kafka() == null ? ThreadStore.files(setup.home()) : ThreadStore.kafka(setup.kafka()));
             Cluster cluster = setup.kafka() == null ? null : own(Cluster.connect(setup.kafka()));
             if (cluster != null) {
-                new TopicSetup(cluster, TopicSetup.Layout.ANY).ensure(Shipper.TOPICS);
+                new TopicSetup(cluster, TopicSetup.Layout.ANY).ensure(KafkaUplink.TOPICS);
             }
-            shipper = cluster == null ? null : own(new OnDemandShipper(cluster, CodexFormat.home(setup.home())));
+            shipper = cluster == null ? null : shipperFor(cluster, setup.home());
         } catch (RuntimeException e) {
             closeOwned();
             throw e;
@@ -88,6 +89,12 @@ public final class Codex implements AutoCloseable {
             timer.scheduleWithFixedDelay(
                     () -> rollouts.forEach(this::shipOrWait), SHIP_MILLIS, SHIP_MILLIS, TimeUnit.MILLISECONDS);
         }
+    }
+
+    private OnDemandShipper shipperFor(Cluster cluster, Path home) {
+        RecordSender sender = own(new RecordSender(cluster, false).followingSettings());
+        return own(
+                new OnDemandShipper(() -> new KafkaUplink(cluster, sender.withOwnFailures()), CodexFormat.home(home)));
     }
 
     /**

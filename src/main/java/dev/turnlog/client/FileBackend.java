@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.turnlog.ingest.files.Folders;
 import dev.turnlog.ingest.files.JsonLines;
+import dev.turnlog.ingest.files.PrivatePlaces;
 import dev.turnlog.ingest.files.ReadPlan;
 import dev.turnlog.ingest.files.ReadPlanner;
 import dev.turnlog.model.Failure;
@@ -105,7 +106,7 @@ final class FileBackend implements Backend {
         });
         var plans = new ArrayList<ReadPlan>();
         for (TranscriptFile file : own) {
-            new ReadPlanner(catalog, () -> Masker.NONE)
+            new ReadPlanner(catalog, () -> Masker.NONE, PrivatePlaces.NONE)
                     .plan(file)
                     .filter(plan -> !catalog.hasPlainForm(file))
                     .ifPresent(plans::add);

@@ -3,7 +3,7 @@ package dev.turnlog.client;
 import dev.turnlog.kafka.Cluster;
 import dev.turnlog.model.FinishedTurn;
 import dev.turnlog.model.Table;
-import dev.turnlog.records.Label;
+import dev.turnlog.records.TextHeader;
 import dev.turnlog.records.Topic;
 import dev.turnlog.records.json.RowCodec;
 import java.time.Duration;
@@ -61,7 +61,7 @@ public final class FinishedTurns implements AutoCloseable {
      */
     public void poll(Duration wait, Consumer<FinishedTurn> action) {
         for (ConsumerRecord<String, byte[]> record : consumer.poll(wait)) {
-            if (record.value() == null || record.headers().lastHeader(Label.REBUILT.name()) != null) {
+            if (record.value() == null || record.headers().lastHeader(TextHeader.REBUILT.name()) != null) {
                 continue;
             }
             var partition = new TopicPartition(record.topic(), record.partition());

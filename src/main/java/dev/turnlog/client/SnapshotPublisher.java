@@ -69,7 +69,7 @@ public final class SnapshotPublisher implements AutoCloseable {
             file.chunks(threadId, version, call::post);
             if (before != null) {
                 call.flush();
-                call.deleteSnapshot(threadId, before);
+                before.keys(threadId).forEach(key -> call.post(Topic.SNAPSHOTS, key, null));
             }
             call.flush();
             published.put(threadId, version);

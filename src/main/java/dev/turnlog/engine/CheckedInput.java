@@ -3,8 +3,10 @@ package dev.turnlog.engine;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.turnlog.model.Failure;
+import dev.turnlog.records.Closure;
 import dev.turnlog.records.Input;
 import dev.turnlog.records.Keys;
+import dev.turnlog.records.OriginReport;
 import dev.turnlog.records.RolloutRange;
 import dev.turnlog.records.avro.Codec;
 import dev.turnlog.support.Limits;
@@ -36,6 +38,12 @@ public record CheckedInput(
         if (input instanceof RolloutRange range
                 && (range.offset() < 0 || range.bytes().remaining() > Limits.CHUNK_BYTES)) {
             return new CheckedInput(named, null, "the range's offset or size is out of bounds");
+        }
+        if (input instanceof OriginReport report && !report.attribution().isWithinLimits()) {
+            return new CheckedInput(named, null, "the labels are past their limits");
+        }
+        if (input instanceof Closure closure && closure.file().rolloutId().length() > Limits.NAME_CHARS) {
+            return new CheckedInput(named, null, "the closure names no file");
         }
         boolean isKnown = !(input instanceof RolloutRange range)
                 || Formats.of(range.agent()).isPresent();

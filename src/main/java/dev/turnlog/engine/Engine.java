@@ -1,5 +1,6 @@
 package dev.turnlog.engine;
 
+import dev.turnlog.engine.intake.Closures;
 import dev.turnlog.engine.intake.RolloutIntake;
 import dev.turnlog.engine.intake.SnapshotIntake;
 import dev.turnlog.engine.intake.SnapshotStoring;
@@ -9,6 +10,7 @@ import dev.turnlog.engine.store.Phase;
 import dev.turnlog.engine.thread.OpenThread;
 import dev.turnlog.engine.thread.OpenThreads;
 import dev.turnlog.history.ReplyPattern;
+import dev.turnlog.records.Closure;
 import dev.turnlog.records.Input;
 import dev.turnlog.records.RolloutRange;
 import dev.turnlog.records.SnapshotChunk;
@@ -41,10 +43,12 @@ public final class Engine {
         } else if (input instanceof SnapshotChunk chunk) {
             return new SnapshotIntake(thread, replies).accept(chunk);
         }
-        var title = (Title) input;
-        title.addTo(thread.state.titles);
-        thread.send(Topic.RECEIPTS, title.receiptKey(), title.receipt());
-        return true;
+        if (input instanceof Title title) {
+            title.addTo(thread.state.titles);
+            thread.send(Topic.RECEIPTS, title.receiptKey(), title.receipt());
+            return true;
+        }
+        return input instanceof Closure closure && new Closures(thread, replies).accept(closure);
     }
 
     /** Does a piece of the work of a phase that takes steps. Returns whether that ends a change which is still to be published. */

@@ -1,6 +1,7 @@
 package dev.turnlog.engine;
 
 import dev.turnlog.engine.publish.HeadPublisher;
+import dev.turnlog.engine.publish.Origins;
 import dev.turnlog.engine.store.ByteStore;
 import dev.turnlog.engine.store.DeferredInput;
 import dev.turnlog.engine.store.Phase;
@@ -65,6 +66,9 @@ public final class GuardedEngine {
         if (!erased.admit(
                 threadId, thread == null ? erased.get(threadId) : thread.erasure(), record, checked.input())) {
             return;
+        }
+        if (thread != null && checked.input() != null) {
+            new Origins(thread).note(checked.input(), record.timestamp());
         }
         if (checked.refusal() != null) {
             refuse(record, checked.refusal());

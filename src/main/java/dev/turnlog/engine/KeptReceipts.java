@@ -9,6 +9,7 @@ import dev.turnlog.engine.store.GenerationState;
 import dev.turnlog.engine.store.StoreTables;
 import dev.turnlog.engine.thread.EngineOutput;
 import dev.turnlog.engine.thread.OpenThread;
+import dev.turnlog.records.Closure;
 import dev.turnlog.records.Extent;
 import dev.turnlog.records.Input;
 import dev.turnlog.records.Keys;
@@ -47,6 +48,9 @@ public record KeptReceipts(String threadId, ByteStore store, EngineOutput output
         thread.state.generations.forEach(
                 id -> keep(threadId + "/" + id, thread.generation(id).state.receipt(threadId)));
         thread.state.titles.forEach(title -> keep(title.receiptKey(), title.receipt()));
+        thread.state.closures.stream()
+                .map(file -> new Closure(threadId, file))
+                .forEach(closure -> keep(closure.receiptKey(), closure));
         if (thread.state.saved != null) {
             keep(Keys.snapshotReceipt(threadId), thread.state.saved.version());
         }

@@ -277,11 +277,16 @@ public final class Calls {
 
     /** Calls that still run now show as unknown. That follows from their numbers, so none is written again. */
     void turnEnded() {
+        touchRunning();
+        RowState rows = history.state.rows;
+        rows.running.clear();
+        rows.endedCalls = rows.nextCall;
+    }
+
+    void touchRunning() {
         RowState rows = history.state.rows;
         rows.running.forEach(number -> history.store.calls().touch(number, number + 1));
         history.store.calls().touch(rows.endedCalls, rows.unlistedCalls);
-        rows.running.clear();
-        rows.endedCalls = rows.nextCall;
     }
 
     void undo(long firstCall) {

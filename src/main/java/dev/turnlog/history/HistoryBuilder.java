@@ -18,6 +18,7 @@ public final class HistoryBuilder {
     public final Answers answers = new Answers(this);
     public final Calls calls = new Calls(this);
     public final Rewinds rewinds = new Rewinds(this);
+    public final Closing closing = new Closing(this);
     public final Spend spend = new Spend(this);
     public final Timeline timeline = new Timeline(this);
 

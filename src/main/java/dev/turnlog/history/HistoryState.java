@@ -39,6 +39,8 @@ public final class HistoryState {
     /** Whether {@link Rewinds} has ever hidden a turn. */
     boolean hasRewound;
 
+    boolean isClosed;
+
     @Nullable
     Run run;
 
@@ -93,6 +95,16 @@ public final class HistoryState {
     /** Whether the newest turn may go on. */
     public boolean hasOpenTurn() {
         return run != null && run.open;
+    }
+
+    /** Whether a closure has ended the newest turn. */
+    public boolean isClosed() {
+        return isClosed;
+    }
+
+    /** Whether it is this turn that a closure has ended. */
+    public boolean isClosed(String turnKey) {
+        return isClosed && run != null && run.key.equals(turnKey);
     }
 
     public boolean isRunning() {

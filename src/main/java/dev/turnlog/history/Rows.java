@@ -116,7 +116,7 @@ public final class Rows {
     }
 
     public static CallRow call(String threadId, Call call, HistoryState state) {
-        CallStatus status = call.status == CallStatus.RUNNING && call.number < state.rows.endedCalls
+        CallStatus status = call.status == CallStatus.RUNNING && (call.number < state.rows.endedCalls || state.isClosed)
                 ? CallStatus.UNKNOWN
                 : call.status;
         return new CallRow(

@@ -30,8 +30,8 @@ public final class HostRecords {
             return stored;
         }
         var memory = new ShipperMemory(
-                Labels.jsonIn(record.headers(), "masks", MaskCounts.class).orElse(MaskCounts.NONE),
-                List.of(Labels.in(record.headers(), "refused").orElse("").split(" ")),
+                TextHeaders.jsonIn(record.headers(), "masks", MaskCounts.class).orElse(MaskCounts.NONE),
+                List.of(TextHeaders.in(record.headers(), "refused").orElse("").split(" ")),
                 List.of(),
                 null);
         return Records.with(beat, "memory", memory);
@@ -40,7 +40,7 @@ public final class HostRecords {
     /** The same for the files topic. Without its receipt, input is only sent again. */
     public static @Nullable Receipt receipt(ConsumerRecord<String, byte[]> record) {
         Receipt stored = record.value() == null ? null : Codec.decodeIfKnown(record.value(), Receipt.class);
-        String kind = Labels.in(record.headers(), "erasure").orElse(null);
+        String kind = TextHeaders.in(record.headers(), "erasure").orElse(null);
         return kind != null && stored instanceof Receipt.TitleReceipt carrier
                 ? new ErasureNotice(ErasureNotice.Kind.valueOf(kind.toUpperCase(Locale.ROOT)), carrier.version(), null)
                 : stored;

@@ -4,8 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.turnlog.model.Failure;
 import dev.turnlog.records.Input;
-import dev.turnlog.records.Label;
-import dev.turnlog.records.SnapshotVersion;
+import dev.turnlog.records.TextHeader;
 import dev.turnlog.records.Topic;
 import dev.turnlog.records.avro.Codec;
 import dev.turnlog.support.AwakeTime;
@@ -19,7 +18,6 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -43,6 +41,10 @@ public final class RecordSender implements AutoCloseable {
     private final KafkaProducer<String, byte[]> producer;
     private final RecordClock clock;
     private final boolean patient;
+    private final Duration silence;
+
+    /** The sender whose producer this one uses, if it has none of its own. */
+    private final @Nullable RecordSender lender;
 
     /** The newest record of each partition. When the broker has answered those, it has answered all. */
     private final Map<TopicPartition, Future<RecordMetadata>> newest;
@@ -62,6 +64,8 @@ public final class RecordSender implements AutoCloseable {
     RecordSender(Cluster cluster, boolean patient, LongSupplier wallMillis) {
         this.cluster = cluster;
         this.patient = patient;
+        this.silence = SILENCE;
+        this.lender = null;
         this.newest = new ConcurrentHashMap<>();
         // The producer's own timeout would count a pause of the process.
         this.producer = cluster.producer(Map.of(
@@ -73,12 +77,14 @@ public final class RecordSender implements AutoCloseable {
         this.retirement = new AtomicReference<>();
     }
 
-    private RecordSender(RecordSender shared) {
+    private RecordSender(RecordSender shared, Duration silence) {
+        this.silence = silence;
+        this.lender = shared;
         this.cluster = shared.cluster;
         this.producer = shared.producer;
         this.clock = shared.clock;
         this.patient = shared.patient;
-        this.newest = shared.newest;
+        this.newest = new ConcurrentHashMap<>();
         this.retirement = shared.retirement;
     }
 
@@ -94,9 +100,14 @@ public final class RecordSender implements AutoCloseable {
         return this;
     }
 
-    /** A sender that shares this one's producer, but whose failures affect only its own calls. It needs no closing. */
+    /** A sender that shares this one's producer, but whose failures affect only its own calls, and which waits only for its own records. */
     public RecordSender withOwnFailures() {
-        return new RecordSender(this);
+        return withOwnFailures(silence);
+    }
+
+    /** The same for one that gives up when the broker has said nothing for that long. */
+    public RecordSender withOwnFailures(Duration patience) {
+        return new RecordSender(this, patience);
     }
 
     public void post(Input input) {
@@ -105,29 +116,29 @@ public final class RecordSender implements AutoCloseable {
 
     /** Sends without waiting, but for the trials of {@link RecordClock}. A null value is a tombstone. */
     @SuppressWarnings("FutureReturnValueIgnored") // The callback keeps the failure.
-    public void post(Topic topic, String key, @Nullable Object value, Label... labels) {
+    public void post(Topic topic, String key, @Nullable Object value, TextHeader... labels) {
         send(topic, key, value == null || value instanceof byte[] ? (byte[]) value : Codec.encode(value), labels);
     }
 
     /** Sends a record, and returns its offset once the broker has it. */
-    public long postAndWait(Topic topic, String key, Object value, Label... labels) {
+    public long postAndWait(Topic topic, String key, Object value, TextHeader... labels) {
         return await(send(topic, key, Codec.encode(value), labels)).offset();
     }
 
     /** Sends a record of any origin to a given partition, without waiting. */
     @SuppressWarnings("FutureReturnValueIgnored") // The callback keeps the failure.
-    public void postTo(TopicPartition partition, @Nullable String key, byte @Nullable [] value, Label... labels) {
+    public void postTo(TopicPartition partition, @Nullable String key, byte @Nullable [] value, TextHeader... labels) {
         send(partition.topic(), partition.partition(), key, value, labels);
     }
 
-    private Future<RecordMetadata> send(Topic topic, String key, byte @Nullable [] value, Label... labels) {
+    private Future<RecordMetadata> send(Topic topic, String key, byte @Nullable [] value, TextHeader... labels) {
         check();
         return send(
                 cluster.name(topic), Cluster.partitionOfKey(key, cluster.partitionCount(topic)), key, value, labels);
     }
 
     private Future<RecordMetadata> send(
-            String name, int partition, @Nullable String key, byte @Nullable [] value, Label... labels) {
+            String name, int partition, @Nullable String key, byte @Nullable [] value, TextHeader... labels) {
         check();
         List<Header> headers = Stream.of(labels)
                 .<Header>map(
@@ -166,13 +177,17 @@ public final class RecordSender implements AutoCloseable {
             });
         });
         if (!sent.isDone()) {
-            newest.put(new TopicPartition(record.topic(), record.partition()), sent);
+            var partition = new TopicPartition(record.topic(), record.partition());
+            newest.put(partition, sent);
+            if (lender != null) {
+                lender.newest.put(partition, sent);
+            }
         }
         return sent;
     }
 
     private RecordMetadata await(Future<RecordMetadata> sent) {
-        return Timeouts.await(sent, (patient ? Deadline.NEVER : Deadline.after(SILENCE))::hasPassed);
+        return Timeouts.await(sent, (patient ? Deadline.NEVER : Deadline.after(silence))::hasPassed);
     }
 
     private void awaitAll() {
@@ -192,12 +207,6 @@ public final class RecordSender implements AutoCloseable {
         });
     }
 
-    /** Deletes a version of a snapshot. The broker must have a newer one that the processors accept. */
-    public void deleteSnapshot(String threadId, SnapshotVersion version) {
-        IntStream.range(0, version.chunks())
-                .forEach(chunk -> post(Topic.SNAPSHOTS, version.key(threadId, chunk), null));
-    }
-
     /** Returns once the broker has acknowledged everything. */
     public void flush() {
         awaitAll();
@@ -210,10 +219,6 @@ public final class RecordSender implements AutoCloseable {
                 !end.hasPassed() && !newest.values().stream().allMatch(Future::isDone); ) {
             LockSupport.parkNanos(Duration.ofMillis(5).toNanos());
         }
-    }
-
-    public boolean hasFailed() {
-        return failure.get() != null;
     }
 
     public void check() {
@@ -236,6 +241,8 @@ public final class RecordSender implements AutoCloseable {
         if (watch != null) {
             watch.close();
         }
-        producer.close(Duration.ofSeconds(5));
+        if (lender == null) {
+            producer.close(Duration.ofSeconds(5));
+        }
     }
 }

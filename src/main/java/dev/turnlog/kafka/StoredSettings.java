@@ -1,9 +1,9 @@
 package dev.turnlog.kafka;
 
 import dev.turnlog.model.Failure;
-import dev.turnlog.records.Label;
 import dev.turnlog.records.Redaction;
 import dev.turnlog.records.SetSettings;
+import dev.turnlog.records.TextHeader;
 import dev.turnlog.records.Topic;
 import dev.turnlog.records.avro.Codec;
 import java.util.ArrayList;
@@ -32,7 +32,7 @@ public record StoredSettings(SetSettings settings, @Nullable String successor) {
     }
 
     static void noteRedaction(Cluster cluster, ConsumerRecord<String, byte[]> record) {
-        Labels.jsonIn(record.headers(), Label.REDACTION, Redaction.class)
+        TextHeaders.jsonIn(record.headers(), TextHeader.REDACTION, Redaction.class)
                 .ifPresent(redaction -> cluster.maskBy(redaction, record.offset()));
     }
 
@@ -42,12 +42,15 @@ public record StoredSettings(SetSettings settings, @Nullable String successor) {
             cluster.maskBy(
                     redaction,
                     sender.postAndWait(
-                            Topic.SETTINGS, KEY, cluster.settings(), Labels.ofJson(Label.REDACTION, redaction)));
+                            Topic.SETTINGS,
+                            KEY,
+                            cluster.settings(),
+                            TextHeaders.ofJson(TextHeader.REDACTION, redaction)));
         }
     }
 
     static @Nullable String successorIn(ConsumerRecord<String, byte[]> record) {
-        return Labels.in(record.headers(), Label.SUCCESSOR).orElse(null);
+        return TextHeaders.in(record.headers(), TextHeader.SUCCESSOR).orElse(null);
     }
 
     public boolean isRetired() {

@@ -18,7 +18,7 @@ final class ListCallsTool {
     static ObjectNode answer(Question question) throws IOException {
         Arguments given = question.given();
         RowFilter filter = RowFilter.of(
-                Table.CALLS, new Arguments(name -> given.text(name.equals("status") ? "call_status" : name)));
+                Table.CALLS, Arguments.of(name -> given.text(name.equals("status") ? "call_status" : name)));
         ObjectNode answer = Json.object();
         ArrayNode calls = answer.putArray("calls");
         String next = question.forEachCall(

@@ -115,7 +115,7 @@ final class Tools {
         answer.setAll(requireNonNull(BY_NAME.get(request.name()))
                 .answer(new Question(
                         history,
-                        new Arguments(name -> Objects.toString(arguments.get(name), null)),
+                        Arguments.of(name -> Objects.toString(arguments.get(name), null)),
                         Objects.toString(caller, null),
                         admit,
                         prices)));

@@ -14,7 +14,8 @@ public final class Table<R extends TableRow> {
     public static final Table<MessageRow> MESSAGES = new Table<>("messages", MessageRow.class);
     public static final Table<UsageRow> USAGE = new Table<>("usage", UsageRow.class);
     public static final Table<FinishedTurn> FINISHED_TURNS = new Table<>("finished-turns", FinishedTurn.class);
-    public static final List<Table<?>> ALL = List.of(THREADS, TURNS, CALLS, MESSAGES, USAGE, FINISHED_TURNS);
+    public static final Table<OriginRow> ORIGINS = new Table<>("origins", OriginRow.class);
+    public static final List<Table<?>> ALL = List.of(THREADS, TURNS, CALLS, MESSAGES, USAGE, FINISHED_TURNS, ORIGINS);
 
     /** The tables from which {@code export} takes a thread's kind and how its calls went. */
     public static final List<Table<?>> IN_EXPORT = List.of(THREADS, CALLS);

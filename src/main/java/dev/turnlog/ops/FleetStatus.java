@@ -16,6 +16,7 @@ import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.SortedSet;
 import java.util.TreeSet;
@@ -59,7 +60,7 @@ public record FleetStatus(
         SetStatus processing = SetStatus.read(cluster);
         Collection<HostRecord.Heartbeat> beats = HostRecords.heartbeats(cluster).values();
         return new FleetStatus(
-                beats.stream()
+                stillOfNote(beats, now).stream()
                         .sorted(Comparator.comparing(HostRecord.Heartbeat::host)
                                 .thenComparingLong(HostRecord.Heartbeat::at))
                         .map(beat -> new Host(beat, liveness(beat, now), accepted.getOrDefault(beat.host(), 0L)))
@@ -103,6 +104,26 @@ public record FleetStatus(
     public static String describe(StatusRecord.ThreadTrouble trouble) {
         return "thread " + trouble.threadId() + " is " + trouble.kind().code().replace('_', ' ') + ": "
                 + trouble.cause();
+    }
+
+    /** Leaves out each host a day after it said that it was done for good. Its word also ends the shippers that it had before. */
+    static List<HostRecord.Heartbeat> stillOfNote(Collection<HostRecord.Heartbeat> beats, Instant now) {
+        Map<String, Long> ended = beats.stream()
+                .filter(HostRecord.Heartbeat::isFinal)
+                .collect(Collectors.toMap(HostRecord.Heartbeat::host, HostRecord.Heartbeat::at, Math::max));
+        return beats.stream()
+                .filter(beat -> beat.isFinal()
+                        ? !beat.hasLeft(now)
+                        : isAlive(beat, now) || beat.at() > ended.getOrDefault(beat.host(), Long.MIN_VALUE))
+                .toList();
+    }
+
+    /** Whether a shipper has series of its own in the metrics. One that has ended loses them, or each runner would add some for good. */
+    static boolean isWatched(HostRecord.Heartbeat beat, Instant now) {
+        return !beat.isFinal()
+                && !isGivenUp(beat, now)
+                && !(beat.stopped()
+                        && now.toEpochMilli() - beat.at() > Duration.ofDays(1).toMillis());
     }
 
     /** Nobody says that a machine has been taken away, and its alert must end some time. */

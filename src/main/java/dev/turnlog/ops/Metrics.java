@@ -2,6 +2,7 @@ package dev.turnlog.ops;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.turnlog.engine.thread.EngineOutput;
+import dev.turnlog.gateway.Gateway;
 import dev.turnlog.ingest.ship.ShipReport;
 import dev.turnlog.ingest.ship.Shipper;
 import dev.turnlog.kafka.Cluster;
@@ -20,6 +21,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
@@ -93,6 +95,30 @@ public final class Metrics implements AutoCloseable {
                 () -> report.unreadable);
         gauge("turnlog.shipped.rollouts", "Rollout files followed", () -> report.rollouts);
         return check(() -> report.isBlocked() ? "the shipper is blocked" : null);
+    }
+
+    public Metrics gateway(Gateway gateway) {
+        Gateway.Counts counts = gateway.counts();
+        counter("turnlog.gateway.bytes", "Bytes passed on to Kafka", Tags.empty(), counts.bytesIn(), LongAdder::sum);
+        counter(
+                "turnlog.gateway.receipts",
+                "Receipts given to senders",
+                Tags.empty(),
+                counts.receiptsOut(),
+                LongAdder::sum);
+        counter(
+                "turnlog.gateway.refused.threads",
+                "Times that a thread was refused, as erased or as another's",
+                Tags.empty(),
+                counts.refusedThreads(),
+                LongAdder::sum);
+        counter(
+                "turnlog.gateway.busy",
+                "Requests that were told to come again",
+                Tags.empty(),
+                counts.busyAnswers(),
+                LongAdder::sum);
+        return check(gateway::problem);
     }
 
     /** Adds a source of what is wrong with this process. It gives null while nothing is. */

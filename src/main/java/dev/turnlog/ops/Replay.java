@@ -15,11 +15,13 @@ import dev.turnlog.model.Failure;
 import dev.turnlog.model.View;
 import dev.turnlog.read.format.JsonFormat;
 import dev.turnlog.records.Erasure;
+import dev.turnlog.records.Input;
 import dev.turnlog.records.Keys;
 import dev.turnlog.records.Redaction;
 import dev.turnlog.records.SetSettings;
 import dev.turnlog.records.ThreadHead;
 import dev.turnlog.records.Topic;
+import dev.turnlog.records.avro.Codec;
 import dev.turnlog.support.Hashes;
 import java.io.OutputStream;
 import java.security.DigestOutputStream;
@@ -131,10 +133,16 @@ public final class Replay {
             consumer.assign(partitions);
             Map<TopicPartition, Long> ends = consumer.endOffsets(partitions);
             long unsaved = 0;
+            var sightings = new FirstSightings();
             while (!TopicScan.reached(consumer, ends) && !stop.getAsBoolean()) {
                 for (ConsumerRecord<String, byte[]> record : consumer.poll(Duration.ofMillis(50))) {
                     Topic topic = requireNonNull(topics.get(record.topic()));
                     if (record.key() != null && isKept(topic, record, erasures.get(Keys.threadOf(record.key())))) {
+                        if (topic == Topic.ROLLOUT_EVENTS) {
+                            sightings
+                                    .before(Codec.decodeIfSound(record.value(), Input.class), record.timestamp())
+                                    .ifPresent(sender::post);
+                        }
                         sender.post(topic, record.key(), record.value());
                         unsaved += record.serializedValueSize();
                     }

@@ -6,8 +6,8 @@ import dev.turnlog.kafka.RecordSender;
 import dev.turnlog.kafka.StoredSettings;
 import dev.turnlog.kafka.TopicSets;
 import dev.turnlog.model.Failure;
-import dev.turnlog.records.Label;
 import dev.turnlog.records.SetSettings;
+import dev.turnlog.records.TextHeader;
 import dev.turnlog.records.Topic;
 import dev.turnlog.streams.Changelog;
 import java.time.Duration;
@@ -64,7 +64,10 @@ public record Retirement(String successor, List<String> topics, List<String> inp
     private void mark(Cluster old) {
         try (var sender = new RecordSender(old, false)) {
             sender.postAndWait(
-                    Topic.SETTINGS, StoredSettings.KEY, old.settings(), new Label(Label.SUCCESSOR, successor));
+                    Topic.SETTINGS,
+                    StoredSettings.KEY,
+                    old.settings(),
+                    new TextHeader(TextHeader.SUCCESSOR, successor));
         }
     }
 }

@@ -12,6 +12,9 @@ final class RowComparison {
     /** Describes the first difference, or returns an empty text if there is none. */
     static String firstDifference(Conversation computed, Conversation published, boolean ignoreTitle) {
         for (Table<?> table : Table.ALL) {
+            if (table == Table.ORIGINS) {
+                continue;
+            }
             String found = table == Table.FINISHED_TURNS
                     ? firstUnfinished(computed, published)
                     : Verifier.<TableRow>firstDifference(

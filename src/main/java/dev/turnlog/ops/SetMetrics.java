@@ -91,14 +91,17 @@ final class SetMetrics {
         var newest = new HashMap<Tags, Double>();
         var shippers = new HashMap<Tags, Integer>();
         var unreadable = new HashMap<Tags, Integer>();
-        for (Heartbeat beat : heartbeats) {
+        for (Heartbeat beat : FleetStatus.stillOfNote(heartbeats, now)) {
+            if (!FleetStatus.isWatched(beat, now)) {
+                continue;
+            }
             Tags host = Tags.of("host", beat.host());
             unreadable.merge(host, FleetStatus.isAlive(beat, now) ? beat.unreadableCount() : 0, Integer::sum);
             newest.merge(host, beat.at() / 1000.0, Math::max);
             for (FleetStatus.Liveness state : FleetStatus.Liveness.values()) {
                 shippers.merge(
                         host.and("state", Json.word(state)),
-                        FleetStatus.liveness(beat, now) == state && !FleetStatus.isGivenUp(beat, now) ? 1 : 0,
+                        FleetStatus.liveness(beat, now) == state ? 1 : 0,
                         Integer::sum);
             }
         }

@@ -3,16 +3,15 @@ package dev.turnlog.ops;
 import dev.turnlog.kafka.Cluster;
 import dev.turnlog.kafka.TopicScan;
 import dev.turnlog.read.format.Terminal;
+import dev.turnlog.records.Keys;
 import dev.turnlog.records.Receipt;
 import dev.turnlog.records.Topic;
 import dev.turnlog.records.avro.Codec;
 import dev.turnlog.support.Json;
 import java.util.Collection;
 import java.util.List;
-import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 
 /** The figures of all threads in a set, from the files topic. */
 public record Totals(
@@ -28,7 +27,7 @@ public record Totals(
         return of(TopicScan.table(
                         cluster,
                         Topic.RECEIPTS,
-                        (key, value) -> key.endsWith("/tally") ? Codec.decodeIfKnown(value, Receipt.class) : null)
+                        (key, value) -> Keys.isTally(key) ? Codec.decodeIfKnown(value, Receipt.class) : null)
                 .values());
     }
 
@@ -57,20 +56,12 @@ public record Totals(
                 unknown);
     }
 
-    public static String list(Map<String, Long> counts) {
-        return counts.isEmpty()
-                ? "none"
-                : counts.entrySet().stream()
-                        .map(count -> Terminal.line(count.getKey(), 80) + " " + Terminal.number(count.getValue()))
-                        .collect(Collectors.joining(", "));
-    }
-
     /** Lines for an operator. */
     public List<String> describe() {
         return List.of(
                 "History:  " + Terminal.count(threads, "thread") + ", " + Terminal.count(messages, "message"),
                 "Skipped:  " + Terminal.count(unreadableLines, "unreadable line") + "; unknown types: "
-                        + list(unknownTypes),
-                "Warnings: " + list(warnings));
+                        + Terminal.counts(unknownTypes),
+                "Warnings: " + Terminal.counts(warnings));
     }
 }

@@ -16,6 +16,7 @@ import dev.turnlog.model.Table;
 import dev.turnlog.model.View;
 import dev.turnlog.read.format.JsonFormat;
 import dev.turnlog.read.offline.OfflineHistory;
+import dev.turnlog.records.Closure;
 import dev.turnlog.records.Generation;
 import dev.turnlog.records.Receipt;
 import dev.turnlog.records.SnapshotVersion;
@@ -57,14 +58,24 @@ public final class Verifier {
      * @param readAll whether every input could be read
      */
     public record Verdict(
-            int agreed, SortedMap<String, String> differences, SortedMap<String, String> excused, boolean readAll) {}
+            int agreed,
+            SortedMap<String, String> differences,
+            SortedMap<String, String> excused,
+            int keptBack,
+            boolean readAll) {}
 
     private Verifier(Cluster cluster, Folders folders, Consumer<String> notices) {
-        this.files = new OfflineHistory(ReplyPattern.of(cluster.settings().replyPattern()), cluster.masker(), notices);
+        this.files = new OfflineHistory(
+                ReplyPattern.of(cluster.settings().replyPattern()), cluster.masker(), folders.privatePlaces(), notices);
         this.erased = new HashSet<>(Erasures.absent(cluster).keySet());
         erased.addAll(cluster.settings().without());
         files.addAll(folders);
         receipts.putAll(HostRecords.receiptsByThread(cluster));
+        receipts.values().stream().flatMap(List::stream).forEach(receipt -> {
+            if (receipt instanceof Closure closure && files.threadIds().contains(closure.threadId())) {
+                files.of(closure.threadId()).closures.add(closure);
+            }
+        });
     }
 
     public static Verdict verify(Cluster cluster, Folders folders, Consumer<String> notices) {
@@ -84,11 +95,21 @@ public final class Verifier {
         unseen.forEach(id -> verifier.files
                 .read(id, computed -> true)
                 .ifPresent(exists -> verifier.differences.putIfAbsent(id, "it is not in the topics")));
-        return new Verdict(verifier.agreed, verifier.differences, verifier.excused, verifier.files.hasReadAll());
+        return new Verdict(
+                verifier.agreed,
+                verifier.differences,
+                verifier.excused,
+                verifier.files.keptBack().size(),
+                verifier.files.hasReadAll());
     }
 
     private void compare(Conversation published) {
         String id = published.thread().threadId();
+        if (files.keptBack().contains(id)) {
+            excused.put(
+                    id, "it is kept back on this host, and the topics have what was shipped before or from elsewhere");
+            return;
+        }
         OfflineHistory.ThreadFiles local = files.of(id);
         List<Receipt> known = receipts.getOrDefault(id, List.of());
         boolean otherTitles = known.stream()
@@ -132,7 +153,7 @@ public final class Verifier {
         int order = Generation.ORDER.compare(plan.generation(), shipped.generation());
         boolean fromThisFile = shipped.files().stream()
                 .anyMatch(file ->
-                        file.sighting().path().equals(plan.file().found().path().toString()));
+                        file.sighting().path().equals(plan.file().found().shownPath()));
         return Uncheck.get(() -> {
             // A file that was changed after it was shipped has no excuse.
             return order > 0

@@ -27,6 +27,10 @@ public record DeadLetter(
                 : requireNonNullElse(threadId, "-") + "/" + Hashes.uuid(host, path) + "/" + offset;
     }
 
+    public DeadLetter at(String otherPath) {
+        return new DeadLetter(threadId, rolloutId, host, otherPath, offset, length, cause, bytes);
+    }
+
     public DeadLetter withoutBytes() {
         return withBytes(null);
     }

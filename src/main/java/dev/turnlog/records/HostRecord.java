@@ -1,5 +1,7 @@
 package dev.turnlog.records;
 
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -19,10 +21,16 @@ public sealed interface HostRecord {
             @Nullable Backlog backlog,
             List<Unreadable> unreadable,
             int unreadableCount,
-            @Nullable ShipperMemory memory)
+            @Nullable ShipperMemory memory,
+            boolean isFinal)
             implements HostRecord {
         /** Raise this when earlier shippers would mask less, or would not follow an erasure. */
         public static final int PROTOCOL = 1;
+
+        /** Whether its host said that it was done for good, and that was over a day ago. */
+        public boolean hasLeft(Instant now) {
+            return isFinal && now.toEpochMilli() - at > Duration.ofDays(1).toMillis();
+        }
     }
 
     /** A file, a folder or a pattern that a shipper was given and cannot read. */

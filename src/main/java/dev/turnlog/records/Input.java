@@ -1,8 +1,15 @@
 package dev.turnlog.records;
 
-/** A record that the topology consumes: bytes of a rollout, a piece of a snapshot, or a thread's title. */
-public sealed interface Input permits RolloutRange, SnapshotChunk, Title {
+import java.util.Optional;
+
+/** A record that the topology consumes: bytes of a rollout, a piece of a snapshot, a title, a closure, or word of an origin. */
+public sealed interface Input permits RolloutRange, SnapshotChunk, Title, Closure, OriginReport {
     String threadId();
+
+    /** The host that it makes an origin of its thread. */
+    default Optional<String> fromHost() {
+        return Optional.empty();
+    }
 
     default Topic topic() {
         return this instanceof SnapshotChunk ? Topic.SNAPSHOTS : Topic.ROLLOUT_EVENTS;

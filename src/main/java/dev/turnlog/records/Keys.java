@@ -51,6 +51,10 @@ public final class Keys {
                 : OptionalInt.empty();
     }
 
+    public static boolean isTally(String key) {
+        return key.endsWith("/tally");
+    }
+
     public static String tally(String threadId) {
         return threadId + "/tally";
     }

@@ -1,6 +1,7 @@
 package dev.turnlog.records;
 
 import dev.turnlog.model.MergeReport;
+import dev.turnlog.support.Hashes;
 import java.util.List;
 import java.util.Map;
 
@@ -11,6 +12,8 @@ import java.util.Map;
 public sealed interface Receipt
         permits SnapshotVersion,
                 ErasureNotice,
+                Closure,
+                Receipt.OriginReceipt,
                 Receipt.FileQuestion,
                 Receipt.FileProgress,
                 Receipt.TitleReceipt,
@@ -29,6 +32,13 @@ public sealed interface Receipt
     record FileQuestion(String id) implements Receipt {
         public static String key(String threadId) {
             return threadId + "/question";
+        }
+    }
+
+    /** Whose a host's copy of the key's thread is. It outlasts an erasure, so that no other sender can take the thread over. */
+    record OriginReceipt(String host, Attribution attribution, boolean isFirst) implements Receipt {
+        public static String key(String threadId, String host) {
+            return threadId + "/origin/" + Hashes.uuid(host);
         }
     }
 

@@ -2,6 +2,7 @@ package dev.turnlog.records;
 
 import dev.turnlog.support.Checksum;
 import java.nio.ByteBuffer;
+import java.util.Optional;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +18,11 @@ public record RolloutRange(
         long writerEpoch,
         String agent)
         implements Input {
+
+    @Override
+    public Optional<String> fromHost() {
+        return Optional.of(file.sighting().host());
+    }
 
     public long end() {
         return offset + bytes.remaining();

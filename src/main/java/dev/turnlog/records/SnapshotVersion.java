@@ -1,6 +1,8 @@
 package dev.turnlog.records;
 
 import dev.turnlog.support.Times;
+import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,5 +28,12 @@ public record SnapshotVersion(@Nullable String updated, long savedAt, String sha
      */
     public String key(String threadId, int chunk) {
         return threadId + "/" + sha256 + "-" + savedAt + "/" + chunk;
+    }
+
+    /** The keys of all its chunks. */
+    public List<String> keys(String threadId) {
+        return IntStream.range(0, chunks())
+                .mapToObj(chunk -> key(threadId, chunk))
+                .toList();
     }
 }

@@ -26,10 +26,11 @@ public enum Topic {
     MESSAGES,
     USAGE,
     FINISHED_TURNS,
-    ERASURES;
+    ERASURES,
+    ORIGINS;
 
     /** The topics of the {@link Table}s. */
-    public static final List<Topic> TABLES = List.of(THREADS, TURNS, CALLS, MESSAGES, USAGE, FINISHED_TURNS);
+    public static final List<Topic> TABLES = List.of(THREADS, TURNS, CALLS, MESSAGES, USAGE, FINISHED_TURNS, ORIGINS);
 
     /** What the topology writes. */
     public static final List<Topic> OUTPUTS = Stream.concat(

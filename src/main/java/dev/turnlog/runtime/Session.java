@@ -13,13 +13,14 @@ import dev.turnlog.read.format.Terminal;
 import dev.turnlog.read.search.CacheFolder;
 import dev.turnlog.read.search.HistoryCache;
 import dev.turnlog.runtime.broker.DataFolder;
-import dev.turnlog.runtime.broker.DiskRoom;
 import dev.turnlog.runtime.console.Logs;
 import dev.turnlog.runtime.console.Screen;
 import dev.turnlog.runtime.console.StopSignal;
 import dev.turnlog.runtime.processor.Processing;
 import dev.turnlog.runtime.processor.StreamsRunner;
+import dev.turnlog.support.DataRoot;
 import dev.turnlog.support.Deadline;
+import dev.turnlog.support.DiskRoom;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -93,7 +94,7 @@ public final class Session implements Closeable {
                     new Connection(own.bootstrapServers(), connection.topicPrefix(), connection.kafkaSettings());
             var session = new Session(root, Cluster.connect(withLogin(set, own.kafkaSettings())), folder);
             if (use == DataFolder.Use.WRITE || use == DataFolder.Use.REPAIR) {
-                DataFolder.upgrade(root);
+                DataRoot.upgrade(root);
             }
             if (use == DataFolder.Use.READ) {
                 // No other command gets the broker while this one holds it, so a pager must not hold this one up.
@@ -121,7 +122,7 @@ public final class Session implements Closeable {
 
             @Override
             public void starting() {
-                Uncheck.run(() -> DataFolder.upgrade(root));
+                Uncheck.run(() -> DataRoot.upgrade(root));
             }
         });
     }
@@ -129,7 +130,7 @@ public final class Session implements Closeable {
     /** Call it before a command that opened the embedded broker for reading changes its topics. */
     public void upgradeEmbedded() throws IOException {
         if (folder != null) {
-            DataFolder.upgrade(root);
+            DataRoot.upgrade(root);
         }
     }
 

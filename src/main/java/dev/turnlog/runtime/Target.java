@@ -6,6 +6,7 @@ import dev.turnlog.runtime.broker.DataFolder;
 import dev.turnlog.runtime.broker.StoppedBroker;
 import dev.turnlog.runtime.console.Logs;
 import dev.turnlog.runtime.console.Screen;
+import dev.turnlog.support.DataRoot;
 import dev.turnlog.support.Scratch;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -45,7 +46,7 @@ public record Target(Path root, Connection connection, boolean isEmbedded, DataF
     }
 
     public void prepare(DataFolder.Use use) throws IOException {
-        DataFolder.prepare(root, use == DataFolder.Use.WRITE || !isEmbedded);
+        DataRoot.prepare(root, use == DataFolder.Use.WRITE || !isEmbedded);
         Scratch.keepIn(root);
         Logs.toFolder(root.resolve("logs"));
     }

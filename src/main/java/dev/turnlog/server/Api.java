@@ -146,11 +146,7 @@ final class Api {
                         json.writeArrayFieldStart("threads");
                         for (ThreadIndex.Row row : rows) {
                             ListedThread listed = row.listed().load();
-                            format.thread(
-                                    listed.thread(),
-                                    listed.row(),
-                                    listed.thread().messageCount(),
-                                    true);
+                            format.thread(listed, listed.thread().messageCount(), true);
                         }
                         json.writeEndArray();
                         json.writeStringField("older", older);

@@ -1,6 +1,7 @@
 package dev.turnlog.server;
 
 import dev.turnlog.client.Change;
+import dev.turnlog.model.OriginRow;
 import dev.turnlog.model.TableRow;
 import dev.turnlog.read.mirror.StoredConversation;
 import dev.turnlog.read.query.ThreadScope;
@@ -49,8 +50,22 @@ final class ChangeFeeds {
         }
 
         void take(TableRow row) {
+            if (row instanceof OriginRow) {
+                relabel(row.threadId());
+                return;
+            }
             if (inside == null || inside.contains(row.threadId())) {
                 mailboxes.forEach(mailbox -> mailbox.changed(row));
+            }
+        }
+
+        /** Labels come in a row, and can move a thread into a scope or out of it with no change to its history. */
+        private void relabel(String threadId) {
+            if (history.hasThread(threadId)) {
+                boolean entered = inside != null && inside.add(threadId);
+                mailboxes.forEach(mailbox -> mailbox.relabelled(threadId, entered));
+            } else if (inside != null) {
+                take(new Change.Removed(threadId));
             }
         }
 

@@ -38,13 +38,23 @@ final class Gate {
                 whole.handler().handle(context);
             } else if (route instanceof Route.History history && scope.threads() != null) {
                 history.handler().answer(context, loaded(scope.threads()));
+            } else if (route instanceof Route.Shipping shipping && scope.sender() != null) {
+                shipping.handler().answer(context, scope.sender());
             } else {
-                throw new ForbiddenResponse(
-                        scope.metrics()
-                                ? "this token is for /metrics alone"
-                                : "this route tells of all threads, and this token is limited to some");
+                throw new ForbiddenResponse(refusal(route, scope));
             }
         };
+    }
+
+    private static String refusal(Route route, Scope scope) {
+        if (route instanceof Route.Shipping) {
+            return "shipping needs a token whose scope is \"ship\"";
+        }
+        return scope.sender() != null
+                ? "this token is for shipping alone"
+                : scope.metrics()
+                        ? "this token is for /metrics alone"
+                        : "this route tells of all threads, and this token is limited to some";
     }
 
     private Scope scopeOf(Context context) {

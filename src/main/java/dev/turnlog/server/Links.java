@@ -41,7 +41,8 @@ final class Links implements StoredConversation.Filter {
     }
 
     ListedThread shown(ListedThread listed) {
-        return new ListedThread(shown(listed.thread()), listed.row() == null ? null : (ThreadRow) shown(listed.row()));
+        return new ListedThread(
+                shown(listed.thread()), listed.row() == null ? null : (ThreadRow) shown(listed.row()), listed.origin());
     }
 
     @Override

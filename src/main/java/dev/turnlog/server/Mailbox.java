@@ -99,10 +99,7 @@ final class Mailbox {
                 ? updated.conversation().thread().threadId()
                 : change instanceof Change.Removed removed ? removed.threadId() : null;
         if (watchesThreads) {
-            mail.reloadThreads |= threadId == null || mail.threads.size() >= IDS;
-            if (!mail.reloadThreads) {
-                mail.threads.add(requireNonNull(threadId));
-            }
+            noteThread(threadId);
         }
         Frames frames = subscription;
         if (frames != null && (threadId == null || threadId.equals(frames.threadId))) {
@@ -121,6 +118,26 @@ final class Mailbox {
         }
         if (!mail.isEmpty()) {
             notifyAll();
+        }
+    }
+
+    synchronized void relabelled(String threadId, boolean entered) {
+        if (watchesThreads) {
+            noteThread(threadId);
+        }
+        if (subscription != null && subscription.threadId.equals(threadId)) {
+            mail.reload |= entered;
+            mail.updated = true;
+        }
+        if (!mail.isEmpty()) {
+            notifyAll();
+        }
+    }
+
+    private void noteThread(@Nullable String threadId) {
+        mail.reloadThreads |= threadId == null || mail.threads.size() >= IDS;
+        if (!mail.reloadThreads) {
+            mail.threads.add(requireNonNull(threadId));
         }
     }
 

@@ -28,7 +28,7 @@ final class Parameters {
     private final JsonNode description = Json.objectIn(Resources.text("server/openapi.json"));
 
     static Arguments of(Context context) {
-        return new Arguments(context::queryParam);
+        return new Arguments(context::queryParams, name -> name);
     }
 
     /** What a request to a route goes through first. The viewer's files are not described, and take anything. */
@@ -37,7 +37,7 @@ final class Parameters {
         if (route.isMissingNode()) {
             return context -> {};
         }
-        List<String> known = route.path("get")
+        List<String> known = route.path(route.has("get") ? "get" : "post")
                 .path("parameters")
                 .valueStream()
                 .map(parameter -> parameter.has("$ref")

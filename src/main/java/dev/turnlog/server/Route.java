@@ -1,5 +1,6 @@
 package dev.turnlog.server;
 
+import dev.turnlog.ingest.remote.Sender;
 import io.javalin.http.Context;
 import io.javalin.http.Handler;
 import java.io.IOException;
@@ -17,6 +18,13 @@ sealed interface Route {
 
     /** Reads the history, and is given no more of it than the token may see. */
     record History(Reading handler) implements Route {}
+
+    /** Takes input by {@code POST}, from a token to ship with. */
+    record Shipping(Taking handler) implements Route {}
+
+    interface Taking {
+        void answer(Context context, Sender sender) throws IOException, InterruptedException;
+    }
 
     interface Figures {
         void answer(Context context, boolean mayNameThreads) throws IOException, InterruptedException;

@@ -1,20 +1,29 @@
 package dev.turnlog.server;
 
+import dev.turnlog.ingest.remote.Sender;
 import dev.turnlog.read.query.ThreadScope;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a token may read.
+ * What a token may do.
  *
  * @param threads null for none of the history
+ * @param sender who it ships as, or null if it may not ship
  */
-record Scope(@Nullable ThreadScope threads, boolean metrics) {
-    static final Scope ALL = new Scope(ThreadScope.ALL, true);
-    static final Scope METRICS = new Scope(null, true);
+record Scope(
+        @Nullable ThreadScope threads,
+        boolean metrics,
+        @Nullable Sender sender) {
+    static final Scope ALL = new Scope(ThreadScope.ALL, true, null);
+    static final Scope METRICS = new Scope(null, true, null);
 
     /** The metrics count the threads of the whole set, so they are no part of this. */
     static Scope limitedTo(ThreadScope threads) {
-        return new Scope(threads, false);
+        return new Scope(threads, false, null);
+    }
+
+    static Scope toShip(Sender sender) {
+        return new Scope(null, false, sender);
     }
 
     boolean isAll() {

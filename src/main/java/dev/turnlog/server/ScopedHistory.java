@@ -53,7 +53,8 @@ final class ScopedHistory implements IndexedHistory {
     }
 
     boolean includes(StoredConversation conversation) {
-        return scope.includes(conversation.provenance(), conversation.config().cwd());
+        return scope.includes(
+                conversation.provenance(), conversation.config().cwd(), () -> ListedThread.firstOriginOf(conversation));
     }
 
     boolean hasThread(String threadId) {

@@ -5,9 +5,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.turnlog.ingest.remote.Sender;
 import dev.turnlog.read.query.ThreadScope;
 import dev.turnlog.support.FolderPaths;
 import dev.turnlog.support.Json;
+import dev.turnlog.support.Labels;
+import dev.turnlog.support.WrongInput;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
@@ -83,13 +87,26 @@ final class TokenParser {
     private static void add(String name, JsonNode entry, Map<String, Tokens.Holder> byHash) {
         require(NAME.matcher(name).matches(), "a name has 1 to 64 letters, digits, spaces or any of _.@-");
         require(
-                entry.size() == 2 && entry.path("token").isTextual() && entry.has("scope"),
-                "an entry is an object with a \"token\" and a \"scope\", and nothing else");
+                entry.size() == (entry.has("labels") ? 3 : 2)
+                        && entry.path("token").isTextual()
+                        && entry.has("scope"),
+                "an entry is an object with a \"token\" and a \"scope\", and nothing else but \"labels\" to ship with");
+        boolean ships = entry.path("scope").asText().equals("ship");
+        require(
+                ships || !entry.has("labels"),
+                "only a token to ship with has \"labels\"; those that limit a reader stand in its \"scope\"");
         String token = entry.path("token").asText();
         require(TOKEN.matcher(token).matches(), TOKEN_RULE);
         require(!name.contains(token), "names are printed, so a name must not hold its token");
         require(
-                byHash.put(Tokens.hash(token), new Tokens.Holder(name, scope(entry.path("scope")))) == null,
+                byHash.put(
+                                Tokens.hash(token),
+                                new Tokens.Holder(
+                                        name,
+                                        ships
+                                                ? Scope.toShip(new Sender(name, labels(entry)))
+                                                : scope(entry.path("scope"))))
+                        == null,
                 "an earlier entry has the same token");
     }
 
@@ -104,15 +121,50 @@ final class TokenParser {
         require(
                 !scope.isEmpty()
                         && scope.size()
-                                == Stream.of("hosts", "folders")
+                                == Stream.of("hosts", "folders", "labels")
                                         .filter(scope::has)
                                         .count(),
-                "a scope is \"all\", \"metrics\", or an object with \"hosts\", \"folders\" or both");
+                "a scope is \"all\", \"metrics\", \"ship\", or an object with any of \"hosts\", \"folders\" and \"labels\"");
         Set<String> folders = values(scope, "folders");
         require(
                 folders.stream().allMatch(folder -> folder.startsWith("/") || FolderPaths.isWindows(folder)),
                 "a folder is an absolute path, as on the agent's machine");
-        return Scope.limitedTo(new ThreadScope(values(scope, "hosts"), folders));
+        return Scope.limitedTo(new ThreadScope(values(scope, "hosts"), folders, labelLimits(scope)));
+    }
+
+    private static Map<String, String> labels(JsonNode entry) {
+        JsonNode labels = entry.path("labels");
+        require(
+                labels.isMissingNode()
+                        || (labels.isObject() && labels.valueStream().allMatch(JsonNode::isTextual)),
+                "\"labels\" is an object of texts");
+        return checked(Labels.fromJson(labels));
+    }
+
+    /** A label in a scope has one value, or a list of which any will do. */
+    private static Map<String, Set<String>> labelLimits(JsonNode scope) {
+        JsonNode labels = scope.path("labels");
+        require(
+                labels.isMissingNode() || (labels.isObject() && !labels.isEmpty()),
+                "\"labels\" is an object with one name or more");
+        var limits = new HashMap<String, Set<String>>();
+        labels.forEachEntry((name, given) -> {
+            ObjectNode asList = Json.object()
+                    .set(
+                            "labels",
+                            given.isArray() ? given : Json.object().arrayNode().add(given));
+            limits.put(name, values(asList, "labels"));
+            values(asList, "labels").forEach(value -> checked(Map.of(name, value)));
+        });
+        return limits;
+    }
+
+    private static Map<String, String> checked(Map<String, String> labels) {
+        try {
+            return Labels.checked(labels);
+        } catch (WrongInput quotingAName) {
+            throw new IllegalArgumentException("a label's name or value is past its limits, or there are too many");
+        }
     }
 
     private static Set<String> values(JsonNode scope, String field) {

@@ -1,9 +1,9 @@
 package dev.turnlog.server;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.turnlog.gateway.Gateway;
 import dev.turnlog.mcp.HttpTools;
 import dev.turnlog.model.Failure;
 import dev.turnlog.ops.Metrics;
@@ -34,7 +34,7 @@ import org.eclipse.jetty.io.EofException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
-/** Serves health and metrics for any role. Given a cache of the history, it also serves the API, socket and viewer. */
+/** Serves health and metrics for any role. Given a cache of the history, it also serves the API, socket and viewer, and given a gateway, that. */
 public final class WebServer implements AutoCloseable {
     private static final String POLICY =
             "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; "
@@ -51,16 +51,29 @@ public final class WebServer implements AutoCloseable {
     private final @Nullable Sockets sockets;
     private final @Nullable TokenWatch tokenWatch;
     private final Javalin javalin;
+    private final boolean hasGateway;
 
     public WebServer(Access access, @Nullable HistoryCache cache, Metrics metrics, Prices prices) {
-        this(access, cache, metrics, prices, Capacity.ofHeap());
+        this(access, cache, null, metrics, prices);
     }
 
-    WebServer(Access access, @Nullable HistoryCache cache, Metrics metrics, Prices prices, Capacity capacity) {
+    public WebServer(
+            Access access, @Nullable HistoryCache cache, @Nullable Gateway gateway, Metrics metrics, Prices prices) {
+        this(access, cache, gateway, metrics, prices, Capacity.ofHeap());
+    }
+
+    WebServer(
+            Access access,
+            @Nullable HistoryCache cache,
+            @Nullable Gateway gateway,
+            Metrics metrics,
+            Prices prices,
+            Capacity capacity) {
         this.access = access;
         this.capacity = capacity;
         this.metrics = metrics;
-        this.table = table(cache, prices);
+        this.hasGateway = gateway != null;
+        this.table = table(cache, gateway, prices);
         this.sockets = cache == null ? null : new Sockets(cache, capacity, access);
         this.javalin = Javalin.create(config -> {
             config.startup.showJavalinBanner = false;
@@ -106,31 +119,43 @@ public final class WebServer implements AutoCloseable {
             error(context, 500, "the server failed; its log has the cause");
         });
         var gate = new Gate(access, cache);
-        table.forEach((path, route) -> routes.get(path, gate.before(path, route)));
+        table.forEach((path, route) -> {
+            if (route instanceof Route.Shipping || path.equals(HttpTools.PATH)) {
+                routes.post(path, gate.before(path, route));
+            }
+            if (!(route instanceof Route.Shipping)) {
+                routes.get(path, gate.before(path, route));
+            }
+        });
         if (sockets != null) {
-            routes.post(HttpTools.PATH, gate.before(HttpTools.PATH, requireNonNull(table.get(HttpTools.PATH))));
+
             routes.wsBeforeUpgrade(this::guard);
             routes.ws("/ws", sockets::configure);
         }
     }
 
-    private Map<String, Route> table(@Nullable HistoryCache cache, Prices prices) {
+    private Map<String, Route> table(@Nullable HistoryCache cache, @Nullable Gateway gateway, Prices prices) {
         var routes = new HashMap<String, Route>();
         routes.put("/healthz", new Route.Open(context -> health(context, cache)));
         routes.put("/readyz", new Route.Open(context -> health(context, cache)));
         routes.put("/metrics", new Route.Monitoring(this::scrape));
+        if (gateway != null) {
+            routes.putAll(new IngestRoutes(gateway).routes());
+        }
+        if (gateway != null || cache != null) {
+            routes.put(
+                    "/openapi.json", new Route.Open(context -> resource(context, "openapi.json", "application/json")));
+        }
         if (cache != null) {
             routes.putAll(new Api(capacity, prices).routes());
             routes.put("/api/status", new Route.WholeSet(this::status));
-            routes.put(
-                    "/openapi.json", new Route.Open(context -> resource(context, "openapi.json", "application/json")));
             routes.put("/", new Route.Open(context -> viewerFile(context, "index.html")));
             routes.put("/viewer/{file}", new Route.Open(context -> viewerFile(context, context.pathParam("file"))));
         }
         return routes;
     }
 
-    /** Every path that answers {@code GET}. */
+    /** Every path that it answers. */
     Set<String> paths() {
         return Set.copyOf(table.keySet());
     }
@@ -171,7 +196,8 @@ public final class WebServer implements AutoCloseable {
                 .header("Referrer-Policy", "no-referrer")
                 .header("Cross-Origin-Resource-Policy", "same-origin")
                 .header("Cache-Control", "no-store");
-        if (!access.allowsHost(context.header("Host"))) {
+        // No page can get a token to ship with, so a gateway need not know the names by which it is reached.
+        if (!(table.get(context.path()) instanceof Route.Shipping) && !access.allowsHost(context.header("Host"))) {
             throw new ForbiddenResponse("this host name is not allowed; see --allowed-hosts");
         }
         if (!access.allowsOrigin(context.header("Origin"), context.header("Host"))) {
@@ -232,6 +258,10 @@ public final class WebServer implements AutoCloseable {
             response.write(true, UTF_8.encode(body), done);
             return true;
         }
+    }
+
+    public boolean hasGateway() {
+        return hasGateway;
     }
 
     public boolean hasViewer() {

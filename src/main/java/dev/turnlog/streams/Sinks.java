@@ -3,7 +3,7 @@ package dev.turnlog.streams;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.turnlog.engine.thread.EngineOutput;
-import dev.turnlog.records.Label;
+import dev.turnlog.records.TextHeader;
 import dev.turnlog.records.Topic;
 import dev.turnlog.support.Limits;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
@@ -29,7 +29,7 @@ final class Sinks implements EngineOutput {
     }
 
     @Override
-    public void send(Topic topic, String key, byte @Nullable [] value, Label label) {
+    public void send(Topic topic, String key, byte @Nullable [] value, TextHeader label) {
         var record = new Record<>(key, value, timestamp);
         record.headers().add(label.name(), label.value().getBytes(UTF_8));
         forward(topic, record);

@@ -8,7 +8,7 @@ import dev.turnlog.engine.jobs.Jobs;
 import dev.turnlog.engine.store.ByteStore;
 import dev.turnlog.engine.thread.EngineOutput;
 import dev.turnlog.kafka.Cluster;
-import dev.turnlog.kafka.Labels;
+import dev.turnlog.kafka.TextHeaders;
 import dev.turnlog.model.Failure;
 import dev.turnlog.records.Control;
 import dev.turnlog.records.Topic;
@@ -53,8 +53,9 @@ final class Task implements TaskContext, AutoCloseable {
             jobs = new Jobs(engine, () -> setup.input().apply(partition()));
         }
         long offset = context.recordMetadata().orElseThrow().offset();
-        var input = new InputRecord(topic, partition(), offset, record.key(), ByteBuffer.wrap(record.value()));
-        long copyOf = Labels.copyOf(record.headers());
+        var input = new InputRecord(
+                topic, partition(), offset, record.timestamp(), record.key(), ByteBuffer.wrap(record.value()));
+        long copyOf = TextHeaders.copyOf(record.headers());
         if (topic == Topic.CONTROL) {
             step(jobs, record.value());
         } else if (topic == Topic.ERASURES) {

@@ -3,6 +3,9 @@ package dev.turnlog.support;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -69,5 +72,23 @@ public final class FolderPaths {
     /** Whether a path is on Windows, or on one of its drives as WSL sees that. */
     public static boolean ignoresCase(String path) {
         return isWindows(path) || MOUNTED_DRIVE.matcher(path).lookingAt();
+    }
+
+    /** What all spellings of a folder share. The dots are taken out, or {@code /a/../b} would be under {@code /a}. */
+    public static String identity(String path) {
+        String plain = resolve(null, path);
+        plain = plain.endsWith(isWindows(plain) ? "\\" : "/") ? plain.substring(0, plain.length() - 1) : plain;
+        return ignoresCase(plain) ? plain.toLowerCase(Locale.ROOT) : plain;
+    }
+
+    /** The identities of a folder and of those above it. */
+    public static List<String> withThoseAbove(String path) {
+        String folder = identity(path);
+        char separator = isWindows(path) ? '\\' : '/';
+        var folders = new ArrayList<String>();
+        for (int end = folder.length(); end >= 0; end = folder.lastIndexOf(separator, end - 1)) {
+            folders.add(folder.substring(0, end));
+        }
+        return folders;
     }
 }

@@ -46,4 +46,11 @@ public final class Limits {
     public static boolean isThreadId(String id) {
         return THREAD_ID.matcher(id).matches();
     }
+
+    public static String checkedHost(String name) {
+        if (name.isBlank() || name.length() > NAME_CHARS) {
+            throw new WrongInput("a host's name has 1 to " + NAME_CHARS + " characters");
+        }
+        return name;
+    }
 }

@@ -72,6 +72,13 @@ public final class Scratch {
         return own.folder();
     }
 
+    /** Deletes this process's copies. It must be about to end. */
+    public static synchronized void deleteOwn() throws IOException {
+        if (own != null && Files.exists(own.folder().resolve(LOCK))) {
+            deleteWithLockLast(own.folder());
+        }
+    }
+
     public static synchronized void deleteAbandoned() throws IOException {
         if (!Files.isDirectory(parent())) {
             return;

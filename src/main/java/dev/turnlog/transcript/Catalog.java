@@ -6,11 +6,16 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The transcripts on this host, by the file ids in their names. One id may have several copies. */
 public final class Catalog {
     private final Map<String, List<TranscriptFile>> byFileId = new HashMap<>();
     private final Map<Path, Map<Path, TranscriptFile>> byFolder = new HashMap<>();
+
+    private final Map<String, Set<String>> fileIdsByThread = new HashMap<>();
 
     /** Adds a file, replacing any earlier entry for the same path. */
     public TranscriptFile add(SourceFile found) {
@@ -28,6 +33,9 @@ public final class Catalog {
         List<TranscriptFile> files = byFileId.computeIfAbsent(file.name().fileId(), id -> new ArrayList<>(1));
         files.removeIf(earlier -> earlier.found().path().equals(file.found().path()));
         files.add(file);
+        if (file.name().threadId() != null) {
+            assign(file, file.name().threadId());
+        }
         byFolder.computeIfAbsent(file.found().path().getParent(), folder -> new HashMap<>())
                 .put(file.found().path(), file);
         return file;
@@ -44,9 +52,32 @@ public final class Catalog {
         });
     }
 
+    /** The file at the same path, as it was last seen. */
+    public TranscriptFile latest(TranscriptFile file) {
+        return byFolder.getOrDefault(file.found().path().getParent(), Map.of())
+                .getOrDefault(file.found().path(), file);
+    }
+
     /** The transcripts that lie in one folder. */
     public Collection<TranscriptFile> beside(TranscriptFile file) {
         return byFolder.getOrDefault(file.found().path().getParent(), Map.of()).values();
+    }
+
+    /** Notes a file's thread, which its name need not say. */
+    public void assign(TranscriptFile file, String threadId) {
+        fileIdsByThread.merge(
+                threadId,
+                Set.of(file.name().fileId()),
+                (known, more) -> known.containsAll(more)
+                        ? known
+                        : Stream.concat(known.stream(), more.stream()).collect(Collectors.toUnmodifiableSet()));
+    }
+
+    public List<TranscriptFile> ofThread(String threadId) {
+        return fileIdsByThread.getOrDefault(threadId, Set.of()).stream()
+                .flatMap(id -> copies(id).stream())
+                .filter(file -> !hasPlainForm(file))
+                .toList();
     }
 
     public List<TranscriptFile> copies(String fileId) {

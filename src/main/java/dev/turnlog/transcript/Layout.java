@@ -1,5 +1,6 @@
 package dev.turnlog.transcript;
 
+import com.fasterxml.jackson.core.JsonParser;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -18,6 +19,14 @@ public interface Layout {
 
     /** Whether a file in one of those folders is a transcript. */
     boolean isTranscript(Path file);
+
+    /** Whether a file in one of those folders is no transcript, but is read with one. */
+    default boolean isCompanion(Path file) {
+        return false;
+    }
+
+    /** Reads only that from the line whose object the parser has just entered, so that a line of any length takes little memory. */
+    Workplace workplaceIn(JsonParser line) throws IOException;
 
     /** What a transcript's path says. */
     TranscriptName nameOf(Path file);

@@ -7,6 +7,7 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -24,8 +25,20 @@ public record SourceFile(Kind kind, Root root, Path path, long size, long modifi
         SNAPSHOT
     }
 
-    /** An agent's home, or with no format a folder of snapshots. */
-    public record Root(@Nullable Format format, Path path) {
+    /**
+     * An agent's home, or with no format a folder of snapshots.
+     *
+     * @param packedAs what records call it, if it is only the temporary copy of a home in an archive
+     */
+    public record Root(
+            @Nullable Format format,
+            Path path,
+            Map<String, String> labels,
+            @Nullable String packedAs) {
+        public Root(@Nullable Format format, Path path) {
+            this(format, path, Map.of(), null);
+        }
+
         public Layout layout() {
             return requireNonNull(format).layout();
         }
@@ -47,6 +60,11 @@ public record SourceFile(Kind kind, Root root, Path path, long size, long modifi
     /** For a list of titles or prompts. */
     public Layout.ListFile listFields() {
         return requireNonNull(root.layout().lists().get(fileName()));
+    }
+
+    /** Its path as records have it. */
+    public String shownPath() {
+        return root.packedAs == null ? path.toString() : root.packedAs + "/" + root.path.relativize(path);
     }
 
     public String fileName() {

@@ -6,6 +6,7 @@ import dev.turnlog.model.Sighting;
 import dev.turnlog.records.FileState;
 import java.io.IOException;
 import java.io.InputStream;
+import org.apache.commons.io.input.BoundedInputStream;
 
 /** A plain or zstd-compressed transcript, with the size that it had when it was last seen. */
 public final class TranscriptFile {
@@ -14,6 +15,9 @@ public final class TranscriptFile {
     private static final long EXPANDED_BYTES = 1L << 30;
 
     private static final long EXPANSION = 1000;
+
+    /** A shipper holds no longer line in its small heap. It reads that one a second time, as a stream. */
+    public static final int HELD_BYTES = 1 << 20;
 
     private final SourceFile found;
     private final TranscriptName name;
@@ -47,13 +51,26 @@ public final class TranscriptFile {
 
     public FileState state(String host) {
         boolean archived = found.root().layout().isArchived(found.root().path(), found.path());
-        return new FileState(
-                new Sighting(host, found.path().toString(), archived), found.size(), found.modified() / 1000);
+        return new FileState(new Sighting(host, found.shownPath(), archived), found.size(), found.modified() / 1000);
     }
 
     public InputStream open() throws IOException {
         InputStream file = SourceFile.open(found.path());
         return isCompressed() ? new ZstdInputStreamNoFinalizer(file) : file;
+    }
+
+    public InputStream open(long from, long to) throws IOException {
+        InputStream in = open();
+        try {
+            in.skipNBytes(from);
+        } catch (IOException cut) {
+            in.close();
+            throw cut;
+        }
+        return BoundedInputStream.builder()
+                .setInputStream(in)
+                .setMaxCount(to - from)
+                .get();
     }
 
     /** Returns the uncompressed length. This decompresses the whole file, so no part of a corrupt one is ever sent. */

@@ -58,6 +58,9 @@ public final class Benchmark {
         sections.put("live", live::live);
         sections.put("rebuild", live::rebuild);
         sections.put("fleet", live::fleet);
+        var gateway = new GatewayBenchmarks(work, home);
+        sections.put("senders", gateway::senders);
+        sections.put("gateway", gateway::backfill);
         sections.put("cluster", new ClusterBenchmark(work, home)::run);
         sections.put("snapshot", new SnapshotBenchmark(work, home)::run);
         sections.put("idle", live::idle);

@@ -3,7 +3,6 @@ package dev.turnlog.bench;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turnlog.testing.Script;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -23,17 +22,18 @@ import java.util.stream.IntStream;
  * for that is enough.
  */
 final class BusyAgents {
-    private static final int TIMED = 5;
+    private static final int TIMED = 20;
 
     private final WritingAgents agents;
     private final Function<String, String> api;
     private final Map<String, Queue<Instant>> waiting = new ConcurrentHashMap<>();
 
-    BusyAgents(int count, Path home, Generator texts, Function<String, String> api) {
-        this.agents = new WritingAgents(800_000, count, home, texts);
+    BusyAgents(WritingAgents agents, Function<String, String> api) {
+        this.agents = agents;
         this.api = api;
         IntStream.range(0, TIMED)
-                .forEach(i -> waiting.put(agents.scripts.get(i * count / TIMED).id, new ConcurrentLinkedQueue<>()));
+                .forEach(i -> waiting.put(
+                        agents.scripts.get(i * (agents.scripts.size() - 1) / TIMED).id, new ConcurrentLinkedQueue<>()));
     }
 
     /** Returns the delays in seconds, in the order of arrival, once every timed line has arrived. */
@@ -71,7 +71,7 @@ final class BusyAgents {
         for (String id : waiting.keySet()) {
             assertThat(Script.json(api.apply("/api/threads/" + id + "/messages"))
                             .findValues("callId"))
-                    .hasSize(seconds);
+                    .hasSize(agents.callsIn(seconds));
         }
         return delays;
     }

@@ -3,7 +3,6 @@ package dev.turnlog.bench;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turnlog.kafka.Cluster;
-import dev.turnlog.model.Connection;
 import dev.turnlog.ops.Totals;
 import dev.turnlog.testing.Launcher;
 import dev.turnlog.testing.Script;
@@ -106,7 +105,9 @@ final class LiveBenchmarks extends Measuring {
                     .getParent();
             try (Launcher.Running run =
                     turnlog.start("run", "--codex-home", agents, "--port", 0).awaitErr("Viewer at")) {
-                List<Double> delays = new BusyAgents(Integer.parseInt(count), agents, generator, apiOf(run)).run(40);
+                List<Double> delays = new BusyAgents(
+                                new WritingAgents(800_000, Integer.parseInt(count), agents, generator), apiOf(run))
+                        .run(40);
                 List<Double> late = delays.subList(delays.size() * 3 / 4, delays.size());
                 report(
                         count + " agents to API: median, p95; last quarter",
@@ -141,9 +142,5 @@ final class LiveBenchmarks extends Measuring {
                 seconds(() -> turnlog.ok("inspect", file)),
                 Files.size(file) / 1e6,
                 seconds(() -> turnlog.ok("--help")));
-    }
-
-    private Cluster connect() throws IOException {
-        return Cluster.connect(Connection.from(data.resolve("client.properties")));
     }
 }

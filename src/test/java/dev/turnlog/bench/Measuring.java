@@ -1,5 +1,7 @@
 package dev.turnlog.bench;
 
+import dev.turnlog.kafka.Cluster;
+import dev.turnlog.model.Connection;
 import dev.turnlog.testing.Launcher;
 import dev.turnlog.testing.Script;
 import java.io.IOException;
@@ -66,6 +68,14 @@ abstract class Measuring {
     static Function<String, String> apiOf(Launcher.Running server) {
         String url = server.err().replaceAll("(?s).*Viewer at ([^#]+)/#.*", "$1");
         String token = server.err().replaceAll("(?s).*#token=(\\w+).*", "$1");
+        return apiAt(url, token);
+    }
+
+    Cluster connect() throws IOException {
+        return Cluster.connect(Connection.from(data.resolve("client.properties")));
+    }
+
+    static Function<String, String> apiAt(String url, String token) {
         HttpClient http =
                 HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
         return path -> http.sendAsync(

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turnlog.model.Connection;
 import dev.turnlog.read.search.CacheFolder;
-import dev.turnlog.runtime.broker.DataFolder;
+import dev.turnlog.support.DataRoot;
 import dev.turnlog.support.Loan;
 import dev.turnlog.testing.Agent;
 import dev.turnlog.testing.Launcher;
@@ -82,7 +82,7 @@ class McpIT {
     void whileAnotherProcessBuildsTheFirstIndexItSaysSo() throws Exception {
         Path data = folder.resolve("data");
         Launcher turnlog = new Launcher(folder).with("TURNLOG_DATA_DIR", data);
-        DataFolder.prepare(data, true);
+        DataRoot.prepare(data, true);
         try (Loan builder = CacheFolder.of(data, Connection.DEFAULT_PREFIX).loan()) {
             assertThat(builder.borrow()).isTrue();
             try (var agent = new Agent(turnlog)) {

@@ -29,7 +29,7 @@ class CodexRecallIT {
                 .toString();
     }
 
-    private static void turn(CodexThread thread, String text) throws InterruptedException {
+    static void turn(CodexThread thread, String text) throws InterruptedException {
         thread.submit(new Op.UserInput(text));
         for (ThreadEvent event = thread.nextEvent();
                 !(event instanceof ThreadEvent.TurnEnded);

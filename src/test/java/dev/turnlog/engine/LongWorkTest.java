@@ -91,7 +91,7 @@ class LongWorkTest {
         List<Input> lines = Ranges.of(large).lineByLine();
         partition.overdue = true;
         partition.send(lines.subList(0, 5)).step(large);
-        assertThat(partition.output.table(Topic.RECEIPTS)).isEmpty();
+        assertThat(partition.output.table(Topic.RECEIPTS).keySet()).allMatch(key -> key.contains("/origin/"));
         partition.overdue = false;
         partition.send(lines.subList(5, lines.size()));
         mostWritesOfAStep(-1);

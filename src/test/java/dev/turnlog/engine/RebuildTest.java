@@ -343,7 +343,7 @@ class RebuildTest {
         Saved.of(thread, "a", "as it was saved")
                 .chunks(1)
                 .forEach(chunk -> partition.take(
-                        new InputRecord(Topic.SNAPSHOTS, 0, 0, chunk.key(), ByteBuffer.wrap(Codec.encode(chunk)))));
+                        new InputRecord(Topic.SNAPSHOTS, 0, 0, 0, chunk.key(), ByteBuffer.wrap(Codec.encode(chunk)))));
         partition.rebuild(RebuildRequest.ALL);
         assertThat(partition.output.export(thread.id, View.CANONICAL).text()).contains("as it was saved");
         assertThat(partition.output.table(Topic.STATUS)).containsKey(thread.id + "/trouble");

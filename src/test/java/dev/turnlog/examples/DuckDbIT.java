@@ -62,7 +62,7 @@ class DuckDbIT {
             turnlog.awaitFiles();
             Files.writeString(folder.resolve(".duckdbrc"), ".mode list\n");
 
-            Launcher.Running duckDb = Manual.run(turnlog.shell, "Six questions, in DuckDB");
+            Launcher.Running duckDb = Manual.run(turnlog.shell, "Seven questions, in DuckDB");
 
             assertThat(duckDb.status()).as(duckDb.err()).isZero();
             assertThat(folder.resolve("calls.jsonl")).content().contains("\"inherited\":true");
@@ -93,6 +93,10 @@ class DuckDbIT {
                     model|dollars|unpriced_tokens
                     openai.gpt-5.6-sol|0.00021|0
                     unknown|NULL|1320
+                    Tokens by owner and team
+                    owner|team|input_tokens|output_tokens
+                    kim|shop|1250|125
+
                     """.formatted(parent.id, fork.id, other.id));
         }
     }

@@ -38,7 +38,17 @@ final class Following implements AutoCloseable {
         snapshots = Files.createDirectories(folder.resolve("snapshots"));
         Path data = folder.resolve(".local/share/turnlog");
         shell = new Launcher(folder).with("CLIENT", data).with("JDK_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1");
-        run = shell.start("run", "--codex-home", home, "--snapshots", snapshots).awaitErr("Following");
+        run = shell.start(
+                        "run",
+                        "--codex-home",
+                        home,
+                        "--snapshots",
+                        snapshots,
+                        "--label",
+                        "owner=kim",
+                        "--label",
+                        "team=shop")
+                .awaitErr("Following");
         connection = Connection.from(data.resolve("client.properties"));
         reader = HistoryReader.connect(connection);
     }

@@ -60,7 +60,9 @@ final class TableForms {
         forms.put("flink/usage.sql", script(List.of(Table.USAGE), TableForms::flink));
         forms.put(
                 "duckdb/tables.sql",
-                script(List.of(Table.THREADS, Table.TURNS, Table.CALLS, Table.USAGE), TableForms::duckDb));
+                script(
+                        List.of(Table.THREADS, Table.TURNS, Table.CALLS, Table.USAGE, Table.ORIGINS),
+                        TableForms::duckDb));
         return forms;
     }
 

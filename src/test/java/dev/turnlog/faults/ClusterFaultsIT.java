@@ -50,6 +50,7 @@ class ClusterFaultsIT {
         KILL_SHIPPER,
         PAUSE_SHIPPER,
         WIPE_SHIPPER,
+        KILL_GATEWAY,
         KILL_PROCESSOR,
         PAUSE_PROCESSOR,
         WIPE_PROCESSOR,
@@ -137,6 +138,7 @@ class ClusterFaultsIT {
             case REBUILD -> rebuild();
             case ERASE -> erase();
             case KILL_SHIPPER -> kill(fleet.shippers, fleet::shipper);
+            case KILL_GATEWAY -> kill(fleet.gateways, fleet::gateway);
             case KILL_PROCESSOR -> kill(fleet.processors, fleet::processor);
             case KILL_BROKER -> kill(fleet.brokers.nodes, fleet.brokers::start);
             case PAUSE_SHIPPER -> pause(fleet.shippers);

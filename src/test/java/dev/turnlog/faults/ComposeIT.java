@@ -49,7 +49,7 @@ class ComposeIT {
                 .valueToTree(new Yaml().<Object>load(Files.readString(Path.of("docker-compose.yml"))))
                 .path("services");
         assertThat(services.findValues("ports"))
-                .hasSize(2)
+                .hasSize(3)
                 .allMatch(ports -> ports.get(0).asText().startsWith("127.0.0.1:"));
         assertThat(services.at("/shipper/volumes"))
                 .hasSize(2)
@@ -57,6 +57,7 @@ class ComposeIT {
                 .as("no folder is shipped unless it is named")
                 .allMatch(volume -> volume.asText().contains(":-empty}"));
         String port = Integer.toString(Ports.free());
+        String gatewayPort = Integer.toString(Ports.free());
         var running = new ArrayList<Launcher.Running>();
         JsonNode ofBroker = services.at("/kafka/environment");
         assertThat(ofBroker.path("KAFKA_LISTENER_SECURITY_PROTOCOL_MAP").asText())
@@ -79,6 +80,10 @@ class ComposeIT {
                         data,
                         "8080",
                         port,
+                        "8081",
+                        gatewayPort,
+                        "/run/secrets/senders",
+                        "packaging/no-senders.json",
                         "0.0.0.0",
                         "127.0.0.1",
                         "/codex-home",
@@ -104,7 +109,7 @@ class ComposeIT {
                             .toArray()));
                 }
             }
-            assertThat(running).hasSize(4).allSatisfy(service -> service.awaitErr("Ctrl-C"));
+            assertThat(running).hasSize(5).allSatisfy(service -> service.awaitErr("Ctrl-C"));
             var request = HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + "/api/threads"))
                     .header("Authorization", "Bearer 0123456789abcdef")
                     .build();

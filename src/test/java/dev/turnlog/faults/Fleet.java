@@ -8,6 +8,7 @@ import dev.turnlog.kafka.RecordSender;
 import dev.turnlog.kafka.TopicScan;
 import dev.turnlog.kafka.TopicSetup;
 import dev.turnlog.records.Topic;
+import dev.turnlog.runtime.broker.Ports;
 import dev.turnlog.testing.Brokers;
 import dev.turnlog.testing.ClaudeScript;
 import dev.turnlog.testing.Launcher;
@@ -26,10 +27,11 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
 import java.util.Set;
+import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.commons.io.function.Uncheck;
 
-/** Three brokers, two or three processors, and three shippers whose files grow. All are real processes. */
+/** Three brokers, two or three processors, and three shippers whose files grow, of which two go through a gateway. All are real processes. */
 final class Fleet implements AutoCloseable {
     private static final int HOSTS = 3;
 
@@ -37,7 +39,10 @@ final class Fleet implements AutoCloseable {
     final Cluster cluster;
     final List<Launcher.Running> processors = new ArrayList<>();
     final List<Launcher.Running> shippers = new ArrayList<>();
+    final List<Launcher.Running> gateways = new ArrayList<>();
     final Path folder;
+    private final int gatewayPort = Ports.free();
+    private final String token = UUID.randomUUID().toString();
     private final Random random;
     private final Script[] written = new Script[2 * HOSTS];
     private final Story[] stories = new Story[2 * HOSTS];
@@ -52,6 +57,11 @@ final class Fleet implements AutoCloseable {
         brokers = new Brokers(folder, 3, "PLAINTEXT", "");
         cluster = brokers.connect(Map.of());
         new TopicSetup(cluster, new TopicSetup.Layout(3, (short) 3)).prepare(null);
+        Files.writeString(
+                folder.resolve("tokens"),
+                Script.json("{'hosts':{'token':'%s','scope':'ship'}}".formatted(token))
+                        .toString());
+        gateways.add(gateway(0));
         for (int i = 0; i < HOSTS; i++) {
             Files.createDirectories(folder.resolve("home" + i));
             Files.createDirectories(folder.resolve("snapshots" + i));
@@ -61,12 +71,29 @@ final class Fleet implements AutoCloseable {
         processors.addAll(List.of(processor(0), processor(1)));
     }
 
-    Launcher.Running shipper(int host) {
+    Launcher.Running gateway(int number) {
         return new Launcher(folder)
                 .start(
-                        "ship",
+                        "gateway",
                         "--bootstrap-servers",
                         brokers.address(),
+                        "--data-dir",
+                        folder.resolve("gateway" + number),
+                        "--port",
+                        gatewayPort,
+                        "--token-file",
+                        folder.resolve("tokens"),
+                        "-X",
+                        "request.timeout.ms=5000");
+    }
+
+    Launcher.Running shipper(int host) {
+        return new Launcher(folder)
+                .with("TURNLOG_TOKEN", token)
+                .start(
+                        "ship",
+                        host == 0 ? "--bootstrap-servers" : "--to",
+                        host == 0 ? brokers.address() : "http://127.0.0.1:" + gatewayPort,
                         "--data-dir",
                         folder.resolve("shipper" + host),
                         "--host-name",
@@ -258,15 +285,16 @@ final class Fleet implements AutoCloseable {
                 restarted++;
             }
         }
-        shippers.forEach(shipper -> assertThat(shipper.process().isAlive())
-                .withFailMessage(shipper::err)
-                .isTrue());
+        Stream.concat(shippers.stream(), gateways.stream())
+                .forEach(shipper -> assertThat(shipper.process().isAlive())
+                        .withFailMessage(shipper::err)
+                        .isTrue());
         return restarted;
     }
 
     @Override
     public void close() {
-        Stream.concat(processors.stream(), shippers.stream()).forEach(Launcher.Running::close);
+        Stream.of(processors, shippers, gateways).flatMap(List::stream).forEach(Launcher.Running::close);
         cluster.close();
         brokers.close();
     }

@@ -3,14 +3,18 @@ package dev.turnlog.faults;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turnlog.kafka.Cluster;
+import dev.turnlog.runtime.broker.Ports;
 import dev.turnlog.testing.Acls;
 import dev.turnlog.testing.Brokers;
 import dev.turnlog.testing.Launcher;
 import dev.turnlog.testing.Rules;
+import dev.turnlog.testing.Script;
 import dev.turnlog.testing.Wait;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.UUID;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -40,7 +44,7 @@ class SecuredClusterIT {
         String settings = """
                 sasl.enabled.mechanisms=PLAIN
                 sasl.mechanism.inter.broker.protocol=PLAIN
-                listener.name.client.plain.sasl.jaas.config=%s user_root="hunter22" user_ship="hunter22" user_process="hunter22" user_read="hunter22" user_erase="hunter22";
+                listener.name.client.plain.sasl.jaas.config=%s user_root="hunter22" user_ship="hunter22" user_gateway="hunter22" user_process="hunter22" user_read="hunter22" user_erase="hunter22";
                 authorizer.class.name=org.apache.kafka.metadata.authorizer.StandardAuthorizer
                 super.users=User:root;User:ANONYMOUS
                 """.formatted(LOGIN.formatted("root", "hunter22"));
@@ -86,6 +90,7 @@ class SecuredClusterIT {
                 assertThat(as("read", "hunter22", brokers).ok("status").out())
                         .contains("3 threads")
                         .doesNotContain("Erasure:");
+                shipThroughAGateway(brokers);
                 assertThat(processor.stop()).isZero();
             }
             assertThat(as("ship", "hunter22", brokers).run("export").err())
@@ -104,6 +109,34 @@ class SecuredClusterIT {
                     .allSatisfy(log -> assertThat(Files.readString(log).contains("hunter22"))
                             .as(log.toString())
                             .isFalse());
+        }
+    }
+
+    private void shipThroughAGateway(Brokers brokers) throws IOException {
+        int port = Ports.free();
+        String token = UUID.randomUUID().toString();
+        Path tokens = Files.writeString(
+                folder.resolve("tokens"),
+                Script.json("{'kim':{'token':'%s','scope':'ship'}}".formatted(token))
+                        .toString());
+        Script.legacy(1).turns("through").write(folder.resolve("laptop"));
+        try (Launcher.Running gateway = as("gateway", "hunter22", brokers)
+                .start("gateway", "--port", port, "--token-file", tokens)
+                .awaitErr("Taking input")) {
+            new Launcher(folder)
+                    .with("TURNLOG_TOKEN", token)
+                    .ok(
+                            "ship",
+                            "--once",
+                            "--final",
+                            "--to",
+                            "http://127.0.0.1:" + port,
+                            "--codex-home",
+                            folder.resolve("laptop"));
+            Wait.untilAsserted(() -> assertThat(
+                            as("read", "hunter22", brokers).ok("export").out())
+                    .contains("THROUGH"));
+            assertThat(gateway.stop()).isZero();
         }
     }
 }

@@ -4,6 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.turnlog.engine.publish.Origins;
+import dev.turnlog.engine.store.MemoryStore;
+import dev.turnlog.engine.thread.OpenThreads;
+import dev.turnlog.engine.thread.ThreadMemory;
 import dev.turnlog.model.MessageRow;
 import dev.turnlog.model.Source;
 import dev.turnlog.model.Table;
@@ -211,24 +215,23 @@ class OtherRowsTest {
 
         Script rollout =
                 Script.legacy(1).start().user("a").tool("c\0", "x").tokens(5).complete();
-        assertThat(Rules.run("", Ranges.of(rollout).whole(), List.of()).table(Topic.of(table)))
-                .isNotEmpty()
-                .allSatisfy((key, value) -> {
-                    JsonNode row = Script.json(new String(value, UTF_8));
-                    assertThat(row.fieldNames()).toIterable().containsExactlyElementsOf(columns);
-                    var parts = new ArrayList<String>();
-                    schema.path("x-key")
-                            .forEach(column ->
-                                    parts.add(row.path(column.asText()).asText()));
-                    assertThat(key).isEqualTo(String.join("/", parts));
-                    row.properties().stream()
-                            .filter(cell -> schema.path("properties")
+        Output output = Rules.run("", Ranges.of(rollout).whole(), List.of());
+        new Origins(new OpenThreads(new MemoryStore(), output, new ThreadMemory(0)).live(rollout.id))
+                .note(Ranges.of(rollout).whole().get(0), 1);
+        assertThat(output.table(Topic.of(table))).isNotEmpty().allSatisfy((key, value) -> {
+            JsonNode row = Script.json(new String(value, UTF_8));
+            assertThat(row.fieldNames()).toIterable().containsExactlyElementsOf(columns);
+            var parts = new ArrayList<String>();
+            schema.path("x-key")
+                    .forEach(column -> parts.add(row.path(column.asText()).asText()));
+            assertThat(key).isEqualTo(String.join("/", parts));
+            row.properties().stream()
+                    .filter(cell ->
+                            schema.path("properties").path(cell.getKey()).has("enum"))
+                    .forEach(cell -> assertThat(schema.path("properties")
                                     .path(cell.getKey())
-                                    .has("enum"))
-                            .forEach(cell -> assertThat(schema.path("properties")
-                                            .path(cell.getKey())
-                                            .path("enum"))
-                                    .contains(cell.getValue()));
-                });
+                                    .path("enum"))
+                            .contains(cell.getValue()));
+        });
     }
 }

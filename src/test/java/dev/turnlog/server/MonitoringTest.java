@@ -64,7 +64,8 @@ class MonitoringTest extends Served {
                             null,
                             List.of(),
                             0,
-                            ShipperMemory.NONE));
+                            ShipperMemory.NONE,
+                            false));
             sender.post(
                     Topic.HOSTS,
                     "old",
@@ -81,7 +82,8 @@ class MonitoringTest extends Served {
                             null,
                             List.of(),
                             0,
-                            ShipperMemory.NONE));
+                            ShipperMemory.NONE,
+                            false));
             for (int n = 0; n < 120; n++) {
                 sender.post(
                         Topic.STATUS,

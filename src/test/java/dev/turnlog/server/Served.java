@@ -79,6 +79,7 @@ abstract class Served {
                         new TokenFile(tokenFile(), notice -> {}),
                         Set.of("history.example")),
                 cache,
+                null,
                 new Metrics()
                         .processor(pipeline.processing)
                         .totals(pipeline.cluster)

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.turnlog.ingest.remote.Protocol;
 import dev.turnlog.ops.Metrics;
 import dev.turnlog.read.cost.Prices;
 import dev.turnlog.testing.Logged;
@@ -49,7 +50,7 @@ class ServerTest extends Served {
         }
         assertThat(get("/api/usage?by=model").path("rows").findValuesAsText("inputTokens"))
                 .containsExactly("300", "7");
-        assertThat(((ObjectNode) get(thread)).<JsonNode>without("provenance"))
+        assertThat(((ObjectNode) get(thread)).<JsonNode>without(List.of("provenance", "owner", "labels")))
                 .isEqualTo(pipeline.export().thread());
         JsonNode newest = get(thread + "/messages?limit=2");
         assertThat(newest.path("messages"))
@@ -170,6 +171,8 @@ class ServerTest extends Served {
     void theOpenApiFileHasExactlyTheRoutes() throws Exception {
         var routes = new TreeSet<>(server.paths());
         routes.removeAll(List.of("/", "/viewer/{file}", "/openapi.json"));
+        // Only a gateway has these.
+        routes.addAll(List.of(Protocol.RECORDS_PATH, Protocol.ARCHIVE_PATH));
         JsonNode spec = get("/openapi.json");
         assertThat(spec.path("paths").fieldNames()).toIterable().containsExactlyInAnyOrderElementsOf(routes);
         publish(rollout.turns("a"));

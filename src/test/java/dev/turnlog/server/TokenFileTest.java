@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
@@ -51,7 +52,7 @@ class TokenFileTest {
         Tokens tokens = parse(NAMED);
         assertThat(tokens.scopeOf(FIRST)).contains(Scope.ALL);
         assertThat(tokens.scopeOf(SECOND))
-                .contains(Scope.limitedTo(new ThreadScope(Set.of("ci-1"), Set.of("/srv/café", "C:\\work"))));
+                .contains(Scope.limitedTo(new ThreadScope(Set.of("ci-1"), Set.of("/srv/café", "C:\\work"), Map.of())));
         assertThat(tokens.scopeOf(THIRD)).contains(Scope.METRICS);
         assertThat(tokens.scopeOf("payments")).isEmpty();
         assertThat(tokens.toString()).doesNotContain(FIRST, SECOND, THIRD);

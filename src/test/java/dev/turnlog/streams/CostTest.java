@@ -198,7 +198,7 @@ class CostTest {
         assertThat(late.records()).isPositive().isLessThanOrEqualTo(early.records());
         assertThat(late.writes()).isPositive().isLessThanOrEqualTo(early.writes());
         // After a large change, a thread reads its few hot rows again.
-        assertThat(late.reads()).isLessThanOrEqualTo(early.reads() + 5);
+        assertThat(late.reads()).isLessThanOrEqualTo(early.reads() + 6);
         assertThat(late.bytes()).isLessThan(early.bytes() * 1.1);
         assertThat(late.bytesRead()).isLessThanOrEqualTo(early.bytesRead() + 1000);
     }

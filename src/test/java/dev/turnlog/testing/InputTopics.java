@@ -17,7 +17,8 @@ public final class InputTopics implements InputLog {
 
     public InputRecord add(Topic topic, String key, byte[] value) {
         List<InputRecord> records = topics.computeIfAbsent(topic, unused -> new ArrayList<>());
-        records.add(new InputRecord(topic, 0, records.size(), key, value == null ? null : ByteBuffer.wrap(value)));
+        records.add(new InputRecord(
+                topic, 0, records.size(), 1000 + records.size(), key, value == null ? null : ByteBuffer.wrap(value)));
         return records.get(records.size() - 1);
     }
 
@@ -25,7 +26,13 @@ public final class InputTopics implements InputLog {
         topics.get(record.topic())
                 .set(
                         (int) record.offset(),
-                        new InputRecord(record.topic(), 0, record.offset(), record.key(), ByteBuffer.wrap(value)));
+                        new InputRecord(
+                                record.topic(),
+                                0,
+                                record.offset(),
+                                record.timestamp(),
+                                record.key(),
+                                ByteBuffer.wrap(value)));
     }
 
     public void loseRecordsBefore(long offset) {

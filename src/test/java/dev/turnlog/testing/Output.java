@@ -10,7 +10,7 @@ import dev.turnlog.model.View;
 import dev.turnlog.read.mirror.Mirror;
 import dev.turnlog.records.DeadLetter;
 import dev.turnlog.records.Keys;
-import dev.turnlog.records.Label;
+import dev.turnlog.records.TextHeader;
 import dev.turnlog.records.Topic;
 import dev.turnlog.records.avro.Codec;
 import dev.turnlog.records.json.RowCodec;
@@ -32,7 +32,7 @@ public final class Output implements EngineOutput {
     public final Map<Fate, Long> fates = new EnumMap<>(Fate.class);
 
     /** The last header under each topic and key. */
-    public final Map<String, Label> labels = new HashMap<>();
+    public final Map<String, TextHeader> labels = new HashMap<>();
 
     public record Sent(Topic topic, String key, int size) {
         @Override
@@ -75,7 +75,7 @@ public final class Output implements EngineOutput {
     }
 
     @Override
-    public void send(Topic topic, String key, byte[] value, Label label) {
+    public void send(Topic topic, String key, byte[] value, TextHeader label) {
         send(topic, key, value);
         labels.put(topic.suffix() + " " + key, label);
     }
@@ -89,7 +89,7 @@ public final class Output implements EngineOutput {
     /** The tables that the promise covers, as text. */
     public List<String> promisedRows() {
         return Topic.TABLES.stream()
-                .filter(topic -> topic != Topic.FINISHED_TURNS)
+                .filter(topic -> topic != Topic.FINISHED_TURNS && topic != Topic.ORIGINS)
                 .flatMap(topic -> table(topic).entrySet().stream()
                         .map(row -> topic.suffix() + " " + row.getKey() + " " + new String(row.getValue(), UTF_8)))
                 .toList();

@@ -3,6 +3,7 @@ package dev.turnlog.testing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turnlog.client.HistoryReader;
+import dev.turnlog.ingest.direct.KafkaUplink;
 import dev.turnlog.ingest.files.Folders;
 import dev.turnlog.ingest.ship.ShipReport;
 import dev.turnlog.ingest.ship.Shipper;
@@ -76,7 +77,9 @@ public final class Pipeline implements AutoCloseable {
 
     public ShipReport backfill(String host, Folders folders) {
         try (var shipper = new Shipper(
-                cluster, new Shipper.Options(folders, host, false, Shipper.LIVE_WINDOW_BYTES), notices::add)) {
+                new KafkaUplink(cluster, false),
+                new Shipper.Options(folders, host, false, Shipper.LIVE_WINDOW_BYTES),
+                notices::add)) {
             do {
                 shipper.run(() -> false);
                 drain();
@@ -94,7 +97,9 @@ public final class Pipeline implements AutoCloseable {
 
     public ShipReport follow(Folders folders) {
         var shipper = new Shipper(
-                cluster, new Shipper.Options(folders, "host-a", true, Shipper.LIVE_WINDOW_BYTES), notices::add);
+                new KafkaUplink(cluster, true),
+                new Shipper.Options(folders, "host-a", true, Shipper.LIVE_WINDOW_BYTES),
+                notices::add);
         following = CompletableFuture.runAsync(
                 () -> {
                     try (shipper) {

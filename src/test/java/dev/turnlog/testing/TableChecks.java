@@ -106,7 +106,7 @@ public final class TableChecks {
 
     public static List<TableRow> promisedRows(Conversation conversation) {
         return Table.ALL.stream()
-                .filter(table -> table != Table.FINISHED_TURNS)
+                .filter(table -> table != Table.FINISHED_TURNS && table != Table.ORIGINS)
                 .<TableRow>flatMap(conversation::rows)
                 .toList();
     }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.microsoft.playwright.Route;
+import dev.turnlog.ingest.direct.KafkaUplink;
 import dev.turnlog.ingest.ship.Shipper;
 import dev.turnlog.kafka.Cluster;
 import dev.turnlog.kafka.TopicSetup;
@@ -86,7 +87,7 @@ class FleetIT extends Browsing {
             var options =
                     new Shipper.Options(Rules.folders(List.of(home.toString()), List.of()), "laptop", true, 1 << 20);
             try (Launcher.Running server = turnlog.start("serve", "--port", 0, "--no-login");
-                    var shipper = new Shipper(cluster, options, notice -> {})) {
+                    var shipper = new Shipper(new KafkaUplink(cluster, options.following()), options, notice -> {})) {
                 page.navigate(urlOf(server));
                 shipper.run(() -> shipper.report().bytesDone.sum() > 0);
                 awaitText("#progress", "Importing from laptop: 10%");

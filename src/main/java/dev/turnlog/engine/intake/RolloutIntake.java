@@ -17,6 +17,8 @@ public final class RolloutIntake {
     /** Returns whether the generation now stands at the end of its file. */
     public static boolean accept(OpenThread thread, RolloutRange range, ReplyPattern replies) {
         OpenGeneration generation = thread.generationOf(range);
+        var closures = new Closures(thread, replies);
+        closures.lift(generation);
         var lines = new LineSplitter(thread, generation, generation.change(replies));
         // The shipper of a stopped thread still needs its receipts. Without them it would hold back the other threads
         // of its host.
@@ -29,6 +31,7 @@ public final class RolloutIntake {
         if (atEnd && !stopped) {
             lines.endOfFile();
         }
+        closures.closeIfDue(generation);
         thread.send(Topic.RECEIPTS, thread.id + "/" + generation.id, generation.state.receipt(thread.id));
         return atEnd;
     }

@@ -2,6 +2,7 @@ package dev.turnlog.engine.jobs;
 
 import dev.turnlog.engine.GuardedEngine;
 import dev.turnlog.engine.InputRecord;
+import dev.turnlog.engine.publish.Origins;
 import dev.turnlog.engine.store.RebuildState;
 import dev.turnlog.engine.store.RebuildState.RebuildJob;
 import dev.turnlog.engine.store.ThreadState;
@@ -50,6 +51,9 @@ final class ThreadRebuild {
             }
             begin();
         }
+        if (input != null) {
+            new Origins(live).note(input, record.timestamp());
+        }
         ThreadState.SavedState saved = live.state.saved;
         boolean superseded = input instanceof SnapshotChunk chunk
                 && saved != null
@@ -61,6 +65,9 @@ final class ThreadRebuild {
     }
 
     void endBatch() {
+        if (hasBegun()) {
+            engine.threads.checkpoint(live);
+        }
         if (changed) {
             engine.publish(rebuilt);
             job.storingThread = rebuilt.state.phase.takesSteps() ? rebuilt.id : job.storingThread;

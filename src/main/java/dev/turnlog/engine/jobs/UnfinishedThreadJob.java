@@ -52,6 +52,7 @@ record UnfinishedThreadJob(GuardedEngine engine, OpenThread thread, WorkInProgre
                 Topic.valueOf(deferred.topic()),
                 engine.task.partition(),
                 deferred.offset(),
+                0,
                 thread.id,
                 deferred.value());
         engine.applyLive(thread, record, Codec.decode(deferred.value().array(), Input.class));

@@ -7,9 +7,10 @@ import dev.turnlog.engine.store.StoreTable;
 import dev.turnlog.engine.store.StoreTables;
 import dev.turnlog.engine.thread.OpenThread;
 import dev.turnlog.model.FinishedTurn;
+import dev.turnlog.model.MessageStatus;
 import dev.turnlog.model.TableRow;
 import dev.turnlog.records.Excerpt;
-import dev.turnlog.records.Label;
+import dev.turnlog.records.TextHeader;
 import dev.turnlog.records.Topic;
 import dev.turnlog.records.json.RowCodec;
 import dev.turnlog.support.Hashes;
@@ -19,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Knows what the output topics hold of a thread, and sends a record only if it differs from that. Keys are without the thread's id. */
 record Ledger(OpenThread thread) {
+    private static final Published FINISHED = Published.ofRow(0, null);
+    private static final Published FINISHED_BY_CLOSURE = Published.ofRow(2, null);
+
     private static StoreTable<String, Published> table(Topic topic) {
         return requireNonNull(StoreTables.SENT.get(topic));
     }
@@ -62,16 +66,22 @@ record Ledger(OpenThread thread) {
         }
     }
 
-    /** Sends a turn's end, unless one has ever been sent under its key. It is labelled if it is known to be no news. */
-    void sendOnce(FinishedTurn row, boolean isOld) {
+    /**
+     * Sends a turn's end, unless one has ever been sent under its key. Only after a closure was lifted does another end come again. It gets
+     * a header if it is known to be no news.
+     */
+    void sendOnce(FinishedTurn row, boolean isOld, boolean byClosure) {
         String key = keyOf(row);
         Published before = get(Topic.FINISHED_TURNS, key);
-        if (before != null && !before.equals(EarlierTurns.SENT_TO_FORMER_TOPIC)) {
+        boolean wasSentElsewhere = EarlierTurns.SENT_TO_FORMER_TOPIC.equals(before);
+        boolean endsAfterAll =
+                FINISHED_BY_CLOSURE.equals(before) && !byClosure && row.status() != MessageStatus.ABANDONED;
+        if (before != null && !wasSentElsewhere && !endsAfterAll) {
             return;
         }
-        thread.rows.put(table(Topic.FINISHED_TURNS), key, Published.ofRow(0, null));
-        if (isOld || before != null || new EarlierTurns(thread.store).mayHaveLostRecord(row)) {
-            thread.output.send(Topic.FINISHED_TURNS, thread.id + key, RowCodec.encode(row), Label.REBUILT);
+        thread.rows.put(table(Topic.FINISHED_TURNS), key, byClosure ? FINISHED_BY_CLOSURE : FINISHED);
+        if (isOld || wasSentElsewhere || new EarlierTurns(thread.store).mayHaveLostRecord(row)) {
+            thread.output.send(Topic.FINISHED_TURNS, thread.id + key, RowCodec.encode(row), TextHeader.REBUILT);
         } else {
             thread.output.send(Topic.FINISHED_TURNS, thread.id + key, RowCodec.encode(row));
         }

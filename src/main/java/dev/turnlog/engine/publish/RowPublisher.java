@@ -90,7 +90,11 @@ final class RowPublisher {
         ledger.sendRow(Topic.TURNS, row);
         FinishedTurn end = Rows.finished(row, turn);
         if (end != null) {
-            ledger.sendOnce(end, turnsAreOld);
+            ledger.sendOnce(
+                    end,
+                    turnsAreOld,
+                    current != null
+                            && requireNonNull(thread.current()).state.history.isClosed(key));
         }
     }
 

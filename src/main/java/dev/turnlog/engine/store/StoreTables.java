@@ -112,6 +112,10 @@ public final class StoreTables {
                     Stream.of(Topic.HISTORY, Topic.SET_ASIDE), Topic.TABLES.stream())
             .collect(Collectors.toUnmodifiableMap(topic -> topic, StoreTables::sentTo));
 
+    /** By the host's name. */
+    public static final StoreTable<String, OriginState> ORIGINS =
+            byName("origin", OriginState.class).asShared().asHot();
+
     /** Input that came while its thread was unfinished, in order. */
     public static final StoreTable<Long, DeferredInput> DEFERRED =
             new StoreTable<Long, DeferredInput>("deferred", number -> "/" + number, DeferredInput.class).asShared();
@@ -154,7 +158,7 @@ public final class StoreTables {
 
     /** Whether a row belongs to no build, by its key after the thread's id and a slash. */
     static boolean isShared(String key) {
-        return Stream.concat(SENT.values().stream(), Stream.of(IN_CONTENT, DEFERRED))
+        return Stream.concat(SENT.values().stream(), Stream.of(IN_CONTENT, DEFERRED, ORIGINS))
                 .anyMatch(table -> key.startsWith(table.name()));
     }
 

@@ -4,6 +4,7 @@ import dev.turnlog.history.RulesVersion;
 import dev.turnlog.history.merge.Merge;
 import dev.turnlog.model.MergeReport;
 import dev.turnlog.model.Warning;
+import dev.turnlog.records.Extent;
 import dev.turnlog.records.Outline;
 import dev.turnlog.records.Payload;
 import dev.turnlog.records.SnapshotVersion;
@@ -27,6 +28,7 @@ public final class ThreadState {
 
     public Map<String, ByteBuffer> hotRows = Map.of();
     public List<Title> titles = new ArrayList<>();
+    public List<Extent.FileLength> closures = new ArrayList<>();
     public List<Arriving> arriving = new ArrayList<>();
 
     public @Nullable SavedState saved;
@@ -123,6 +125,7 @@ public final class ThreadState {
         generations = rebuilt.generations;
         current = rebuilt.current;
         titles = rebuilt.titles;
+        closures = rebuilt.closures;
         arriving = rebuilt.arriving;
         saved = rebuilt.saved;
         skipsUnknown = rebuilt.skipsUnknown;

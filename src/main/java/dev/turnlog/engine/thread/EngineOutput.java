@@ -1,6 +1,6 @@
 package dev.turnlog.engine.thread;
 
-import dev.turnlog.records.Label;
+import dev.turnlog.records.TextHeader;
 import dev.turnlog.records.Topic;
 import org.jspecify.annotations.Nullable;
 
@@ -10,7 +10,7 @@ public interface EngineOutput {
     void send(Topic topic, String key, byte @Nullable [] value);
 
     /** The same with a header, which is how something new travels in a topic whose records are frozen. */
-    default void send(Topic topic, String key, byte @Nullable [] value, Label label) {
+    default void send(Topic topic, String key, byte @Nullable [] value, TextHeader label) {
         send(topic, key, value);
     }
 

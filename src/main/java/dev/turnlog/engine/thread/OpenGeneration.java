@@ -70,6 +70,12 @@ public final class OpenGeneration implements HistoryStore {
         return reader;
     }
 
+    /** The same, for a change that no line makes. */
+    public HistoryBuilder builder(ReplyPattern replies) {
+        change(replies);
+        return new HistoryBuilder(thread.id, state.history, this, replies);
+    }
+
     private <S> S readerState(Class<S> type, Object fresh) {
         StoreTable<String, S> table = StoreTables.readers(type);
         S stored = rows.get(table, id);

@@ -3,6 +3,8 @@ package dev.turnlog.ingest.files;
 import static java.util.Objects.requireNonNull;
 
 import dev.turnlog.model.Failure;
+import dev.turnlog.support.Labels;
+import dev.turnlog.support.WrongInput;
 import dev.turnlog.transcript.Format;
 import dev.turnlog.transcript.Layout;
 import dev.turnlog.transcript.RefusedFile;
@@ -10,7 +12,6 @@ import dev.turnlog.transcript.SourceFile;
 import dev.turnlog.transcript.SourceFile.Root;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
-import java.nio.file.DirectoryStream;
 import java.nio.file.FileSystemException;
 import java.nio.file.FileVisitOption;
 import java.nio.file.FileVisitResult;
@@ -20,24 +21,29 @@ import java.nio.file.Path;
 import java.nio.file.SimpleFileVisitor;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
-import java.util.LinkedHashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The agents' homes and the snapshot folders to read, and the walk that finds the relevant files in them.
  *
- * @param homes each agent's homes, or glob patterns that match them
+ * @param homes each agent's homes, or patterns that match them
+ * @param unpacked the homes that were taken out of archives
+ * @param labels those of all homes, unless a pattern gives others
  */
-public record Folders(Map<Format, List<String>> homes, List<String> snapshots) {
-    private static final Pattern GLOB = Pattern.compile("[*?\\[{]");
+public record Folders(
+        Map<Format, List<String>> homes,
+        List<String> snapshots,
+        List<Root> unpacked,
+        Map<String, String> labels,
+        PrivatePlaces privatePlaces) {
     private static final int DEPTH = 8;
 
     public interface Visitor {
@@ -47,6 +53,10 @@ public record Folders(Map<Format, List<String>> homes, List<String> snapshots) {
         default void folder(SourceFile.Kind kind, Root root, Path folder) {}
 
         default void unreadable(Path path, IOException cause) {}
+    }
+
+    public Folders(Map<Format, List<String>> homes, List<String> snapshots) {
+        this(homes, snapshots, List.of(), Map.of(), PrivatePlaces.NONE);
     }
 
     /** One home alone. */
@@ -59,13 +69,18 @@ public record Folders(Map<Format, List<String>> homes, List<String> snapshots) {
         return homes.values().stream().flatMap(List::stream);
     }
 
+    /** All homes, as they were named or packed. */
+    public Stream<String> homeNames() {
+        return Stream.concat(allHomes(), unpacked.stream().map(Root::packedAs).distinct());
+    }
+
     private Stream<String> all() {
         return Stream.concat(allHomes(), snapshots.stream());
     }
 
     /** Fails if a folder that was named literally is missing. A glob pattern is allowed to match nothing yet. */
     public void requirePresent() {
-        all().filter(folder -> !isPattern(folder) && !Files.isDirectory(Path.of(folder)))
+        all().filter(folder -> new PathPattern(folder).isLiteral() && !Files.isDirectory(Path.of(folder)))
                 .findFirst()
                 .ifPresent(folder -> {
                     throw new Failure(folder + ": " + RefusedFile.cause(whyNoFolder(Path.of(folder))));
@@ -74,7 +89,7 @@ public record Folders(Map<Format, List<String>> homes, List<String> snapshots) {
 
     /** Fails if there is nothing at all to read. */
     public void requireAny() {
-        if (all().allMatch(folder -> expand(folder, file -> {}).isEmpty())) {
+        if (expand(null, all().toList(), file -> {}).isEmpty() && unpacked.isEmpty()) {
             requirePresent();
         }
     }
@@ -91,16 +106,17 @@ public record Folders(Map<Format, List<String>> homes, List<String> snapshots) {
     }
 
     public void walk(Visitor visitor) {
-        homes.forEach((format, named) -> expand(named, visitor).forEach(home -> {
-            var root = new Root(format, home);
-            visitor.folder(SourceFile.Kind.TITLES, root, home);
-            Stream.concat(
-                            format.layout().folders().stream(),
-                            format.layout().lists().keySet().stream().sorted(Comparator.reverseOrder()))
-                    .forEach(name -> look(SourceFile.Kind.TITLES, root, home.resolve(name), visitor));
-        }));
-        expand(snapshots, visitor)
-                .forEach(folder -> walk(SourceFile.Kind.SNAPSHOT, new Root(null, folder), folder, visitor));
+        homes.forEach((format, named) -> expand(format, named, visitor).forEach(home -> walk(home, visitor)));
+        unpacked.forEach(home -> walk(home, visitor));
+        expand(null, snapshots, visitor).forEach(root -> walk(SourceFile.Kind.SNAPSHOT, root, root.path(), visitor));
+    }
+
+    private static void walk(Root home, Visitor visitor) {
+        visitor.folder(SourceFile.Kind.TITLES, home, home.path());
+        Stream.concat(
+                        home.layout().folders().stream(),
+                        home.layout().lists().keySet().stream().sorted(Comparator.reverseOrder()))
+                .forEach(name -> look(SourceFile.Kind.TITLES, home, home.path().resolve(name), visitor));
     }
 
     /** Visits a single entry of a folder, given the kind and root with which {@link #walk} reported that folder. */
@@ -168,38 +184,35 @@ public record Folders(Map<Format, List<String>> homes, List<String> snapshots) {
         }
     }
 
-    private static boolean isPattern(String folder) {
-        return GLOB.matcher(folder).find() && !Files.exists(Path.of(folder));
-    }
-
-    private static Set<Path> expand(List<String> folders, Visitor visitor) {
-        var found = new LinkedHashSet<Path>();
-        folders.forEach(folder -> found.addAll(expand(folder, visitor)));
-        return found;
-    }
-
-    /** The folders that a name or a pattern stands for. The visitor hears of each that may be one and cannot be seen. */
-    private static List<Path> expand(String folder, Visitor visitor) {
-        Path path = Path.of(folder).toAbsolutePath().normalize();
-        List<Path> matches = List.of(requireNonNull(path.getRoot()));
-        for (Path step : path) {
-            matches = matches.stream()
-                    .flatMap(parent -> children(parent, step.toString(), visitor))
-                    .toList();
-        }
-        var found = new ArrayList<Path>();
-        boolean isPattern = isPattern(folder);
-        for (Path match : matches) {
-            if (Files.isDirectory(match)) {
-                found.add(match);
-            } else if (!isPattern || whyNoFolder(match) instanceof AccessDeniedException) {
-                visitor.unreadable(match, whyNoFolder(match));
+    /** The folders that names and patterns stand for. The visitor hears of each that may be one and cannot be seen. */
+    private Collection<Root> expand(@Nullable Format format, List<String> folders, Visitor visitor) {
+        var found = new LinkedHashMap<Path, Root>();
+        for (String folder : folders) {
+            var pattern = new PathPattern(folder);
+            boolean matchesAny = false;
+            for (PathPattern.Match match : pattern.matches(visitor::unreadable)) {
+                if (Files.isDirectory(match.path())) {
+                    matchesAny = true;
+                    add(format, match, found, visitor);
+                } else if (pattern.isLiteral() || whyNoFolder(match.path()) instanceof AccessDeniedException) {
+                    visitor.unreadable(match.path(), whyNoFolder(match.path()));
+                }
+            }
+            if (!matchesAny && !pattern.isLiteral()) {
+                visitor.unreadable(pattern.absolute(), new NoSuchFileException(folder, null, "matches no folder"));
             }
         }
-        if (isPattern && found.isEmpty()) {
-            visitor.unreadable(path, new NoSuchFileException(folder, null, "matches no folder"));
+        return found.values();
+    }
+
+    private void add(@Nullable Format format, PathPattern.Match match, Map<Path, Root> found, Visitor visitor) {
+        try {
+            found.putIfAbsent(
+                    match.path(), new Root(format, match.path(), Labels.overridden(labels, match.labels()), null));
+        } catch (WrongInput badLabel) {
+            visitor.unreadable(
+                    match.path(), new FileSystemException(match.path().toString(), null, badLabel.getMessage()));
         }
-        return found;
     }
 
     private static IOException whyNoFolder(Path path) {
@@ -211,20 +224,5 @@ public record Folders(Map<Format, List<String>> homes, List<String> snapshots) {
         } catch (IOException missing) {
             return new NoSuchFileException(path.toString(), null, "no such folder");
         }
-    }
-
-    private static Stream<Path> children(Path parent, String step, Visitor visitor) {
-        if (!GLOB.matcher(step).find() || Files.exists(parent.resolve(step))) {
-            return Stream.of(parent.resolve(step));
-        }
-        var children = new TreeSet<Path>();
-        try (DirectoryStream<Path> entries = Files.newDirectoryStream(parent, step)) {
-            entries.forEach(children::add);
-        } catch (AccessDeniedException denied) {
-            visitor.unreadable(parent, denied);
-        } catch (IOException notAFolder) {
-            // It has no children.
-        }
-        return children.stream();
     }
 }

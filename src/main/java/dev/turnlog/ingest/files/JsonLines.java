@@ -81,12 +81,12 @@ public final class JsonLines {
      */
     public static Collection<Title> titles(SourceFile list, String host, Masker masker, Consumer<DeadLetter> refused)
             throws IOException {
-        Path index = list.path();
+
         Layout.ListFile fields = list.listFields();
-        String source = Hashes.uuid(host, index.toString());
+        String source = Hashes.uuid(host, list.shownPath());
         var titles = new LinkedHashMap<String, Title>();
         read(
-                index,
+                list.path(),
                 0,
                 host,
                 (entry, start) -> {
@@ -103,7 +103,7 @@ public final class JsonLines {
                                             requireNonNullElse(Json.path(entry, fields.textField()), ""),
                                             Masker.Listener.NONE)));
                 },
-                refused);
+                letter -> refused.accept(letter.at(list.shownPath())));
         return titles.values();
     }
 }

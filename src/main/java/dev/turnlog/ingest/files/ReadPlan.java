@@ -31,10 +31,11 @@ public record ReadPlan(
         TranscriptFile file,
         List<String> awaited,
         List<String> compared,
-        Masker masker) {
-    /** A last line that is still being written is left out, if a secret in it could be cut in two. */
+        Masker masker,
+        boolean hasPrivatePlaces) {
+    /** A last line that is still being written is left out, if a secret in it could be cut in two, or it may yet name a private place. */
     public long length() throws IOException {
-        boolean mayBeTorn = masker.isOn() && !file.isCompressed();
+        boolean mayBeTorn = (masker.isOn() || hasPrivatePlaces) && !file.isCompressed();
         return generation.ancestry().length()
                 + (mayBeTorn ? WholeLines.length(file.found().path(), file.length()) : file.length());
     }
@@ -48,12 +49,12 @@ public record ReadPlan(
 
     /** The same bytes as they are in their files. */
     public ReadPlan unmasked() {
-        return new ReadPlan(threadId, generation, inherited, file, awaited, compared, Masker.NONE);
+        return new ReadPlan(threadId, generation, inherited, file, awaited, compared, Masker.NONE, hasPrivatePlaces);
     }
 
     /** Returns the same plan for the file after it has grown. */
     public ReadPlan grown(TranscriptFile longer) {
-        return new ReadPlan(threadId, generation, inherited, longer, awaited, compared, masker);
+        return new ReadPlan(threadId, generation, inherited, longer, awaited, compared, masker, hasPrivatePlaces);
     }
 
     /** Opens a stream of all the plan's bytes, including the inherited ones. */

@@ -16,7 +16,10 @@ public final class ReadPlanner {
     private final Supplier<Masker> masker;
     private final Map<Layout, Layout.Planner> planners = new HashMap<>();
 
-    public ReadPlanner(Catalog catalog, Supplier<Masker> masker) {
+    private final boolean hasPrivatePlaces;
+
+    public ReadPlanner(Catalog catalog, Supplier<Masker> masker, PrivatePlaces places) {
+        this.hasPrivatePlaces = !places.isEmpty();
         this.catalog = catalog;
         this.masker = masker;
     }
@@ -32,6 +35,7 @@ public final class ReadPlanner {
                         file,
                         own.awaited(),
                         own.compared(),
-                        masker.get()));
+                        masker.get(),
+                        hasPrivatePlaces));
     }
 }

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.turnlog.ingest.files.RangeCutter;
 import dev.turnlog.ingest.files.ReadPlan;
-import dev.turnlog.ingest.files.ReadPlanner;
+import dev.turnlog.records.Closure;
 import dev.turnlog.records.Extent;
 import dev.turnlog.records.Input;
 import dev.turnlog.records.RolloutRange;
@@ -17,6 +17,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -81,6 +82,13 @@ final class FollowedRollout implements Closeable {
         return progress != null && throttle.holdsLines(progress);
     }
 
+    /** Says that no more will come. It is empty for a file that was not shipped. */
+    Optional<Closure> closure() {
+        return plan == null || progress == null
+                ? Optional.empty()
+                : Optional.of(new Closure(plan.threadId(), Extent.FileLength.of(plan.generation(), offset)));
+    }
+
     boolean isCutting() {
         return cutter != null;
     }
@@ -102,13 +110,15 @@ final class FollowedRollout implements Closeable {
     }
 
     /** Prepares to cut the file's unsent bytes into ranges, and returns whether there is anything to send. */
-    boolean open(ShipContext context, ReadPlanner planner, Resumption resumption) throws IOException {
+    boolean open(ShipContext context, Resumption resumption) throws IOException {
         String host = context.host;
         if (cutter != null && isInStep()) {
             return true;
         }
         close();
-        byte[] end = plan != null && mayBeAppendedTo(plan, host) ? readEnd() : null;
+        byte[] end = plan != null && mayBeAppendedTo(plan, host) && !context.keeps(plan.grown(file), true)
+                ? readEnd()
+                : null;
         if (plan != null && end != null) {
             appended = wholeLines(plan.grown(file), end, context);
             plan = plan.grown(file);
@@ -117,8 +127,11 @@ final class FollowedRollout implements Closeable {
                 return true;
             }
         } else {
-            plan = planner.plan(file).orElse(null);
-            boolean left = plan == null || isSkipped(plan, context);
+            plan = context.planner.plan(file).orElse(null);
+            boolean left = plan == null || context.keeps(plan, false) || isSkipped(plan, context);
+            if (!left) {
+                context.reportOrigin(requireNonNull(plan).threadId(), file.found());
+            }
             Resumption.Decision decision =
                     left ? new Resumption.Decision(null, false) : resumption.decide(requireNonNull(plan), distrusted);
             distrusted = false;

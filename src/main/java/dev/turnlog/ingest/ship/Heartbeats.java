@@ -34,7 +34,7 @@ final class Heartbeats {
         this.context = context;
         this.rollouts = rollouts;
         this.snapshots = snapshots;
-        this.homes = folders.allHomes().limit(NAMED).toList();
+        this.homes = folders.homeNames().limit(NAMED).toList();
         this.key = "heartbeat/" + Hashes.uuid(context.host, String.join("\0", homes));
     }
 
@@ -55,18 +55,18 @@ final class Heartbeats {
 
     void sendIfDue() {
         if (next.hasPassed() || context.refusals.mustBeSaved()) {
-            send(false);
+            send(false, false);
         }
     }
 
-    void send(boolean stopped) {
+    void send(boolean stopped, boolean isFinal) {
         ShipReport report = context.report;
         boolean behind = !stopped && rollouts.hasBacklog();
         long found = report.bytesFound.sum();
         List<HostRecord.Unreadable> unreadable = context.refusals.unreadable();
         report.unreadable = unreadable.size();
         next = Deadline.after(behind ? WHILE_BEHIND : INTERVAL);
-        context.sender.post(
+        context.uplink.post(
                 Topic.HOSTS,
                 key,
                 new HostRecord.Heartbeat(
@@ -80,13 +80,17 @@ final class Heartbeats {
                         report.lastSentAt,
                         HostRecord.Heartbeat.PROTOCOL,
                         behind ? new Backlog(Math.min(found, report.bytesDone.sum()), found) : null,
-                        unreadable.stream().limit(NAMED).toList(),
+                        // A path may name a private folder.
+                        unreadable.stream()
+                                .limit(context.privacy.hasPlaces() ? 0 : NAMED)
+                                .toList(),
                         unreadable.size(),
                         new ShipperMemory(
                                 context.masking.save(),
                                 context.refusals.save(),
                                 snapshots.save(),
-                                uncheckedSince(stopped))));
+                                uncheckedSince(stopped)),
+                        isFinal));
     }
 
     /** A file that grows is first taken to have been appended to. If a kill comes before its check, the next process makes up for it. */

@@ -2,8 +2,8 @@ package dev.turnlog.ingest.ship;
 
 import dev.turnlog.ingest.files.Folders;
 import dev.turnlog.ingest.files.JsonLines;
-import dev.turnlog.kafka.Cluster;
-import dev.turnlog.kafka.RecordSender;
+import dev.turnlog.ingest.files.PrivatePlaces;
+import dev.turnlog.model.Failure;
 import dev.turnlog.support.AwakeTime;
 import dev.turnlog.transcript.Catalog;
 import dev.turnlog.transcript.SourceFile;
@@ -14,37 +14,36 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Supplier;
 
 /**
  * Ships one rollout at a time when asked, for threads that the library runs through Codex. It produces the same ranges
  * as a {@link Shipper} on this host would, so both may run at once.
  */
 public final class OnDemandShipper implements Closeable {
-    private final Cluster cluster;
+    private final Supplier<Uplink> uplinks;
     private final SourceFile.Root home;
-    private final RecordSender sender;
+
     private final Catalog catalog = new Catalog();
     private final Map<Path, SourceFile> shipped = new HashMap<>();
     private ShipContext context;
     private RolloutShipper rollouts;
 
-    public OnDemandShipper(Cluster cluster, SourceFile.Root home) {
-        this.cluster = cluster;
+    /** It asks for a new uplink after each failure. */
+    public OnDemandShipper(Supplier<Uplink> uplinks, SourceFile.Root home) {
+        this.uplinks = uplinks;
         this.home = home;
-        this.sender = new RecordSender(cluster, false).followingSettings();
         this.context = newContext();
-        this.rollouts = new RolloutShipper(context, catalog, false);
+        this.rollouts = new RolloutShipper(context, false);
     }
 
     private ShipContext newContext() {
-        var receipts = new Receipts(
-                cluster, id -> !catalog.copies(id).isEmpty(), new BacklogThrottle(Long.MAX_VALUE, AwakeTime::nanos));
         return new ShipContext(
+                uplinks.get(),
                 Shipper.machineName(),
-                sender.withOwnFailures(),
-                receipts,
-                cluster.settings().without(),
-                cluster.masker(),
+                catalog,
+                PrivatePlaces.NONE,
+                new BacklogThrottle(Long.MAX_VALUE, AwakeTime::nanos),
                 line -> {});
     }
 
@@ -53,13 +52,21 @@ public final class OnDemandShipper implements Closeable {
      * rules for secrets.
      */
     private void recover() {
-        sender.check();
-        if (context.masking.follow(cluster.masker()) || context.sender.hasFailed()) {
-            rollouts.close();
-            context.receipts.close();
+        if (context.masking.follow(context.uplink.masker()) || hasFailed()) {
+            close();
             shipped.clear();
             context = newContext();
-            rollouts = new RolloutShipper(context, catalog, false);
+            rollouts = new RolloutShipper(context, false);
+        }
+        context.uplink.check();
+    }
+
+    private boolean hasFailed() {
+        try {
+            context.uplink.check();
+            return false;
+        } catch (Failure earlier) {
+            return true;
         }
     }
 
@@ -76,14 +83,14 @@ public final class OnDemandShipper implements Closeable {
             Folders.of(home).walk(catalog::addTranscript);
             context.receipts.catchUp();
         }
-        context.receipts.poll(Duration.ZERO);
+        context.receipts.poll(Duration.ZERO, false);
         rollouts.rewind(context.receipts.takeRewound());
         rollouts.changed(found);
         while (rollouts.hasBacklog() || rollouts.hasLiveLines()) {
             rollouts.sendLive(none -> false);
             rollouts.sendBacklog();
         }
-        context.sender.flush();
+        context.uplink.flush();
         shipped.put(rollout, found);
     }
 
@@ -97,13 +104,12 @@ public final class OnDemandShipper implements Closeable {
                 .stream()
                 .filter(title -> title.threadId().equals(threadId))
                 .forEach(context::sendTitle);
-        context.sender.flush();
+        context.uplink.flush();
     }
 
     @Override
     public synchronized void close() {
         rollouts.close();
-        context.receipts.close();
-        sender.close();
+        context.uplink.close();
     }
 }

@@ -17,10 +17,13 @@ import dev.turnlog.transcript.SourceFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +35,11 @@ final class PromptShipper {
     private final Map<String, PromptMark> storedMarks;
     private final Map<Path, LastPrompt> marks = new HashMap<>();
 
+    /** By file, the threads whose entries were passed over and are now to be sent. */
+    private final Map<Path, Set<String>> owed = new HashMap<>();
+
+    private final boolean leavesMarks;
+
     /**
      * The id of the last entry shipped, and the offset of the first entry with the same timestamp. Identical entries
      * within one second are numbered, so reading must resume from that offset to get the same ids.
@@ -40,7 +48,9 @@ final class PromptShipper {
 
     private record PromptEntry(LastPrompt mark, String threadId, long seconds, String text) {}
 
-    PromptShipper(ShipContext context, Map<String, PromptMark> storedMarks) {
+    /** A mark would make the next process pass over what was kept back, and a host that is done has no next process. */
+    PromptShipper(ShipContext context, Map<String, PromptMark> storedMarks, boolean isFinal) {
+        this.leavesMarks = !isFinal && !context.privacy.hasPlaces();
         this.context = context;
         this.storedMarks = storedMarks;
     }
@@ -51,9 +61,13 @@ final class PromptShipper {
         storedMarks.clear();
     }
 
+    void owe(Path file, Set<String> threadIds) {
+        owed.computeIfAbsent(file, path -> new HashSet<>()).addAll(threadIds);
+    }
+
     void ship(SourceFile found) throws IOException {
         Path file = found.path();
-        String key = "prompts/" + Hashes.uuid(context.host, file.toString());
+        String key = "prompts/" + Hashes.uuid(context.host, found.shownPath());
 
         PromptMark stored = storedMarks.getOrDefault(key, new PromptMark("", ""));
         LastPrompt before = marks.getOrDefault(file, new LastPrompt(stored.promptId(), 0));
@@ -65,18 +79,24 @@ final class PromptShipper {
         var isNew = new AtomicBoolean(mark == null);
         read(found, mark == null ? 0 : mark.from(), context::deadLetter, entry -> {
             if (isNew.get()) {
-                send(entry);
+                send(entry, found);
             }
             isNew.compareAndSet(false, entry.mark().id().equals(lastShipped));
             marks.put(file, entry.mark());
         });
         boolean resent = resendReturned(found, stored);
+        Set<String> released = owed.remove(file);
+        if (released != null) {
+            resend(found, released::contains);
+        }
         LastPrompt after = marks.getOrDefault(file, before);
         if (resent || !after.id().equals(before.id())) {
-            context.sender.flush();
+            context.uplink.flush();
             var reached = new PromptMark(after.id(), context.receipts.erasures.returns());
             storedMarks.put(key, reached);
-            context.sender.post(Topic.HOSTS, key, reached);
+            if (leavesMarks) {
+                context.uplink.post(Topic.HOSTS, key, reached);
+            }
         }
     }
 
@@ -87,13 +107,16 @@ final class PromptShipper {
         if (returns.isEmpty() || returns.equals(stored.resent())) {
             return false;
         }
+        resend(file, erasures::hasReturned);
+        return true;
+    }
+
+    private void resend(SourceFile file, Predicate<String> threads) throws IOException {
         read(file, 0, letter -> {}, entry -> {
-            if (erasures.hasReturned(entry.threadId())) {
-                send(entry);
+            if (threads.test(entry.threadId())) {
+                send(entry, file);
             }
         });
-
-        return true;
     }
 
     private @Nullable LastPrompt find(SourceFile file, LastPrompt wanted) throws IOException {
@@ -137,11 +160,11 @@ final class PromptShipper {
                         visitor.accept(new PromptEntry(mark, threadId, second, text));
                     }
                 },
-                refused);
+                letter -> refused.accept(letter.at(file.shownPath())));
     }
 
-    private void send(PromptEntry entry) {
-        if (context.skipsPrompt(entry.threadId(), entry.seconds())) {
+    private void send(PromptEntry entry, SourceFile file) {
+        if (context.skipsPrompt(entry.threadId(), entry.seconds()) || context.keeps(entry.threadId(), file)) {
             return;
         }
         byte[] text =
@@ -156,7 +179,7 @@ final class PromptShipper {
                     index,
                     count,
                     Chunk.of(text, index).bytes());
-            context.sender.post(Topic.PROMPTS, prompt.key(), prompt);
+            context.uplink.post(Topic.PROMPTS, prompt.key(), prompt);
         }
         context.report.prompts.increment();
     }

@@ -1,8 +1,5 @@
 package dev.turnlog.ingest.ship;
 
-import dev.turnlog.kafka.Cluster;
-import dev.turnlog.kafka.HostRecords;
-import dev.turnlog.kafka.TopicScan;
 import dev.turnlog.records.Ancestry;
 import dev.turnlog.records.ErasureNotice;
 import dev.turnlog.records.Extent;
@@ -11,22 +8,20 @@ import dev.turnlog.records.Keys;
 import dev.turnlog.records.Receipt;
 import dev.turnlog.records.RolloutRange;
 import dev.turnlog.records.SnapshotVersion;
-import dev.turnlog.records.Topic;
 import dev.turnlog.support.Records;
-import java.io.Closeable;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
-import org.apache.kafka.clients.consumer.ConsumerConfig;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,19 +29,26 @@ import org.jspecify.annotations.Nullable;
  * this shipper has sent. A shipper resumes from the receipts and keeps no checkpoint of its own, since a checkpoint
  * could claim data that a broker has since lost.
  */
-final class Receipts implements Closeable {
+final class Receipts implements Uplink.Listener {
     /**
      * Past this many, receipts for threads with no file on this host are ignored. They would only save a resend if such
      * a file were copied here.
      */
     private static final int FOREIGN_THREADS = 20_000;
 
-    private final KafkaConsumer<String, byte[]> consumer;
+    private final Uplink uplink;
+    private final String host;
     private final Map<Ancestry.Segment, Ancestry.Segment> segments = new HashMap<>();
     private final Predicate<String> isLocal;
     private final BacklogThrottle throttle;
     private final Map<String, List<SendProgress>> sentByThread = new HashMap<>();
-    private final Map<String, Receipt> others = new HashMap<>();
+    private final NavigableMap<String, Receipt> others = new TreeMap<>();
+
+    /** The threads that a gateway does not take. */
+    private final Set<String> refused = new HashSet<>();
+
+    private boolean hasStartedOver;
+
     private final Set<String> rewound = new HashSet<>();
     private final Map<String, Receipt.FileQuestion> questions = new HashMap<>();
     final ErasureNews erasures = new ErasureNews();
@@ -54,40 +56,40 @@ final class Receipts implements Closeable {
     /** Hears of each snapshot that the processors have accepted, with its thread. */
     BiConsumer<String, SnapshotVersion> snapshotListener = (threadId, version) -> {};
 
-    Receipts(Cluster cluster, Predicate<String> isLocal, BacklogThrottle throttle) {
+    /** Hears of each thread that a gateway has refused as another sender's. */
+    Consumer<String> refusalListener = threadId -> {};
+
+    Receipts(Uplink uplink, String host, Predicate<String> isLocal, BacklogThrottle throttle) {
+        this.uplink = uplink;
+        this.host = host;
         this.throttle = throttle;
         this.isLocal = isLocal;
-        this.consumer = cluster.consumer(
-                Map.of(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 500, ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 2000));
-        consumer.assign(cluster.partitions(Topic.RECEIPTS));
     }
 
     void catchUp() {
-        TopicScan.toEnd(consumer, this::read);
+        uplink.catchUp(this);
     }
 
-    void poll(Duration wait) {
-        consumer.poll(wait).forEach(this::read);
+    void poll(Duration wait, boolean isAwaited) {
+        uplink.poll(wait, isAwaited, this);
     }
 
-    private void read(ConsumerRecord<String, byte[]> record) {
-        String threadId = Keys.threadOf(record.key());
-        if (record.key().endsWith("/tally")) {
-            return;
-        }
-        if (record.value() == null) {
-            withdraw(threadId, record.key());
-            return;
-        }
-        Receipt receipt = HostRecords.receipt(record);
+    @Override
+    public void received(String key, @Nullable Receipt receipt) {
+        String threadId = Keys.threadOf(key);
         if (receipt == null) {
+            withdraw(threadId, key);
             return;
         }
         if (receipt instanceof SnapshotVersion version) {
             snapshotListener.accept(threadId, version);
         }
         if (receipt instanceof ErasureNotice notice) {
-            erasures.take(ErasureNotice.subjectOf(record.key()), notice);
+            erasures.take(ErasureNotice.subjectOf(key), notice);
+            if (notice.kind() == ErasureNotice.Kind.RETURNED) {
+                refused.remove(threadId);
+                others.remove(Receipt.OriginReceipt.key(threadId, host));
+            }
             if (notice.kind() != ErasureNotice.Kind.EXPIRED) {
                 rewound.add(threadId);
             }
@@ -100,9 +102,39 @@ final class Receipts implements Closeable {
                     || isLocal.test(file.generation().rolloutId())) {
                 accept(threadId, file);
             }
-        } else if (others.size() < FOREIGN_THREADS || others.containsKey(record.key()) || isLocal.test(threadId)) {
-            others.put(record.key(), receipt);
+        } else if (receipt instanceof Receipt.OriginReceipt origin
+                ? origin.host().equals(host)
+                : others.size() < FOREIGN_THREADS || others.containsKey(key) || isLocal.test(threadId)) {
+            others.put(key, receipt);
         }
+    }
+
+    @Override
+    public void refused(String threadId, boolean isErased) {
+        of(threadId).forEach(progress -> takeBack(threadId, progress));
+        others.subMap(threadId + "/", threadId + "0").clear();
+        if (refused.add(threadId) && !isErased) {
+            refusalListener.accept(threadId);
+        }
+    }
+
+    boolean isRefused(String threadId) {
+        return refused.contains(threadId);
+    }
+
+    @Override
+    public void startOver() {
+        sentByThread.forEach((threadId, all) -> all.forEach(progress -> takeBack(threadId, progress)));
+        others.clear();
+        refused.clear();
+        hasStartedOver = true;
+    }
+
+    /** Whether all receipts have been replaced since the last call. */
+    boolean takeStartOver() {
+        boolean had = hasStartedOver;
+        hasStartedOver = false;
+        return had;
     }
 
     /** An erased thread is to be sent again from its start. */
@@ -110,10 +142,14 @@ final class Receipts implements Closeable {
         others.remove(key);
         for (SendProgress progress : sentByThread.getOrDefault(threadId, List.of())) {
             if (key.equals(threadId + "/" + progress.generation.id())) {
-                progress.stalls = -1;
-                accept(threadId, new Receipt.FileProgress(threadId, progress.generation, 0, 0, false, 0, List.of()));
+                takeBack(threadId, progress);
             }
         }
+    }
+
+    private void takeBack(String threadId, SendProgress progress) {
+        progress.stalls = -1;
+        accept(threadId, new Receipt.FileProgress(threadId, progress.generation, 0, 0, false, 0, List.of()));
     }
 
     private void accept(String threadId, Receipt.FileProgress receipt) {
@@ -216,10 +252,5 @@ final class Receipts implements Closeable {
 
     void expect(String key, Receipt receipt) {
         others.put(key, receipt);
-    }
-
-    @Override
-    public void close() {
-        consumer.close(org.apache.kafka.clients.consumer.CloseOptions.timeout(Duration.ZERO));
     }
 }

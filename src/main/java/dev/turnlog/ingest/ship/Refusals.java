@@ -4,6 +4,7 @@ import dev.turnlog.records.DeadLetter;
 import dev.turnlog.records.HostRecord;
 import dev.turnlog.records.ShipperMemory;
 import dev.turnlog.support.Hashes;
+import dev.turnlog.transcript.SourceFile;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -64,9 +65,9 @@ final class Refusals {
                 .toList();
     }
 
-    Optional<Refusal> remove(String host, Path path) {
-        forgetUnreadable(path);
-        Refusal before = byFile.isEmpty() ? null : byFile.remove(Hashes.uuid(host, path.toString()));
+    Optional<Refusal> remove(String host, SourceFile file) {
+        forgetUnreadable(file.path());
+        Refusal before = byFile.isEmpty() ? null : byFile.remove(Hashes.uuid(host, file.shownPath()));
         changed |= before != null;
         return Optional.ofNullable(before);
     }

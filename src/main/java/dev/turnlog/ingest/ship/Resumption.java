@@ -79,7 +79,11 @@ final class Resumption {
                 .orElse(null);
         if (continued != null) {
             return new Decision(
-                    continued, continued.offset < length || !continued.atEnd || !isReported(continued, state));
+                    continued,
+                    continued.offset < length
+                            || !continued.atEnd
+                            || plan.file().found().root().packedAs() != null
+                            || !isReported(continued, state));
         }
         if (isStartOfLongerCopy(plan)) {
             return new Decision(null, false);

@@ -12,7 +12,7 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Consumer;
-import org.apache.kafka.common.utils.Utils;
+import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -139,7 +139,7 @@ final class RewriteChecks implements Closeable {
 
     @Override
     public void close() {
-        Utils.closeQuietly(current == null ? null : current.bytes, "a rollout");
+        IOUtils.closeQuietly(current == null ? null : current.bytes);
         current = null;
     }
 }

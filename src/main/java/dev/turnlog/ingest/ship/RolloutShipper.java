@@ -2,8 +2,9 @@ package dev.turnlog.ingest.ship;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.turnlog.ingest.files.Privacy;
 import dev.turnlog.ingest.files.ReadPlan;
-import dev.turnlog.ingest.files.ReadPlanner;
+import dev.turnlog.records.Closure;
 import dev.turnlog.records.Extent;
 import dev.turnlog.support.Limits;
 import dev.turnlog.transcript.Catalog;
@@ -22,10 +23,12 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.commons.io.function.Uncheck;
 import org.jspecify.annotations.Nullable;
 
@@ -46,7 +49,7 @@ final class RolloutShipper implements Closeable {
     private final boolean following;
     private final ShipContext context;
     private final Catalog catalog;
-    private final ReadPlanner planner;
+
     private final Resumption resumption;
     private final Map<Path, FollowedRollout> followed = new HashMap<>();
     private final Set<FollowedRollout> live = new LinkedHashSet<>();
@@ -55,11 +58,10 @@ final class RolloutShipper implements Closeable {
     final RewriteChecks rewrites = new RewriteChecks();
     private long changes;
 
-    RolloutShipper(ShipContext context, Catalog catalog, boolean following) {
+    RolloutShipper(ShipContext context, boolean following) {
         this.following = following;
         this.context = context;
-        this.catalog = catalog;
-        this.planner = new ReadPlanner(catalog, context.masking::masker);
+        this.catalog = context.catalog;
         this.resumption = new Resumption(context.host, catalog, context.receipts);
     }
 
@@ -142,6 +144,18 @@ final class RolloutShipper implements Closeable {
         replan(rollout);
     }
 
+    /** One for each file that has been shipped. */
+    List<Closure> closures() {
+        return followed.values().stream()
+                .flatMap(rollout -> rollout.closure().stream())
+                .distinct()
+                .toList();
+    }
+
+    void replanAll() {
+        List.copyOf(followed.values()).forEach(this::replan);
+    }
+
     /** What this host's files hold now of these threads. */
     Map<String, List<Extent.FileLength>> lengthsOf(Set<String> threadIds) {
         var lengths = new HashMap<String, List<Extent.FileLength>>();
@@ -149,7 +163,9 @@ final class RolloutShipper implements Closeable {
             ReadPlan known = rollout.plan();
             String threadId =
                     known != null ? known.threadId() : rollout.file.name().threadId();
-            if (threadId != null && threadIds.contains(threadId)) {
+            if (threadId != null
+                    && threadIds.contains(threadId)
+                    && context.privacy.of(threadId) == Privacy.Verdict.SHIPS) {
                 lengthOf(rollout.file).ifPresent(lengths.computeIfAbsent(threadId, id -> new ArrayList<>())::add);
             }
         }
@@ -158,7 +174,7 @@ final class RolloutShipper implements Closeable {
 
     private Optional<Extent.FileLength> lengthOf(TranscriptFile file) {
         try {
-            ReadPlan plan = planner.plan(file.seenAgain(file.found())).orElse(null);
+            ReadPlan plan = context.planner.plan(file.seenAgain(file.found())).orElse(null);
             return plan == null
                     ? Optional.empty()
                     : Optional.of(Extent.FileLength.of(
@@ -216,6 +232,17 @@ final class RolloutShipper implements Closeable {
         return !backlog.isEmpty();
     }
 
+    boolean hasLinesHeldBy(BacklogThrottle throttle) {
+        return live.stream().anyMatch(rollout -> rollout.isHeldBy(throttle));
+    }
+
+    Stream<String> threadIds() {
+        return followed.values().stream()
+                .map(FollowedRollout::plan)
+                .filter(Objects::nonNull)
+                .map(ReadPlan::threadId);
+    }
+
     boolean hasLiveLines() {
         return !live.isEmpty();
     }
@@ -236,7 +263,7 @@ final class RolloutShipper implements Closeable {
             return false;
         }
         try {
-            if (rollout.open(context, planner, resumption)) {
+            if (rollout.open(context, resumption)) {
                 context.report.bytesDone.add(rollout.send(context.receipts, context::send));
             } else {
                 context.report.bytesDone.add(rollout.file.found().size());
@@ -248,7 +275,7 @@ final class RolloutShipper implements Closeable {
                                 .computeIfAbsent(id, key -> new HashSet<>())
                                 .add(rollout));
                 replanStrangers(plan);
-                context.accepted(rollout.file.found().path());
+                context.accepted(rollout.file.found());
             }
             if (rollout.unchecked) {
                 rewrites.schedule(rollout);

@@ -4,10 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.turnlog.ingest.files.Folders;
 import dev.turnlog.ingest.files.JsonLines;
-import dev.turnlog.kafka.Cluster;
-import dev.turnlog.kafka.HostRecords;
-import dev.turnlog.kafka.RecordSender;
-import dev.turnlog.kafka.TopicScan;
+import dev.turnlog.records.Closure;
 import dev.turnlog.records.Extent;
 import dev.turnlog.records.HostRecord;
 import dev.turnlog.records.Receipt;
@@ -28,31 +25,21 @@ import java.net.UnknownHostException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Collections;
-import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
 
 /**
  * Watches one host's agent homes and snapshot folders, and sends what is new in them to the input topics. Its loop runs
  * on the caller's thread.
  */
 public final class Shipper implements Closeable {
-    /** The topics that a shipper uses. It consumes only the last three, which hold no text of any conversation. */
-    public static final Set<Topic> TOPICS = Collections.unmodifiableSet(EnumSet.of(
-            Topic.ROLLOUT_EVENTS,
-            Topic.SNAPSHOTS,
-            Topic.PROMPTS,
-            Topic.DEAD_LETTERS,
-            Topic.RECEIPTS,
-            Topic.HOSTS,
-            Topic.SETTINGS));
 
     /** How many bytes the backlog may run ahead of the processors, so that a live line does not queue behind much. */
     public static final long LIVE_WINDOW_BYTES = 16 << 20;
@@ -66,6 +53,11 @@ public final class Shipper implements Closeable {
     public interface Observer {
         /** Receives a one-line notice about input that was refused. */
         void notice(String line);
+
+        /** The same, with what was refused apart from why. */
+        default void skipped(String what, String cause) {
+            notice(what + ": " + cause);
+        }
 
         /** Receives a line about something that the shipper works around. */
         default void warn(String line) {
@@ -81,13 +73,17 @@ public final class Shipper implements Closeable {
      *
      * @param following whether to keep following the files after their present content, and to wait out broker outages
      * @param windowBytes how many bytes the backlog may run ahead of a running processor
+     * @param isFinal whether to say at the end that nothing more will come from this host
      */
-    public record Options(Folders folders, String host, boolean following, long windowBytes) {}
+    public record Options(Folders folders, String host, boolean following, long windowBytes, boolean isFinal) {
+        public Options(Folders folders, String host, boolean following, long windowBytes) {
+            this(folders, host, following, windowBytes, false);
+        }
+    }
 
-    private final Cluster cluster;
     private final Options options;
     private final Map<String, HostRecord.PromptMark> promptMarks = new HashMap<>();
-    private final RecordSender sender;
+    private final Uplink uplink;
     private final BacklogThrottle throttle;
     private final Receipts receipts;
     private final ShipContext context;
@@ -107,19 +103,19 @@ public final class Shipper implements Closeable {
     private final Map<Path, SourceFile> smallFiles = new HashMap<>();
 
     private boolean started;
+    private boolean hasEndedForGood;
 
-    public Shipper(Cluster cluster, Options options, Observer observer) {
-        this.cluster = cluster;
+    /** It closes the uplink. */
+    public Shipper(Uplink uplink, Options options, Observer observer) {
+        this.uplink = uplink;
         this.options = options;
-        var catalog = new Catalog();
-        this.sender = new RecordSender(cluster, options.following()).followingSettings();
         this.throttle = new BacklogThrottle(options.windowBytes(), AwakeTime::nanos);
-        this.receipts = new Receipts(cluster, id -> !catalog.copies(id).isEmpty(), throttle);
         this.context = new ShipContext(
-                options.host(), sender, receipts, cluster.settings().without(), cluster.masker(), observer);
-        this.rollouts = new RolloutShipper(context, catalog, options.following());
+                uplink, options.host(), new Catalog(), options.folders().privatePlaces(), throttle, observer);
+        this.receipts = context.receipts;
+        this.rollouts = new RolloutShipper(context, options.following());
         this.snapshots = new SnapshotShipper(context, options.following());
-        this.prompts = new PromptShipper(context, promptMarks);
+        this.prompts = new PromptShipper(context, promptMarks, options.isFinal());
         this.heartbeats = new Heartbeats(context, options.folders(), rollouts, snapshots);
         this.watcher = new FolderWatcher(options.folders(), new Listener(), options.following());
     }
@@ -150,9 +146,38 @@ public final class Shipper implements Closeable {
         if (options.following()) {
             finish();
         } else {
-            sender.flush();
+            hasEndedForGood = options.isFinal() && !hasWork() && !context.hasRetries();
+            if (hasEndedForGood) {
+                closeFiles();
+            }
+            uplink.flush();
+            // A refusal comes with the answer.
+            receipts.poll(Duration.ZERO, false);
         }
         context.report.unreadable = context.refusals.unreadable().size();
+    }
+
+    private void closeFiles() {
+        rollouts.closures().stream()
+                .filter(closure -> !closure.equals(receipts.get(closure.receiptKey())))
+                .forEach(context::send);
+    }
+
+    /** The threads whose transcripts the set has been given, now or before. */
+    public SortedSet<String> shippedThreads() {
+        return rollouts.closures().stream()
+                .map(Closure::threadId)
+                .filter(id -> !receipts.isRefused(id))
+                .collect(Collectors.toCollection(TreeSet::new));
+    }
+
+    /** The threads of which it has transcripts that are not wanted, since they were erased. */
+    public SortedSet<String> erasedThreads() {
+        SortedSet<String> erased =
+                rollouts.threadIds().filter(context::isAway).collect(Collectors.toCollection(TreeSet::new));
+        erased.removeAll(context.report.ofOthers);
+        erased.removeAll(shippedThreads());
+        return erased;
     }
 
     private void start() {
@@ -179,7 +204,7 @@ public final class Shipper implements Closeable {
             step();
             rollouts.sendLive(rollout -> false);
         }
-        sender.flushWithin(LAST_WORK);
+        uplink.flushWithin(LAST_WORK);
     }
 
     /** Reads the receipts to their end, and returns whether they show that anything must be sent again. */
@@ -195,21 +220,25 @@ public final class Shipper implements Closeable {
             snapshots.forget(receipts.erasures::hasReturned);
             readSmallFilesAgain();
         }
+        if (receipts.takeStartOver()) {
+            rollouts.replanAll();
+            snapshots.forget(all -> true);
+            prompts.forget();
+            readSmallFilesAgain();
+        }
     }
 
     /** Reads what earlier processes on this host have left in the hosts topic. */
     private ShipperMemory readHosts() {
-        var earlier = new AtomicReference<>(ShipperMemory.NONE);
-        TopicScan.toEnd(cluster, cluster.partitions(Topic.HOSTS), record -> {
-            HostRecord stored = HostRecords.hostRecord(record);
-            if (stored instanceof HostRecord.PromptMark mark) {
-                promptMarks.put(record.key(), mark);
-            } else if (stored instanceof HostRecord.Heartbeat beat
-                    && record.key().equals(heartbeats.key)) {
-                earlier.set(requireNonNull(beat.memory()));
+        Map<String, HostRecord> stored = uplink.hostRecords();
+        stored.forEach((key, record) -> {
+            if (record instanceof HostRecord.PromptMark mark) {
+                promptMarks.put(key, mark);
             }
         });
-        return requireNonNull(earlier.get());
+        return stored.get(heartbeats.key) instanceof HostRecord.Heartbeat beat
+                ? requireNonNull(beat.memory())
+                : ShipperMemory.NONE;
     }
 
     private boolean hasWork() {
@@ -231,9 +260,11 @@ public final class Shipper implements Closeable {
             }
             watcher.poll(blocked ? BUSY : hasWork() || rollouts.rewrites.isUrgent() ? Duration.ZERO : IDLE);
         }
-        receipts.poll(!options.following() && (blocked || !hasWork()) ? IDLE : Duration.ZERO);
-        sender.check();
-        if (context.masking.follow(cluster.masker())) {
+        receipts.poll(
+                !options.following() && (blocked || !hasWork()) ? IDLE : Duration.ZERO,
+                blocked || rollouts.hasLinesHeldBy(throttle));
+        uplink.check();
+        if (context.masking.follow(uplink.masker())) {
             maskAgain();
         }
         rewind();
@@ -250,15 +281,30 @@ public final class Shipper implements Closeable {
             // Files found at startup wait for the rollouts, so that each snapshot is merged once, with a whole rollout.
             shipFirst(newFiles);
         }
+        readReleased();
         if (context.masking.isUnsettled() && !hasWork() && !context.hasRetries()) {
-            sender.flush();
+            uplink.flush();
             context.masking.settle();
         }
         answer(receipts.takeQuestions());
         context.report.rollouts = rollouts.count();
+        context.report.keptBack = context.privacy.keptBack().size();
         context.report.hasCaughtUp |= !hasFilesToRead();
         context.report.stepped();
         heartbeats.sendIfDue();
+        uplink.dispatch();
+    }
+
+    private void readReleased() {
+        context.withheld.takeReleased().forEach((path, threadIds) -> {
+            SourceFile file = smallFiles.get(path);
+            if (file != null && file.kind() == SourceFile.Kind.PROMPTS) {
+                prompts.owe(path, threadIds);
+            }
+            if (file != null && !newFiles.containsKey(path)) {
+                changedFiles.put(path, file);
+            }
+        });
     }
 
     private static long awakeMillis() {
@@ -281,7 +327,7 @@ public final class Shipper implements Closeable {
                     snapshots.newestOnDisk(threadId).orElse(null),
                     System.currentTimeMillis());
             if (!held.files().isEmpty() || held.snapshot() != null) {
-                sender.post(
+                uplink.post(
                         Topic.HOSTS,
                         "answer/" + Hashes.uuid(heartbeats.key, threadId),
                         new HostRecord.FileAnswer(question.id(), threadId, held));
@@ -311,11 +357,12 @@ public final class Shipper implements Closeable {
                 case SNAPSHOT -> snapshots.ship(file);
                 case PROMPTS -> prompts.ship(file);
                 default ->
-                    JsonLines.titles(file, context.host, context.masking.masker(), context::deadLetter)
+                    JsonLines.titles(file, context.host, context.masking.masker(), context::deadLetter).stream()
+                            .filter(title -> !context.keeps(title.threadId(), file))
                             .forEach(context::sendTitle);
             }
             if (file.kind() != SourceFile.Kind.SNAPSHOT) {
-                context.accepted(file.path());
+                context.accepted(file);
             }
         } catch (NoSuchFileException | EOFException gone) {
             // The file was deleted or cut while it was read. What was shipped of it stays in the history.
@@ -326,15 +373,18 @@ public final class Shipper implements Closeable {
 
     @Override
     public void close() throws IOException {
-        try (sender;
-                receipts;
+        try (uplink;
                 watcher;
                 rollouts) {
             // Before its start it knows nothing, and would overwrite what its last process has left.
             if (started) {
-                heartbeats.send(true);
+                heartbeats.send(true, hasEndedForGood);
             }
         }
+    }
+
+    private static SourceFile unopened(Path path) {
+        return new SourceFile(SourceFile.Kind.ROLLOUT, new SourceFile.Root(null, path), path, 0, 0);
     }
 
     private final class Listener implements FolderWatcher.Listener {
@@ -361,13 +411,12 @@ public final class Shipper implements Closeable {
 
         @Override
         public void unreadable(Path path, IOException cause) {
-            context.failed(
-                    new SourceFile(SourceFile.Kind.ROLLOUT, new SourceFile.Root(null, path), path, 0, 0), null, cause);
+            context.failed(unopened(path), null, cause);
         }
 
         @Override
         public void readable(Path path) {
-            context.accepted(path);
+            context.accepted(unopened(path));
         }
 
         @Override

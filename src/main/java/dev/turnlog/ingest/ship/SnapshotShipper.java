@@ -6,6 +6,7 @@ import dev.turnlog.records.Keys;
 import dev.turnlog.records.ShipperMemory;
 import dev.turnlog.records.ShipperMemory.FormerSnapshot;
 import dev.turnlog.records.SnapshotVersion;
+import dev.turnlog.records.Topic;
 import dev.turnlog.transcript.Formats;
 import dev.turnlog.transcript.RefusedFile;
 import dev.turnlog.transcript.SourceFile;
@@ -57,7 +58,7 @@ final class SnapshotShipper {
                 unreadable(found, file, e);
                 return;
             }
-            context.accepted(found.path());
+            context.accepted(found);
             String threadId = snapshot == null ? null : snapshot.threadId();
             if (snapshot == null) {
                 context.report.notSnapshots.increment();
@@ -65,11 +66,14 @@ final class SnapshotShipper {
                 context.report.otherAgents.increment();
             } else if (threadId == null) {
                 context.report.withoutThread.increment();
+            } else if (context.privacy.keeps(snapshot, threadId)) {
+                context.withheld.add(threadId, found);
             } else {
                 SnapshotVersion version = file.version(snapshot);
                 onDisk.put(found.path(), new FormerSnapshot(threadId, version));
                 if (!context.skips(threadId, extent -> extent.covers(version))) {
                     context.report.snapshots.increment();
+                    context.reportOrigin(threadId, found);
                     context.masking.add(send(threadId, file, version) ? masks : Map.of());
                 }
             }
@@ -109,7 +113,9 @@ final class SnapshotShipper {
             List<SnapshotVersion> replaced = versions.stream()
                     .filter(version -> version.compareTo(accepted) < 0)
                     .toList();
-            replaced.forEach(version -> context.sender.deleteSnapshot(threadId, version));
+            replaced.stream()
+                    .flatMap(version -> version.keys(threadId).stream())
+                    .forEach(key -> context.uplink.post(Topic.SNAPSHOTS, key, null));
             replaced.forEach(versions::remove);
             return versions.isEmpty() || versions.equals(Set.of(accepted)) ? null : versions;
         });

@@ -30,6 +30,7 @@ record DoomedRecords(Set<String> threadIds, boolean foreign, int partitions) {
                                                         topic,
                                                         record.partition(),
                                                         record.offset(),
+                                                        record.timestamp(),
                                                         record.key(),
                                                         ByteBuffer.wrap(record.value())),
                                                 threadId ->

@@ -3,14 +3,15 @@ package dev.turnlog.ops.erasure;
 import static java.util.Objects.requireNonNull;
 
 import dev.turnlog.kafka.Cluster;
-import dev.turnlog.kafka.Labels;
 import dev.turnlog.kafka.RecordSender;
+import dev.turnlog.kafka.TextHeaders;
 import dev.turnlog.kafka.TopicScan;
+import dev.turnlog.ops.FirstSightings;
 import dev.turnlog.records.Control;
 import dev.turnlog.records.Input;
 import dev.turnlog.records.Keys;
-import dev.turnlog.records.Label;
 import dev.turnlog.records.RolloutRange;
+import dev.turnlog.records.TextHeader;
 import dev.turnlog.records.Title;
 import dev.turnlog.records.Topic;
 import dev.turnlog.records.avro.Codec;
@@ -155,20 +156,26 @@ record RolloutCleaner(
 
     private void copy(KafkaConsumer<String, byte[]> consumer, long start, long cut, WriterEpochs atCut) {
         var soFar = new WriterEpochs();
+        var sightings = new FirstSightings();
         readOriginals(consumer, start, start, cut, record -> {
             course.copied(record.offset() - start, cut - start);
             if (doom.takes(Topic.ROLLOUT_EVENTS, record)) {
                 return;
             }
             byte[] value = record.value();
-            if (!atCut.isEmpty() && Codec.decodeIfSound(record.value(), Input.class) instanceof RolloutRange range) {
+            Input input = Codec.decodeIfSound(value, Input.class);
+            var copyOf = new TextHeader(TextHeader.COPY_OF, Long.toString(record.offset()));
+            sightings
+                    .before(input, record.timestamp())
+                    .ifPresent(first -> sender.postTo(partition, record.key(), Codec.encode(first), copyOf));
+            if (!atCut.isEmpty() && input instanceof RolloutRange range) {
                 if (!soFar.accept(range)) {
                     // The topology has counted it as fenced.
                     return;
                 }
                 value = Codec.encode(atCut.renewed(range));
             }
-            sender.postTo(partition, record.key(), value, new Label(Label.COPY_OF, Long.toString(record.offset())));
+            sender.postTo(partition, record.key(), value, copyOf);
         });
         sender.flush();
     }
@@ -182,7 +189,7 @@ record RolloutCleaner(
             Consumer<ConsumerRecord<String, byte[]>> visitor) {
         consumer.seek(partition, from);
         TopicScan.upTo(consumer, Map.of(partition, to), record -> {
-            if (record.offset() < to && record.value() != null && Labels.copyOf(record.headers()) < start) {
+            if (record.offset() < to && record.value() != null && TextHeaders.copyOf(record.headers()) < start) {
                 visitor.accept(record);
             }
         });

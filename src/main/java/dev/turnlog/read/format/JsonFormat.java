@@ -16,6 +16,7 @@ import dev.turnlog.model.Table;
 import dev.turnlog.model.ThreadRow;
 import dev.turnlog.model.ToolCalls;
 import dev.turnlog.model.View;
+import dev.turnlog.read.query.ListedThread;
 import dev.turnlog.support.Json;
 import dev.turnlog.support.Records;
 import dev.turnlog.transcript.Formats;
@@ -116,11 +117,17 @@ public final class JsonFormat {
     }
 
     public void thread(HistoryThread thread, int messageCount, boolean provenance) throws IOException {
-        thread(thread, rows == null ? null : rows.row(Table.THREADS).orElse(null), messageCount, provenance);
+        ThreadRow row = rows == null ? null : rows.row(Table.THREADS).orElse(null);
+        thread(
+                new ListedThread(thread, row, rows == null || !provenance ? null : ListedThread.firstOriginOf(rows)),
+                messageCount,
+                provenance);
     }
 
-    public void thread(HistoryThread thread, @Nullable ThreadRow row, int messageCount, boolean provenance)
-            throws IOException {
+    /** Its owner and labels are outside the promise too. Without provenance, they are written only where the thread has been listed with its origin. */
+    public void thread(ListedThread listed, int messageCount, boolean provenance) throws IOException {
+        HistoryThread thread = listed.thread();
+        ThreadRow row = listed.row();
 
         json.writeStartObject();
         fields("kind", "thread", "threadId", thread.threadId(), "title", thread.title(), "status", thread.status());
@@ -138,6 +145,9 @@ public final class JsonFormat {
         fields("createdAt", thread.createdAt(), "updatedAt", thread.updatedAt(), "messageCount", messageCount);
         fields("config", thread.config(), "usage", thread.usage(), "merge", thread.merge());
         fields("warnings", thread.warnings(), "unknownTypes", thread.unknownTypes());
+        if (provenance || listed.origin() != null) {
+            fields("owner", listed.owner(), "labels", listed.labels());
+        }
         if (provenance) {
             fields("provenance", thread.provenance());
         }

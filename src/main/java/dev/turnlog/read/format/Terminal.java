@@ -8,7 +8,9 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Text for a terminal, which must not obey what a message holds. */
@@ -108,5 +110,14 @@ public final class Terminal {
         return instant == null
                 ? "-"
                 : DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm").format(instant.atZone(ZoneId.systemDefault()));
+    }
+
+    /** Names with their numbers, on one line. */
+    public static String counts(Map<String, Long> counts) {
+        return counts.isEmpty()
+                ? "none"
+                : counts.entrySet().stream()
+                        .map(count -> line(count.getKey(), 80) + " " + number(count.getValue()))
+                        .collect(Collectors.joining(", "));
     }
 }

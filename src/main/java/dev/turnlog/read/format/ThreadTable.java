@@ -82,6 +82,7 @@ public final class ThreadTable {
                                         "TITLE",
                                         "REPOSITORY",
                                         "BRANCH",
+                                        matching.stream().anyMatch(listed -> listed.owner() != null) ? "OWNER" : "",
                                         "WARNINGS"),
                                 table.rows)
                         .stripTrailing()
@@ -117,6 +118,7 @@ public final class ThreadTable {
                 indent + Terminal.line(requireNonNullElse(thread.title(), "(no title)"), 44 - indent.length()),
                 Terminal.line(shortName(listed.repository()), 24),
                 Terminal.line(listed.branch(), 24),
+                Terminal.line(listed.owner(), 24),
                 thread.warnings().stream().map(Warning::code).distinct().collect(Collectors.joining(","))));
     }
 

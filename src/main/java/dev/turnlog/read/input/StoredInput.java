@@ -64,7 +64,7 @@ public final class StoredInput implements Closeable {
                     .add(range);
         } else if (input instanceof Title title) {
             title.addTo(titles);
-        } else {
+        } else if (input.hasText()) {
             passedOver++;
         }
     }

@@ -9,6 +9,8 @@ import dev.turnlog.engine.thread.ThreadMemory;
 import dev.turnlog.history.ReplyPattern;
 import dev.turnlog.ingest.files.Folders;
 import dev.turnlog.ingest.files.JsonLines;
+import dev.turnlog.ingest.files.Privacy;
+import dev.turnlog.ingest.files.PrivatePlaces;
 import dev.turnlog.ingest.files.RangeCutter;
 import dev.turnlog.ingest.files.ReadPlan;
 import dev.turnlog.ingest.files.ReadPlanner;
@@ -16,6 +18,7 @@ import dev.turnlog.ingest.files.SnapshotFile;
 import dev.turnlog.model.Conversation;
 import dev.turnlog.model.Table;
 import dev.turnlog.read.mirror.Mirror;
+import dev.turnlog.records.Closure;
 import dev.turnlog.records.Generation;
 import dev.turnlog.records.SnapshotVersion;
 import dev.turnlog.records.Title;
@@ -53,6 +56,7 @@ public final class OfflineHistory implements Folders.Visitor {
     private final Catalog catalog = new Catalog();
     private final Masker masker;
     private final ReadPlanner planner;
+    private final Privacy privacy;
     private final List<TranscriptFile> found = new ArrayList<>();
     private final SortedMap<String, ThreadFiles> threads = new TreeMap<>();
 
@@ -60,6 +64,7 @@ public final class OfflineHistory implements Folders.Visitor {
     public static final class ThreadFiles {
         public final List<ReadPlan> plans = new ArrayList<>();
         public final List<Title> titles = new ArrayList<>();
+        public final List<Closure> closures = new ArrayList<>();
         public @Nullable SnapshotVersion snapshotVersion;
         private @Nullable SourceFile snapshot;
     }
@@ -67,13 +72,14 @@ public final class OfflineHistory implements Folders.Visitor {
     private boolean lacksInput;
 
     public OfflineHistory(ReplyPattern replies, Consumer<String> notices) {
-        this(replies, Masker.NONE, notices);
+        this(replies, Masker.NONE, PrivatePlaces.NONE, notices);
     }
 
-    /** It masks the files as a shipper with these rules does. */
-    public OfflineHistory(ReplyPattern replies, Masker masker, Consumer<String> notices) {
+    /** It masks the files as a shipper with these rules does, and leaves out what that keeps back. */
+    public OfflineHistory(ReplyPattern replies, Masker masker, PrivatePlaces places, Consumer<String> notices) {
         this.masker = masker;
-        this.planner = new ReadPlanner(catalog, () -> masker);
+        this.planner = new ReadPlanner(catalog, () -> masker, places);
+        this.privacy = new Privacy(places, catalog, planner);
         this.replies = replies;
         this.notices = notices;
     }
@@ -90,6 +96,7 @@ public final class OfflineHistory implements Folders.Visitor {
                 unreadable(file.found().path(), e);
             }
         }
+        threads.keySet().removeIf(id -> privacy.of(id) == Privacy.Verdict.STAYS);
     }
 
     /** Takes one rollout, and returns its thread's id. If it lies in a home, what it inherits is found there. */
@@ -126,7 +133,7 @@ public final class OfflineHistory implements Folders.Visitor {
 
     private void add(TranscriptFile file) throws IOException {
         ReadPlan plan = planner.plan(file).orElse(null);
-        if (plan != null && plan.length() > 0) {
+        if (plan != null && plan.length() > 0 && !privacy.keeps(plan, true)) {
             of(plan.threadId()).plans.add(plan);
         }
     }
@@ -135,7 +142,7 @@ public final class OfflineHistory implements Folders.Visitor {
     public Optional<String> addSnapshot(SourceFile found) throws IOException {
         try (SnapshotFile file = SnapshotFile.read(found, masker, Masker.Listener.NONE)) {
             Snapshot snapshot = file.skim().orElse(null);
-            if (snapshot == null || snapshot.threadId() == null) {
+            if (snapshot == null || snapshot.threadId() == null || privacy.keeps(snapshot, snapshot.threadId())) {
                 return Optional.empty();
             }
             ThreadFiles thread = of(snapshot.threadId());
@@ -168,6 +175,10 @@ public final class OfflineHistory implements Folders.Visitor {
     public void unreadable(Path path, IOException cause) {
         notices.accept(path + ": " + RefusedFile.cause(cause));
         lacksInput |= RefusedFile.isUnreadable(cause);
+    }
+
+    public Set<String> keptBack() {
+        return privacy.keptBack();
     }
 
     public boolean hasReadAll() {
@@ -217,6 +228,7 @@ public final class OfflineHistory implements Folders.Visitor {
                 }
             }
             thread.titles.forEach(engine::accept);
+            thread.closures.forEach(engine::accept);
             if (thread.snapshot != null) {
                 try (SnapshotFile file = SnapshotFile.read(thread.snapshot, masker, Masker.Listener.NONE)) {
                     file.chunks(threadId, file.version(file.skim().orElseThrow()), engine::accept);

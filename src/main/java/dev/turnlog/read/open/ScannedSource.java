@@ -6,6 +6,7 @@ import dev.turnlog.kafka.TopicLogs;
 import dev.turnlog.model.CallRow;
 import dev.turnlog.model.Conversation;
 import dev.turnlog.model.HistoryThread;
+import dev.turnlog.model.OriginRow;
 import dev.turnlog.model.Table;
 import dev.turnlog.model.TableRow;
 import dev.turnlog.model.ThreadRow;
@@ -53,22 +54,30 @@ public final class ScannedSource implements HistorySource {
 
     @Override
     public List<ListedThread> listed(ThreadFilter filter) {
-        boolean withRows = filter.needsRows() || canRead(Table.THREADS);
-        ForkJoinTask<Map<String, ThreadRow>> rowReading = ForkJoinTask.adapt(() -> withRows ? threadRows() : Map.of());
+        filter.neededTables().forEach(history::topicOf);
+        ForkJoinTask<Map<String, ThreadRow>> rowReading =
+                ForkJoinTask.adapt(() -> byThread(Table.THREADS, row -> true));
         // While records come, a thread is read before its row, so that one that has just begun does not lack it.
         if (atRest) {
             rowReading.fork();
         }
         Collection<HistoryThread> threads = history.threads();
+        Map<String, OriginRow> origins = byThread(Table.ORIGINS, OriginRow::isFirst);
         Map<String, ThreadRow> rows = atRest ? rowReading.join() : rowReading.invoke();
         return threads.stream()
-                .map(thread -> new ListedThread(thread, rows.get(thread.threadId())))
+                .map(thread -> new ListedThread(thread, rows.get(thread.threadId()), origins.get(thread.threadId())))
                 .toList();
     }
 
-    private Map<String, ThreadRow> threadRows() {
-        var rows = new HashMap<String, ThreadRow>();
-        history.forEachRow(Table.THREADS, row -> rows.put(row.threadId(), row));
+    private <R extends TableRow> Map<String, R> byThread(Table<R> table, Predicate<R> wanted) {
+        var rows = new HashMap<String, R>();
+        if (canRead(table)) {
+            history.forEachRow(table, row -> {
+                if (wanted.test(row)) {
+                    rows.put(row.threadId(), row);
+                }
+            });
+        }
         return rows;
     }
 

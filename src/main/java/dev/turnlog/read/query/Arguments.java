@@ -7,6 +7,7 @@ import dev.turnlog.model.ThreadKind;
 import dev.turnlog.model.ThreadStatus;
 import dev.turnlog.model.View;
 import dev.turnlog.support.Json;
+import dev.turnlog.support.Labels;
 import dev.turnlog.support.WrongInput;
 import dev.turnlog.transcript.Format;
 import dev.turnlog.transcript.Formats;
@@ -21,13 +22,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the named values of a request, of a command, a route or a tool. A wrong one is an exception that names it. */
-public record Arguments(Function<String, @Nullable String> values, UnaryOperator<String> spelling) {
-    public Arguments(Function<String, @Nullable String> values) {
-        this(values, name -> name);
+public record Arguments(Function<String, List<String>> values, UnaryOperator<String> spelling) {
+    /** For a source in which no name repeats. */
+    public static Arguments of(Function<String, @Nullable String> value) {
+        return new Arguments(name -> Stream.ofNullable(value.apply(name)).toList(), name -> name);
     }
 
     public @Nullable String text(String name) {
-        return values.apply(name);
+        return values.apply(name).stream().findFirst().orElse(null);
     }
 
     public String required(String name) {
@@ -66,7 +68,7 @@ public record Arguments(Function<String, @Nullable String> values, UnaryOperator
     private <E extends Enum<E>> Set<E> choices(String name, Class<E> type) {
         return Stream.ofNullable(text(name))
                 .flatMap(given -> Arrays.stream(given.split(",", -1)))
-                .map(one -> requireNonNull(new Arguments(unused -> one, spelling).choice(name, type)))
+                .map(one -> requireNonNull(new Arguments(unused -> List.of(one), spelling).choice(name, type)))
                 .collect(Collectors.toSet());
     }
 
@@ -103,6 +105,7 @@ public record Arguments(Function<String, @Nullable String> values, UnaryOperator
                 text("branch"),
                 choice("kind", ThreadKind.class),
                 text("usedModel"),
-                oneOf("agent", Formats.ALL.stream().map(Format::agent).toList()));
+                oneOf("agent", Formats.ALL.stream().map(Format::agent).toList()),
+                Labels.parse(values.apply("label")));
     }
 }

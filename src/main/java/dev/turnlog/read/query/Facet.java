@@ -2,6 +2,7 @@ package dev.turnlog.read.query;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +14,14 @@ public record Facet(String name, String value) {
     /** One facet, or none for a null value. */
     static Stream<Facet> of(String name, @Nullable Object value) {
         return value == null ? Stream.empty() : Stream.of(new Facet(name, value.toString()));
+    }
+
+    static String nameOfLabel(String label) {
+        return "label:" + label;
+    }
+
+    static Stream<Facet> ofLabels(Map<String, String> labels) {
+        return labels.entrySet().stream().map(label -> new Facet(nameOfLabel(label.getKey()), label.getValue()));
     }
 
     /** A facet for a whole path, and one for each of its ends that starts after a slash or a colon. */

@@ -1,13 +1,47 @@
 package dev.turnlog.read.query;
 
+import dev.turnlog.model.Conversation;
 import dev.turnlog.model.HistoryThread;
+import dev.turnlog.model.OriginRow;
+import dev.turnlog.model.Table;
 import dev.turnlog.model.ThreadKind;
 import dev.turnlog.model.ThreadRow;
+import dev.turnlog.support.Json;
+import dev.turnlog.support.Labels;
 import dev.turnlog.transcript.Formats;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A thread as lists show it. Its row is null for a reader that cannot read the table of threads. */
-public record ListedThread(HistoryThread thread, @Nullable ThreadRow row) {
+/** A thread as lists show it. Its row and its first origin are null for a reader that cannot read their tables. */
+public record ListedThread(
+        HistoryThread thread,
+        @Nullable ThreadRow row,
+        @Nullable OriginRow origin) {
+    public static ListedThread of(Conversation conversation) {
+        return new ListedThread(
+                conversation.thread(), conversation.row(Table.THREADS).orElse(null), firstOriginOf(conversation));
+    }
+
+    public static @Nullable OriginRow firstOriginOf(Conversation conversation) {
+        return conversation
+                .rows(Table.ORIGINS)
+                .filter(OriginRow::isFirst)
+                .findFirst()
+                .orElse(null);
+    }
+
+    public static Map<String, String> labelsOf(@Nullable OriginRow origin) {
+        return origin == null ? Map.of() : Labels.fromJson(Json.objectIn(origin.labels()));
+    }
+
+    public Map<String, String> labels() {
+        return labelsOf(origin);
+    }
+
+    public @Nullable String owner() {
+        return origin == null ? null : origin.owner();
+    }
+
     public @Nullable ThreadKind kind() {
         return row == null ? null : row.kind();
     }

@@ -4,9 +4,11 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.turnlog.model.HistoryThread;
 import dev.turnlog.model.Sighting;
+import dev.turnlog.model.Table;
 import dev.turnlog.model.ThreadKind;
 import dev.turnlog.model.ThreadStatus;
 import dev.turnlog.support.FolderPaths;
+import dev.turnlog.support.Repositories;
 import dev.turnlog.support.Times;
 import dev.turnlog.support.WrongInput;
 import java.time.Duration;
@@ -14,6 +16,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
@@ -28,6 +31,7 @@ import org.jspecify.annotations.Nullable;
  * @param folder matches that working folder and those under it
  * @param model matches the latest model, and {@code usedModel} one that the thread has had at any time
  * @param repository matches a repository's address or an end of it, such as {@code acme/shop}
+ * @param labels all of them must be those of its first origin
  */
 public record ThreadFilter(
         Set<ThreadStatus> statuses,
@@ -40,10 +44,11 @@ public record ThreadFilter(
         @Nullable String branch,
         @Nullable ThreadKind kind,
         @Nullable String usedModel,
-        @Nullable String agent)
+        @Nullable String agent,
+        Map<String, String> labels)
         implements Predicate<ListedThread> {
     public static final ThreadFilter ALL =
-            new ThreadFilter(Set.of(), null, null, null, null, null, null, null, null, null, null);
+            new ThreadFilter(Set.of(), null, null, null, null, null, null, null, null, null, null, Map.of());
 
     public static final Comparator<HistoryThread> NEWEST_FIRST = Comparator.comparingLong(ThreadFilter::updated)
             .thenComparing(HistoryThread::threadId)
@@ -71,20 +76,9 @@ public record ThreadFilter(
         return Instant.ofEpochMilli(millis);
     }
 
-    /** A folder and those above it. */
-    private static List<String> foldersOf(String cwd) {
-        String folder = Spellings.folder(cwd);
-        char separator = FolderPaths.isWindows(cwd) ? '\\' : '/';
-        var folders = new ArrayList<String>();
-        for (int end = folder.length(); end >= 0; end = folder.lastIndexOf(separator, end - 1)) {
-            folders.add(folder.substring(0, end));
-        }
-        return folders;
-    }
-
     public ThreadFilter {
-        folder = folder == null ? null : Spellings.folder(folder);
-        repository = repository == null ? null : Spellings.repository(repository);
+        folder = folder == null ? null : FolderPaths.identity(folder);
+        repository = repository == null ? null : Repositories.identity(repository);
     }
 
     public static List<Facet> facetsOf(ListedThread listed) {
@@ -94,25 +88,29 @@ public record ThreadFilter(
         return Facet.all(
                 Facet.of("status", thread.status()),
                 Facet.of("model", thread.config().model()),
-                facetsOfPlace(thread.provenance(), thread.config().cwd()).stream(),
-                repository == null ? Stream.empty() : Facet.ofEnds("repository", Spellings.repository(repository)),
+                facetsOfPlace(thread.provenance(), thread.config().cwd(), listed.labels()).stream(),
+                repository == null ? Stream.empty() : Facet.ofEnds("repository", Repositories.identity(repository)),
                 Facet.of("branch", listed.branch()),
                 Facet.of("kind", listed.kind()),
                 Facet.of("agent", listed.agent()));
     }
 
-    /** The facets that say where a thread is. */
-    static List<Facet> facetsOfPlace(List<Sighting> provenance, @Nullable String cwd) {
+    /** The facets that say where a thread is, and whose. */
+    static List<Facet> facetsOfPlace(List<Sighting> provenance, @Nullable String cwd, Map<String, String> labels) {
         return Facet.all(
+                Facet.ofLabels(labels),
                 provenance.stream().map(seen -> new Facet("host", seen.host())),
-                cwd == null ? Stream.empty() : foldersOf(cwd).stream().map(above -> new Facet("folder", above)));
+                cwd == null
+                        ? Stream.empty()
+                        : FolderPaths.withThoseAbove(cwd).stream().map(above -> new Facet("folder", above)));
     }
 
     /** The same filter, but its model may be any that a thread has had. */
     public ThreadFilter withModelAtAnyTime() {
         return model == null || usedModel != null
                 ? this
-                : new ThreadFilter(statuses, host, folder, null, since, until, repository, branch, kind, model, agent);
+                : new ThreadFilter(
+                        statuses, host, folder, null, since, until, repository, branch, kind, model, agent, labels);
     }
 
     /** The facets that a thread must have. */
@@ -125,7 +123,8 @@ public record ThreadFilter(
                 Facet.of("branch", branch),
                 Facet.of("kind", kind),
                 Facet.of("agent", agent),
-                Facet.of(USED_MODEL, usedModel));
+                Facet.of(USED_MODEL, usedModel),
+                Facet.ofLabels(labels));
     }
 
     /** The values of the facet {@code status} of which a thread must have one, unless there are none. */
@@ -133,9 +132,16 @@ public record ThreadFilter(
         return statuses.stream().map(ThreadStatus::toString).toList();
     }
 
-    /** Whether it asks for something that only the {@code threads} table says. */
-    public boolean needsRows() {
-        return repository != null || branch != null || kind != null || agent != null;
+    /** The tables without which it cannot be applied. */
+    public List<Table<?>> neededTables() {
+        var tables = new ArrayList<Table<?>>();
+        if (repository != null || branch != null || kind != null || agent != null) {
+            tables.add(Table.THREADS);
+        }
+        if (!labels.isEmpty()) {
+            tables.add(Table.ORIGINS);
+        }
+        return tables;
     }
 
     /** The earliest time of a last update that passes, in milliseconds. */

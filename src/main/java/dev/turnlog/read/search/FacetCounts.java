@@ -18,10 +18,11 @@ import org.apache.lucene.index.LeafReaderContext;
 import org.apache.lucene.index.SortedSetDocValues;
 import org.apache.lucene.util.BytesRef;
 
-/** The folders, repositories, models, hosts and agents that exist, each with its number of threads. */
+/** The folders, repositories, models, hosts, agents, owners and labels that exist, each with its number of threads. */
 public final class FacetCounts {
     private static final String FIELD = "suggestion";
-    private static final List<String> NAMES = List.of("folders", "repositories", "models", "hosts", "agents");
+    private static final List<String> NAMES =
+            List.of("folders", "repositories", "models", "hosts", "agents", "owners", "labels");
 
     private final Map<String, Long> counts = new HashMap<>();
 
@@ -32,6 +33,9 @@ public final class FacetCounts {
                         Stream.ofNullable(listed.thread().config().cwd()).map(cwd -> "folders " + cwd),
                         Stream.ofNullable(listed.repository()).map(repository -> "repositories " + repository),
                         Stream.ofNullable(listed.agent()).map(agent -> "agents " + agent),
+                        Stream.ofNullable(listed.owner()).map(owner -> "owners " + owner),
+                        listed.labels().entrySet().stream()
+                                .map(label -> "labels " + label.getKey() + "=" + label.getValue()),
                         models.stream().map(model -> "models " + model),
                         listed.thread().provenance().stream().map(seen -> "hosts " + seen.host()))
                 .flatMap(values -> values)

@@ -9,6 +9,7 @@ import dev.turnlog.model.Connection;
 import dev.turnlog.model.Conversation;
 import dev.turnlog.model.Failure;
 import dev.turnlog.model.HistoryThread;
+import dev.turnlog.model.OriginRow;
 import dev.turnlog.model.Table;
 import dev.turnlog.model.TableRow;
 import dev.turnlog.model.ThreadStatus;
@@ -51,7 +52,8 @@ public final class HistoryCache implements AutoCloseable {
     /** How long the follower waits for records while another process waits for it. */
     private static final Duration HURRIED = Duration.ofMillis(5);
 
-    public static final List<Table<?>> TABLES = List.of(Table.THREADS, Table.TURNS, Table.CALLS, Table.USAGE);
+    public static final List<Table<?>> TABLES =
+            List.of(Table.THREADS, Table.TURNS, Table.CALLS, Table.USAGE, Table.ORIGINS);
 
     private final FileChannel lock;
     private final CacheFolder folder;
@@ -208,10 +210,7 @@ public final class HistoryCache implements AutoCloseable {
     }
 
     private ThreadIndex.Entry entryOf(Conversation conversation) {
-        return new ThreadIndex.Entry(
-                new ListedThread(
-                        conversation.thread(), conversation.row(Table.THREADS).orElse(null)),
-                models.of(conversation));
+        return new ThreadIndex.Entry(ListedThread.of(conversation), models.of(conversation));
     }
 
     private void noteErasure(String threadId) {
@@ -227,6 +226,10 @@ public final class HistoryCache implements AutoCloseable {
         Uncheck.accept(rows::apply, change);
         changes++;
         TableRow row = change.row();
+        if (row instanceof OriginRow && ready) {
+            // A thread's labels can change while its history does not.
+            follower.read(row.threadId(), this::entryOf).ifPresent(entry -> Uncheck.accept(threads::put, entry));
+        }
         if (row != null) {
             rowListeners.forEach(listener -> listener.accept(row));
         }

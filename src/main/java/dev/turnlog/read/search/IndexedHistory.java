@@ -45,9 +45,7 @@ public interface IndexedHistory {
     }
 
     default ThreadFilter checked(ThreadFilter filter) {
-        if (filter.needsRows()) {
-            require(Table.THREADS);
-        }
+        filter.neededTables().forEach(this::require);
         return filter;
     }
 
@@ -89,9 +87,7 @@ public interface IndexedHistory {
     /** {@code admit} is told of each thread before it is loaded. */
     default UsageReport usage(UsageQuery query, Prices prices, ThreadFilter of, Consumer<Unread<?>> admit)
             throws IOException {
-        if (query.needsThreadRows()) {
-            require(Table.THREADS);
-        }
+        query.neededTables().forEach(this::require);
         var report = new UsageReport(query, prices);
         indexes().threads().forEach(checked(of), unread -> {
             admit.accept(unread);

@@ -3,6 +3,7 @@ package dev.turnlog.read.search;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.turnlog.model.HistoryThread;
 import dev.turnlog.model.Table;
+import dev.turnlog.model.TableRow;
 import dev.turnlog.read.format.Terminal;
 import dev.turnlog.read.mirror.Unread;
 import dev.turnlog.read.query.ListedThread;
@@ -141,6 +142,9 @@ public final class ThreadIndex {
         document.add(new StoredField("json", json));
         if (listed.row() != null) {
             document.add(new StoredField("row", RowCodec.encode(listed.row())));
+        }
+        if (listed.origin() != null) {
+            document.add(new StoredField("origin", RowCodec.encode(listed.origin())));
         }
         document.add(new NumericDocValuesField(BYTES, json.length));
         return document;
@@ -300,11 +304,17 @@ public final class ThreadIndex {
         return Uncheck.get(() -> {
             Document document = stored.document(doc);
             BytesRef json = document.getBinaryValue("json");
-            BytesRef row = document.getBinaryValue("row");
+
             return new ListedThread(
                     MAPPER.readValue(json.bytes, json.offset, json.length, HistoryThread.class),
-                    row == null ? null : RowCodec.decode(BytesRef.deepCopyOf(row).bytes, Table.THREADS));
+                    rowIn(document, "row", Table.THREADS),
+                    rowIn(document, "origin", Table.ORIGINS));
         });
+    }
+
+    private static <R extends TableRow> @Nullable R rowIn(Document document, String field, Table<R> table) {
+        BytesRef row = document.getBinaryValue(field);
+        return row == null ? null : RowCodec.decode(BytesRef.deepCopyOf(row).bytes, table);
     }
 
     private static @Nullable FieldDoc after(@Nullable String cursor, IndexSearcher searcher) {

@@ -29,13 +29,16 @@ public final class UsageFormat {
     public UsageFormat(UsageReport report) {
         this.report = report;
         this.query = report.query;
-        this.keyNames = query.keys().stream().map(Json::word).toList();
+        this.keyNames = query.keys().stream().map(UsageKey::name).toList();
         this.hasTitles = query.keys().contains(UsageKey.THREAD);
     }
 
     public String table() {
         var heading = new ArrayList<String>();
-        query.keys().forEach(key -> heading.add(key.isTime() ? key + " (" + query.zone() + ")" : key.name()));
+        query.keys()
+                .forEach(key -> heading.add(
+                        (key.kind() == UsageKey.Kind.LABEL ? key.label() : key.name()).toUpperCase(Locale.ROOT)
+                                + (key.isTime() ? " (" + query.zone() + ")" : "")));
         heading.addAll(List.of(">INPUT", ">OF IT CACHED", ">OUTPUT", ">ESTIMATED COST", hasTitles ? "TITLE" : ""));
         var lines = new ArrayList<List<String>>();
         report.rows().forEach(row -> lines.add(cells(row)));

@@ -1,6 +1,7 @@
 package dev.turnlog.read.usage;
 
 import dev.turnlog.history.Period;
+import dev.turnlog.model.Table;
 import dev.turnlog.read.query.ThreadFilter;
 import dev.turnlog.read.query.TimeWindow;
 import dev.turnlog.support.WrongInput;
@@ -99,7 +100,9 @@ public record UsageQuery(List<UsageKey> keys, TimeWindow window, ZoneId zone) {
                 && (window.to() == null || start.isBefore(window.to()));
     }
 
-    public boolean needsThreadRows() {
-        return keys.contains(UsageKey.REPOSITORY) || keys.contains(UsageKey.AGENT);
+    public List<Table<?>> neededTables() {
+        return keys.stream()
+                .<Table<?>>flatMap(key -> key.neededTable().stream())
+                .toList();
     }
 }

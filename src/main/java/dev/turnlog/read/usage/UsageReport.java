@@ -3,6 +3,7 @@ package dev.turnlog.read.usage;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.turnlog.model.HistoryThread;
+import dev.turnlog.model.Sighting;
 import dev.turnlog.model.Spending;
 import dev.turnlog.model.Usage;
 import dev.turnlog.model.UsageRow;
@@ -165,10 +166,10 @@ public final class UsageReport {
         }
     }
 
-    /** A week goes by its Monday. A thread that several hosts hold counts under the first by name. */
+    /** A week goes by its Monday. A thread that several hosts hold counts under the one that shipped it first, or without the table of origins under the first by name. */
     private @Nullable String value(UsageKey key, ListedThread listed, @Nullable LocalDate day, String model) {
         HistoryThread thread = listed.thread();
-        return switch (key) {
+        return switch (key.kind()) {
             case DAY -> day == null ? null : day.toString();
             case WEEK -> day == null ? null : day.with(DayOfWeek.MONDAY).toString();
             case MONTH -> day == null ? null : YearMonth.from(day).toString();
@@ -179,9 +180,14 @@ public final class UsageReport {
                         : folders.note(thread.config().cwd());
             case REPOSITORY -> listed.repository() == null ? null : repositories.note(listed.repository());
             case HOST ->
-                thread.provenance().isEmpty()
-                        ? null
-                        : thread.provenance().get(0).host();
+                listed.origin() != null
+                        ? listed.origin().host()
+                        : thread.provenance().stream()
+                                .map(Sighting::host)
+                                .findFirst()
+                                .orElse(null);
+            case OWNER -> listed.owner();
+            case LABEL -> listed.labels().get(key.label());
             case THREAD -> thread.threadId();
             case AGENT -> listed.agent();
         };
@@ -201,10 +207,10 @@ public final class UsageReport {
         for (UsageKey key : query.keys()) {
             String value = group.get(values.size());
             values.add(
-                    key == UsageKey.FOLDER
+                    key.kind() == UsageKey.Kind.FOLDER
                             ? folders.shown(value)
-                            : key == UsageKey.REPOSITORY ? repositories.shown(value) : value);
-            title = key == UsageKey.THREAD ? titles.get(value) : title;
+                            : key.kind() == UsageKey.Kind.REPOSITORY ? repositories.shown(value) : value);
+            title = key.equals(UsageKey.THREAD) ? titles.get(value) : title;
         }
         return new Row(values, title, spent);
     }

@@ -18,7 +18,6 @@ import java.util.logging.LogManager;
 import java.util.logging.LogRecord;
 import java.util.logging.SimpleFormatter;
 import java.util.regex.Pattern;
-import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 
 /** Sends Kafka's logs to a file and never to the screen, without the secrets of the settings. */
@@ -95,12 +94,17 @@ public final class Logs {
         return shown;
     }
 
+    /** It goes by the name, since the small shipper has no such classes. */
+    private static boolean isOfKafka(Throwable cause) {
+        return cause.getClass().getName().startsWith("org.apache.kafka.");
+    }
+
     /** One line for the user. */
     public static String describe(Throwable cause) {
         String line;
         if (cause instanceof IOException io) {
             line = (io instanceof FileSystemException failed ? failed.getFile() + ": " : "") + RefusedFile.cause(io);
-        } else if (cause instanceof Failure || cause instanceof KafkaException) {
+        } else if (cause instanceof Failure || isOfKafka(cause)) {
             line = String.valueOf(cause.getMessage());
         } else {
             line = "a fault in turnlog: " + cause + pointer();

@@ -97,6 +97,7 @@ final class KafkaInput implements InputLog {
                                         topic,
                                         partition,
                                         record.offset(),
+                                        record.timestamp(),
                                         record.key(),
                                         ByteBuffer.wrap(record.value())),
                         next);

@@ -16,6 +16,7 @@ public record Snapshot(
         String agent,
         @Nullable String threadId,
         @Nullable String title,
+        @Nullable String folder,
         @Nullable String updated,
         @Nullable Long baseIndex,
         @Nullable Long count,

@@ -30,6 +30,7 @@ public final class SnapshotParser {
             "codexThreadId",
             "claudeSessionId",
             "title",
+            "cwd",
             "updated",
             "historySnapshotBaseIndex",
             "historySnapshotCount");
@@ -170,6 +171,7 @@ public final class SnapshotParser {
                 agent,
                 threadId,
                 title.isBlank() ? null : title,
+                top.path("cwd").textValue(),
                 Json.name(top, "updated"),
                 number(top.path("historySnapshotBaseIndex")),
                 number(top.path("historySnapshotCount")),

@@ -1,9 +1,14 @@
 package dev.turnlog.transcript.claude;
 
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.turnlog.support.Json;
 import dev.turnlog.transcript.Catalog;
 import dev.turnlog.transcript.Layout;
 import dev.turnlog.transcript.TranscriptFile;
 import dev.turnlog.transcript.TranscriptName;
+import dev.turnlog.transcript.Workplace;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,6 +21,8 @@ final class ClaudeLayout implements Layout {
     static final String AGENT_FILE = "agent-";
     static final String SUFFIX = ".jsonl";
 
+    static final String META = ".meta.json";
+    private static final Json.Shape WORKPLACE = Json.Shape.of("cwd agentId sessionId");
     private static final String PROJECTS = "projects";
     private static final String SUBAGENTS = "subagents";
     private static final Pattern UUID = Pattern.compile("\\p{XDigit}{8}(?:-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
@@ -43,6 +50,24 @@ final class ClaudeLayout implements Layout {
                 && (place.isEmpty()
                         ? name.startsWith(AGENT_FILE) || UUID.matcher(name).lookingAt()
                         : place.size() <= 2 || (place.get(2).equals(SUBAGENTS) && name.startsWith(AGENT_FILE)));
+    }
+
+    @Override
+    public boolean isCompanion(Path file) {
+        String name = String.valueOf(file.getFileName());
+        return name.startsWith(AGENT_FILE)
+                && name.endsWith(META)
+                && isTranscript(file.resolveSibling(name.substring(0, name.length() - META.length()) + SUFFIX));
+    }
+
+    /** A sub-agent's lines name its session. No line names a repository. */
+    @Override
+    public Workplace workplaceIn(JsonParser parser) throws IOException {
+        JsonNode line = Json.read(parser, WORKPLACE);
+        return new Workplace(
+                line.path("cwd").textValue(),
+                null,
+                line.hasNonNull("agentId") ? line.path("sessionId").textValue() : null);
     }
 
     /** The names on the way from {@code projects} to a file. There are none if it lies elsewhere. */

@@ -39,6 +39,12 @@ record ClaudeLine(
             .with("forkedFrom", Shape.of("sessionId"))
             .with("turnPosition", Shape.of("turnIndex"));
 
+    private static final Shape WITHOUT_TEXTS = Shape.of(
+                    "type subtype uuid timestamp sessionId requestSessionId agentId isSidechain isMeta isCompactSummary turnOrigin")
+            .with("message", Shape.of("id model"))
+            .with("attachment", Shape.of("type commandMode"))
+            .with("forkedFrom", Shape.of("sessionId"));
+
     private static final Set<String> USED = Set.of(
             "user",
             "assistant",
@@ -58,13 +64,22 @@ record ClaudeLine(
  """, Pattern.COMMENTS);
 
     static ClaudeLine read(JsonParser parser) throws IOException {
+        return read(parser, FIELDS);
+    }
+
+    /** For a line that is too long to hold, such as a prompt with images. */
+    static ClaudeLine readWithoutTexts(JsonParser parser) throws IOException {
+        return read(parser, WITHOUT_TEXTS);
+    }
+
+    private static ClaudeLine read(JsonParser parser, Shape shape) throws IOException {
         ObjectNode fields = Json.object();
         for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
             // These lines hold further copies of the conversation, in a field of the same name.
             Shape wanted =
                     name.equals("message") && fields.path("type").asText().startsWith("api-request")
                             ? null
-                            : FIELDS.fields().get(name);
+                            : shape.fields().get(name);
             parser.nextToken();
             if (wanted == null) {
                 parser.skipChildren();

@@ -34,8 +34,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds a transcript's thread, and settles what its lines do not say: a sub-agent's parent, and a fork that marks nothing. */
 final class SessionPlanner implements Layout.Planner {
-    /** A longer line is not held in a shipper's memory. At a file's start it is a prompt with images. */
-    private static final int LINE_BYTES = 16 << 20;
 
     private static final int META_BYTES = 1 << 20;
 
@@ -56,11 +54,12 @@ final class SessionPlanner implements Layout.Planner {
     static boolean read(TranscriptFile file, BiPredicate<ClaudeLine, Long> visitor) throws IOException {
         boolean[] passedOver = {false};
         try (InputStream in = file.open()) {
-            Lines.read(in, LINE_BYTES, (bytes, start, end, ended) -> {
-                ParsedLine<ClaudeLine> line =
-                        bytes == null ? null : ParsedLine.of(bytes, 0, bytes.length, ClaudeLine::read);
-                passedOver[0] |= line == null || (ended && line.value() == null && !line.isBlank());
-                return line == null || line.value() == null || visitor.test(line.value(), start);
+            Lines.read(in, TranscriptFile.HELD_BYTES, (bytes, start, end, ended) -> {
+                ParsedLine<ClaudeLine> line = bytes == null
+                        ? ParsedLine.of(file.open(start, end), ClaudeLine::readWithoutTexts)
+                        : ParsedLine.of(bytes, 0, bytes.length, ClaudeLine::read);
+                passedOver[0] |= ended && line.value() == null && !line.isBlank();
+                return line.value() == null || visitor.test(line.value(), start);
             });
         }
         return passedOver[0];
@@ -125,7 +124,9 @@ final class SessionPlanner implements Layout.Planner {
     }
 
     private static Ancestry ofSubAgent(TranscriptFile file, String threadId, List<String> awaited) throws IOException {
-        Path meta = file.found().path().resolveSibling(file.name().plainName().replaceFirst("jsonl$", "meta.json"));
+        Path meta = file.found()
+                .path()
+                .resolveSibling(file.name().plainName().replaceFirst("\\.jsonl$", ClaudeLayout.META));
         JsonNode fields;
         try (InputStream in = SourceFile.open(meta)) {
             fields = Json.objectIn(new String(in.readNBytes(META_BYTES), UTF_8));

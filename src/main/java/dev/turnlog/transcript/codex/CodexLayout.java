@@ -2,10 +2,13 @@ package dev.turnlog.transcript.codex;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.core.JsonParser;
 import dev.turnlog.transcript.Catalog;
 import dev.turnlog.transcript.Layout;
 import dev.turnlog.transcript.SourceFile;
 import dev.turnlog.transcript.TranscriptName;
+import dev.turnlog.transcript.Workplace;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -46,6 +49,11 @@ public final class CodexLayout implements Layout {
     public boolean isTranscript(Path file) {
         String name = TranscriptName.plainNameOf(file);
         return name.startsWith("rollout-") && name.endsWith(".jsonl");
+    }
+
+    @Override
+    public Workplace workplaceIn(JsonParser line) throws IOException {
+        return Workplaces.in(line);
     }
 
     @Override

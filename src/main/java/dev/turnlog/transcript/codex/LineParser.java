@@ -131,16 +131,20 @@ public final class LineParser {
         return new Event.Settings(Markers.isOutsideTurns(turnId) ? null : turnId, EventMessages.config(payload));
     }
 
+    static @Nullable String parentIn(JsonNode meta) {
+        String parent = Json.name(meta, "parent_thread_id");
+        return parent != null
+                ? parent
+                : Json.name(meta.path("source").path("subagent").path("thread_spawn"), "parent_thread_id");
+    }
+
     private static Event header(JsonNode meta) {
         String id = Json.name(meta, "id");
         if (id == null || !Limits.isThreadId(id)) {
             throw new Json.Refused("the header has no usable thread id");
         }
         JsonNode spawn = meta.path("source").path("subagent");
-        String parent = Json.name(meta, "parent_thread_id");
-        if (parent == null) {
-            parent = Json.name(spawn.path("thread_spawn"), "parent_thread_id");
-        }
+        String parent = parentIn(meta);
         String forkedFrom = Json.name(meta, "forked_from_id");
         JsonNode base = meta.path("history_base");
         String baseId = Json.name(base, "thread_id");

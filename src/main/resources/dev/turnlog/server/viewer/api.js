@@ -43,12 +43,14 @@ export async function get(path, read, wanted = new AbortController().signal) {
 /**
  * @template {keyof import("../../../../../viewer-types").Answers} Route
  * @param {Route} route
- * @param {Record<string, string>} parameters
+ * @param {import("../../../../../viewer-types").Query} parameters a list repeats its parameter
  * @param {AbortSignal} [wanted]
  * @returns {Promise<import("../../../../../viewer-types").Answers[Route]>}
  */
-export const ask = (route, parameters, wanted) =>
-  get(`/api/${route}?${new URLSearchParams(parameters)}`, (response) => response.json(), wanted);
+export function ask(route, parameters, wanted) {
+  const pairs = Object.entries(parameters).flatMap(([name, values]) => [values].flat().map((value) => [name, value]));
+  return get(`/api/${route}?${new URLSearchParams(pairs)}`, (response) => response.json(), wanted);
+}
 
 /** @param {string} threadId */
 export const threadPath = (threadId) => `/api/threads/${encodeURIComponent(threadId)}`;

@@ -51,6 +51,7 @@ export function heading(thread, view, { parent, subAgents }) {
       count(thread.messageCount, "message"),
       `${compact(tokensOf(thread.usage))} tokens`,
       thread.agent,
+      ...Object.entries(thread.labels).map(([name, value]) => `${name}: ${value}`),
       config.model,
       config.cwd,
       thread.branch,

@@ -22,7 +22,7 @@ export class Hits {
     this.panel.reload();
   });
 
-  /** @param {Record<string, string>} query @param {import("../../../../../viewer-types").Panel} panel */
+  /** @param {import("../../../../../viewer-types").Query} query @param {import("../../../../../viewer-types").Panel} panel */
   constructor(query, panel) {
     this.query = query;
     this.panel = panel;

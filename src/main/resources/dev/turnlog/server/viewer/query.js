@@ -24,10 +24,19 @@ export function midnight(day, later = 0) {
   return Number.isNaN(date.getTime()) ? undefined : date.toISOString();
 }
 
+/** A label that is still being typed has no value yet, and filters nothing. */
+function ofLabels() {
+  const { owner, label } = picked(["owner", "label"]);
+  return [owner && `owner=${owner}`, label]
+    .filter((pair) => pair !== undefined)
+    .filter((pair) => /^[^=]+=./.test(pair));
+}
+
 /** Where and how a thread works, whatever its status and time. */
 export const ofPlace = () => ({
   ...picked(["host", "folder", "repository", "branch", "agent", "kind"]),
   ...given({ usedModel: chosen().get("model") }),
+  label: ofLabels(),
 });
 
 const ofState = () => given({ status: chosen().get("status"), until: chosen().has("silent") ? SILENCE : undefined });

@@ -28,7 +28,7 @@ export class ThreadList {
     this.panel.reload();
   });
 
-  /** @param {Record<string, string>} filters @param {import("../../../../../viewer-types").Panel} panel */
+  /** @param {import("../../../../../viewer-types").Query} filters @param {import("../../../../../viewer-types").Panel} panel */
   constructor(filters, panel) {
     this.filters = filters;
     this.filtered = Object.keys(filters).length > 0;
@@ -147,6 +147,7 @@ export class ThreadList {
           badge(thread.status),
           when(thread.updatedAt),
           thread.agent,
+          thread.owner,
           placeOf(thread),
           count(thread.messageCount, "message"),
           thread.warnings.length > 0 && el("span", { className: "flag" }, count(thread.warnings.length, "warning")),

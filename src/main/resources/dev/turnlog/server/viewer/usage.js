@@ -8,9 +8,10 @@ import { count, dollars, titleOf, tokensOf } from "./words.js";
 /** @typedef {import("../../../../../viewer-types").Spent} Spent */
 /** @typedef {import("../../../../../viewer-types").UsageRow} Row */
 
-const GROUPS = ["day", "model", "folder", "repository", "host", "agent"];
+const GROUPS = ["day", "model", "folder", "repository", "host", "agent", "owner"];
 const SHARES = { cached: "cached input", fresh: "other input", output: "output" };
 const SHOWN = 1000;
+const LABEL_KEYS = 6;
 
 /** @param {Spent} spent @returns {[keyof typeof SHARES, number][]} */
 const sharesOf = (spent) => [
@@ -24,7 +25,15 @@ export function showUsage(main, [named, value], wanted) {
   const by = named || "day";
   const progress = el("div", {});
   const chart = el("div", { className: "chart" }, state("Loading…"));
-  const groups = switcher(GROUPS.map((group) => [group, `#/usage/${group}`, group === by]));
+  const groups = el("div", {});
+  /** @param {string[]} more */
+  const drawGroups = (more) => {
+    const keys = [...new Set([...GROUPS, ...more, by])];
+    redraw(groups, switcher(keys.map((key) => [key.replace(/^label:/, ""), `#/usage/${key}`, key === by])));
+  };
+  drawGroups([]);
+  // Without the names of the labels, the other keys still work.
+  labelKeys(wanted).then(drawGroups, () => {});
   const title = el("h1", {}, value === undefined ? "Usage" : `Usage of ${value}`);
   main.replaceChildren(
     el("header", { className: "top" }, el("div", { className: "line" }, backLink(), title, groups)),
@@ -48,6 +57,16 @@ export function showUsage(main, [named, value], wanted) {
   };
   repeat(wanted, 3000, loadStatus, (error) => redraw(progress, failure(error)));
   repeat(wanted, 4000, loadFigures, (error) => redraw(chart, failure(error)));
+}
+
+/** The keys for the most common labels but the owner. @param {AbortSignal} wanted */
+async function labelKeys(wanted) {
+  const { labels = [] } = await ask("facets", {}, wanted);
+  const names = new Set(labels.map((label) => label.value.replace(/=.*/s, "")));
+  return [...names]
+    .filter((name) => name !== "owner")
+    .slice(0, LABEL_KEYS)
+    .map((name) => `label:${name}`);
 }
 
 /** @param {Row[]} rows */

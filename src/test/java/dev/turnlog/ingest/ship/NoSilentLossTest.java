@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
+import dev.turnlog.ingest.direct.KafkaUplink;
 import dev.turnlog.ingest.files.Folders;
 import dev.turnlog.kafka.TopicScan;
 import dev.turnlog.model.View;
@@ -49,7 +50,7 @@ class NoSilentLossTest {
 
     private Shipper following(Folders folders) {
         return new Shipper(
-                pipeline.cluster,
+                new KafkaUplink(pipeline.cluster, true),
                 new Shipper.Options(folders, "host-a", true, Shipper.LIVE_WINDOW_BYTES),
                 pipeline.notices::add);
     }

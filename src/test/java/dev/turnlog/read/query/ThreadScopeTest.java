@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.turnlog.model.Sighting;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -35,17 +36,17 @@ class ThreadScopeTest {
             /,          ,                         false
             """)
     void aFolderHoldsItselfAndWhatIsUnderIt(String folder, String cwd, boolean inside) {
-        assertThat(new ThreadScope(Set.of(), Set.of(folder)).includes(on(), cwd))
+        assertThat(new ThreadScope(Set.of(), Set.of(folder), Map.of()).includes(on(), cwd, () -> null))
                 .isEqualTo(inside);
     }
 
     @Test
     void aThreadNeedsOneOfTheHostsAndOneOfTheFolders() {
-        var scope = new ThreadScope(Set.of("a", "b"), Set.of("/x", "/y"));
-        assertThat(scope.includes(on("b", "c"), "/x")).isTrue();
-        assertThat(scope.includes(on("c"), "/x")).isFalse();
-        assertThat(scope.includes(on("a"), "/z")).isFalse();
-        assertThat(scope.includes(on(), "/x")).isFalse();
-        assertThat(ThreadScope.ALL.includes(on(), null)).isTrue();
+        var scope = new ThreadScope(Set.of("a", "b"), Set.of("/x", "/y"), Map.of());
+        assertThat(scope.includes(on("b", "c"), "/x", () -> null)).isTrue();
+        assertThat(scope.includes(on("c"), "/x", () -> null)).isFalse();
+        assertThat(scope.includes(on("a"), "/z", () -> null)).isFalse();
+        assertThat(scope.includes(on(), "/x", () -> null)).isFalse();
+        assertThat(ThreadScope.ALL.includes(on(), null, () -> null)).isTrue();
     }
 }

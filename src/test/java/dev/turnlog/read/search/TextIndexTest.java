@@ -131,7 +131,7 @@ class TextIndexTest {
 
     private HitPage page(String text, int limit, Map<String, String> arguments) throws IOException {
 
-        return index.search(SearchQuery.of(text, new Arguments(arguments::get), limit), null);
+        return index.search(SearchQuery.of(text, Arguments.of(arguments::get), limit), null);
     }
 
     private List<Hit> hits(String query, int limit) throws IOException {

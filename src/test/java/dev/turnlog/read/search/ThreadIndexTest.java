@@ -305,7 +305,7 @@ class ThreadIndexTest {
     }
 
     private void put(HistoryThread thread) throws IOException {
-        var entry = new ThreadIndex.Entry(new ListedThread(thread, null), Set.of());
+        var entry = new ThreadIndex.Entry(new ListedThread(thread, null, null), Set.of());
         if (thread.status() == RUNNING) {
             index.putLater(thread.threadId(), () -> Optional.of(entry));
         } else {
@@ -326,6 +326,7 @@ class ThreadIndexTest {
                 null,
                 null,
                 null,
-                null);
+                null,
+                Map.of());
     }
 }

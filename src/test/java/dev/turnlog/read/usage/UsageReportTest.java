@@ -59,11 +59,7 @@ class UsageReportTest {
         var report = new UsageReport(query, PRICES);
         for (Script script : scripts) {
             Output output = Rules.run(script, null, "");
-            ListedThread thread = output.read(
-                            script.id,
-                            read -> new ListedThread(
-                                    read.thread(), read.row(Table.THREADS).orElseThrow()))
-                    .orElseThrow();
+            ListedThread thread = output.read(script.id, ListedThread::of).orElseThrow();
             output.rows(Table.USAGE).stream().filter(readable).forEach(row -> report.add(thread, row));
             report.finish(thread);
         }
@@ -183,8 +179,8 @@ class UsageReportTest {
 
     @Test
     void inRealFilesTheRowsCoverEveryThreadAndEachGroupingHasTheSameTotal() throws IOException {
-        List<UsageReport> reports = Stream.of(UsageKey.values())
-                .map(key -> new UsageReport(by(key.name()), PRICES))
+        List<UsageReport> reports = Stream.of(UsageKey.Kind.values())
+                .map(key -> new UsageReport(by(key == UsageKey.Kind.LABEL ? "label:team" : key.name()), PRICES))
                 .toList();
         var usages = new ArrayList<Usage>();
         try (Stream<Path> paths = Files.walk(Path.of("src/test/resources/corpus/codex"))) {
@@ -193,9 +189,7 @@ class UsageReportTest {
                 files.addAll(Rules.folders(List.of(home.toString()), List.of()));
                 List.copyOf(files.threadIds())
                         .forEach(id -> files.read(id, Table.ALL, conversation -> {
-                            var thread = new ListedThread(
-                                    conversation.thread(),
-                                    conversation.row(Table.THREADS).orElseThrow());
+                            var thread = ListedThread.of(conversation);
                             for (UsageReport report : reports) {
                                 conversation.rows(Table.USAGE).forEach(row -> report.add(thread, row));
                                 report.finish(thread);

@@ -132,7 +132,8 @@ class CodecTest {
                         null,
                         List.of(),
                         0,
-                        ShipperMemory.NONE),
+                        ShipperMemory.NONE,
+                        false),
                 new Receipt.Tally(
                         Integer.MAX_VALUE,
                         MergeReport.MergeMode.MERGED,

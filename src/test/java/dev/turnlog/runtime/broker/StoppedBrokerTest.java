@@ -9,6 +9,7 @@ import dev.turnlog.kafka.TopicScan;
 import dev.turnlog.kafka.TopicSetup;
 import dev.turnlog.model.Connection;
 import dev.turnlog.records.Topic;
+import dev.turnlog.support.DataRoot;
 import dev.turnlog.testing.Wait;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -33,7 +34,7 @@ class StoppedBrokerTest {
     Path root;
 
     private DataFolder start() throws IOException {
-        DataFolder.prepare(root, true);
+        DataRoot.prepare(root, true);
         return DataFolder.open(root, DataFolder.Use.WRITE, DataFolder.Listening.DEFAULT);
     }
 

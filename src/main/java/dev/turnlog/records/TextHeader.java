@@ -1,7 +1,7 @@
 package dev.turnlog.records;
 
 /** A record header whose value is text. */
-public record Label(String name, String value) {
+public record TextHeader(String name, String value) {
 
     /** On a retired set's last settings: the prefix of the set that has replaced it. */
     public static final String SUCCESSOR = "successor";
@@ -13,5 +13,5 @@ public record Label(String name, String value) {
     public static final String COPY_OF = "copy-of";
 
     /** On a finished turn that had ended before its topic was made. */
-    public static final Label REBUILT = new Label("rebuilt", "true");
+    public static final TextHeader REBUILT = new TextHeader("rebuilt", "true");
 }

@@ -1,4 +1,4 @@
-package dev.turnlog.runtime.broker;
+package dev.turnlog.support;
 
 import static java.util.Objects.requireNonNullElse;
 

@@ -1,0 +1,2 @@
+/** A shipper's way straight to the brokers. */
+package dev.turnlog.ingest.direct;

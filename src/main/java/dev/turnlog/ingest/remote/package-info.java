@@ -1,0 +1,2 @@
+/** A shipper's way through a gateway, and the protocol that both speak. */
+package dev.turnlog.ingest.remote;
