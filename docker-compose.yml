@@ -84,9 +84,7 @@ services:
   gateway:
     <<: *turnlog
     command: [gateway, --bind, 0.0.0.0, --port, "8081", --token-file, /run/secrets/senders]
-    environment:
-      <<: *environment
-      TURNLOG_ALLOWED_HOSTS: ${GATEWAY_NAME:-localhost}
+        environment: *environment
     secrets: [senders]
     ports:
       # For the proxy that ends TLS.
