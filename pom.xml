@@ -348,7 +348,7 @@
         <version>1.30.2</version>
         <configuration>
           <targetClasses>dev.turnlog.history.*,dev.turnlog.transcript.*</targetClasses>
-          <targetTests>dev.turnlog.history.*,dev.turnlog.transcript.*,dev.turnlog.MessageReportsTest,dev.turnlog.CorpusTest</targetTests>
+          <targetTests>dev.turnlog.history.*,dev.turnlog.transcript.*,dev.turnlog.engine.ClosuresTest,dev.turnlog.MessageReportsTest,dev.turnlog.CorpusTest</targetTests>
           <!-- Each mutant that survives would wait for these. -->
           <excludedGroups>slow</excludedGroups>
           <threads>${mutation.threads}</threads>

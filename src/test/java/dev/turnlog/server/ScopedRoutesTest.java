@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.turnlog.ingest.remote.Protocol;
 import dev.turnlog.kafka.RecordSender;
 import dev.turnlog.records.StatusRecord.ThreadTrouble;
 import dev.turnlog.records.StatusRecord.TroubleKind;
@@ -92,6 +93,8 @@ class ScopedRoutesTest extends Scoped {
     private List<String> routes() throws Exception {
         var routes = new ArrayList<String>();
         get("/openapi.json").path("paths").fieldNames().forEachRemaining(routes::add);
+        // GatewayTest holds what these give to each token.
+        routes.removeAll(List.of(Protocol.RECORDS_PATH, Protocol.ARCHIVE_PATH));
         return routes;
     }
 

@@ -20,7 +20,10 @@ import dev.turnlog.ops.Verifier;
 import dev.turnlog.records.Control;
 import dev.turnlog.records.Erasure;
 import dev.turnlog.records.Erasure.Reason;
+import dev.turnlog.records.Input;
+import dev.turnlog.records.OriginReport;
 import dev.turnlog.records.Topic;
+import dev.turnlog.records.avro.Codec;
 import dev.turnlog.runtime.processor.Processing;
 import dev.turnlog.runtime.processor.StreamsRunner;
 import dev.turnlog.testing.Erasing;
@@ -97,12 +100,17 @@ class ErasureJobTest {
                 .toList();
     }
 
+    /** An erasure adds a report for each origin that it keeps, so those are not counted. */
     private long records(Topic topic, Predicate<String> keys) {
         var count = new AtomicLong();
         TopicScan.toEnd(
                 pipeline.cluster,
                 pipeline.cluster.partitions(topic),
-                record -> count.addAndGet(keys.test(record.key()) ? 1 : 0));
+                record -> count.addAndGet(
+                        keys.test(record.key())
+                                        && !(Codec.decodeIfSound(record.value(), Input.class) instanceof OriginReport)
+                                ? 1
+                                : 0));
         return count.get();
     }
 
