@@ -84,7 +84,7 @@ services:
   gateway:
     <<: *turnlog
     command: [gateway, --bind, 0.0.0.0, --port, "8081", --token-file, /run/secrets/senders]
-        environment: *environment
+    environment: *environment
     secrets: [senders]
     ports:
       # For the proxy that ends TLS.

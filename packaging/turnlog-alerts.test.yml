@@ -80,6 +80,20 @@ tests:
               summary: The token file of 1 is missing or not valid, so older tokens are in force.
               description: The standard error of that process has the cause.
 
+  - name: A new rewrite is reported for an hour
+    interval: 10m
+    input_series:
+      - { series: 'turnlog_rewrites{job="t", instance="1"}', values: 2 2 3x10 }
+    alert_rule_test:
+      - { eval_time: 10m, alertname: TurnlogThreadRewritten }
+      - eval_time: 20m
+        alertname: TurnlogThreadRewritten
+        exp_alerts:
+          - exp_labels: { job: t, severity: warning }
+            exp_annotations:
+              summary: A shipped file was changed, and a message or a call has gone with that.
+      - { eval_time: 90m, alertname: TurnlogThreadRewritten }
+
   - name: An unknown type is named from its first line until a rebuild has read it
     interval: 1m
     input_series:

@@ -39,6 +39,13 @@ groups:
           summary: One thread or more is quarantined.
           description: "`turnlog status` names each, with its cause."
 
+      - alert: TurnlogThreadRewritten
+        expr: max by (job) (turnlog_rewrites) > max by (job) (min_over_time(turnlog_rewrites[1h]))
+        labels:
+          severity: warning
+        annotations:
+          summary: A shipped file was changed, and a message or a call has gone with that.
+
       - alert: TurnlogTokenFileRefused
         expr: turnlog_token_file_refused > 0
         for: 2m

@@ -127,5 +127,6 @@ CREATE TABLE IF NOT EXISTS origins (
   labels text NOT NULL,
   shipped_by text,
   first_seen_at timestamptz NOT NULL,
-  is_first boolean NOT NULL
+  is_first boolean NOT NULL,
+  rewrites text NOT NULL
 );

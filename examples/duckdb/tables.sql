@@ -98,5 +98,6 @@ CREATE VIEW origins AS FROM read_ndjson('origins.jsonl', columns = {
   'labels': 'VARCHAR',
   'shipped_by': 'VARCHAR',
   'first_seen_at': 'TIMESTAMPTZ',
-  'is_first': 'BOOLEAN'
+  'is_first': 'BOOLEAN',
+  'rewrites': 'VARCHAR'
 });

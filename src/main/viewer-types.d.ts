@@ -22,6 +22,7 @@ export type Thread = {
   usage: Usage;
   merge: { mode: "native_only" | "snapshot_only" | "merged"; earlier: number };
   warnings: { code: string; detail: string }[];
+  rewrites: { revision: number; time: string; host: string }[];
   provenance: { host: string }[];
 };
 

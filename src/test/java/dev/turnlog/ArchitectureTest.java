@@ -51,6 +51,7 @@ class ArchitectureTest {
             Map.entry("Javalin", "io.javalin.. org.eclipse.jetty.. jakarta.servlet.."),
             Map.entry("Mcp", "io.modelcontextprotocol.. jakarta.servlet.."),
             Map.entry("Picocli", "picocli.."),
+            Map.entry("Jose", "com.nimbusds.."),
             Map.entry("Re2", "com.google.re2j.."),
             Map.entry("Slf4j", "org.slf4j.."));
 
@@ -73,7 +74,7 @@ class ArchitectureTest {
             secret           | records transcript Jackson Re2
             transcript.codex | history records transcript transcript.ccweb Jackson
             transcript.claude | history records transcript transcript.ccweb Jackson
-            engine.thread    | engine.store history history.merge records records.avro transcript Zstd
+            engine.thread    | engine.store history history.merge records records.avro secret transcript Zstd
             ingest.files     | records secret transcript transcript.ccweb Jackson Tar
             kafka            | history records records.avro secret Jackson Kafka Slf4j
             read.usage       | history read.cost read.format read.query Jackson
@@ -98,13 +99,13 @@ class ArchitectureTest {
                                Streams
             mcp              | read.cost read.format read.mirror read.query read.search read.usage Jackson Mcp Slf4j
             runtime.processor | engine engine.jobs engine.thread history kafka records streams Kafka RocksDb Slf4j Streams
-            ops              | client engine.thread gateway history ingest.files ingest.ship kafka read.format read.input read.offline records \
+            ops              | client engine.thread gateway history ingest.files ingest.ship kafka read.format read.input read.offline transcript.ccweb records \
                                records.avro records.json runtime.broker runtime.processor secret streams transcript Jackson Kafka \
-                               Micrometer Slf4j
+                               Micrometer Slf4j Zstd
             ops.erasure      | engine kafka ops read.input read.search records records.avro runtime.broker runtime.processor secret \
                                streams Kafka Slf4j
             server           | client gateway ingest.files ingest.remote mcp ops read.cost read.format read.mirror read.query read.search read.usage records records.json \
-                               transcript Jackson Javalin Slf4j
+                               transcript Jackson Javalin Jose Slf4j
             runtime          | client kafka ops ops.erasure read.format read.search runtime.broker runtime.console runtime.processor \
                                Kafka
             read.open        | kafka read.mirror read.query read.scan read.search records runtime runtime.broker runtime.console Kafka \

@@ -45,7 +45,8 @@ final class CommandSettings {
             "token-file",
             "prices",
             "allowed-hosts",
-            "ca-file");
+            "ca-file",
+            "audit-retention");
 
     /** The settings that their commands look up themselves. */
     private static final Set<String> OTHERS =

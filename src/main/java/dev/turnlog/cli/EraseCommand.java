@@ -13,6 +13,7 @@ import dev.turnlog.read.format.Terminal;
 import dev.turnlog.records.DeadLetter;
 import dev.turnlog.records.Erasure;
 import dev.turnlog.records.SetSettings;
+import dev.turnlog.records.Topic;
 import dev.turnlog.runtime.Session;
 import dev.turnlog.runtime.console.Screen;
 import dev.turnlog.runtime.console.StopSignal;
@@ -20,7 +21,9 @@ import dev.turnlog.runtime.processor.Processing;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
@@ -86,7 +89,7 @@ final class EraseCommand extends TopicsCommand {
         try (Session session = read()) {
             var inventory = new Inventory(session.cluster);
             SortedSet<String> chosen = choose(inventory);
-            List<String> otherSets = otherSets(session.cluster);
+            List<String> otherSets = otherSets(session.cluster, chosen);
 
             SortedMap<String, String> skipped =
                     reship && !force ? new ReshipCheck(session.cluster).wouldLose(chosen) : new TreeMap<>();
@@ -125,8 +128,8 @@ final class EraseCommand extends TopicsCommand {
         return chosen;
     }
 
-    /** Refuses a set whose input another reads. It returns the sets that a replay may have copied its threads to, or from. */
-    private static List<String> otherSets(Cluster cluster) {
+    /** Refuses a set whose input another reads. It returns the sets that also hold any of these threads, as after a replay or a load. */
+    private static List<String> otherSets(Cluster cluster, Set<String> chosen) {
         SortedMap<String, SetSettings> sets = TopicSets.settings(cluster);
         sets.remove(cluster.connection().topicPrefix());
         sets.forEach((prefix, other) -> {
@@ -135,10 +138,15 @@ final class EraseCommand extends TopicsCommand {
                         + " has the same input, and would keep the threads; first `turnlog retire` one of the two");
             }
         });
-        sets.values()
-                .removeIf(other -> other.without().isEmpty()
-                        && cluster.settings().without().isEmpty());
-        return List.copyOf(sets.keySet());
+        return sets.keySet().stream()
+                .filter(prefix -> {
+                    try (Cluster other = Cluster.connect(cluster.connection().withTopicPrefix(prefix))) {
+                        return other.readableAmong(List.of(Topic.RECEIPTS)).isEmpty()
+                                || !Collections.disjoint(
+                                        HostRecords.receiptsByThread(other).keySet(), chosen);
+                    }
+                })
+                .toList();
     }
 
     /** It prints no title, since that may be the very text that is to go. */

@@ -52,7 +52,7 @@ final class ExportOptions {
     @Option(names = "--notes", description = "Also print compactions, rollbacks, shell commands and injected items.")
     boolean notes;
 
-    @Option(names = "--provenance", description = "Also print hosts, paths, labels and the archived flag.")
+    @Option(names = "--provenance", description = "Also print hosts, paths, labels, rewrites and the archived flag.")
     boolean provenance;
 
     @Option(

@@ -36,7 +36,7 @@ final class GatewayCommand extends LongRunningCommand {
             new TopicSetup(session.cluster, shape, Screen::notice).ensure(KafkaUplink.TOPICS);
             try (var gateway = new Gateway(session.cluster);
                     var server = new WebServer(
-                            requireNonNull(http.access(target)),
+                            requireNonNull(http.audited(http.access(target), session.cluster)),
                             null,
                             gateway,
                             session.metrics().gateway(gateway),

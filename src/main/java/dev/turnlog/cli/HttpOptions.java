@@ -3,7 +3,9 @@ package dev.turnlog.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.turnlog.gateway.Gateway;
+import dev.turnlog.kafka.Cluster;
 import dev.turnlog.model.Failure;
+import dev.turnlog.ops.AuditLog;
 import dev.turnlog.ops.Metrics;
 import dev.turnlog.read.cost.Prices;
 import dev.turnlog.read.search.HistoryCache;
@@ -92,6 +94,12 @@ final class HttpOptions {
                 .filter(name -> !name.isEmpty())
                 .collect(Collectors.toSet());
         return new Access(bind, port, tokens, hosts);
+    }
+
+    /** With a token file, a server of threads or a gateway keeps the audit. */
+    @Nullable
+    Access audited(@Nullable Access access, Cluster cluster) {
+        return access == null || tokenFile == null ? access : access.recordedIn(new AuditLog(cluster, Screen::notice));
     }
 
     /** Says where the server is, and how to get in. The token is in the link's fragment, which a browser never sends. */

@@ -56,6 +56,9 @@ public final class Main {
                             DeadLettersCommand.class,
                             VerifyCommand.class,
                             CloseCommand.class,
+                            AuditCommand.class,
+                            BackupCommand.class,
+                            LoadCommand.class,
                             ReplayCommand.class,
                             RestoreCommand.class)),
             new Group(

@@ -4,11 +4,13 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.turnlog.history.ReplyPattern;
 import dev.turnlog.kafka.TopicSetup;
+import dev.turnlog.ops.AuditLog;
 import dev.turnlog.runtime.Session;
 import dev.turnlog.runtime.console.Screen;
 import dev.turnlog.runtime.processor.Processing;
 import dev.turnlog.runtime.processor.StreamsRunner;
 import java.io.IOException;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -32,6 +34,14 @@ final class ProcessOptions {
     @Nullable
     String replyPattern;
 
+    @Option(
+            names = "--audit-retention",
+            paramLabel = "AGE",
+            description =
+                    "How long the audit is kept, such as 90d, or forever. It is stored with the topic. Default: 400d at first.")
+    @Nullable
+    String auditRetention;
+
     @Mixin
     RedactOptions redaction = new RedactOptions();
 
@@ -42,6 +52,9 @@ final class ProcessOptions {
     void check(TargetOptions target) {
         layout.layout(target);
         redaction.check(target);
+        target.require(
+                auditRetention == null || auditRetention.matches("forever|[1-9]\\d{0,4}d"),
+                "--audit-retention is a number of days, such as 90d, or forever");
         target.require(standbyReplicas >= 0, "--standby-replicas cannot be negative");
         target.valid(() -> ReplyPattern.of(requireNonNullElse(replyPattern, "")));
     }
@@ -49,6 +62,13 @@ final class ProcessOptions {
     /** Prepares the topics. */
     Processing open(TargetOptions target, Session session, boolean live) throws IOException {
         new TopicSetup(session.cluster, layout.layout(target), Screen::notice).prepare(replyPattern);
+        if (auditRetention != null) {
+            AuditLog.retain(
+                    session.cluster,
+                    auditRetention.equals("forever")
+                            ? "-1"
+                            : Long.toString(Duration.parse("P" + auditRetention).toMillis()));
+        }
         hasNewMasking |= redaction.store(session.cluster);
         return session.processing(session.cluster, options(session, session.becomeOnlyWriter(), live));
     }

@@ -1,6 +1,7 @@
 package dev.turnlog.cli;
 
 import dev.turnlog.ops.Restore;
+import dev.turnlog.ops.Revision;
 import dev.turnlog.read.format.Terminal;
 import dev.turnlog.read.open.ScannedSource;
 import dev.turnlog.runtime.Session;
@@ -10,8 +11,10 @@ import dev.turnlog.transcript.Formats;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashMap;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
@@ -22,6 +25,13 @@ import picocli.CommandLine.Spec;
 final class RestoreCommand extends TopicsCommand {
     @Parameters(paramLabel = "THREAD", description = "A thread's id, or a unique prefix of it.")
     String thread;
+
+    @Option(
+            names = "--revision",
+            paramLabel = "N",
+            description = "As it stood before its Nth rewrite, which `export --provenance` lists.")
+    @Nullable
+    Integer revision;
 
     CommandSpec command = CommandSpec.create();
 
@@ -43,9 +53,14 @@ final class RestoreCommand extends TopicsCommand {
         target.require(
                 !homes.isEmpty(), "name the home to write to, as with --" + HomeOptions.nameOf(Formats.ALL.get(0)));
         try (Session session = read()) {
+            String threadId = ThreadLookup.resolve(new ScannedSource(session.cluster), thread);
             Restore.thread(
                             session.cluster,
-                            ThreadLookup.resolve(new ScannedSource(session.cluster), thread),
+                            threadId,
+                            revision == null
+                                    ? null
+                                    : Revision.of(session.cluster, threadId, revision)
+                                            .rewrite(),
                             homes,
                             Screen::notice)
                     .forEach((file, written) ->

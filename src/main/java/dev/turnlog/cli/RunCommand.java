@@ -62,7 +62,7 @@ final class RunCommand extends LongRunningCommand {
                 var status = new StatusWatch(session.cluster);
                 Gateway gateway = withGateway ? new Gateway(session.cluster) : null;
                 WebServer server = HttpOptions.serve(
-                        access,
+                        http.audited(access, session.cluster),
                         cache,
                         gateway,
                         prices,

@@ -8,6 +8,7 @@ import dev.turnlog.read.search.HistoryCache;
 import dev.turnlog.runtime.Session;
 import dev.turnlog.runtime.broker.DataFolder;
 import dev.turnlog.runtime.console.StopSignal;
+import dev.turnlog.server.Access;
 import dev.turnlog.server.WebServer;
 import java.io.IOException;
 import java.time.Duration;
@@ -38,12 +39,9 @@ final class ServeCommand extends LongRunningCommand {
                     return;
                 }
             }
+            Access access = requireNonNull(http.audited(http.access(target), session.cluster));
             try (HistoryCache cache = session.cache().start();
-                    var server = new WebServer(
-                            requireNonNull(http.access(target)),
-                            cache,
-                            session.metrics().totals(session.cluster),
-                            prices)) {
+                    var server = new WebServer(access, cache, session.metrics().totals(session.cluster), prices)) {
                 watch(cache::check);
                 announce("Serving " + session.cluster.connection() + "." + http.describe(server));
                 awaitStop();

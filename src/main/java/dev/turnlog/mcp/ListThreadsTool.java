@@ -12,13 +12,14 @@ import java.io.IOException;
 final class ListThreadsTool {
     static ObjectNode answer(Question question) throws IOException {
         String after = question.given().parsed("after", ThreadIndex::checkedCursor);
-        return question.others().threads().page(question.threads(), after, question.limit(), (rows, older) -> {
-            ObjectNode answer = Json.object();
-            ArrayNode threads = answer.putArray("threads");
-            rows.forEach(row -> describe(question.load(row.listed()), threads.addObject()));
-            Brief.next(answer, older);
-            return answer;
-        });
+        return question.history()
+                .page(question.others(), question.threads(), after, question.limit(), (rows, older) -> {
+                    ObjectNode answer = Json.object();
+                    ArrayNode threads = answer.putArray("threads");
+                    rows.forEach(row -> describe(question.load(row.listed()), threads.addObject()));
+                    Brief.next(answer, older);
+                    return answer;
+                });
     }
 
     private static void describe(ListedThread listed, ObjectNode json) {

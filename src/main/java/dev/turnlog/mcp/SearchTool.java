@@ -17,7 +17,7 @@ final class SearchTool {
             // An unknown thread is the agent's mistake, which an empty answer would hide.
             question.threadId();
         }
-        HitPage page = question.others().search(query);
+        HitPage page = question.history().search(question.others(), query);
         ObjectNode answer = Json.object().put("total", page.total());
         ArrayNode hits = answer.putArray("hits");
         page.hits().forEach(hit -> describe(hit, hits.addObject()));

@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
  * A row of the {@code origins} table: one host that has shipped a thread. Unlike the history, it depends on who came first.
  *
  * @param labels one JSON object
+ * @param rewrites one JSON list
  */
 public record OriginRow(
         String threadId,
@@ -16,7 +17,8 @@ public record OriginRow(
         String labels,
         @Nullable String shippedBy,
         Instant firstSeenAt,
-        boolean isFirst)
+        boolean isFirst,
+        String rewrites)
         implements TableRow {
     @Override
     public String key() {

@@ -1,6 +1,7 @@
 package dev.turnlog.ops;
 
 import dev.turnlog.kafka.Cluster;
+import dev.turnlog.kafka.Erasures;
 import dev.turnlog.kafka.HostRecords;
 import dev.turnlog.kafka.RecordSender;
 import dev.turnlog.kafka.TopicScan;
@@ -10,6 +11,7 @@ import dev.turnlog.model.TurnRow;
 import dev.turnlog.records.Control;
 import dev.turnlog.records.ErasureNotice;
 import dev.turnlog.records.Keys;
+import dev.turnlog.records.Receipt;
 import dev.turnlog.records.Topic;
 import dev.turnlog.records.avro.Codec;
 import dev.turnlog.records.json.RowCodec;
@@ -28,7 +30,7 @@ import java.util.stream.Collectors;
 
 /**
  * What a set knows that its input does not, and that must hold when its output is made anew: which turns have fired their
- * triggers, and which dead letters an operator has dropped.
+ * triggers, which dead letters an operator has dropped, and whose the erased threads were.
  */
 record Carryover(List<Item> items) {
     private static final int TURNS_IN_A_RECORD = 1000;
@@ -47,9 +49,11 @@ record Carryover(List<Item> items) {
             }
         });
         if (set.describe(Topic.RECEIPTS).isPresent()) {
+            Set<String> absent = Erasures.absent(set).keySet();
             HostRecords.receipts(set).forEach((key, receipt) -> {
-                if (receipt instanceof ErasureNotice notice && notice.kind() == ErasureNotice.Kind.DROPPED) {
-                    items.add(new Item(Topic.RECEIPTS, key, Codec.encode(notice)));
+                if ((receipt instanceof ErasureNotice notice && notice.kind() == ErasureNotice.Kind.DROPPED)
+                        || (receipt instanceof Receipt.OriginReceipt && absent.contains(Keys.threadOf(key)))) {
+                    items.add(new Item(Topic.RECEIPTS, key, Codec.encode(receipt)));
                 }
             });
         }

@@ -118,7 +118,7 @@ public final class Metrics implements AutoCloseable {
                 Tags.empty(),
                 counts.busyAnswers(),
                 LongAdder::sum);
-        return check(gateway::problem);
+        return this;
     }
 
     /** Adds a source of what is wrong with this process. It gives null while nothing is. */

@@ -14,14 +14,11 @@ import dev.turnlog.kafka.TopicSetup;
 import dev.turnlog.model.Failure;
 import dev.turnlog.model.View;
 import dev.turnlog.read.format.JsonFormat;
-import dev.turnlog.records.Erasure;
-import dev.turnlog.records.Input;
 import dev.turnlog.records.Keys;
 import dev.turnlog.records.Redaction;
 import dev.turnlog.records.SetSettings;
 import dev.turnlog.records.ThreadHead;
 import dev.turnlog.records.Topic;
-import dev.turnlog.records.avro.Codec;
 import dev.turnlog.support.Hashes;
 import java.io.OutputStream;
 import java.security.DigestOutputStream;
@@ -73,9 +70,16 @@ public final class Replay {
         String prefix = fresh.connection().topicPrefix();
         var without = new TreeSet<>(before.without());
         without.addAll(erased);
+        int oldPartitions = old.partitionCount(Topic.ROLLOUT_EVENTS);
+        int partitions = layout.partitions() != null
+                ? layout.partitions()
+                : fresh.describe(Topic.HISTORY)
+                        .map(begun -> begun.partitions().size())
+                        .orElse(oldPartitions);
+        boolean sharesInput = erased.isEmpty() && partitions == oldPartitions;
         var wanted = new SetSettings(
                 SetSettings.FORMAT,
-                erased.isEmpty() ? before.inputPrefix() : prefix,
+                sharesInput ? before.inputPrefix() : prefix,
                 requireNonNullElse(replyPattern, before.replyPattern()),
                 List.copyOf(without));
         // A replay may take a retired set's prefix, once the retirement has been carried out.
@@ -87,20 +91,15 @@ public final class Replay {
                 && fresh.describe(Topic.HISTORY).isEmpty()) {
             throw new Failure("shippers already write to " + prefix + "; choose another prefix");
         }
-        if (!stored.orElse(wanted).equals(wanted)
-                || wanted.inputPrefix().equals(before.inputPrefix()) != erased.isEmpty()) {
+        if (!stored.orElse(wanted).equals(wanted) || wanted.inputPrefix().equals(before.inputPrefix()) != sharesInput) {
             throw new Failure("the set " + prefix + " exists with other settings; choose another prefix");
         }
-        int partitions = erased.isEmpty() || layout.partitions() == null
-                ? old.partitionCount(Topic.ROLLOUT_EVENTS)
-                : layout.partitions();
-        if (layout.partitions() != null && layout.partitions() != partitions) {
-            throw new Failure("a set that shares its input has the input's " + partitions + " partitions");
-        }
+
         if (reused) {
             TopicSets.delete(fresh, List.of(fresh.name(Topic.SETTINGS)));
         }
         new TopicSetup(fresh, new TopicSetup.Layout(partitions, layout.replication()), notices).create(wanted);
+        AuditLog.retain(fresh, AuditLog.retention(old));
         Erasures.recordExtents(old);
         Carryover.of(old).sendTo(fresh);
         // Shippers that move to the new set must go on masking.
@@ -110,42 +109,28 @@ public final class Replay {
         }
     }
 
-    /** Copies the input less the erased threads. Returns false if it was told to stop first. */
+    /** Copies the input less the erased threads, unless the sets share it. Returns false if it was told to stop first. */
     public boolean copyInput(BooleanSupplier stop, LongConsumer recordsLeft) {
-        if (erased.isEmpty()) {
+        if (fresh.settings().inputPrefix().equals(old.settings().inputPrefix())) {
             return true;
         }
-        var topics = new HashMap<String, Topic>();
-        Arrays.stream(Topic.values())
-                .filter(topic -> topic.isInput() && topic != Topic.ERASURES)
-                .forEach(topic -> topics.put(old.name(topic), topic));
-        List<TopicPartition> partitions = topics.values().stream()
-                .flatMap(topic -> old.partitions(topic).stream())
-                .toList();
         try (var sender = new RecordSender(fresh, false);
                 KafkaConsumer<String, byte[]> consumer =
                         old.consumer(Map.of(ConsumerConfig.GROUP_ID_CONFIG, copyGroup(fresh)))) {
-            SortedMap<String, Erasure> erasures = Erasures.latest(old);
-            // Void records are left out, so the offsets that mark them are not needed, and would be wrong.
-            erasures.values().stream()
-                    .filter(erasure -> erasure.reason() == Erasure.Reason.NAMED || erasure.extent() != null)
-                    .forEach(erasure -> sender.post(Topic.ERASURES, erasure.threadId(), erasure.doneUpTo(0, 0)));
+            var copy = new InputCopy(old, erased, sender::post);
+            copy.copyErasures();
+            Map<String, Topic> topics = copy.topics().stream().collect(Collectors.toMap(old::name, topic -> topic));
+            List<TopicPartition> partitions = topics.values().stream()
+                    .flatMap(topic -> old.partitions(topic).stream())
+                    .toList();
             consumer.assign(partitions);
             Map<TopicPartition, Long> ends = consumer.endOffsets(partitions);
             long unsaved = 0;
-            var sightings = new FirstSightings();
+
             while (!TopicScan.reached(consumer, ends) && !stop.getAsBoolean()) {
                 for (ConsumerRecord<String, byte[]> record : consumer.poll(Duration.ofMillis(50))) {
-                    Topic topic = requireNonNull(topics.get(record.topic()));
-                    if (record.key() != null && isKept(topic, record, erasures.get(Keys.threadOf(record.key())))) {
-                        if (topic == Topic.ROLLOUT_EVENTS) {
-                            sightings
-                                    .before(Codec.decodeIfSound(record.value(), Input.class), record.timestamp())
-                                    .ifPresent(sender::post);
-                        }
-                        sender.post(topic, record.key(), record.value());
-                        unsaved += record.serializedValueSize();
-                    }
+                    copy.take(requireNonNull(topics.get(record.topic())), record);
+                    unsaved += record.serializedValueSize();
                 }
                 if (unsaved > SAVE_EVERY_BYTES) {
                     sender.flush();
@@ -160,11 +145,6 @@ public final class Replay {
             consumer.commitSync();
             return TopicScan.reached(consumer, ends);
         }
-    }
-
-    private boolean isKept(Topic topic, ConsumerRecord<String, byte[]> record, @Nullable Erasure erasure) {
-        return !erased.contains(Keys.threadOf(record.key()))
-                && (erasure == null || !erasure.voids(topic, record.offset()));
     }
 
     /**

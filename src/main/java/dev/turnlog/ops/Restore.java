@@ -9,6 +9,7 @@ import dev.turnlog.read.format.Terminal;
 import dev.turnlog.read.input.StoredCopy;
 import dev.turnlog.read.input.StoredInput;
 import dev.turnlog.records.Ancestry;
+import dev.turnlog.records.Rewrite;
 import dev.turnlog.secret.Masker;
 import dev.turnlog.secret.Masks;
 import dev.turnlog.transcript.Catalog;
@@ -29,6 +30,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Writes a thread's rollout files back from the input topic, with the files that they inherit from. */
 public final class Restore implements Closeable {
@@ -49,16 +51,25 @@ public final class Restore implements Closeable {
 
     /** Returns each file, and whether it was written. It writes nothing if any file is there with other content. */
     public static Map<Path, Boolean> thread(
-            Cluster cluster, String threadId, Map<Format, Path> homes, Consumer<String> notices) throws IOException {
+            Cluster cluster,
+            String threadId,
+            @Nullable Rewrite before,
+            Map<Format, Path> homes,
+            Consumer<String> notices)
+            throws IOException {
         try (var restore = new Restore(cluster, homes, notices)) {
-            restore.collect(threadId);
-            return restore.write();
+            restore.collect(threadId, before);
+            // No shipper sends a replaced copy again when the rules change.
+            return restore.write(before == null ? Masker.NONE : cluster.masker());
         }
     }
 
-    private void collect(String threadId) throws IOException {
-        List<StoredCopy> own =
-                input(threadId).copies().stream().filter(StoredCopy::reachedEnd).toList();
+    private void collect(String threadId, @Nullable Rewrite before) throws IOException {
+        List<StoredCopy> own = before != null
+                ? input(threadId).before(before)
+                : input(threadId).copies().stream()
+                        .filter(StoredCopy::reachedEnd)
+                        .toList();
         if (own.isEmpty()) {
             throw new Failure("no rollout of thread " + threadId + " has been shipped whole");
         }
@@ -100,7 +111,7 @@ public final class Restore implements Closeable {
         return requireNonNull(inputs.get(threadId));
     }
 
-    private Map<Path, Boolean> write() throws IOException {
+    private Map<Path, Boolean> write(Masker masker) throws IOException {
         String agent = files.values().iterator().next().copy().agent;
         Format format = Formats.of(agent)
                 .filter(homes::containsKey)
@@ -131,7 +142,7 @@ public final class Restore implements Closeable {
             }
         }
         for (Map.Entry<Path, Wanted> file : missing.entrySet()) {
-            create(home, file.getKey(), file.getValue());
+            create(home, file.getKey(), file.getValue(), masker);
             result.put(file.getKey(), true);
         }
         return result;
@@ -145,7 +156,7 @@ public final class Restore implements Closeable {
         }
     }
 
-    private static void create(Path home, Path target, Wanted file) throws IOException {
+    private static void create(Path home, Path target, Wanted file, Masker masker) throws IOException {
         Path folder = requireNonNull(target.getParent());
         for (Path step = folder; step != null && !step.equals(home); step = step.getParent()) {
             if (Files.isSymbolicLink(step) && !step.toRealPath().startsWith(home)) {
@@ -153,7 +164,7 @@ public final class Restore implements Closeable {
             }
         }
         Path fresh = Files.createTempFile(Files.createDirectories(folder), "restoring", null);
-        try (InputStream stored = file.copy().open(file.from());
+        try (InputStream stored = masker.mask(file.copy().open(file.from()), Masker.Listener.NONE);
                 FileChannel out = FileChannel.open(fresh, StandardOpenOption.WRITE)) {
             out.transferFrom(Channels.newChannel(stored), 0, file.length());
             out.force(true);

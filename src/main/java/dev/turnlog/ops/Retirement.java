@@ -5,6 +5,7 @@ import dev.turnlog.kafka.ProcessorGroup;
 import dev.turnlog.kafka.RecordSender;
 import dev.turnlog.kafka.StoredSettings;
 import dev.turnlog.kafka.TopicSets;
+import dev.turnlog.kafka.TopicSetup;
 import dev.turnlog.model.Failure;
 import dev.turnlog.records.SetSettings;
 import dev.turnlog.records.TextHeader;
@@ -15,6 +16,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 
 /**
@@ -55,6 +57,12 @@ public record Retirement(String successor, List<String> topics, List<String> inp
     public void carryOut(Cluster old) throws InterruptedException {
         mark(old);
         Thread.sleep(NOTICE.toMillis());
+        if (topics.contains(old.name(Topic.AUDIT))) {
+            try (Cluster heir = Cluster.connect(old.connection().withTopicPrefix(successor))) {
+                new TopicSetup(heir, TopicSetup.Layout.ANY).ensure(Set.of(Topic.AUDIT));
+                AuditLog.copy(old, heir);
+            }
+        }
         // Their offsets would make a later set of this name skip the input that stays.
         ProcessorGroup.delete(old, old.applicationId());
         ProcessorGroup.delete(old, Replay.copyGroup(old));

@@ -6,10 +6,15 @@ import dev.turnlog.kafka.Cluster;
 import dev.turnlog.kafka.HostRecords;
 import dev.turnlog.kafka.ProcessorGroup;
 import dev.turnlog.kafka.SetStatus;
+import dev.turnlog.kafka.TopicScan;
+import dev.turnlog.model.Table;
 import dev.turnlog.model.ThreadStatus;
 import dev.turnlog.records.HostRecord.Heartbeat;
+import dev.turnlog.records.Rewrite;
 import dev.turnlog.records.StatusRecord.ThreadTrouble;
 import dev.turnlog.records.StatusRecord.TroubleKind;
+import dev.turnlog.records.Topic;
+import dev.turnlog.records.json.RowCodec;
 import dev.turnlog.support.Json;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.MultiGauge;
@@ -40,6 +45,13 @@ final class SetMetrics {
         var group = new ProcessorGroup(cluster);
         readings = Map.ofEntries(
                 reading("totals", Duration.ofSeconds(30), () -> show(Totals.read(cluster))),
+                reading(
+                        "rewrites",
+                        Duration.ofSeconds(30),
+                        () -> set(
+                                "turnlog.rewrites",
+                                "Changes to shipped files that took back a message or a call",
+                                Map.of(Tags.empty(), rewrites(cluster)))),
                 reading("status", BRIEFLY, () -> show(SetStatus.read(cluster))),
                 reading(
                         "hosts",
@@ -73,6 +85,21 @@ final class SetMetrics {
                 asked.entrySet().stream()
                         .collect(toMap(
                                 Map.Entry::getKey, stale -> stale.getValue().join())));
+    }
+
+    private static long rewrites(Cluster cluster) {
+        return cluster.partitionsIfAny(Topic.ORIGINS).isEmpty()
+                ? 0
+                : TopicScan.table(
+                                cluster,
+                                Topic.ORIGINS,
+                                (key, value) -> Rewrite.in(RowCodec.decode(value, Table.ORIGINS)
+                                                .rewrites())
+                                        .size())
+                        .values()
+                        .stream()
+                        .mapToLong(count -> count)
+                        .sum();
     }
 
     private void show(Totals totals) {

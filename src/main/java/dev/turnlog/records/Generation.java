@@ -25,6 +25,7 @@ public record Generation(
         String owner,
         String copy) {
 
+    private static final String SAME_MASKS = "=";
     private static final Pattern CORRECTION = Pattern.compile(".*~(\\d{1,9})\\.\\d+");
     private static final Pattern COPY_NUMBER = Pattern.compile(".*\\.(\\d{1,9})");
 
@@ -69,10 +70,16 @@ public record Generation(
         return number.matches() ? Integer.parseInt(number.group(1)) : 0;
     }
 
+    /** Whether its shipper knew that the rules for secrets were still those of the file's copy before. */
+    public boolean hasMasksOfItsForerunner() {
+        return copy.startsWith(SAME_MASKS);
+    }
+
     /** The id of a file's next copy in a home, from which {@link #copyNumber} and {@link #correction} can be read. */
-    public static String copyId(String home, int correction, int number) {
-        return Hashes.uuid(home, Integer.toString(number)).substring(0, 8) + (correction == 0 ? "" : "~" + correction)
-                + "." + number;
+    public static String copyId(String home, int correction, int number, boolean sameMasks) {
+        return (sameMasks ? SAME_MASKS : "")
+                + Hashes.uuid(home, Integer.toString(number)).substring(0, 8)
+                + (correction == 0 ? "" : "~" + correction) + "." + number;
     }
 
     /** Whether both read the same bytes, whatever each has found about where they come from. */

@@ -3,6 +3,7 @@ package dev.turnlog.records;
 import dev.turnlog.model.Table;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The topics of one set, which share a name prefix. Their Kafka settings are in {@code topology/topics.json}. */
@@ -27,7 +28,8 @@ public enum Topic {
     USAGE,
     FINISHED_TURNS,
     ERASURES,
-    ORIGINS;
+    ORIGINS,
+    AUDIT;
 
     /** The topics of the {@link Table}s. */
     public static final List<Topic> TABLES = List.of(THREADS, TURNS, CALLS, MESSAGES, USAGE, FINISHED_TURNS, ORIGINS);
@@ -54,12 +56,18 @@ public enum Topic {
         return this == HISTORY || this == SET_ASIDE;
     }
 
+    public static Optional<Topic> withSuffix(String suffix) {
+        return Stream.of(values())
+                .filter(topic -> topic.suffix().equals(suffix))
+                .findFirst();
+    }
+
     public String suffix() {
         return this == RECEIPTS ? "files" : name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
 
     /** Whether this topic holds what nothing else can give again. A set made by a replay shares these topics with the original set. */
     public boolean isInput() {
-        return this == ROLLOUT_EVENTS || this == SNAPSHOTS || this == PROMPTS || this == ERASURES;
+        return this == ROLLOUT_EVENTS || this == SNAPSHOTS || this == PROMPTS || this == ERASURES || this == AUDIT;
     }
 }

@@ -47,6 +47,13 @@ public final class Masks {
         return true;
     }
 
+    /** The same for two texts. */
+    public static boolean areOnlyDifference(String one, String other) {
+        String first = new String(one.getBytes(UTF_8), ISO_8859_1);
+        String second = new String(other.getBytes(UTF_8), ISO_8859_1);
+        return first.length() == second.length() && agree(first, second, 0, first.length());
+    }
+
     private static String tail(String window) {
         return window.substring(Math.max(0, window.length() - 2 * MARGIN));
     }

@@ -137,6 +137,7 @@ final class Api {
         ThreadFilter filter = history.checked(Parameters.of(context).threads("status"));
         int total = history.count(filter);
         history.page(
+                history.indexes(),
                 filter,
                 context.queryParam("before"),
                 Parameters.of(context).limit(50, Parameters.MAX_PAGE),

@@ -12,6 +12,7 @@ import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import org.eclipse.jetty.websocket.api.Session;
 import org.jspecify.annotations.Nullable;
 
@@ -35,12 +36,29 @@ record FrameSender(Session socket, SocketLogin login, Capacity capacity) {
             JsonFormat.Variant variant,
             BiFunction<StoredConversation, Capacity.Place, Frames.Slice> slicing)
             throws IOException, InterruptedException {
+        return send(threadId, false, variant, slicing);
+    }
+
+    /** The same for a thread's line in the list. */
+    Optional<Sent> sendListed(String threadId) throws IOException, InterruptedException {
+        return send(threadId, true, JsonFormat.Variant.EXPORT, Frames::threadUpdate);
+    }
+
+    private Optional<Sent> send(
+            String threadId,
+            boolean isListed,
+            JsonFormat.Variant variant,
+            BiFunction<StoredConversation, Capacity.Place, Frames.Slice> slicing)
+            throws IOException, InterruptedException {
         while (socket.isOpen()) {
             try (Capacity.Place place = capacity.enter(FrameStream.SLOW)) {
-                return login.history().read(threadId, conversation -> {
+                Function<StoredConversation, Sent> writing = conversation -> {
                     place.holdIndex(conversation.indexBytes());
                     return write(slicing.apply(conversation, place), variant, conversation);
-                });
+                };
+                return isListed
+                        ? login.history().glance(threadId, writing)
+                        : login.history().read(threadId, writing);
             } catch (Capacity.Full full) {
                 Thread.sleep(RETRY.toMillis());
             } catch (UncheckedIOException e) {

@@ -13,11 +13,13 @@ import org.jspecify.annotations.Nullable;
 /** Lets a request through to its route if its token may ask there. */
 final class Gate {
     private final Access access;
+    private final Audit audit;
     private final Parameters known = new Parameters();
     private final @Nullable HistoryCache cache;
 
-    Gate(Access access, @Nullable HistoryCache cache) {
+    Gate(Access access, Audit audit, @Nullable HistoryCache cache) {
         this.access = access;
+        this.audit = audit;
         this.cache = cache;
     }
 
@@ -30,17 +32,19 @@ final class Gate {
             };
         }
         return context -> {
-            Scope scope = scopeOf(context);
+            Audit.Trail trail = admit(context, path);
+            Scope scope = trail.pass.scope();
             parameters.accept(context);
             if (route instanceof Route.Monitoring monitoring && scope.metrics()) {
                 monitoring.handler().answer(context, scope.isAll());
             } else if (route instanceof Route.WholeSet whole && scope.isAll()) {
                 whole.handler().handle(context);
             } else if (route instanceof Route.History history && scope.threads() != null) {
-                history.handler().answer(context, loaded(scope.threads()));
+                history.handler().answer(context, loaded(scope.threads(), trail));
             } else if (route instanceof Route.Shipping shipping && scope.sender() != null) {
                 shipping.handler().answer(context, scope.sender());
             } else {
+                trail.refused();
                 throw new ForbiddenResponse(refusal(route, scope));
             }
         };
@@ -57,20 +61,19 @@ final class Gate {
                         : "this route tells of all threads, and this token is limited to some";
     }
 
-    private Scope scopeOf(Context context) {
-        String header = context.header("Authorization");
+    private Audit.Trail admit(Context context, String path) {
         access.rereadTokens();
-        return access.scopeOf(header == null ? null : header.replaceFirst("(?i)^Bearer +", ""))
+        return audit.admit(Access.bearerIn(context.header("Authorization")), path, context.ip())
                 .orElseThrow(() -> {
                     context.header("WWW-Authenticate", "Bearer");
                     return new UnauthorizedResponse("send the token as Authorization: Bearer");
                 });
     }
 
-    private ScopedHistory loaded(ThreadScope scope) {
+    private ScopedHistory loaded(ThreadScope scope, Audit.Trail trail) {
         if (cache == null || !cache.isReady()) {
             throw new ServiceUnavailableResponse("the history is still being loaded");
         }
-        return new ScopedHistory(cache, scope);
+        return new ScopedHistory(cache, scope, trail);
     }
 }

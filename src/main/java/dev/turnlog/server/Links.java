@@ -42,7 +42,10 @@ final class Links implements StoredConversation.Filter {
 
     ListedThread shown(ListedThread listed) {
         return new ListedThread(
-                shown(listed.thread()), listed.row() == null ? null : (ThreadRow) shown(listed.row()), listed.origin());
+                shown(listed.thread()),
+                listed.row() == null ? null : (ThreadRow) shown(listed.row()),
+                listed.origin(),
+                listed.rewrites());
     }
 
     @Override

@@ -27,6 +27,14 @@ record Scope(
     }
 
     boolean isAll() {
-        return equals(ALL);
+        return metrics && ThreadScope.ALL.equals(threads);
+    }
+
+    /** For a person whom several entries name. The first one to ship with counts. */
+    Scope plus(Scope other) {
+        return new Scope(
+                threads == null ? other.threads : other.threads == null ? threads : threads.or(other.threads),
+                metrics || other.metrics,
+                sender != null ? sender : other.sender);
     }
 }

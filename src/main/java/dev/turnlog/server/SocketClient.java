@@ -3,7 +3,7 @@ package dev.turnlog.server;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.turnlog.model.View;
-import dev.turnlog.read.format.JsonFormat;
+import dev.turnlog.ops.AuditLog;
 import dev.turnlog.support.Deadline;
 import dev.turnlog.support.Json;
 import dev.turnlog.support.WrongInput;
@@ -23,7 +23,7 @@ final class SocketClient implements Runnable {
 
     final Mailbox mailbox = new Mailbox();
     private final org.eclipse.jetty.websocket.api.Session socket;
-    private final SocketLogin login;
+    final SocketLogin login;
     private final FrameSender sender;
     private final ChangeFeeds feeds;
     private final Deadline tokenDue = Deadline.after(TICK);
@@ -43,7 +43,7 @@ final class SocketClient implements Runnable {
     public void run() {
         try {
             serve();
-        } catch (FrameStream.Gone | InterruptedException gone) {
+        } catch (FrameStream.Gone | InterruptedException | AuditLog.Unwritten | IssuerKeys.Unreachable gone) {
             socket.disconnect();
         } catch (IOException | RuntimeException | Error e) {
             LoggerFactory.getLogger(SocketClient.class).error("a socket failed", e);
@@ -237,8 +237,7 @@ final class SocketClient implements Runnable {
         }
 
         for (String threadId : mail.threads) {
-            if (sender.send(threadId, JsonFormat.Variant.EXPORT, Frames::threadUpdate)
-                    .isEmpty()) {
+            if (sender.sendListed(threadId).isEmpty()) {
                 sender.send(Json.object().put("type", "thread_removed").put("threadId", threadId));
             }
         }

@@ -4,6 +4,7 @@ import dev.turnlog.read.search.HistoryCache;
 import dev.turnlog.support.Daemons;
 import dev.turnlog.support.Json;
 import io.javalin.websocket.WsConfig;
+import java.net.InetSocketAddress;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -14,10 +15,12 @@ final class Sockets {
     private final HistoryCache cache;
     private final Capacity capacity;
     private final Access access;
+    private final Audit audit;
     private final ChangeFeeds feeds = new ChangeFeeds();
     private final Map<String, SocketClient> clients = new ConcurrentHashMap<>();
 
-    Sockets(HistoryCache cache, Capacity capacity, Access access) {
+    Sockets(HistoryCache cache, Capacity capacity, Access access, Audit audit) {
+        this.audit = audit;
         this.capacity = capacity;
         this.cache = cache;
         this.access = access;
@@ -30,13 +33,30 @@ final class Sockets {
         clients.values().forEach(client -> client.mailbox.tokensChanged());
     }
 
+    void endExpired() {
+        clients.values().stream()
+                .filter(client -> client.login.hasExpired())
+                .forEach(client -> client.mailbox.tokensChanged());
+    }
+
     void configure(WsConfig socket) {
         socket.onConnect(context -> {
             if (clients.size() >= CLIENTS) {
                 context.closeSession(1013, "too many clients");
                 return;
             }
-            var client = new SocketClient(context.session, new SocketLogin(access, cache), feeds, capacity);
+            var client = new SocketClient(
+                    context.session,
+                    new SocketLogin(
+                            access,
+                            audit,
+                            cache,
+                            Access.bearerIn(context.header("Authorization")),
+                            ((InetSocketAddress) context.session.getRemoteSocketAddress())
+                                    .getAddress()
+                                    .getHostAddress()),
+                    feeds,
+                    capacity);
             clients.put(context.sessionId(), client);
             Daemons.start("socket", client);
         });

@@ -91,7 +91,7 @@ record ThreadOutline(ScopedHistory history, StoredConversation conversation, Pri
     }
 
     private Optional<JsonNode> relative(String threadId) {
-        return history.read(threadId, other -> other.row(Table.THREADS))
+        return history.glance(threadId, other -> other.row(Table.THREADS))
                 .flatMap(row -> row)
                 .map(row -> Json.object()
                         .put("threadId", threadId)

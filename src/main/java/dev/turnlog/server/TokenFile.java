@@ -6,11 +6,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The tokens in force: those of the file when it was last whole and valid. */
 public final class TokenFile {
+    private final IdentityTokens identities = new IdentityTokens();
     private final Path file;
     private final Consumer<String> notices;
 
@@ -88,6 +90,10 @@ public final class TokenFile {
 
     Tokens tokens() {
         return tokens;
+    }
+
+    Optional<Pass> passOf(String token) {
+        return tokens.passOf(token, identities);
     }
 
     /** Whether the file, as last read, is not what is in force. */

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import dev.turnlog.ingest.remote.Sender;
 import dev.turnlog.read.query.ThreadScope;
 import dev.turnlog.support.FolderPaths;
@@ -15,8 +16,14 @@ import dev.turnlog.support.WrongInput;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.format.DateTimeParseException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -44,7 +51,8 @@ final class TokenParser {
         String text = text(bytes);
         String bare = text.strip();
         if (TOKEN.matcher(bare).matches() && !COMPACT_JSON.matcher(bare).matches()) {
-            return new Tokens(Map.of(Tokens.hash(bare), new Tokens.Holder("(unnamed)", Scope.ALL)));
+            return new Tokens(
+                    Map.of(Tokens.hash(bare), new Pass("(unnamed)", "(unnamed)", Scope.ALL, Instant.MAX)), List.of());
         }
         require(bare.startsWith("{"), TOKEN_RULE + ", and named tokens are a JSON object");
         try (JsonParser json = Json.FACTORY.createParser(text).enable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION)) {
@@ -67,47 +75,96 @@ final class TokenParser {
     }
 
     private static Tokens named(JsonParser json) throws IOException {
-        var byHash = new HashMap<String, Tokens.Holder>();
+        var byHash = new HashMap<String, Pass>();
+        var ofIssuers = new ArrayList<IssuerEntry>();
         json.nextToken();
         for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
-            String place = "entry " + (byHash.size() + 1) + ", at line "
+            String place = "entry " + (byHash.size() + ofIssuers.size() + 1) + ", at line "
                     + json.currentTokenLocation().getLineNr();
             json.nextToken();
             JsonNode entry = Json.read(json, Json.Shape.WHOLE);
             try {
-                add(name, entry, byHash);
+                require(NAME.matcher(name).matches(), "a name has 1 to 64 letters, digits, spaces or any of _.@-");
+                if (entry.has("issuer")) {
+                    ofIssuers.add(ofIssuer(name, entry));
+                } else {
+                    require(
+                            byHash.put(hashIn(name, entry), new Pass(name, name, scopeIn(name, entry), expiry(entry)))
+                                    == null,
+                            "an earlier entry has the same token");
+                }
             } catch (IllegalArgumentException e) {
                 throw new IllegalArgumentException(place + ": " + e.getMessage(), e);
             }
         }
         require(json.nextToken() == null, "there is more after the JSON object");
-        return new Tokens(Map.copyOf(byHash));
+        return new Tokens(Map.copyOf(byHash), List.copyOf(ofIssuers));
     }
 
-    private static void add(String name, JsonNode entry, Map<String, Tokens.Holder> byHash) {
-        require(NAME.matcher(name).matches(), "a name has 1 to 64 letters, digits, spaces or any of _.@-");
+    private static boolean hasOnly(JsonNode entry, String... fields) {
+        return entry.has("scope")
+                && entry.size()
+                        == Stream.concat(Stream.of("scope", "labels", "expires"), Stream.of(fields))
+                                .filter(entry::has)
+                                .count();
+    }
+
+    private static String hashIn(String name, JsonNode entry) {
+        String field = entry.has("sha256") ? "sha256" : "token";
         require(
-                entry.size() == (entry.has("labels") ? 3 : 2)
-                        && entry.path("token").isTextual()
-                        && entry.has("scope"),
-                "an entry is an object with a \"token\" and a \"scope\", and nothing else but \"labels\" to ship with");
+                hasOnly(entry, field) && entry.path(field).isTextual(),
+                "an entry is an object with a \"token\" and a \"scope\". It may have \"sha256\" or \"issuer\" for the token, \"expires\", and \"labels\" to ship with");
+        String value = entry.path(field).asText();
+        if (field.equals("sha256")) {
+            require(
+                    value.matches("\\p{XDigit}{64}") && !value.equalsIgnoreCase(Tokens.hash("")),
+                    "\"sha256\" is the token's, as 64 hexadecimal digits");
+            return value.toLowerCase(Locale.ROOT);
+        }
+        require(TOKEN.matcher(value).matches(), TOKEN_RULE);
+        require(!name.contains(value), "names are printed, so a name must not hold its token");
+        return Tokens.hash(value);
+    }
+
+    private static IssuerEntry ofIssuer(String name, JsonNode entry) {
+        require(
+                hasOnly(entry, "issuer", "audience", "claims", "name")
+                        && entry.path("audience").isTextual()
+                        && !entry.path("audience").asText().isBlank()
+                        && (!entry.has("name") || entry.path("name").isTextual()),
+                "an entry with an \"issuer\" has an \"audience\" and a \"scope\". It may have \"claims\", \"name\", \"expires\" and \"labels\"");
+        require(IssuerKeys.isSafe(entry.path("issuer").asText()), "an \"issuer\" is an https:// address");
+        require(
+                !entry.has("claims")
+                        || (entry.path("claims").isObject()
+                                && entry.path("claims").valueStream().noneMatch(JsonNode::isObject)),
+                "\"claims\" is an object of values, or of lists of which any will do");
+        var named = new IssuerEntry(name, entry.path("issuer").asText(), entry, expiry(entry));
+        // This finds a scope that is wrong whatever the claims are. So no claim can make one "all".
+        named.scope(name, claim -> TextNode.valueOf("x"));
+
+        return named;
+    }
+
+    /** A date means its start in UTC. */
+    private static Instant expiry(JsonNode entry) {
+        String given = entry.path("expires").asText();
+        try {
+            return !entry.has("expires")
+                    ? Instant.MAX
+                    : OffsetDateTime.parse(given.contains("T") ? given : given + "T00:00Z")
+                            .toInstant();
+        } catch (DateTimeParseException e) {
+            throw new IllegalArgumentException("\"expires\" is a date, or a time with its zone");
+        }
+    }
+
+    static Scope scopeIn(String sender, JsonNode entry) {
         boolean ships = entry.path("scope").asText().equals("ship");
         require(
                 ships || !entry.has("labels"),
                 "only a token to ship with has \"labels\"; those that limit a reader stand in its \"scope\"");
-        String token = entry.path("token").asText();
-        require(TOKEN.matcher(token).matches(), TOKEN_RULE);
-        require(!name.contains(token), "names are printed, so a name must not hold its token");
-        require(
-                byHash.put(
-                                Tokens.hash(token),
-                                new Tokens.Holder(
-                                        name,
-                                        ships
-                                                ? Scope.toShip(new Sender(name, labels(entry)))
-                                                : scope(entry.path("scope"))))
-                        == null,
-                "an earlier entry has the same token");
+        return ships ? Scope.toShip(new Sender(sender, labels(entry))) : scope(entry.path("scope"));
     }
 
     /** A limit that is misspelt or empty is refused, since leaving it out would give more than was meant. */

@@ -8,20 +8,20 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
-/** Looks for changes to the token file. A request does that itself, but an open socket may never make another. */
+/** Looks for changes to the token file, and for tokens that have expired. A request does that itself, but an open socket may never make another. */
 final class TokenWatch implements AutoCloseable {
     private static final Duration INTERVAL = Duration.ofMillis(250);
 
     private final ScheduledExecutorService timer =
             Executors.newSingleThreadScheduledExecutor(work -> Daemons.create("tokens", work));
     private final TokenFile file;
-    private final Runnable onChange;
+    private final @Nullable Sockets sockets;
     private @Nullable Tokens told;
 
     @SuppressWarnings("FutureReturnValueIgnored") // A look throws nothing.
-    TokenWatch(TokenFile file, Runnable onChange) {
+    TokenWatch(TokenFile file, @Nullable Sockets sockets) {
         this.file = file;
-        this.onChange = onChange;
+        this.sockets = sockets;
         timer.scheduleWithFixedDelay(this::look, 0, INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
     }
 
@@ -29,9 +29,11 @@ final class TokenWatch implements AutoCloseable {
         try {
             file.refresh();
             Tokens now = file.tokens();
-            if (!now.equals(told)) {
-                onChange.run();
+            if (sockets != null && !now.equals(told)) {
+                sockets.tokensChanged();
                 told = now;
+            } else if (sockets != null) {
+                sockets.endExpired();
             }
         } catch (RuntimeException | Error e) {
             // The timer would end in silence, and no removed token would close its sockets again.

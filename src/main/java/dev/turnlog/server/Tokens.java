@@ -6,25 +6,36 @@ import dev.turnlog.support.Hashes;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
-/**
- * What a token file holds.
- *
- * @param byHash by the hash of each token, so that the time of a look-up tells nothing of any token
- */
-record Tokens(Map<String, Holder> byHash) {
-    /** Whom a token is for. */
-    record Holder(String name, Scope scope) {}
-
+/** What a token file holds.
+ * @param byHash by the hash of each token, so that the time of a look-up tells nothing of any token */
+record Tokens(Map<String, Pass> byHash, List<IssuerEntry> ofIssuers) {
     static String hash(String token) {
         return Hashes.sha256(token.getBytes(UTF_8));
     }
 
-    Optional<Scope> scopeOf(String token) {
-        return Optional.ofNullable(byHash.get(hash(token))).map(Holder::scope);
+    /** It is empty for a token that is wrong. One that has expired is still known. */
+    Optional<Pass> passOf(String token, IdentityTokens identities) {
+        return Optional.ofNullable(byHash.get(hash(token)))
+                .or(() -> identities
+                        .claimsOf(
+                                token,
+                                ofIssuers.stream().map(IssuerEntry::issuer).toList())
+                        .flatMap(claims -> ofIssuers.stream()
+                                .flatMap(entry -> entry.passFor(claims).stream())
+                                .reduce((first, more) -> new Pass(
+                                        first.entry(),
+                                        first.who(),
+                                        first.scope().plus(more.scope()),
+                                        first.expires()))));
     }
 
     List<String> names() {
-        return byHash.values().stream().map(Holder::name).sorted().toList();
+        return Stream.concat(
+                        byHash.values().stream().map(Pass::entry),
+                        ofIssuers.stream().map(IssuerEntry::name))
+                .sorted()
+                .toList();
     }
 }

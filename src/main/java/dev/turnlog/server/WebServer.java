@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turnlog.gateway.Gateway;
 import dev.turnlog.mcp.HttpTools;
 import dev.turnlog.model.Failure;
+import dev.turnlog.ops.AuditLog;
 import dev.turnlog.ops.Metrics;
 import dev.turnlog.read.cost.Prices;
 import dev.turnlog.read.search.HistoryCache;
@@ -25,6 +26,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -44,6 +46,7 @@ public final class WebServer implements AutoCloseable {
     static final int REQUEST_BYTES = 16 << 10;
 
     private final Access access;
+    private final Audit audit;
     private final Capacity capacity;
     private final Capacity scrapes = new Capacity(8, 0);
     private final Metrics metrics;
@@ -70,11 +73,12 @@ public final class WebServer implements AutoCloseable {
             Prices prices,
             Capacity capacity) {
         this.access = access;
+        this.audit = new Audit(access);
         this.capacity = capacity;
         this.metrics = metrics;
         this.hasGateway = gateway != null;
         this.table = table(cache, gateway, prices);
-        this.sockets = cache == null ? null : new Sockets(cache, capacity, access);
+        this.sockets = cache == null ? null : new Sockets(cache, capacity, access, audit);
         this.javalin = Javalin.create(config -> {
             config.startup.showJavalinBanner = false;
             config.startup.showOldJavalinVersionWarning = false;
@@ -99,8 +103,7 @@ public final class WebServer implements AutoCloseable {
         if (tokens != null) {
             metrics.tokenFile(tokens::isRefused);
         }
-        this.tokenWatch =
-                tokens == null ? null : new TokenWatch(tokens, sockets == null ? () -> {} : sockets::tokensChanged);
+        this.tokenWatch = tokens == null ? null : new TokenWatch(tokens, sockets);
     }
 
     private void routes(RoutesConfig routes, @Nullable HistoryCache cache) {
@@ -111,14 +114,16 @@ public final class WebServer implements AutoCloseable {
         routes.exception(WrongInput.class, (e, context) -> error(context, 400, String.valueOf(e.getMessage())));
         routes.exception(
                 IndexedHistory.NoTable.class, (e, context) -> error(context, 409, String.valueOf(e.getMessage())));
-        routes.exception(Capacity.Full.class, (e, context) -> error(context, 503, String.valueOf(e.getMessage())));
+        List.of(Capacity.Full.class, AuditLog.Unwritten.class, IssuerKeys.Unreachable.class)
+                .forEach(passing ->
+                        routes.exception(passing, (e, context) -> error(context, 503, String.valueOf(e.getMessage()))));
         routes.exception(Exception.class, (e, context) -> {
             if (!isClientGone(e)) {
                 LoggerFactory.getLogger(WebServer.class).error("a request failed", e);
             }
             error(context, 500, "the server failed; its log has the cause");
         });
-        var gate = new Gate(access, cache);
+        var gate = new Gate(access, audit, cache);
         table.forEach((path, route) -> {
             if (route instanceof Route.Shipping || path.equals(HttpTools.PATH)) {
                 routes.post(path, gate.before(path, route));
@@ -136,8 +141,19 @@ public final class WebServer implements AutoCloseable {
 
     private Map<String, Route> table(@Nullable HistoryCache cache, @Nullable Gateway gateway, Prices prices) {
         var routes = new HashMap<String, Route>();
-        routes.put("/healthz", new Route.Open(context -> health(context, cache)));
-        routes.put("/readyz", new Route.Open(context -> health(context, cache)));
+        // A restart would not help a process that is loading, so that is alive.
+        routes.put(
+                "/healthz",
+                new Route.Open(context ->
+                        health(context, cache, cache != null && cache.isReady() ? cache.problem() : Optional.empty())));
+        routes.put(
+                "/readyz",
+                new Route.Open(context -> health(
+                        context,
+                        cache,
+                        Optional.ofNullable(gateway)
+                                .map(Gateway::problem)
+                                .or(() -> Optional.ofNullable(cache).flatMap(HistoryCache::problem)))));
         routes.put("/metrics", new Route.Monitoring(this::scrape));
         if (gateway != null) {
             routes.putAll(new IngestRoutes(gateway).routes());
@@ -160,8 +176,8 @@ public final class WebServer implements AutoCloseable {
         return Set.copyOf(table.keySet());
     }
 
-    private void health(Context context, @Nullable HistoryCache cache) {
-        Optional<String> problem = metrics.problem().or(() -> cache == null ? Optional.empty() : cache.problem());
+    private void health(Context context, @Nullable HistoryCache cache, Optional<String> ofRole) {
+        Optional<String> problem = metrics.problem().or(() -> ofRole);
         ObjectNode body = Json.object()
                 .put("status", problem.isEmpty() ? "ok" : "failing")
                 .put("problem", problem.orElse(null));
@@ -196,8 +212,10 @@ public final class WebServer implements AutoCloseable {
                 .header("Referrer-Policy", "no-referrer")
                 .header("Cross-Origin-Resource-Policy", "same-origin")
                 .header("Cache-Control", "no-store");
-        // No page can get a token to ship with, so a gateway need not know the names by which it is reached.
-        if (!(table.get(context.path()) instanceof Route.Shipping) && !access.allowsHost(context.header("Host"))) {
+        // No page can get a token to ship with, and a probe tells it nothing. So those need no list of names.
+        if (!(table.get(context.path()) instanceof Route.Shipping)
+                && !context.path().matches("/healthz|/readyz")
+                && !access.allowsHost(context.header("Host"))) {
             throw new ForbiddenResponse("this host name is not allowed; see --allowed-hosts");
         }
         if (!access.allowsOrigin(context.header("Origin"), context.header("Host"))) {
@@ -281,6 +299,9 @@ public final class WebServer implements AutoCloseable {
             tokenWatch.close();
         }
         javalin.stop();
+        if (access.audit() != null) {
+            access.audit().close();
+        }
         metrics.close();
     }
 }

@@ -113,6 +113,17 @@ final class BackfillBenchmarks extends Measuring {
         return seconds;
     }
 
+    void backup() throws Exception {
+        Path file = work.resolve("backup");
+        double backfill = freshBackfill(home)[0];
+        double backup = seconds(() -> turnlog.ok("backup", file));
+        Utils.delete(data.toFile());
+        double load = seconds(() -> turnlog.ok("load", file));
+        Generator.check(home, turnlog.ok("export").outFile());
+        report("backup; its size against the input", "%.1f s; %.2f", backup, (double) Files.size(file) / bytes);
+        report("load; the backfill; ratio", "%.1f s; %.1f s; %.2f", load, backfill, load / backfill);
+    }
+
     void redact() throws Exception {
         for (int round = 0; round < 2; round++) {
             double plain = freshBackfill(home, "--no-redact")[0];

@@ -54,6 +54,7 @@ public final class Benchmark {
         sections.put("claude", whole::claude);
         sections.put("redact", whole::redact);
         sections.put("scaling", whole::scaling);
+        sections.put("backup", whole::backup);
         sections.put("erase", whole::erase);
         sections.put("live", live::live);
         sections.put("rebuild", live::rebuild);

@@ -189,15 +189,15 @@ class HistoryReaderTest {
         Script fork = Script.continuing(Script.id(3), base, "{}").turns("b").raw("{torn\n");
         base.turns("later").write(pipeline.home);
         publish(fork);
-        assertThat(Restore.thread(pipeline.cluster, fork.id, Map.of(Rules.CODEX, target), pipeline.notices::add)
+        assertThat(Restore.thread(pipeline.cluster, fork.id, null, Map.of(Rules.CODEX, target), pipeline.notices::add)
                         .values())
                 .containsExactly(true, true);
         assertThat(fork.path(target)).hasBinaryContent(fork.bytes());
         assertThat(base.path(target)).hasBinaryContent(base.bytes());
         Files.delete(fork.path(target));
         Files.writeString(base.path(target), "other");
-        assertThatThrownBy(() ->
-                        Restore.thread(pipeline.cluster, fork.id, Map.of(Rules.CODEX, target), pipeline.notices::add))
+        assertThatThrownBy(() -> Restore.thread(
+                        pipeline.cluster, fork.id, null, Map.of(Rules.CODEX, target), pipeline.notices::add))
                 .hasMessageContaining("other content");
         assertThat(fork.path(target)).doesNotExist();
         try (var sender = new RecordSender(pipeline.cluster, false)) {
@@ -215,8 +215,8 @@ class HistoryReaderTest {
                     .whole()
                     .forEach(sender::post);
         }
-        assertThatThrownBy(() ->
-                        Restore.thread(pipeline.cluster, "evil", Map.of(Rules.CODEX, target), pipeline.notices::add))
+        assertThatThrownBy(() -> Restore.thread(
+                        pipeline.cluster, "evil", null, Map.of(Rules.CODEX, target), pipeline.notices::add))
                 .hasMessageContaining("not a rollout's");
     }
 
@@ -249,7 +249,7 @@ class HistoryReaderTest {
         }
         publish(rollout.turns("b"));
         var notices = new ArrayList<String>();
-        assertThat(Restore.thread(pipeline.cluster, rollout.id, Map.of(Rules.CODEX, target), notices::add))
+        assertThat(Restore.thread(pipeline.cluster, rollout.id, null, Map.of(Rules.CODEX, target), notices::add))
                 .hasSize(1);
         assertThat(rollout.path(target)).hasBinaryContent(rollout.bytes());
         assertThat(notices).singleElement().asString().contains("6 unreadable input records of thread " + rollout.id);

@@ -85,6 +85,7 @@ class KafkaStoreTest {
             assertThatThrownBy(() -> Restore.thread(
                             pipeline.cluster,
                             rollout.id,
+                            null,
                             Map.of(Rules.CODEX, folder.resolve("target")),
                             pipeline.notices::add))
                     .hasMessageContaining("shipped whole");

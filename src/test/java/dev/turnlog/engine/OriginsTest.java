@@ -51,7 +51,8 @@ class OriginsTest {
                         "{\"owner\":\"kim\",\"team\":\"x\"}",
                         "token",
                         Instant.ofEpochMilli(1000),
-                        true));
+                        true,
+                        "[]"));
         partition.rebuild(Control.RebuildRequest.ALL);
         assertThat(partition.output.rows(Table.ORIGINS)).isEqualTo(before);
     }

@@ -11,6 +11,10 @@ import dev.turnlog.testing.Rules;
 import dev.turnlog.testing.Script;
 import dev.turnlog.testing.Wait;
 import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -44,7 +48,7 @@ class SecuredClusterIT {
         String settings = """
                 sasl.enabled.mechanisms=PLAIN
                 sasl.mechanism.inter.broker.protocol=PLAIN
-                listener.name.client.plain.sasl.jaas.config=%s user_root="hunter22" user_ship="hunter22" user_gateway="hunter22" user_process="hunter22" user_read="hunter22" user_erase="hunter22";
+                listener.name.client.plain.sasl.jaas.config=%s user_root="hunter22" user_ship="hunter22" user_gateway="hunter22" user_serve="hunter22" user_process="hunter22" user_read="hunter22" user_erase="hunter22";
                 authorizer.class.name=org.apache.kafka.metadata.authorizer.StandardAuthorizer
                 super.users=User:root;User:ANONYMOUS
                 """.formatted(LOGIN.formatted("root", "hunter22"));
@@ -91,6 +95,7 @@ class SecuredClusterIT {
                         .contains("3 threads")
                         .doesNotContain("Erasure:");
                 shipThroughAGateway(brokers);
+                serveOnlyWithTheRightToAudit(brokers);
                 assertThat(processor.stop()).isZero();
             }
             assertThat(as("ship", "hunter22", brokers).run("export").err())
@@ -137,6 +142,35 @@ class SecuredClusterIT {
                             as("read", "hunter22", brokers).ok("export").out())
                     .contains("THROUGH"));
             assertThat(gateway.stop()).isZero();
+        }
+    }
+
+    private void serveOnlyWithTheRightToAudit(Brokers brokers) throws Exception {
+        String token = UUID.randomUUID().toString();
+        int port = Ports.free();
+        Object[] serve = {"serve", "--port", port, "--token-file", Files.writeString(folder.resolve("token"), token)};
+        Launcher.Running refused = as("read", "hunter22", brokers).run(serve);
+        assertThat(refused.status()).isEqualTo(1);
+        assertThat(refused.err()).contains("the right to write to the topic turnlog.audit");
+        try (Launcher.Running server =
+                as("serve", "hunter22", brokers).start(serve).awaitErr("Serving")) {
+            var request = HttpRequest.newBuilder(
+                            URI.create("http://127.0.0.1:" + port + "/api/threads/" + Script.id(1)))
+                    .header("Authorization", "Bearer " + token)
+                    .build();
+            Wait.until(() -> HttpClient.newHttpClient()
+                            .send(request, HttpResponse.BodyHandlers.discarding())
+                            .statusCode()
+                    == 200);
+            assertThat(as("read", "hunter22", brokers)
+                            .ok("audit", "--thread", Script.id(1))
+                            .out())
+                    .contains("(unnamed)  read");
+            assertThat(as("read", "hunter22", brokers)
+                            .ok("backup", folder.resolve("backup"))
+                            .err())
+                    .contains("Wrote");
+            assertThat(server.stop()).isZero();
         }
     }
 }

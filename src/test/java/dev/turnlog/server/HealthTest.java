@@ -1,10 +1,20 @@
 package dev.turnlog.server;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.turnlog.ops.Metrics;
+import dev.turnlog.read.cost.Prices;
+import dev.turnlog.read.search.CacheFolder;
+import dev.turnlog.read.search.HistoryCache;
 import dev.turnlog.testing.Logged;
 import dev.turnlog.testing.Wait;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.net.URI;
+import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 class HealthTest extends Served {
@@ -44,5 +54,29 @@ class HealthTest extends Served {
                 () -> Thread.getAllStackTraces().keySet().stream()
                         .filter(thread -> thread.getName().equals("turnlog-indexer"))
                         .forEach(Thread::interrupt));
+    }
+
+    @Test
+    void aServerThatIsLoadingIsAliveButNotReadyAndAProbeNeedsNoName() throws Exception {
+        try (var loading =
+                        HistoryCache.open(pipeline.cluster.connection(), new CacheFolder(folder.resolve("loading")));
+                var early = new WebServer(
+                        new Access(InetAddress.getLoopbackAddress(), 0, null, Set.of()),
+                        loading,
+                        new Metrics(),
+                        Prices.listed())) {
+            for (Map.Entry<String, String> probe : Map.of("/healthz", "200", "/readyz", "503", "/metrics", "403")
+                    .entrySet()) {
+                try (var socket = new Socket(
+                        InetAddress.getLoopbackAddress(),
+                        URI.create(early.url()).getPort())) {
+                    socket.getOutputStream()
+                            .write(("GET " + probe.getKey() + " HTTP/1.1\r\nHost: pod-7.cluster\r\n\r\n")
+                                    .getBytes(UTF_8));
+                    assertThat(new String(socket.getInputStream().readNBytes(12), UTF_8))
+                            .isEqualTo("HTTP/1.1 " + probe.getValue());
+                }
+            }
+        }
     }
 }

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.turnlog.model.Conversation;
 import dev.turnlog.model.HistoryThread;
 import dev.turnlog.model.Table;
+import dev.turnlog.ops.AuditLog;
 import dev.turnlog.ops.Metrics;
 import dev.turnlog.read.cost.Prices;
 import dev.turnlog.read.query.ThreadFilter;
@@ -74,10 +75,11 @@ abstract class Served {
                 .start();
         server = new WebServer(
                 new Access(
-                        InetAddress.getLoopbackAddress(),
-                        0,
-                        new TokenFile(tokenFile(), notice -> {}),
-                        Set.of("history.example")),
+                                InetAddress.getLoopbackAddress(),
+                                0,
+                                new TokenFile(tokenFile(), notice -> {}),
+                                Set.of("history.example"))
+                        .recordedIn(new AuditLog(pipeline.cluster, notice -> {})),
                 cache,
                 null,
                 new Metrics()

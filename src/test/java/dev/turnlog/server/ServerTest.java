@@ -50,7 +50,7 @@ class ServerTest extends Served {
         }
         assertThat(get("/api/usage?by=model").path("rows").findValuesAsText("inputTokens"))
                 .containsExactly("300", "7");
-        assertThat(((ObjectNode) get(thread)).<JsonNode>without(List.of("provenance", "owner", "labels")))
+        assertThat(((ObjectNode) get(thread)).<JsonNode>without(List.of("provenance", "rewrites", "owner", "labels")))
                 .isEqualTo(pipeline.export().thread());
         JsonNode newest = get(thread + "/messages?limit=2");
         assertThat(newest.path("messages"))

@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
@@ -50,18 +51,18 @@ class TokenFileTest {
     @Test
     void eachTokenHasItsScope() {
         Tokens tokens = parse(NAMED);
-        assertThat(tokens.scopeOf(FIRST)).contains(Scope.ALL);
-        assertThat(tokens.scopeOf(SECOND))
+        assertThat(scopeOf(tokens, FIRST)).contains(Scope.ALL);
+        assertThat(scopeOf(tokens, SECOND))
                 .contains(Scope.limitedTo(new ThreadScope(Set.of("ci-1"), Set.of("/srv/café", "C:\\work"), Map.of())));
-        assertThat(tokens.scopeOf(THIRD)).contains(Scope.METRICS);
-        assertThat(tokens.scopeOf("payments")).isEmpty();
+        assertThat(scopeOf(tokens, THIRD)).contains(Scope.METRICS);
+        assertThat(scopeOf(tokens, "payments")).isEmpty();
         assertThat(tokens.toString()).doesNotContain(FIRST, SECOND, THIRD);
     }
 
     @ParameterizedTest
     @ValueSource(strings = {FIRST, "{0123456789abcdef}", "{\"a}0123456789abcdef", "#=[\"0123456789\\,:"})
     void aBareTokenReadsAll(String token) {
-        assertThat(parse(token).scopeOf(token)).contains(Scope.ALL);
+        assertThat(scopeOf(parse(token), token)).contains(Scope.ALL);
     }
 
     @Test
@@ -93,7 +94,7 @@ class TokenFileTest {
             {'a':'$'}                                                    | entry 1, at line 1: an entry is an object
             {'$':{'scope':'all'}}                                        | an entry is an object
             {'a':{'token':'$'}}                                          | an entry is an object
-            {'a':{'token':'$','scope':'all','hosts':['x']}}              | and nothing else
+            {'a':{'token':'$','scope':'all','hosts':['x']}}              | an entry is an object
             {'a':{'token':$,'scope':'all'}}                              | line 1: the JSON is not valid
             {'a':{'token':'$ x','scope':'all'}}                          | without spaces
             {'$':{'token':'$','scope':'all'}}                            | must not hold its token
@@ -144,7 +145,7 @@ class TokenFileTest {
         assertThat(tokens.tokens()).isEqualTo(parse(NAMED));
         write("{}");
         tokens.refresh();
-        assertThat(tokens.tokens().scopeOf(FIRST)).isEmpty();
+        assertThat(scopeOf(tokens.tokens(), FIRST)).isEmpty();
         assertThat(notices)
                 .containsExactly(
                         file
@@ -163,7 +164,11 @@ class TokenFileTest {
         var tokens = new TokenFile(pipe, notices::add);
         writing.join();
         tokens.refresh();
-        assertThat(tokens.tokens().scopeOf(FIRST)).contains(Scope.ALL);
+        assertThat(scopeOf(tokens.tokens(), FIRST)).contains(Scope.ALL);
         assertThat(notices).isEmpty();
+    }
+
+    private static Optional<Scope> scopeOf(Tokens tokens, String token) {
+        return tokens.passOf(token, new IdentityTokens()).map(Pass::scope);
     }
 }

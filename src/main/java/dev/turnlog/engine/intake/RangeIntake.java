@@ -76,6 +76,7 @@ public final class RangeIntake {
         }
         state.seenAs(range.file());
         if (range.file().sighting().host().equals(range.generation().owner())) {
+            state.firstModified = state.modified == 0 ? range.file().modified() : state.firstModified;
             state.modified = Math.max(state.modified, range.file().modified());
         }
         state.atEnd = range.atEnd() || (state.atEnd && overlap == bytes.remaining());

@@ -53,6 +53,9 @@ public final class HeadPublisher {
         ThreadHead head = generation == null && state.snapshot() == null && !state.isStopped() ? null : head(current);
         SavedState saved = state.snapshot();
         publishRow(head, current.history, generation != null ? current.agent : saved == null ? null : saved.agent());
+        if (generation != null && whole.size() < state.generations.size()) {
+            new Origins(thread).noteRewrites();
+        }
         byte[] encoded = head == null ? null : Codec.encode(head);
         long version = encoded == null ? 0 : Hashes.version(encoded);
         if (version != state.headVersion) {

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElseGet;
 import dev.turnlog.engine.store.OriginState;
 import dev.turnlog.engine.store.StoreTables;
 import dev.turnlog.engine.thread.OpenThread;
+import dev.turnlog.engine.thread.RewriteSearch;
 import dev.turnlog.model.OriginRow;
 import dev.turnlog.records.Attribution;
 import dev.turnlog.records.Excerpt;
@@ -13,17 +14,22 @@ import dev.turnlog.records.FileState;
 import dev.turnlog.records.Input;
 import dev.turnlog.records.OriginReport;
 import dev.turnlog.records.Receipt;
+import dev.turnlog.records.Rewrite;
 import dev.turnlog.records.RolloutRange;
 import dev.turnlog.records.Topic;
 import dev.turnlog.support.Labels;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.List;
 
 /**
  * Keeps the rows that say which hosts have shipped a thread. Taking a record twice, or an older one later, changes nothing. So a rebuild
  * needs no rows of its own, and cannot change who was first.
  */
 public record Origins(OpenThread thread) {
+    /** So many fit one record. */
+    private static final int LISTED_REWRITES = 500;
+
     /** Takes any input, with the time that the broker gave it. */
     public void note(Input input, long timestamp) {
         String host = input.fromHost().map(Excerpt::cut).orElse(null);
@@ -85,6 +91,25 @@ public record Origins(OpenThread thread) {
         return true;
     }
 
+    /** Brings each host's list of rewrites up to date. */
+    void noteRewrites() {
+        List<Rewrite> all = new RewriteSearch(thread).rewrites();
+        thread.state.generations.stream()
+                .map(id -> Excerpt.cut(thread.brief(id).generation.owner(), Excerpt.CHARS))
+                .distinct()
+                .forEach(host -> {
+                    OriginState origin = thread.rows.get(StoreTables.ORIGINS, host);
+                    String own = Rewrite.toJson(all.stream()
+                            .filter(rewrite -> rewrite.host().equals(host))
+                            .limit(LISTED_REWRITES)
+                            .toList());
+                    if (origin != null && !origin.rewrites.equals(own)) {
+                        origin.rewrites = own;
+                        publish(origin);
+                    }
+                });
+    }
+
     private void publish(OriginState origin) {
         Attribution whose = origin.attribution;
         thread.rows.put(StoreTables.ORIGINS, origin.host, origin);
@@ -99,7 +124,8 @@ public record Origins(OpenThread thread) {
                                 Labels.toJson(whose.labels()),
                                 whose.shippedBy(),
                                 Instant.ofEpochMilli(origin.firstSeenAt),
-                                origin.isFirst));
+                                origin.isFirst,
+                                origin.rewrites));
         thread.send(
                 Topic.RECEIPTS,
                 Receipt.OriginReceipt.key(thread.id, origin.host),

@@ -35,6 +35,9 @@ public final class AcceptedBytes {
     /** The latest modification time that the file had on the generation's own host. */
     public long modified;
 
+    /** The first such time. */
+    public long firstModified;
+
     /** Orders a thread's generations, so that the greatest is its history. Of two copies of one file the longer counts. */
     public static <T> Comparator<T> order(Function<T, Generation> generation, Function<T, AcceptedBytes> accepted) {
         // The checksum and the id only make the order total.

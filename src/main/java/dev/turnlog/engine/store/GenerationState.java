@@ -99,6 +99,7 @@ public final class GenerationState {
         summary.accepted.reachedEnd = accepted.reachedEnd;
         summary.accepted.files = accepted.files;
         summary.accepted.modified = accepted.modified;
+        summary.accepted.firstModified = accepted.firstModified;
         summary.line.lineStart = line.lineStart;
         summary.line.lineStartChecksum = line.lineStartChecksum;
         summary.line.applied = line.applied;

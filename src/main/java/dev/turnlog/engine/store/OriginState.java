@@ -11,4 +11,5 @@ public final class OriginState {
     public Attribution attribution = Attribution.NONE;
     public long firstSeenAt = Long.MAX_VALUE;
     public boolean isFirst;
+    public String rewrites = "[]";
 }

@@ -83,6 +83,9 @@ public final class OpenThread implements ContentStore {
     }
 
     /** Whether it is the build that is published. */
+    /** For {@link RewriteSearch}: the position of the first message that one generation has and another lacks. */
+    final Map<String, Long> firstLosses = new HashMap<>();
+
     public boolean isLive() {
         return key.equals(id);
     }

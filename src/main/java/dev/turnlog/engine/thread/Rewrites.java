@@ -7,6 +7,7 @@ import dev.turnlog.transcript.Formats;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
+import java.util.function.BiConsumer;
 
 /**
  * The rule for a file that was rewritten. Where copies with one host, home and rollout id diverge, the one that was
@@ -28,6 +29,11 @@ public final class Rewrites {
 
     /** Leaves one copy of each file, and puts the greatest first. */
     public static <T> List<T> survivors(List<T> all, Copies<T> copies) {
+        return survivors(all, copies, (earlier, later) -> {});
+    }
+
+    /** The same, and it tells of each copy whose place a diverging one has taken, oldest first. */
+    static <T> List<T> survivors(List<T> all, Copies<T> copies, BiConsumer<T, T> replaced) {
         Comparator<T> order = AcceptedBytes.order(copies::generation, copies::accepted);
         // The bytes that a file inherits can change while its own time stays, and then the later copy of the two wins.
         Comparator<T> byAge = Comparator.<T>comparingLong(copy -> copies.accepted(copy).modified)
@@ -39,12 +45,14 @@ public final class Rewrites {
         var byFile = new HashMap<List<Object>, T>();
         all.stream()
                 .sorted(byAge)
-                .forEach(copy -> byFile.merge(
-                        fileOf(copies.generation(copy), copies.accepted(copy)),
-                        copy,
-                        (earlier, later) -> diverge(earlier, later, copies) || inOneFile.compare(later, earlier) > 0
-                                ? later
-                                : earlier));
+                .forEach(copy ->
+                        byFile.merge(fileOf(copies.generation(copy), copies.accepted(copy)), copy, (earlier, later) -> {
+                            if (diverge(earlier, later, copies)) {
+                                replaced.accept(earlier, later);
+                                return later;
+                            }
+                            return inOneFile.compare(later, earlier) > 0 ? later : earlier;
+                        }));
         return byFile.values().stream().sorted(order.reversed()).toList();
     }
 
@@ -58,7 +66,7 @@ public final class Rewrites {
     }
 
     /** Equal for the copies of one file. A migration makes another file, which supersedes the first whatever its time. */
-    private static List<Object> fileOf(Generation generation, AcceptedBytes accepted) {
+    static List<Object> fileOf(Generation generation, AcceptedBytes accepted) {
         return accepted.files.stream()
                 .map(FileState::sighting)
                 .filter(seen -> seen.host().equals(generation.owner()))

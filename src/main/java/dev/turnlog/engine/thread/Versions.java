@@ -14,11 +14,15 @@ import java.util.stream.Stream;
 public record Versions(OpenThread thread) implements Rewrites.Copies<GenerationState> {
     /** The generations that have reached their file's end and were not rewritten since, greatest first. */
     public static List<GenerationState> of(OpenThread thread) {
-        List<GenerationState> whole = thread.state.generations.stream()
+        List<GenerationState> whole = whole(thread);
+        return whole.size() < 2 ? whole : Rewrites.survivors(whole, new Versions(thread));
+    }
+
+    static List<GenerationState> whole(OpenThread thread) {
+        return thread.state.generations.stream()
                 .map(thread::brief)
                 .filter(generation -> generation.accepted.reachedEnd)
                 .toList();
-        return whole.size() < 2 ? whole : Rewrites.survivors(whole, new Versions(thread));
     }
 
     @Override

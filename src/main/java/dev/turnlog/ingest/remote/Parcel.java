@@ -14,7 +14,6 @@ import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -33,10 +32,7 @@ public record Parcel(Topic topic, String key, byte @Nullable [] value) {
     }
 
     static Topic topicNamed(String suffix) {
-        return Arrays.stream(Topic.values())
-                .filter(topic -> topic.suffix().equals(suffix))
-                .findFirst()
-                .orElseThrow(() -> new WrongInput("a record names no topic"));
+        return Topic.withSuffix(suffix).orElseThrow(() -> new WrongInput("a record names no topic"));
     }
 
     /** The body of a request. */

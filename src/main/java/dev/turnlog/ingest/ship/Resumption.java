@@ -26,13 +26,15 @@ final class Resumption {
     private final String host;
     private final Catalog catalog;
     private final Receipts receipts;
+    private final Masking masking;
 
     /** The rollouts of which this process has begun a second copy. */
     private final Set<String> rewritten = new HashSet<>();
 
     private final Set<String> news = new HashSet<>();
 
-    Resumption(String host, Catalog catalog, Receipts receipts) {
+    Resumption(String host, Catalog catalog, Receipts receipts, Masking masking) {
+        this.masking = masking;
         this.host = host;
         this.catalog = catalog;
         this.receipts = receipts;
@@ -88,8 +90,11 @@ final class Resumption {
         if (isStartOfLongerCopy(plan)) {
             return new Decision(null, false);
         }
-        String copy =
-                Generation.copyId(plan.file().found().root().path().toString(), reading.correction(), copies.size());
+        String copy = Generation.copyId(
+                plan.file().found().root().path().toString(),
+                reading.correction(),
+                copies.size(),
+                hasOwnCopy && !masking.isUnsettled());
         if (hasOwnCopy) {
             rewritten.add(plan.generation().rolloutId());
             news.add(plan.generation().rolloutId());

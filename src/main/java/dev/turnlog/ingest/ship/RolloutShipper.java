@@ -62,7 +62,7 @@ final class RolloutShipper implements Closeable {
         this.following = following;
         this.context = context;
         this.catalog = context.catalog;
-        this.resumption = new Resumption(context.host, catalog, context.receipts);
+        this.resumption = new Resumption(context.host, catalog, context.receipts, context.masking);
     }
 
     int count() {

@@ -6,6 +6,7 @@ import dev.turnlog.kafka.Cluster;
 import dev.turnlog.kafka.ProcessorGroup;
 import dev.turnlog.kafka.RecordSender;
 import dev.turnlog.kafka.TopicScan;
+import dev.turnlog.kafka.TopicSettings;
 import dev.turnlog.read.search.CacheFolder;
 import dev.turnlog.records.Keys;
 import dev.turnlog.records.StatusRecord.SegmentTime;

@@ -9,8 +9,11 @@ import dev.turnlog.kafka.HostRecords;
 import dev.turnlog.kafka.ProcessorGroup;
 import dev.turnlog.kafka.RecordSender;
 import dev.turnlog.kafka.SetStatus;
+import dev.turnlog.kafka.TopicSettings;
 import dev.turnlog.model.Failure;
+import dev.turnlog.ops.AuditLog;
 import dev.turnlog.ops.ErasureDebts;
+import dev.turnlog.records.AuditRecord;
 import dev.turnlog.records.DeadLetter;
 import dev.turnlog.records.Erasure;
 import dev.turnlog.records.Extent;
@@ -107,6 +110,12 @@ public final class ErasureJob implements RolloutCleaner.Course {
 
         var keyed = new KeyedInput(cluster, sender);
         if (!held.isEmpty()) {
+            try (var audit = new AuditLog(cluster, observer::say)) {
+                audit.write(
+                        new AuditRecord.Actor(System.getProperty("user.name"), null, "erase", null),
+                        AuditRecord.Kind.ERASURE,
+                        List.copyOf(held));
+            }
             keyed.erasePrompts(held);
             keyed.eraseLetters(held);
             sender.flush();

@@ -17,6 +17,7 @@ import dev.turnlog.model.ThreadRow;
 import dev.turnlog.model.ToolCalls;
 import dev.turnlog.model.View;
 import dev.turnlog.read.query.ListedThread;
+import dev.turnlog.records.Rewrite;
 import dev.turnlog.support.Json;
 import dev.turnlog.support.Records;
 import dev.turnlog.transcript.Formats;
@@ -119,7 +120,9 @@ public final class JsonFormat {
     public void thread(HistoryThread thread, int messageCount, boolean provenance) throws IOException {
         ThreadRow row = rows == null ? null : rows.row(Table.THREADS).orElse(null);
         thread(
-                new ListedThread(thread, row, rows == null || !provenance ? null : ListedThread.firstOriginOf(rows)),
+                rows == null || !provenance
+                        ? new ListedThread(thread, row, null)
+                        : new ListedThread(thread, row, ListedThread.firstOriginOf(rows), Rewrite.of(rows)),
                 messageCount,
                 provenance);
     }
@@ -150,6 +153,14 @@ public final class JsonFormat {
         }
         if (provenance) {
             fields("provenance", thread.provenance());
+            json.writeArrayFieldStart("rewrites");
+            for (int i = 0; i < listed.rewrites().size(); i++) {
+                Rewrite rewrite = listed.rewrites().get(i);
+                json.writeStartObject();
+                fields("revision", i + 1, "time", Table.TIME.format(rewrite.time()), "host", rewrite.host());
+                json.writeEndObject();
+            }
+            json.writeEndArray();
         }
         json.writeEndObject();
     }

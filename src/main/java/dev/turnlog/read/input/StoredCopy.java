@@ -6,12 +6,16 @@ import dev.turnlog.engine.intake.RangeIntake;
 import dev.turnlog.engine.store.AcceptedBytes;
 import dev.turnlog.engine.thread.Rewrites;
 import dev.turnlog.records.Generation;
+import dev.turnlog.records.Input;
 import dev.turnlog.records.RolloutRange;
 import dev.turnlog.records.avro.Codec;
+import dev.turnlog.support.Checksum;
+import dev.turnlog.support.Limits;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -21,6 +25,8 @@ import java.util.Comparator;
 import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import org.apache.commons.io.function.Uncheck;
 
 /** One generation's bytes in a temporary file, as far as they fit together by the topology's own rules. */
@@ -109,6 +115,30 @@ public final class StoredCopy implements RangeIntake.Receiver, RangeIntake.Parki
     /** Whether it has been shipped up to its file's end. Until then it is no version of the file. */
     public boolean reachedEnd() {
         return accepted.reachedEnd;
+    }
+
+    /** Cuts it into ranges again, as the masking leaves it. */
+    public void feed(String threadId, UnaryOperator<InputStream> masking, Consumer<Input> engine) throws IOException {
+        var checksum = new Checksum(0);
+        long before = 0;
+        try (InputStream in = masking.apply(open(0))) {
+            boolean atEnd = false;
+            for (long offset = 0; !atEnd; offset += Limits.CHUNK_BYTES) {
+                byte[] bytes = in.readNBytes(Limits.CHUNK_BYTES);
+                atEnd = bytes.length < Limits.CHUNK_BYTES;
+                engine.accept(new RolloutRange(
+                        threadId,
+                        generation,
+                        offset,
+                        before,
+                        ByteBuffer.wrap(bytes),
+                        atEnd,
+                        accepted.files.get(0),
+                        0,
+                        agent));
+                before = checksum.add(bytes, 0, bytes.length);
+            }
+        }
     }
 
     public InputStream open(long from) throws IOException {

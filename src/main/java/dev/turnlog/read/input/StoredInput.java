@@ -4,7 +4,9 @@ import dev.turnlog.engine.thread.Rewrites;
 import dev.turnlog.kafka.Cluster;
 import dev.turnlog.kafka.TopicScan;
 import dev.turnlog.model.Failure;
+import dev.turnlog.records.Generation;
 import dev.turnlog.records.Input;
+import dev.turnlog.records.Rewrite;
 import dev.turnlog.records.RolloutRange;
 import dev.turnlog.records.Title;
 import dev.turnlog.records.Topic;
@@ -23,6 +25,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
 
@@ -87,6 +90,21 @@ public final class StoredInput implements Closeable {
                 Rewrites.survivors(all.stream().filter(StoredCopy::reachedEnd).toList(), StoredCopy.RANKING));
         ranked.addAll(all);
         return List.copyOf(ranked);
+    }
+
+    /** The whole copies that counted before a rewrite, greatest first: the one that it replaced, and the files that the thread had left by then. */
+    public List<StoredCopy> before(Rewrite rewrite) {
+        StoredCopy replaced = copies.get(rewrite.replaced());
+        if (replaced == null) {
+            throw new Failure("the input topic no longer holds that revision");
+        }
+        return Stream.concat(
+                        Stream.of(replaced),
+                        copies().stream()
+                                .filter(copy -> copy.reachedEnd()
+                                        && !copy.generation.rolloutId().equals(replaced.generation.rolloutId())
+                                        && Generation.ORDER.compare(copy.generation, replaced.generation) < 0))
+                .toList();
     }
 
     /** Writes a stretch of one of the thread's files, or of a file that it inherits from. */

@@ -20,6 +20,7 @@ import dev.turnlog.model.Table;
 import dev.turnlog.read.mirror.Mirror;
 import dev.turnlog.records.Closure;
 import dev.turnlog.records.Generation;
+import dev.turnlog.records.Input;
 import dev.turnlog.records.SnapshotVersion;
 import dev.turnlog.records.Title;
 import dev.turnlog.records.Topic;
@@ -43,6 +44,7 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.IOConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -200,10 +202,19 @@ public final class OfflineHistory implements Folders.Visitor {
 
     /** The same with the rows of these tables. */
     public <T> Optional<T> read(String threadId, List<Table<?>> tables, Function<Conversation, T> reader) {
+        return compute(threadId, tables, replies, engine -> feed(threadId, engine), reader);
+    }
+
+    /** Computes a thread from whatever input the source hands to the engine. */
+    public static <T> Optional<T> compute(
+            String threadId,
+            List<Table<?>> tables,
+            ReplyPattern replies,
+            IOConsumer<Consumer<Input>> source,
+            Function<Conversation, T> reader) {
         List<Topic> kept = Stream.concat(
                         Topic.CONVERSATIONS.stream(), tables.stream().map(Topic::of))
                 .toList();
-        ThreadFiles thread = of(threadId);
         try (Mirror mirror = Mirror.temporary();
                 var store = new SpillingStore()) {
             EngineOutput output = (topic, key, value) -> {
@@ -211,33 +222,36 @@ public final class OfflineHistory implements Folders.Visitor {
                     mirror.append(topic, key, 0, value);
                 }
             };
-            var engine = new Engine(new OpenThreads(store, output, new ThreadMemory(Long.MAX_VALUE)), replies);
-            for (ReadPlan plan : thread.plans) {
-                try (var ranges = new RangeCutter(
-                        plan,
-                        plan.generation()
-                                .asCopy(
-                                        HOST,
-                                        Hashes.uuid(plan.file().found().path().toString())),
-                        HOST,
-                        0,
-                        0)) {
-                    while (ranges.hasNext()) {
-                        engine.accept(ranges.next());
-                    }
-                }
-            }
-            thread.titles.forEach(engine::accept);
-            thread.closures.forEach(engine::accept);
-            if (thread.snapshot != null) {
-                try (SnapshotFile file = SnapshotFile.read(thread.snapshot, masker, Masker.Listener.NONE)) {
-                    file.chunks(threadId, file.version(file.skim().orElseThrow()), engine::accept);
-                }
-            }
+            source.accept(
+                    new Engine(new OpenThreads(store, output, new ThreadMemory(Long.MAX_VALUE)), replies)::accept);
             mirror.settle(threadId);
             return mirror.read(threadId, reader);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
+        }
+    }
+
+    private void feed(String threadId, Consumer<Input> engine) throws IOException {
+        ThreadFiles thread = of(threadId);
+        for (ReadPlan plan : thread.plans) {
+            try (var ranges = new RangeCutter(
+                    plan,
+                    plan.generation()
+                            .asCopy(HOST, Hashes.uuid(plan.file().found().path().toString())),
+                    HOST,
+                    0,
+                    0)) {
+                while (ranges.hasNext()) {
+                    engine.accept(ranges.next());
+                }
+            }
+        }
+        thread.titles.forEach(engine);
+        thread.closures.forEach(engine);
+        if (thread.snapshot != null) {
+            try (SnapshotFile file = SnapshotFile.read(thread.snapshot, masker, Masker.Listener.NONE)) {
+                file.chunks(threadId, file.version(file.skim().orElseThrow()), engine);
+            }
         }
     }
 }

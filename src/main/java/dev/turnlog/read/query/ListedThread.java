@@ -6,9 +6,11 @@ import dev.turnlog.model.OriginRow;
 import dev.turnlog.model.Table;
 import dev.turnlog.model.ThreadKind;
 import dev.turnlog.model.ThreadRow;
+import dev.turnlog.records.Rewrite;
 import dev.turnlog.support.Json;
 import dev.turnlog.support.Labels;
 import dev.turnlog.transcript.Formats;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -16,10 +18,18 @@ import org.jspecify.annotations.Nullable;
 public record ListedThread(
         HistoryThread thread,
         @Nullable ThreadRow row,
-        @Nullable OriginRow origin) {
+        @Nullable OriginRow origin,
+        List<Rewrite> rewrites) {
+    public ListedThread(HistoryThread thread, @Nullable ThreadRow row, @Nullable OriginRow origin) {
+        this(thread, row, origin, List.of());
+    }
+
     public static ListedThread of(Conversation conversation) {
         return new ListedThread(
-                conversation.thread(), conversation.row(Table.THREADS).orElse(null), firstOriginOf(conversation));
+                conversation.thread(),
+                conversation.row(Table.THREADS).orElse(null),
+                firstOriginOf(conversation),
+                Rewrite.of(conversation));
     }
 
     public static @Nullable OriginRow firstOriginOf(Conversation conversation) {

@@ -9,35 +9,45 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The threads that a reader may see: those on one of the hosts, that work in or under one of the folders, and whose first origin has one of each label's values. An empty set
- * limits nothing. A thread whose host or folder is not known is outside any limit on it.
- */
-public record ThreadScope(Set<String> hosts, Set<String> folders, Map<String, Set<String>> labels) {
-    public static final ThreadScope ALL = new ThreadScope(Set.of(), Set.of(), Map.of());
+/** The threads that a reader may see: those that meet any one set of limits. A thread whose host or folder is not known is outside any limit on it.
+ * @param anyOf each has, by the name of a facet, the values of which a thread must have one */
+public record ThreadScope(Set<Map<String, Set<String>>> anyOf) {
+    public static final ThreadScope ALL = new ThreadScope(Set.of(Map.of()));
 
-    public ThreadScope {
-        hosts = Set.copyOf(hosts);
-        folders = folders.stream().map(FolderPaths::identity).collect(Collectors.toUnmodifiableSet());
+    /** The threads on one of the hosts, that work in or under one of the folders, and whose first origin has one of each label's values. An empty set limits nothing. */
+    public ThreadScope(Set<String> hosts, Set<String> folders, Map<String, Set<String>> labels) {
+        this(Set.of(limits(hosts, folders, labels)));
     }
 
-    /** By the name of a facet, the values of which a thread must have one. */
-    public Map<String, Set<String>> wanted() {
-        var wanted = new HashMap<>(Map.of("host", hosts, "folder", folders));
-        labels.forEach((name, values) -> wanted.put(Facet.nameOfLabel(name), values));
-        wanted.values().removeIf(Set::isEmpty);
-        return wanted;
+    private static Map<String, Set<String>> limits(
+            Set<String> hosts, Set<String> folders, Map<String, Set<String>> labels) {
+        var limits = new HashMap<>(Map.of(
+                "host",
+                Set.copyOf(hosts),
+                "folder",
+                folders.stream().map(FolderPaths::identity).collect(Collectors.toUnmodifiableSet())));
+        labels.forEach((name, values) -> limits.put(Facet.nameOfLabel(name), values));
+        limits.values().removeIf(Set::isEmpty);
+        return Map.copyOf(limits);
+    }
+
+    public ThreadScope or(ThreadScope other) {
+        return equals(ALL) || other.equals(ALL)
+                ? ALL
+                : new ThreadScope(
+                        Stream.concat(anyOf.stream(), other.anyOf.stream()).collect(Collectors.toUnmodifiableSet()));
     }
 
     public boolean includes(
             List<Sighting> provenance, @Nullable String cwd, Supplier<@Nullable OriginRow> firstOrigin) {
-        List<Facet> facets = ThreadFilter.facetsOfPlace(
-                provenance, cwd, labels.isEmpty() ? Map.of() : ListedThread.labelsOf(firstOrigin.get()));
-        return wanted().entrySet().stream()
-                .allMatch(one -> facets.stream()
-                        .anyMatch(facet -> facet.name().equals(one.getKey())
-                                && one.getValue().contains(facet.value())));
+        List<Facet> facets = ThreadFilter.facetsOfPlace(provenance, cwd, ListedThread.labelsOf(firstOrigin.get()));
+        return anyOf.stream()
+                .anyMatch(limits -> limits.entrySet().stream()
+                        .allMatch(one -> facets.stream()
+                                .anyMatch(facet -> facet.name().equals(one.getKey())
+                                        && one.getValue().contains(facet.value()))));
     }
 }

@@ -32,6 +32,17 @@ public interface IndexedHistory {
 
     <T> Optional<T> read(String threadId, Function<StoredConversation, T> reading);
 
+    /** The same for a look of which no text is given out as it is. */
+    default <T> Optional<T> examine(String threadId, Function<StoredConversation, T> reading) {
+        return read(threadId, reading);
+    }
+
+    default <T> T page(
+            Indexes among, ThreadFilter filter, @Nullable String before, int size, ThreadIndex.PageReader<T> reader)
+            throws IOException {
+        return among.threads().page(filter, before, size, reader);
+    }
+
     boolean hasTable(Table<?> table);
 
     /** Whether the indexes have caught up with the history. */
@@ -62,7 +73,7 @@ public interface IndexedHistory {
             List<RowPlace> places = among.newestRows(table, filter, checked(of), after, asked);
             places.stream()
                     .collect(Collectors.groupingBy(RowPlace::threadId))
-                    .forEach((id, ofThread) -> read(id, conversation -> {
+                    .forEach((id, ofThread) -> examine(id, conversation -> {
                         var parts = new CallParts(conversation);
                         ofThread.forEach(place -> conversation
                                 .row(table, place.keyInThread())
@@ -92,7 +103,7 @@ public interface IndexedHistory {
         indexes().threads().forEach(checked(of), unread -> {
             admit.accept(unread);
             ListedThread thread = unread.load();
-            read(
+            examine(
                             thread.thread().threadId(),
                             conversation -> conversation.rows(Table.USAGE).toList())
                     .orElse(List.of())
@@ -103,8 +114,12 @@ public interface IndexedHistory {
     }
 
     default HitPage search(SearchQuery query) throws IOException {
+        return search(indexes(), query);
+    }
+
+    default HitPage search(Indexes among, SearchQuery query) throws IOException {
         checked(query.threads());
-        return indexes().search(query);
+        return among.search(query);
     }
 
     final class NoTable extends Failure {

@@ -1,5 +1,7 @@
 package dev.turnlog.read.search;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.turnlog.model.HistoryThread;
 import dev.turnlog.model.Table;
@@ -9,6 +11,7 @@ import dev.turnlog.read.mirror.Unread;
 import dev.turnlog.read.query.ListedThread;
 import dev.turnlog.read.query.ThreadFilter;
 import dev.turnlog.read.query.ThreadScope;
+import dev.turnlog.records.Rewrite;
 import dev.turnlog.records.json.RowCodec;
 import dev.turnlog.support.Json;
 import dev.turnlog.support.Limits;
@@ -146,6 +149,9 @@ public final class ThreadIndex {
         if (listed.origin() != null) {
             document.add(new StoredField("origin", RowCodec.encode(listed.origin())));
         }
+        if (!listed.rewrites().isEmpty()) {
+            document.add(new StoredField("rewrites", Rewrite.toJson(listed.rewrites())));
+        }
         document.add(new NumericDocValuesField(BYTES, json.length));
         return document;
     }
@@ -257,8 +263,16 @@ public final class ThreadIndex {
 
     private Query scoped(Query query) {
         var scoped = new BooleanQuery.Builder().add(query, BooleanClause.Occur.FILTER);
-        scope.wanted()
-                .forEach((facet, values) -> scoped.add(LuceneIndex.anyOf(facet, values), BooleanClause.Occur.FILTER));
+        if (!scope.equals(ThreadScope.ALL)) {
+            var any = new BooleanQuery.Builder();
+            for (Map<String, Set<String>> limits : scope.anyOf()) {
+                var all = new BooleanQuery.Builder();
+                limits.forEach(
+                        (facet, values) -> all.add(LuceneIndex.anyOf(facet, values), BooleanClause.Occur.FILTER));
+                any.add(all.build(), BooleanClause.Occur.SHOULD);
+            }
+            scoped.add(any.build(), BooleanClause.Occur.FILTER);
+        }
         if (leftOut != null) {
             scoped.add(new TermQuery(new Term(ID, leftOut)), BooleanClause.Occur.MUST_NOT);
         }
@@ -308,7 +322,8 @@ public final class ThreadIndex {
             return new ListedThread(
                     MAPPER.readValue(json.bytes, json.offset, json.length, HistoryThread.class),
                     rowIn(document, "row", Table.THREADS),
-                    rowIn(document, "origin", Table.ORIGINS));
+                    rowIn(document, "origin", Table.ORIGINS),
+                    Rewrite.in(requireNonNullElse(document.get("rewrites"), "[]")));
         });
     }
 

@@ -220,6 +220,11 @@ public final class UsageReport {
     }
 
     /** The models that have no price, each with its tier unless that is the default. */
+    /** The threads whose titles its rows have. */
+    public List<String> titledThreads() {
+        return List.copyOf(titles.keySet());
+    }
+
     public List<String> unpriced() {
         return List.copyOf(unpriced);
     }

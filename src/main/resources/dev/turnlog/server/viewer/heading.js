@@ -72,6 +72,14 @@ export function heading(thread, view, { parent, subAgents }) {
       ),
     merge && el("p", { className: "merge" }, merge),
     thread.error && el("p", { className: "warning error" }, thread.error.slice(0, 2000)),
+    ...thread.rewrites.map(({ revision, time, host }) =>
+      el(
+        "p",
+        { className: "warning" },
+        `Its file on ${host} was rewritten at ${new Date(time).toLocaleString()}. What stood before: `,
+        el("code", {}, `turnlog export --revision ${revision} --thread ID`),
+      ),
+    ),
     ...thread.warnings.map(({ code, detail }) =>
       el("p", { className: "warning" }, `${WARNINGS[code] ?? code} (${detail}).`),
     ),

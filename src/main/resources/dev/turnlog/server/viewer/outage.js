@@ -26,7 +26,7 @@ export function report(source, trouble) {
 export async function watchHealth() {
   for (;;) {
     try {
-      const { problem } = await (await fetch("/healthz", { signal: AbortSignal.timeout(PATIENCE) })).json();
+      const { problem } = await (await fetch("/readyz", { signal: AbortSignal.timeout(PATIENCE) })).json();
       report("server", problem ? `The server says: ${problem}.` : "");
     } catch {
       report("server", "The server does not answer. Trying again…");

@@ -36,7 +36,7 @@ function ofLabels() {
 export const ofPlace = () => ({
   ...picked(["host", "folder", "repository", "branch", "agent", "kind"]),
   ...given({ usedModel: chosen().get("model") }),
-  label: ofLabels(),
+  ...(ofLabels().length > 0 && { label: ofLabels() }),
 });
 
 const ofState = () => given({ status: chosen().get("status"), until: chosen().has("silent") ? SILENCE : undefined });

@@ -29,9 +29,18 @@ function forget(reason) {
   location.reload();
 }
 
+let wasLetIn = false;
+
+export function noteLetIn() {
+  wasLetIn = true;
+}
+
 /** For when the server has refused the token, or the lack of one. */
 export function askForToken() {
   if (token) return forget("The server no longer accepts your token.");
+  // A proxy for sign-on has sent a token that has now expired. It gets a new one when the page is loaded.
+  if (wasLetIn) return location.reload();
+
   if (!form.hidden) return;
   form.hidden = false;
   message.textContent = sessionStorage.getItem("signed out");

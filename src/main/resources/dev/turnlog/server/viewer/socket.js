@@ -1,5 +1,5 @@
 import { report, untilOutage } from "./outage.js";
-import { askForToken, token } from "./signin.js";
+import { askForToken, noteLetIn, token } from "./signin.js";
 
 /** @typedef {import("../../../../../viewer-types").Frame} Frame */
 
@@ -35,6 +35,7 @@ export class Socket {
         listening.abort();
         return askForToken();
       }
+      noteLetIn();
       this.#accepted = socket;
       this.#delay = 250;
       report("socket", "");

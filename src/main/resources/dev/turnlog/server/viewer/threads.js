@@ -150,6 +150,7 @@ export class ThreadList {
           thread.owner,
           placeOf(thread),
           count(thread.messageCount, "message"),
+          thread.rewrites.length > 0 && el("span", { className: "flag" }, "rewritten"),
           thread.warnings.length > 0 && el("span", { className: "flag" }, count(thread.warnings.length, "warning")),
         ),
       );

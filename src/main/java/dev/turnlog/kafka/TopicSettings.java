@@ -1,8 +1,7 @@
-package dev.turnlog.ops.erasure;
+package dev.turnlog.kafka;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.turnlog.kafka.Cluster;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -15,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** Reads and changes the settings of existing topics. A cluster may refuse any change, and an erasure goes on without it. */
-record TopicSettings(Cluster cluster) {
+public record TopicSettings(Cluster cluster) {
 
     private static ConfigResource resource(String topic) {
         return new ConfigResource(ConfigResource.Type.TOPIC, topic);
@@ -31,7 +30,7 @@ record TopicSettings(Cluster cluster) {
     }
 
     /** A time that the broker does not report, or gives as -1, counts as endless. */
-    long millis(String topic, String setting) {
+    public long millis(String topic, String setting) {
         return entry(topic, setting)
                 .map(entry -> Long.parseLong(entry.value()))
                 .filter(value -> value >= 0)
@@ -39,14 +38,14 @@ record TopicSettings(Cluster cluster) {
     }
 
     /** The value that the topic has of its own, and not from the broker. */
-    Optional<String> own(String topic, String setting) {
+    public Optional<String> own(String topic, String setting) {
         return entry(topic, setting)
                 .filter(entry -> entry.source() == ConfigEntry.ConfigSource.DYNAMIC_TOPIC_CONFIG)
                 .map(ConfigEntry::value);
     }
 
     /** A null value leaves the setting to the broker. Returns false if the cluster refuses. */
-    boolean set(String topic, String setting, @Nullable String value) {
+    public boolean set(String topic, String setting, @Nullable String value) {
         var change = new AlterConfigOp(
                 new ConfigEntry(setting, value),
                 value == null ? AlterConfigOp.OpType.DELETE : AlterConfigOp.OpType.SET);
