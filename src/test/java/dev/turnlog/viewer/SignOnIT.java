@@ -51,7 +51,8 @@ class SignOnIT extends Browsing {
                                                     .strip()
                                                     .replace("https://id.example.com", issuer.url)
                                                     .replace("http://127.0.0.1:8080", urlOf(server))
-                                            + " --http-address " + front + " --cookie-secure=false"))) {
+                                            + " --http-address " + front
+                                            + " --cookie-secure=false --cookie-refresh 5s"))) {
                 Wait.until(() -> {
                     assertThat(proxy.process().isAlive())
                             .as(proxy.out() + proxy.err())
