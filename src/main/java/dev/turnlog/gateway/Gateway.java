@@ -27,6 +27,7 @@ public final class Gateway implements AutoCloseable {
     private final RecordSender kafka;
     private final ReceiptFollower follower;
     private final HomeArchive.Bounds bounds;
+    private final Crowd crowd = new Crowd();
     private final Lane small = new Lane(160);
     private final Lane large = new Lane(8);
     private final Lane uploads = new Lane(8);
@@ -67,7 +68,7 @@ public final class Gateway implements AutoCloseable {
                 throw new HomeArchive.TooLarge("a request has at most " + Protocol.REQUEST_BYTES + " bytes");
             }
             try (Lane.Place further = isSmall && Parcel.sizeOf(packed) > SMALL_BYTES ? large.enter(sender) : () -> {}) {
-                return visit.exchange(Parcel.unpack(packed), cursor, wantsCurrent);
+                return visit.exchange(Parcel.unpack(packed), cursor, wantsCurrent, crowd.pauseMillis(sender, host));
             }
         }
     }

@@ -69,7 +69,7 @@ final class Visit implements Uplink {
         }
     }
 
-    News exchange(List<Parcel> parcels, String given, boolean wantsCurrent) {
+    News exchange(List<Parcel> parcels, String given, boolean wantsCurrent, long pauseMillis) {
         Optional<Cursor> known = cursor.read(given);
         cursor = known.orElse(cursor);
         startsOver = known.isEmpty() && !given.isEmpty();
@@ -78,7 +78,7 @@ final class Visit implements Uplink {
         if (wantsCurrent || known.isEmpty()) {
             awaitCurrent();
         }
-        return news(given.isEmpty());
+        return news(given.isEmpty(), pauseMillis);
     }
 
     private void awaitCurrent() {
@@ -87,7 +87,7 @@ final class Visit implements Uplink {
         }
     }
 
-    private News news(boolean withHostRecords) {
+    private News news(boolean withHostRecords, long pauseMillis) {
         ReceiptIndex.Page page = follower.receipts.after(cursor, sender, host);
         cursor = page.next();
         var records = new ArrayList<>(withHostRecords ? follower.hosts.of(sender, host) : List.of());
@@ -95,7 +95,8 @@ final class Visit implements Uplink {
         Map<String, Boolean> refused = admission.takeRefused();
         counts.refusedThreads().add(refused.size());
         counts.receiptsOut().add(page.receipts().size());
-        return new News(sender, masker().setting(), records, cursor.text(), page.more(), startsOver, refused);
+        return new News(
+                sender, masker().setting(), records, cursor.text(), page.more(), startsOver, refused, pauseMillis);
     }
 
     @Override
@@ -145,7 +146,7 @@ final class Visit implements Uplink {
         LockSupport.parkNanos(Math.min(wait.toNanos(), Duration.ofMillis(20).toNanos()));
         News news;
         do {
-            news = news(false);
+            news = news(false, 0);
             news.tell(listener);
         } while (news.more());
     }

@@ -32,7 +32,7 @@ final class Gate {
             };
         }
         return context -> {
-            Audit.Trail trail = admit(context, path);
+            Audit.Trail trail = admit(context, path, route instanceof Route.Shipping);
             Scope scope = trail.pass.scope();
             parameters.accept(context);
             if (route instanceof Route.Monitoring monitoring && scope.metrics()) {
@@ -61,13 +61,17 @@ final class Gate {
                         : "this route tells of all threads, and this token is limited to some";
     }
 
-    private Audit.Trail admit(Context context, String path) {
-        access.rereadTokens();
-        return audit.admit(Access.bearerIn(context.header("Authorization")), path, context.ip())
-                .orElseThrow(() -> {
-                    context.header("WWW-Authenticate", "Bearer");
-                    return new UnauthorizedResponse("send the token as Authorization: Bearer");
-                });
+    private Audit.Trail admit(Context context, String path, boolean ships) {
+        String token = Access.bearerIn(context.header("Authorization"));
+        // A fleet's file is large and its requests are many, so a sender that is known goes by the last look of the
+        // TokenWatch.
+        if (!ships || access.passOf(token).isEmpty()) {
+            access.rereadTokens();
+        }
+        return audit.admit(token, path, context.ip()).orElseThrow(() -> {
+            context.header("WWW-Authenticate", "Bearer");
+            return new UnauthorizedResponse("send the token as Authorization: Bearer");
+        });
     }
 
     private ScopedHistory loaded(ThreadScope scope, Audit.Trail trail) {

@@ -21,9 +21,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.function.IntFunction;
@@ -57,13 +59,18 @@ final class GatewayBenchmarks extends Measuring {
 
     /** The senders are threads of this process, since 200 processes would not fit the machine. */
     void senders() throws Exception {
-        for (int count : new int[] {20, 200}) {
+        for (int count : Stream.of(
+                        System.getenv().getOrDefault("SENDERS", "20 200").split(" ", -1))
+                .map(Integer::valueOf)
+                .toList()) {
             Utils.delete(data.toFile());
             Path homes = Files.createTempDirectory(work, "senders");
             Function<String, String> api = apiAt(url, Hashes.uuid("reader"));
             var stop = new AtomicBoolean();
             ExecutorService threads = Executors.newCachedThreadPool();
             try (Launcher.Running run = start("run", "--gateway")) {
+                // The first scrape sets the metrics up.
+                api.apply("/metrics");
                 var running = new ArrayList<Future<?>>();
                 for (int i = 0; i < count; i++) {
                     String host = "host" + i;
@@ -71,12 +78,15 @@ final class GatewayBenchmarks extends Measuring {
                     running.add(threads.submit(() -> follow(host, own, stop)));
                 }
                 IntFunction<Path> homeOf = agent -> homes.resolve("host" + agent % count);
-                new BusyAgents(new WritingAgents(700_000, count * AGENTS_EACH, homeOf, generator, 2), api).run(SECONDS);
-                double cpu = cpuSeconds(run);
-                double receipts = metric(api, "turnlog_gateway_receipts_total");
-                List<Double> delays = new BusyAgents(
+                CompletableFuture<double[]> halfway = CompletableFuture.supplyAsync(
+                        () -> new double[] {cpuSeconds(run), metric(api, "turnlog_gateway_receipts_total")},
+                        CompletableFuture.delayedExecutor(SECONDS, TimeUnit.SECONDS));
+                List<Double> all = new BusyAgents(
                                 new WritingAgents(800_000, count * AGENTS_EACH, homeOf, generator, 2), api)
-                        .run(SECONDS);
+                        .run(2 * SECONDS);
+                List<Double> delays = all.subList(all.size() / 2, all.size());
+                double cpu = halfway.get()[0];
+                double receipts = halfway.get()[1];
                 double lines = count * AGENTS_EACH * SECONDS / 2.0;
                 report(
                         count + " senders: until served, median; p95",

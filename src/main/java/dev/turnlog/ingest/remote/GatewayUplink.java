@@ -27,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class GatewayUplink implements Uplink {
     private static final int QUEUE_BYTES = 6 << 20;
+    private static final int WORTH_A_REQUEST = 256 << 10;
     private static final int UNREAD_ANSWERS = 4;
 
     /** How often it asks with nothing to send: while input waits for receipts, soon after sending, and otherwise. */
@@ -42,6 +43,7 @@ public final class GatewayUplink implements Uplink {
     private final Deque<News> unread = new ArrayDeque<>();
     private long queuedBytes;
     private boolean isDispatched;
+    private Deadline pauseEnds = Deadline.PASSED;
     private Deadline nextRequest = Deadline.PASSED;
     private Deadline nextIfAwaited = Deadline.PASSED;
 
@@ -98,6 +100,9 @@ public final class GatewayUplink implements Uplink {
                 && (unread.size() >= UNREAD_ANSWERS || (catchUpsDone == catchUpsAsked && !nextRequest.hasPassed()))) {
             wait(unread.size() >= UNREAD_ANSWERS ? 0 : nextRequest.left().toMillis() + 1);
         }
+        while (!pauseEnds.hasPassed() && queuedBytes < WORTH_A_REQUEST) {
+            wait(pauseEnds.left().toMillis() + 1);
+        }
         var parcels = new ArrayList<Parcel>();
         long room = retries.requestBytes();
         for (Parcel parcel : queue) {
@@ -126,6 +131,7 @@ public final class GatewayUplink implements Uplink {
         catchUpsDone = news.more() ? catchUpsDone : Math.max(catchUpsDone, request.catchUp);
         nextRequest = Deadline.after(news.more() ? Duration.ZERO : request.parcels.isEmpty() ? IDLE : AFTER_SENDING);
         nextIfAwaited = Deadline.after(AWAITED);
+        pauseEnds = Deadline.after(Duration.ofMillis(news.more() ? 0 : news.pauseMillis()));
         notifyAll();
     }
 

@@ -24,6 +24,7 @@ import java.util.stream.Collectors;
  * @param records the sender's receipts since its cursor. With no cursor, also its records of the hosts topic.
  * @param more whether further receipts are waiting
  * @param startsOver whether the cursor was of no use, so that the receipts begin at the first
+ * @param pauseMillis how long to gather lines before the next request
  * @param refused the threads whose records were dropped, and for each whether that is because it was erased
  */
 public record News(
@@ -33,12 +34,14 @@ public record News(
         String cursor,
         boolean more,
         boolean startsOver,
-        Map<String, Boolean> refused) {
+        Map<String, Boolean> refused,
+        long pauseMillis) {
     public JsonNode toJson() {
         ObjectNode json = Json.object()
                 .put("name", sender.name())
                 .put("cursor", cursor)
                 .put("more", more)
+                .put("pauseMillis", pauseMillis)
                 .put("startsOver", startsOver);
         sender.labels().forEach(json.putObject("labels")::put);
         redaction
@@ -82,7 +85,8 @@ public record News(
                         .valueStream()
                         .collect(Collectors.toMap(
                                 each -> each.path("threadId").asText(),
-                                each -> each.path("erased").asBoolean()))));
+                                each -> each.path("erased").asBoolean())),
+                Math.max(0, Math.min(10_000, json.path("pauseMillis").asLong()))));
     }
 
     private static Parcel parcelIn(JsonNode record) {
