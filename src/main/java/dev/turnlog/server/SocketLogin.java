@@ -29,14 +29,14 @@ final class SocketLogin {
         this.access = access;
         this.audit = audit;
         this.ofProxy = ofProxy;
-        this.token = ofProxy;
+
         this.address = address;
         this.cache = cache;
     }
 
     void show(@Nullable String given) {
         access.rereadTokens();
-        token = given == null || given.isEmpty() ? ofProxy : given;
+        token = given == null || given.isEmpty() ? null : given;
     }
 
     /** Whether the client has yet to show a token. On a server without tokens it need not. */
@@ -45,6 +45,7 @@ final class SocketLogin {
     }
 
     ScopedHistory history() throws Refused {
+        token = token != null ? token : ofProxy;
         Audit.Trail admitted = audit.admit(token, "/ws", address).orElseThrow(Refused::new);
         Audit.Trail kept = trail != null && trail.pass.equals(admitted.pass) ? requireNonNull(trail) : admitted;
         trail = kept;

@@ -70,7 +70,7 @@ final class GatewayBenchmarks extends Measuring {
             ExecutorService threads = Executors.newCachedThreadPool();
             try (Launcher.Running run = start("run", "--gateway")) {
                 // The first scrape sets the metrics up.
-                api.apply("/metrics");
+                assertThat(metric(api, "turnlog_gateway_receipts_total")).isZero();
                 var running = new ArrayList<Future<?>>();
                 for (int i = 0; i < count; i++) {
                     String host = "host" + i;
@@ -119,6 +119,19 @@ final class GatewayBenchmarks extends Measuring {
     }
 
     private Void follow(String host, Path own, AtomicBoolean stop) throws IOException, InterruptedException {
+        // Hundreds of threads would crowd out the processor's few, which hosts of their own cannot. The threads that
+        // this one starts inherit it.
+        assertThat(turnlog.spawn(List.of(
+                                "renice",
+                                "-n",
+                                "10",
+                                "-p",
+                                Path.of("/proc/thread-self")
+                                        .toRealPath()
+                                        .getFileName()
+                                        .toString()))
+                        .status())
+                .isZero();
         var client = new GatewayClient(new HttpRoute(url, null, Map.of()), Hashes.uuid(host), host);
         var options = new Shipper.Options(
                 Rules.folders(List.of(own.toString()), List.of()), host, true, Shipper.LIVE_WINDOW_BYTES);

@@ -96,7 +96,6 @@ class DuckDbIT {
                     Tokens by owner and team
                     owner|team|input_tokens|output_tokens
                     kim|shop|1250|125
-
                     """.formatted(parent.id, fork.id, other.id));
         }
     }
