@@ -1,6 +1,7 @@
 package dev.turnlog;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import dev.turnlog.kafka.Cluster;
 import dev.turnlog.kafka.ProcessorGroup;
@@ -99,7 +100,16 @@ class UpgradeIT {
             assertThat(current.ok("export", "--notes", "--view", view).out())
                     .isEqualTo(fresh.ok("export", "--notes", "--view", view).out());
         }
-        for (Table<?> table : Table.ALL) {
+        assertThat(current.ok("export", "--table", Table.ORIGINS).export().lines(""))
+                .extracting(
+                        row -> row.path("thread_id").asText(),
+                        row -> row.path("is_first").asBoolean())
+                .isNotEmpty()
+                .isEqualTo(fresh.ok("export", "--table", Table.ORIGINS).export().lines("").stream()
+                        .map(row -> tuple(row.path("thread_id").asText(), true))
+                        .toList());
+        for (Table<?> table :
+                Table.ALL.stream().filter(promised -> promised != Table.ORIGINS).toList()) {
             assertThat(current.ok("export", "--table", table).out())
                     .isNotEmpty()
                     .isEqualTo(fresh.ok("export", "--table", table).out());
@@ -178,7 +188,8 @@ class UpgradeIT {
 
                     Wait.until(() -> SetStatus.read(cluster).isSettled(4));
                     Script.legacy(1).turn("after the upgrade", "Still here.").write(home);
-                    released.ok(as.apply("ship", ship));
+                    Launcher last = Released.SECOND.launcher(folder);
+                    last.ok(as.apply("ship", ship));
                     Export expected = Rules.ofHome(home);
                     Wait.untilAsserted(() -> assertThat(new Launcher(folder)
                                     .ok(as.apply("read", "export --notes"))
@@ -195,7 +206,7 @@ class UpgradeIT {
                     theLibraryAndTheNodeConsumerWork(ports);
                     aReaderWithNoRightToTheTablesReadsTheHistory(as, expected);
 
-                    released.ok(as.apply("ship", ship + " --host-name old-host"));
+                    last.ok(as.apply("ship", ship + " --host-name old-host"));
 
                     new Launcher(folder).ok(as.apply("ship", ship));
                     assertThat(new Launcher(folder)
