@@ -34,11 +34,11 @@ final class Stage extends ContextualProcessor<String, byte[], String, byte[]> {
 
     @Override
     public void process(Record<String, byte[]> record) {
-        tasks.computeIfAbsent(context().taskId().partition(), partition -> new Task(setup, context()))
+        boolean wasStep = tasks.computeIfAbsent(context().taskId().partition(), partition -> new Task(setup, context()))
                 .take(topic, record);
         CommitPace.OF_THREAD.get().processed(context().currentSystemTimeMs());
         commitIfDue(context().currentSystemTimeMs());
-        if (!setup.pacesCommits() && topic == Topic.CONTROL) {
+        if (!setup.pacesCommits() && wasStep) {
             // The next step can be read only once this one is committed.
             context().commit();
         }

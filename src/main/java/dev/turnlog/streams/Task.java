@@ -42,10 +42,11 @@ final class Task implements TaskContext, AutoCloseable {
         this.engine = new GuardedEngine(store, sinks, setup.memory(), setup.replies(), this);
     }
 
-    /** A null value is the tombstone of a snapshot that a newer one has replaced. */
-    void take(Topic topic, Record<String, byte[]> record) {
+    /** Returns whether the record was a step of a job. */
+    boolean take(Topic topic, Record<String, byte[]> record) {
         if (record.value() == null) {
-            return;
+            // A newer snapshot has replaced this one.
+            return false;
         }
         // The output has the input's time, which the broker has accepted. It may refuse that of this machine's clock.
         sinks.timestamp = record.timestamp();
@@ -57,7 +58,7 @@ final class Task implements TaskContext, AutoCloseable {
                 topic, partition(), offset, record.timestamp(), record.key(), ByteBuffer.wrap(record.value()));
         long copyOf = TextHeaders.copyOf(record.headers());
         if (topic == Topic.CONTROL) {
-            step(jobs, record.value());
+            return step(jobs, record.value());
         } else if (topic == Topic.ERASURES) {
             jobs.eraser.take(input);
         } else if (copyOf >= 0 && jobs.eraser.hasSeen(copyOf)) {
@@ -65,9 +66,10 @@ final class Task implements TaskContext, AutoCloseable {
         } else {
             engine.take(input);
         }
+        return false;
     }
 
-    private void step(Jobs runner, byte[] value) {
+    private boolean step(Jobs runner, byte[] value) {
         Control control;
         try {
             control = Codec.decode(value, Control.class);
@@ -75,10 +77,10 @@ final class Task implements TaskContext, AutoCloseable {
             LoggerFactory.getLogger(Task.class)
                     .warn("a record of the control topic is skipped: {}", foreign.getMessage());
             sinks.count(EngineOutput.Fate.UNREADABLE, value.length);
-            return;
+            return false;
         }
         Deadline end = Deadline.after(setup.stepTime());
-        runner.take(control, () -> !end.hasPassed());
+        return runner.take(control, () -> !end.hasPassed());
     }
 
     @Override

@@ -7,6 +7,7 @@ import dev.turnlog.kafka.Cluster;
 import dev.turnlog.kafka.ProcessorGroup;
 import dev.turnlog.ops.AuditLog;
 import dev.turnlog.records.Topic;
+import dev.turnlog.runtime.broker.DataFolder;
 import dev.turnlog.support.Json;
 import dev.turnlog.testing.Brokers;
 import dev.turnlog.testing.ClaudeScript;
@@ -183,6 +184,29 @@ class BackupIT {
                         + "' | turnlog load -; turnlog backup - | turnlog load - --data-dir second; turnlog export --notes --data-dir second");
         assertThat(piped.status()).as(piped.err()).isZero();
         assertThat(piped.export()).isEqualTo(Rules.ofHome(Path.of("examples/codex-home")));
+    }
+
+    @Test
+    void aLoadTakesNoTransactionForEachThread() throws Exception {
+        var turnlog = new Launcher(folder).with("TURNLOG_PARTITIONS", 1);
+        IntStream.range(0, 300).forEach(i -> Script.legacy(i).turns("a").write(folder.resolve("home")));
+        turnlog.ok("backfill", "--codex-home", folder.resolve("home"));
+        turnlog.ok("backup", folder.resolve("backup"));
+        turnlog.ok("load", folder.resolve("backup"), "--data-dir", folder.resolve("second"));
+
+        try (DataFolder broker =
+                        DataFolder.open(folder.resolve("second"), DataFolder.Use.READ, DataFolder.Listening.DEFAULT);
+                Cluster set = Cluster.connect(broker.connection())) {
+            // Each commit begins a new epoch.
+            assertThat(set.admin()
+                            .describeProducers(set.partitions(Topic.HISTORY))
+                            .all()
+                            .get()
+                            .values())
+                    .flatExtracting(state -> state.activeProducers())
+                    .isNotEmpty()
+                    .allMatch(producer -> producer.producerEpoch() < 100);
+        }
     }
 
     @Test

@@ -96,8 +96,13 @@ class NothingComesBackIT {
         cutPower();
         turnlog.ok("backfill");
         assertGone();
+        assertThat(turnlog.ok("audit").out()).as("a repair keeps the audit").contains("erasure", old.rollout.id);
         turnlog.ok("replay", "--to", "second");
         turnlog.with("TURNLOG_TOPIC_PREFIX", "second").ok("backfill");
+        assertGone();
+        turnlog.ok("backup", folder.resolve("backup"));
+        turnlog.with("TURNLOG_TOPIC_PREFIX", "third").ok("load", folder.resolve("backup"));
+        turnlog.ok("backfill");
         assertGone();
 
         old.rollout.turns("goes on").append(home);

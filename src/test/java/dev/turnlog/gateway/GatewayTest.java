@@ -3,13 +3,18 @@ package dev.turnlog.gateway;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.github.luben.zstd.Zstd;
 import dev.turnlog.ingest.files.Folders;
+import dev.turnlog.ingest.remote.GatewayClient;
+import dev.turnlog.ingest.remote.GatewayUplink;
+import dev.turnlog.ingest.remote.HttpRoute;
 import dev.turnlog.ingest.remote.Parcel;
 import dev.turnlog.ingest.remote.Protocol;
 import dev.turnlog.ingest.ship.ShipReport;
+import dev.turnlog.ingest.ship.Shipper;
 import dev.turnlog.kafka.Cluster;
 import dev.turnlog.kafka.ProcessorGroup;
 import dev.turnlog.kafka.StoredSettings;
@@ -36,6 +41,7 @@ import dev.turnlog.runtime.processor.StreamsRunner;
 import dev.turnlog.support.Records;
 import dev.turnlog.testing.Erasing;
 import dev.turnlog.testing.Export;
+import dev.turnlog.testing.Issuer;
 import dev.turnlog.testing.Pipeline;
 import dev.turnlog.testing.Ranges;
 import dev.turnlog.testing.Saved;
@@ -116,6 +122,32 @@ class GatewayTest extends Gatewayed {
                         .sum())
                 .isZero();
         assertThat(origins()).extracting(OriginRow::labels).containsOnly("{\"owner\":\"kim\",\"team\":\"blue\"}");
+    }
+
+    @Test
+    void aJobShipsWithItsPlatformsIdentityToken() throws Exception {
+        try (var issuer = new Issuer()) {
+            Files.writeString(
+                    folder.resolve("tokens"),
+                    Script.json(
+                                    "{'ci':{'issuer':'%s','audience':'turnlog','name':'{repository}','scope':'ship','labels':{'owner':'{repository}'}}}"
+                                            .formatted(issuer.url))
+                            .toString());
+            rollout.write(pipeline.home);
+            var client = new GatewayClient(
+                    new HttpRoute(url, null, Map.of()), issuer.token("{'repository':'acme/web'}"), "runner");
+            try (var shipper = new Shipper(
+                    GatewayUplink.connect(client, false, notices::add),
+                    new Shipper.Options(pipeline.folders(), "runner", false, Shipper.LIVE_WINDOW_BYTES, true),
+                    notices::add)) {
+                shipper.run(() -> false);
+            }
+            pipeline.awaitFiles();
+
+            assertThat(origins())
+                    .extracting(OriginRow::shippedBy, OriginRow::labels)
+                    .containsExactly(tuple("ci/acme/web", "{\"owner\":\"acme/web\"}"));
+        }
     }
 
     @Test

@@ -157,6 +157,15 @@ class RevisionsTest {
     }
 
     @Test
+    void aMigrationIsNoneThoughItDropsAnUndoneTurn() throws IOException {
+        save(new String(Script.legacy(1).turns("a", "b").bytes(), UTF_8));
+        save(new String(Script.paginated(1).turns("a", "c").bytes(), UTF_8));
+
+        assertThat(pipeline.export().texts()).containsExactly("a", "A", "c", "C");
+        assertThat(rewrites()).isEmpty();
+    }
+
+    @Test
     void whatTakesNothingBackIsNone() throws IOException {
         save(original() + "\0".repeat(300) + "\n");
         rollout.result("d", "made").say("Half way");

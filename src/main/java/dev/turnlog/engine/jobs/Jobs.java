@@ -24,8 +24,8 @@ public final class Jobs implements AutoCloseable {
         this.rebuilder = new Rebuilder(engine, input);
     }
 
-    /** Takes a request or a step. A step always gets something done, and then goes on while {@code hasTime} says so. */
-    public void take(Control control, BooleanSupplier hasTime) {
+    /** Takes a record, and returns whether it was a step. That always gets something done, and then goes on while {@code hasTime} says so. */
+    public boolean take(Control control, BooleanSupplier hasTime) {
         Job job = jobOf(control);
         if (job != null) {
             Job.Next next;
@@ -34,6 +34,7 @@ public final class Jobs implements AutoCloseable {
             } while (next == Job.Next.PIECE && hasTime.getAsBoolean());
             job.endStep(next == Job.Next.NOTHING);
         }
+        return job != null;
     }
 
     private @Nullable Job jobOf(Control control) {
