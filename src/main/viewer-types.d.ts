@@ -47,6 +47,9 @@ export type ToolPart = {
   outputLength?: number;
   images?: ImagePart[];
   children?: ToolPart[];
+  continues?: { messageId: string; callId: string; command: string };
+  cutByCcWeb?: boolean;
+  native?: { callId: string; outputUrl?: string; outputLength?: number; images: ImagePart[] };
 };
 
 export type TextPart = { type: "text"; text: string; html?: string; request?: string };
@@ -109,11 +112,22 @@ export type Turn = {
   failedCallCount: number;
 };
 
-export type OutlineAnswer = { parent: Relative | null; subAgents: Relative[]; turns: Turn[] };
+export type OutlineAnswer = {
+  parent: Relative | null;
+  forkedFrom: Relative | null;
+  inheritedBefore: number;
+  subAgents: Relative[];
+  turns: Turn[];
+};
 
 export type Spent = Usage & { estimatedCostUsd: number | null; unpricedTokens: number };
 
-export type UsageRow = Spent & { key: string; keys: Record<string, string>; title?: string | null };
+export type UsageRow = Spent & {
+  key: string;
+  keys: Record<string, string>;
+  ids: Record<string, string>;
+  title?: string | null;
+};
 
 export type Status = {
   hosts: {
@@ -121,11 +135,7 @@ export type Status = {
     state: string;
     rollouts: number;
     lastSeenAt: string;
-    backlog: { doneBytes: number; foundBytes: number } | null;
   }[];
-  lag: number;
-  threads: number;
-  rebuild: { running: boolean; progress: number };
 };
 
 /** By the route's last step. */
@@ -133,7 +143,14 @@ export type Answers = {
   threads: { threads: Thread[]; older: string | null; total: number };
   search: { hits: Hit[]; total: number; next: string | null; indexed: boolean };
   facets: Record<string, { value: string; count: number }[]>;
-  usage: { rows: UsageRow[]; total: Spent; timezone: string; prices: string };
+  usage: {
+    rows: UsageRow[];
+    total: Spent;
+    timezone: string;
+    prices: string;
+    unpriced: string[];
+    threadsWithoutRows: number;
+  };
   turns: {
     turns: {
       thread_id: string;
@@ -141,10 +158,20 @@ export type Answers = {
       error: string | null;
       started_at: string | null;
       ended_at: string | null;
+      undone: boolean;
     }[];
+    older: string | null;
+    total: number | null;
   };
   calls: { calls: { name: string; command: string | null; input: string; files: string[] }[] };
   status: Status;
+  progress: {
+    whole: boolean;
+    imports?: { host: string; doneBytes: number; foundBytes: number }[];
+    waitingRecords?: number;
+    hasProcessor?: boolean;
+    rebuild?: number | null;
+  };
 };
 
 type Page = { sessionId: string; messages: Entry[] };
@@ -212,14 +239,22 @@ export type Goal = {
   spot?: Spot;
 };
 
-export type Memory = { open: string[]; goal: Goal };
+export type Memory = { open: string[]; hit?: Goal; goal: Goal };
 
 /** A text, with the address and length of the whole if the server has cut it. */
-export type Cut = { text: string; blocks: Block[]; url?: string; length?: number };
+export type Cut = { text: string; blocks: Block[]; url?: string; length?: number; cutByCcWeb?: boolean };
 
 export type Block =
   | { kind: "text" | "command" | "patch" | "facts"; text: string }
   | { kind: "plan"; text: string; steps: { step: string; status: string }[] };
 
 /** What the side panel offers to the list in it. */
-export type Panel = { signal: AbortSignal; reload: () => void; show: (elements: HTMLElement[]) => void };
+export type Panel = {
+  signal: AbortSignal;
+  pages: import("./resources/dev/turnlog/server/viewer/pages.js").Pages;
+  reload: () => void;
+  show: (content: Content) => void;
+};
+
+/** What to draw. All that is false is left out. */
+export type Content = (Node | string | null | undefined | false)[];

@@ -149,7 +149,7 @@ class ArchitectureTest {
     @Test
     void theServerReachesThreadsOnlyThroughAScope() {
         assertThat(usesByTheServer(HistoryCache.class))
-                .filteredOn(use -> !use.matches("ScopedHistory .*|.* (isReady|isIndexed|problem)"))
+                .filteredOn(use -> !use.matches("ScopedHistory .*|.* (isReady|isIndexed|problem|recordsOverdue)"))
                 .containsOnly("Sockets listen", "Sockets listenToRows");
     }
 
@@ -184,7 +184,7 @@ class ArchitectureTest {
                     .check(CLASSES);
         }
         var names = Pattern.compile(
-                "archived_sessions|\"sessions\"|session_index|history\\.jsonl|\"rollout-\"|\\.codex\"|CODEX_HOME|session_meta|event_msg|response_item"
+                "archived_sessions|(?<!putArray\\()\"sessions\"|session_index|history\\.jsonl|\"rollout-\"|\\.codex\"|CODEX_HOME|session_meta|event_msg|response_item"
                         + "|encrypted_content|exec_command|write_stdin|apply_patch|update_plan|proposed_plan|\"codex\"|\"claude\"|CLAUDE_CONFIG_DIR|parentUuid|tool_use|TodoWrite");
         try (Stream<Path> files = Files.walk(Path.of("src/main"))) {
             for (Path file : files.filter(

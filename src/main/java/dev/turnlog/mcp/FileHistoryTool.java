@@ -20,7 +20,7 @@ final class FileHistoryTool {
         Arguments given = question.given();
 
         var filter = new RowFilter(
-                null, Json.word(CallStatus.OK), null, given.required("path"), null, null, given.window(), false);
+                null, Json.word(CallStatus.OK), null, given.required("path"), null, null, given.window(), false, false);
         var turns = new LinkedHashMap<String, ObjectNode>();
         ObjectNode answer = Json.object();
         String next = question.forEachCall(

@@ -38,6 +38,7 @@ public final class Metrics implements AutoCloseable {
 
     private @Nullable SetMetrics ofSet;
     private @Nullable SharedReading<FleetStatus> status;
+    private @Nullable SharedReading<Progress> progress;
     private @Nullable RuntimeMetrics runtime;
 
     public Metrics processor(Processing processing) {
@@ -138,6 +139,7 @@ public final class Metrics implements AutoCloseable {
     public Metrics totals(Cluster cluster) {
         ofSet = new SetMetrics(cluster, registry);
         status = new SharedReading<>("status", Duration.ofSeconds(2), () -> FleetStatus.read(cluster, Instant.now()));
+        progress = new SharedReading<>("progress", Duration.ofSeconds(1), () -> Progress.read(cluster));
         return this;
     }
 
@@ -183,6 +185,11 @@ public final class Metrics implements AutoCloseable {
     /** What {@code status --json} prints. It is empty while the topics cannot be read. */
     public Optional<JsonNode> status() {
         return status == null ? Optional.empty() : status.ask().join().map(StatusJson::of);
+    }
+
+    /** It is empty likewise. */
+    public Optional<Progress> progress() {
+        return progress == null ? Optional.empty() : progress.ask().join();
     }
 
     @Override

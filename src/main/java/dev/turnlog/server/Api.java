@@ -113,14 +113,11 @@ final class Api {
         return bounded((context, history, place) -> {
             Arguments given = Parameters.of(context);
             int limit = given.limit(50, Parameters.MAX_PAGE);
+            RowFilter filter = RowFilter.of(table, given);
+            ThreadFilter of = given.threads("threadStatus");
             List<TableRow> rows = history.newestRows(
-                    history.indexes(),
-                    table,
-                    RowFilter.of(table, given),
-                    given.threads("threadStatus"),
-                    given.parsed("before", RowPlace::parse),
-                    limit + 1);
-            ObjectNode body = Json.object();
+                    history.indexes(), table, filter, of, given.parsed("before", RowPlace::parse), limit + 1);
+            ObjectNode body = Json.object().put("total", history.indexes().countRows(table, filter, of));
             body.putArray(table.name())
                     .addAll(rows.stream().limit(limit).map(RowCodec::columns).toList());
             send(
@@ -128,7 +125,8 @@ final class Api {
                     body.put(
                             "older",
                             rows.size() > limit
-                                    ? RowPlace.of(rows.get(limit - 1)).cursor()
+                                    ? RowPlace.of(rows.get(limit - 1), filter.byEnd())
+                                            .cursor()
                                     : null));
         });
     }
@@ -266,10 +264,11 @@ final class Api {
     private void usage(Context context, ScopedHistory history, Capacity.Place place) throws IOException {
         Arguments given = Parameters.of(context);
         UsageQuery query = UsageQuery.parse(
-                context.queryParams("by"), given.text("from"), given.text("to"), given.text("timezone"));
+                        context.queryParams("by"), given.text("from"), given.text("to"), given.text("timezone"))
+                .spentOn(given.text("spentOn"));
         var format = new UsageFormat(history.usage(query, prices, given.threads("status"), place::admit));
         ObjectNode body = format.summary();
-        format.json().forEach(body.putArray("rows")::add);
+        format.jsonWithIds().forEach(body.putArray("rows")::add);
         send(context, body);
     }
 

@@ -28,11 +28,13 @@ record CutPayloads(View view) implements JsonFormat.Variant {
         json.writeStringField(field, cut(text));
         if (text != null && text.length() > PAYLOAD_CHARS) {
             json.writeNumberField(field + "Length", text.length());
-            json.writeStringField(
-                    field + "Url",
-                    "/api/threads/" + entry.threadId() + "/payload?view=" + Json.word(view) + "&message="
-                            + URLEncoder.encode(entry.id(), UTF_8) + "&part=" + address + "&field=" + field);
+            json.writeStringField(field + "Url", url(entry.threadId(), entry.id(), address, field));
         }
+    }
+
+    String url(String threadId, String messageId, String address, String field) {
+        return "/api/threads/" + threadId + "/payload?view=" + Json.word(view) + "&message="
+                + URLEncoder.encode(messageId, UTF_8) + "&part=" + address + "&field=" + field;
     }
 
     static @Nullable String cut(@Nullable String text) {

@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import org.apache.commons.io.function.IOBiFunction;
 import org.eclipse.jetty.websocket.api.Session;
 import org.jspecify.annotations.Nullable;
 
@@ -50,15 +51,19 @@ record FrameSender(Session socket, SocketLogin login, Capacity capacity) {
             JsonFormat.Variant variant,
             BiFunction<StoredConversation, Capacity.Place, Frames.Slice> slicing)
             throws IOException, InterruptedException {
+        return withRoom((history, place) -> {
+            Function<StoredConversation, Sent> writing = conversation -> {
+                place.holdIndex(conversation.indexBytes());
+                return write(slicing.apply(conversation, place), variant, conversation);
+            };
+            return isListed ? history.glance(threadId, writing) : history.read(threadId, writing);
+        });
+    }
+
+    <T> T withRoom(IOBiFunction<ScopedHistory, Capacity.Place, T> work) throws IOException, InterruptedException {
         while (socket.isOpen()) {
             try (Capacity.Place place = capacity.enter(FrameStream.SLOW)) {
-                Function<StoredConversation, Sent> writing = conversation -> {
-                    place.holdIndex(conversation.indexBytes());
-                    return write(slicing.apply(conversation, place), variant, conversation);
-                };
-                return isListed
-                        ? login.history().glance(threadId, writing)
-                        : login.history().read(threadId, writing);
+                return work.apply(login.history(), place);
             } catch (Capacity.Full full) {
                 Thread.sleep(RETRY.toMillis());
             } catch (UncheckedIOException e) {

@@ -26,11 +26,14 @@ final class Frames {
 
     static final int CHUNK = 24;
 
+    /** cc-web's page draws more in two steps when it has not asked for them, and a chunk would come between those. */
+    static final int FIRST_PAGE_UNASKED = 10;
+
     final String sessionId;
     final String threadId;
     final View view;
     final boolean notes;
-    final boolean html;
+    final SocketMessages.Form form;
 
     /** A frame that has room and is yet to be written, the cursor of the next page, and how many chunks are to follow unasked. */
     record Slice(JsonObjects.Fields frame, @Nullable String older, int remaining) {
@@ -39,26 +42,32 @@ final class Frames {
         }
     }
 
-    Frames(String sessionId, String threadId, View view, boolean notes, boolean html) {
+    Frames(String sessionId, String threadId, View view, boolean notes, SocketMessages.Form form) {
         this.sessionId = sessionId;
         this.threadId = threadId;
         this.view = view;
         this.notes = notes;
-        this.html = html;
+        this.form = form;
     }
 
     Frames movedTo(String thread) {
-        return new Frames(sessionId, thread, view, notes, html);
+        return new Frames(sessionId, thread, view, notes, form);
     }
 
     /** A {@code session_info} or {@code resume_session_result}. At most {@code chunks} chunks follow it. */
-    Slice first(String type, StoredConversation conversation, Capacity.Place place, int chunks, JsonNode requestId) {
-        ItemPage page = conversation.items(view, null, FIRST_PAGE, notes);
+    Slice first(
+            String type,
+            StoredConversation conversation,
+            Capacity.Place place,
+            int size,
+            int chunks,
+            JsonNode requestId) {
+        ItemPage page = conversation.items(view, null, size, notes);
         JsonObjects.Fields messages = JsonObjects.messages(page.items(), place);
         Unread<HistoryThread> head = place.admit(conversation.head());
         String agent = Formats.of(conversation).agent();
         int total = conversation.count(view);
-        int before = Math.max(0, total - FIRST_PAGE);
+        int before = Math.max(0, total - size);
         int remaining = Math.min(chunks, chunksFor(before));
         return new Slice(
                 (format, json) -> {
@@ -68,7 +77,15 @@ final class Frames {
                     Config config = thread.config();
                     format.fields("title", thread.title(), "model", config.model(), "cwd", config.cwd());
                     format.fields("mode", "plan".equals(config.collaborationMode()) ? "plan" : "default");
-                    format.fields("agent", agent, "updated", thread.updatedAt(), "hasUnread", false);
+                    format.fields(
+                            "agent",
+                            agent,
+                            "updated",
+                            form == SocketMessages.Form.FOR_CC_WEB
+                                    ? CcWebPage.unlikeListed(thread.updatedAt())
+                                    : thread.updatedAt(),
+                            "hasUnread",
+                            false);
                     format.fields("isRunning", thread.status() == ThreadStatus.RUNNING);
                     format.fields("totalCost", 0, "totalUsage", thread.usage());
                     head(format, json, thread, total);
@@ -177,7 +194,7 @@ final class Frames {
             format.fields("type", "history_update", "sessionId", sessionId);
             messages.write(format, json);
             format.fields("removed", removed, "removedNotes", removedNotes);
-            if (html) {
+            if (form == SocketMessages.Form.HTML) {
                 format.fields("turns", mail.turns);
             }
             head(format, json, head.load(), conversation.count(view));
@@ -200,7 +217,7 @@ final class Frames {
     }
 
     JsonFormat.Variant variant() {
-        return new SocketMessages(new CutPayloads(view), html);
+        return new SocketMessages(new CutPayloads(view), form);
     }
 
     static int chunksFor(int messages) {

@@ -67,7 +67,7 @@ final class Mailbox {
     }
 
     /** Call before reading the history, so that no change falls between the load and the first push. */
-    synchronized void subscribe(Frames frames) {
+    synchronized void subscribe(@Nullable Frames frames) {
         subscription = frames;
         mail.messages.clear();
         mail.notes.clear();
@@ -144,7 +144,10 @@ final class Mailbox {
     /** A row may arrive after its message. The viewer shows what the rows say, so it is told of them too. */
     synchronized void changed(TableRow row) {
         Frames frames = subscription;
-        if (frames == null || !frames.html || !frames.threadId.equals(row.threadId()) || mail.reload) {
+        if (frames == null
+                || frames.form != SocketMessages.Form.HTML
+                || !frames.threadId.equals(row.threadId())
+                || mail.reload) {
             return;
         }
         if (row instanceof CallRow call) {

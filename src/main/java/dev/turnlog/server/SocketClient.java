@@ -2,6 +2,7 @@ package dev.turnlog.server;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turnlog.model.View;
 import dev.turnlog.ops.AuditLog;
 import dev.turnlog.support.Deadline;
@@ -25,6 +26,7 @@ final class SocketClient implements Runnable {
     private final org.eclipse.jetty.websocket.api.Session socket;
     final SocketLogin login;
     private final FrameSender sender;
+    private final CcWebPage page;
     private final ChangeFeeds feeds;
     private final Deadline tokenDue = Deadline.after(TICK);
 
@@ -34,6 +36,7 @@ final class SocketClient implements Runnable {
     SocketClient(
             org.eclipse.jetty.websocket.api.Session socket, SocketLogin login, ChangeFeeds feeds, Capacity capacity) {
         this.sender = new FrameSender(socket, login, capacity);
+        this.page = new CcWebPage(sender, mailbox);
         this.socket = socket;
         this.login = login;
         this.feeds = feeds;
@@ -55,11 +58,11 @@ final class SocketClient implements Runnable {
 
     private void serve() throws IOException, InterruptedException {
         try {
-            for (Mailbox.Mail mail = mailbox.take(TICK); mail != null; mail = mailbox.take(TICK)) {
+            for (Mailbox.Mail mail = mailbox.take(TICK); mail != null; mail = mailbox.take(page.patience(TICK))) {
                 handle(mail);
             }
         } catch (SocketLogin.Refused refused) {
-            sendAuthResult(false);
+            sender.send(authResult(false));
             mailbox.close();
             socket.close(1008, "wrong token", Callback.NOOP);
         }
@@ -78,7 +81,9 @@ final class SocketClient implements Runnable {
         }
         for (JsonNode request : mail.requests) {
             answer(request);
+            page.listIfDue(frames);
         }
+        page.listIfDue(frames);
         if (login.isAwaited() && tokenDue.hasPassed()) {
             socket.close(1008, "no token", Callback.NOOP);
         }
@@ -96,19 +101,21 @@ final class SocketClient implements Runnable {
         return true;
     }
 
-    private void sendAuthResult(boolean success) throws IOException {
-        sender.send(Json.object().put("type", "auth_result").put("success", success));
+    private static ObjectNode authResult(boolean success) {
+        return Json.object().put("type", "auth_result").put("success", success);
     }
 
     private void answer(JsonNode request) throws IOException, InterruptedException {
         String type = request.path("type").asText();
+        String token = request.path(request.has("token") ? "token" : "password").textValue();
         if (type.equals("auth")) {
-            login.show(request.path(request.has("token") ? "token" : "password").textValue());
+            login.show(token);
         }
         // This also refuses a request that comes before any token.
         changeScope();
         if (type.equals("auth")) {
-            sendAuthResult(true);
+            // cc-web's page signs in again with this. It is only what the client has sent, and never a proxy's token.
+            sender.send(authResult(true).put("token", token));
             return;
         }
         try {
@@ -121,7 +128,15 @@ final class SocketClient implements Runnable {
                     mailbox.watchThreads();
                     sender.send(Json.object().put("type", "threads_changed"));
                 }
-                default -> throw new WrongInput("a frame is a JSON object of a known type");
+                case "detach_view" -> {
+                    frames = null;
+                    mailbox.subscribe(null);
+                }
+                default -> {
+                    if (!page.answer(type)) {
+                        throw new WrongInput("a frame is a JSON object of a known type");
+                    }
+                }
             }
         } catch (WrongInput e) {
             sender.send(Json.object()
@@ -140,10 +155,12 @@ final class SocketClient implements Runnable {
                 threadOf(sessionId),
                 view,
                 request.path("notes").asBoolean(),
-                request.path("html").asBoolean());
+                request.path("html").asBoolean()
+                        ? SocketMessages.Form.HTML
+                        : page.isThere() ? SocketMessages.Form.FOR_CC_WEB : SocketMessages.Form.PLAIN);
         chunksWanted = Frames.chunksFor(
                 Math.max(Frames.FIRST_PAGE, request.path("limit").asInt(Integer.MAX_VALUE)) - Frames.FIRST_PAGE);
-        load(type, frames, request.path("requestId"));
+        load(type, frames, Frames.FIRST_PAGE, request.path("requestId"));
     }
 
     private void awaitReady() throws InterruptedException {
@@ -156,16 +173,20 @@ final class SocketClient implements Runnable {
         return login.history().threadOf(sessionId).orElse(sessionId);
     }
 
-    private void load(String type, Frames of, JsonNode requestId) throws IOException, InterruptedException {
+    /** Returns how many bytes it has sent. */
+    private long load(String type, Frames of, int firstPage, JsonNode requestId)
+            throws IOException, InterruptedException {
         mailbox.subscribe(of);
         Optional<FrameSender.Sent> sent = sender.send(
                 of.threadId,
                 of.variant(),
-                (conversation, place) -> of.first(type, conversation, place, chunksWanted, requestId));
+                (conversation, place) -> of.first(type, conversation, place, firstPage, chunksWanted, requestId));
+        long bytes = 0;
         while (sent.isPresent()) {
             FrameSender.Sent last = sent.get();
+            bytes += last.bytes();
             if (last.remaining() == 0) {
-                return;
+                return bytes;
             }
             sent = sender.send(
                     of.threadId,
@@ -178,6 +199,7 @@ final class SocketClient implements Runnable {
                 .put("code", "not_found")
                 .put("sessionId", of.sessionId)
                 .put("message", "no such session or thread"));
+        return bytes;
     }
 
     private Frames subscription(JsonNode request) {
@@ -226,10 +248,17 @@ final class SocketClient implements Runnable {
             frames = of;
             mail.reload = true;
         }
-        if (of != null && mail.reload) {
-            load("resume_session_result", of, MissingNode.getInstance());
+        if (of != null && of.form == SocketMessages.Form.FOR_CC_WEB && (mail.reload || mail.updated)) {
+            // That page knows no frame for a change, but draws a session afresh.
+            pauseAfter(load("session_info", of, Frames.FIRST_PAGE_UNASKED, MissingNode.getInstance()));
+        } else if (of != null && mail.reload) {
+            load("resume_session_result", of, Frames.FIRST_PAGE, MissingNode.getInstance());
         } else if (of != null && mail.updated) {
             pushUpdate(of, mail);
+        }
+        if (page.isThere() && (mail.reloadThreads || !mail.threads.isEmpty())) {
+            page.threadsChanged();
+            return;
         }
         if (mail.reloadThreads) {
             sender.send(Json.object().put("type", "threads_changed"));
@@ -243,12 +272,16 @@ final class SocketClient implements Runnable {
         }
     }
 
-    /** A message is pushed whole, so a long turn's lines are gathered for longer. */
     private void pushUpdate(Frames of, Mailbox.Mail mail) throws IOException, InterruptedException {
         Optional<FrameSender.Sent> sent =
                 sender.send(of.threadId, of.variant(), (conversation, place) -> of.update(conversation, place, mail));
         if (sent.isPresent()) {
-            Thread.sleep(Math.min(TICK.toMillis(), sent.get().bytes() / PUSH_BYTES_PER_MILLI));
+            pauseAfter(sent.get().bytes());
         }
+    }
+
+    /** A message is pushed whole, so a long turn's lines are gathered for longer. */
+    private static void pauseAfter(long bytes) throws InterruptedException {
+        Thread.sleep(Math.min(TICK.toMillis(), bytes / PUSH_BYTES_PER_MILLI));
     }
 }

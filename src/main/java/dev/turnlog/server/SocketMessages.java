@@ -1,8 +1,10 @@
 package dev.turnlog.server;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import dev.turnlog.model.CallRow;
 import dev.turnlog.model.Conversation;
 import dev.turnlog.model.HistoryEntry;
 import dev.turnlog.model.HistoryMessage;
@@ -21,18 +23,28 @@ import org.jspecify.annotations.Nullable;
 /** The socket's messages: those of the API, with more fields. */
 final class SocketMessages implements JsonFormat.Variant {
     private final CutPayloads api;
-    private final boolean html;
+    private final Form form;
     private Display display = Formats.ALL.get(0).display();
+    private @Nullable CallLinks links;
 
-    /** A client that wants {@code html}, as the viewer does, gets rendered Markdown and each call's blocks in place of cc-web's fields. */
-    SocketMessages(CutPayloads api, boolean html) {
+    enum Form {
+        /** With cc-web's fields. */
+        PLAIN,
+        /** The same for cc-web's own page, which runs any HTML that an answer has. */
+        FOR_CC_WEB,
+        /** With rendered Markdown and each call's blocks in their place, as the viewer wants. */
+        HTML
+    }
+
+    SocketMessages(CutPayloads api, Form form) {
         this.api = api;
-        this.html = html;
+        this.form = form;
     }
 
     @Override
     public void within(Conversation conversation) {
         display = Formats.of(conversation).display();
+        links = new CallLinks(conversation);
     }
 
     @Override
@@ -40,7 +52,7 @@ final class SocketMessages implements JsonFormat.Variant {
         if (entry instanceof HistoryMessage message && message.nativePosition() != null) {
             json.writeNumberField("nativePosition", message.nativePosition());
         }
-        if (html) {
+        if (form == Form.HTML) {
             Optional<Display.Opening> opening =
                     entry instanceof HistoryNote note ? display.openingIn(note) : Optional.empty();
             if (opening.isPresent()) {
@@ -49,7 +61,7 @@ final class SocketMessages implements JsonFormat.Variant {
             }
             return;
         }
-        json.writeStringField("content", entry.text());
+        json.writeStringField("content", form == Form.FOR_CC_WEB ? CcWebPage.inert(entry) : entry.text());
         json.writeArrayFieldStart("toolCalls");
         for (MessagePart part : entry.parts()) {
             if (part instanceof MessagePart.ToolPart tool) {
@@ -68,7 +80,7 @@ final class SocketMessages implements JsonFormat.Variant {
 
     @Override
     public void extend(HistoryEntry entry, String text, JsonGenerator json) throws IOException {
-        if (!html) {
+        if (form != Form.HTML) {
             return;
         }
         if (text.length() <= Markdown.RENDERED_CHARS) {
@@ -84,8 +96,10 @@ final class SocketMessages implements JsonFormat.Variant {
     }
 
     @Override
-    public void extend(MessagePart.ToolPart call, JsonGenerator json) throws IOException {
-        if (html) {
+    public void extend(HistoryEntry entry, MessagePart.ToolPart call, @Nullable CallRow row, JsonGenerator json)
+            throws IOException {
+        if (form == Form.HTML) {
+            requireNonNull(links).write(entry, call, row, json);
             Display ofTool = Formats.displayOf(call.name());
             json.writeBooleanField("concernsAgent", ofTool.concernsAgent(call.name()));
             CutPayloads.writeBlocks(

@@ -30,8 +30,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Answers {@code /api/threads/{id}/outline}: a few facts of each turn, and the thread's parent and sub-agents. */
+/** Answers {@code /api/threads/{id}/outline}: a few facts of each turn, and the threads that it is related to. */
 record ThreadOutline(ScopedHistory history, StoredConversation conversation, Prices prices) {
     private static final int LISTED = 200;
     private static final int PROMPT_COLUMNS = 300;
@@ -56,12 +57,9 @@ record ThreadOutline(ScopedHistory history, StoredConversation conversation, Pri
     /** With no {@code turnIds} it writes every turn. */
     void write(List<String> turnIds, JsonGenerator json) throws IOException {
         HistoryThread thread = conversation.thread();
-        json.writeFieldName("parent");
-        Json.write(
-                Optional.ofNullable(thread.parentThreadId())
-                        .flatMap(this::relative)
-                        .orElse(NullNode.getInstance()),
-                json);
+        writeRelative("parent", thread.parentThreadId(), json);
+        writeRelative("forkedFrom", thread.forkedFrom(), json);
+        json.writeNumberField("inheritedBefore", thread.inheritedBefore());
         json.writeArrayFieldStart("subAgents");
         for (String child : history.childrenOf(thread.threadId(), LISTED)) {
             Optional<JsonNode> known = relative(child);
@@ -88,6 +86,11 @@ record ThreadOutline(ScopedHistory history, StoredConversation conversation, Pri
 
     private <R extends TableRow> Stream<R> rows(Table<R> table, List<String> turnIds) {
         return turnIds.isEmpty() ? conversation.rows(table) : conversation.rowsOfTurns(table, turnIds);
+    }
+
+    private void writeRelative(String field, @Nullable String threadId, JsonGenerator json) throws IOException {
+        json.writeFieldName(field);
+        Json.write(Optional.ofNullable(threadId).flatMap(this::relative).orElse(NullNode.getInstance()), json);
     }
 
     private Optional<JsonNode> relative(String threadId) {

@@ -9,6 +9,7 @@ import dev.turnlog.model.Failure;
 import dev.turnlog.ops.AuditLog;
 import dev.turnlog.ops.Metrics;
 import dev.turnlog.read.cost.Prices;
+import dev.turnlog.read.query.ThreadScope;
 import dev.turnlog.read.search.HistoryCache;
 import dev.turnlog.read.search.IndexedHistory;
 import dev.turnlog.support.Json;
@@ -165,6 +166,9 @@ public final class WebServer implements AutoCloseable {
         if (cache != null) {
             routes.putAll(new Api(capacity, prices).routes());
             routes.put("/api/status", new Route.WholeSet(this::status));
+            routes.put(
+                    "/api/progress",
+                    new Route.History((context, history) -> progress(context, history.scope(), cache)));
             routes.put("/", new Route.Open(context -> viewerFile(context, "index.html")));
             routes.put("/viewer/{file}", new Route.Open(context -> viewerFile(context, context.pathParam("file"))));
         }
@@ -188,11 +192,19 @@ public final class WebServer implements AutoCloseable {
 
     /** The status comes from the topics, so it is served while the cache is still loading. */
     private void status(Context context) {
+        Api.send(context, metrics.status().orElseThrow(WebServer::unreadable));
+    }
+
+    private void progress(Context context, ThreadScope scope, HistoryCache cache) {
         Api.send(
                 context,
-                metrics.status()
-                        .orElseThrow(() -> new ServiceUnavailableResponse(
-                                "the status cannot be read now; the log has any cause")));
+                metrics.progress()
+                        .orElseThrow(WebServer::unreadable)
+                        .json(cache.recordsOverdue(), scope.equals(ThreadScope.ALL)));
+    }
+
+    private static ServiceUnavailableResponse unreadable() {
+        return new ServiceUnavailableResponse("the status cannot be read now; the log has any cause");
     }
 
     /** A few scrapes at a time are plenty. They take no place of the API's, so a busy server can still be watched. */

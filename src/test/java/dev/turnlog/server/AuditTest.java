@@ -56,7 +56,7 @@ class AuditTest extends Scoped {
                             " file_history {'path':'confidential.txt'}")));
 
     private static final List<String> WITHOUT_TEXT =
-            List.of("/api/facets", "/api/status", "/metrics", "/healthz", "/readyz");
+            List.of("/api/facets", "/api/status", "/api/progress", "/metrics", "/healthz", "/readyz");
 
     @BeforeEach
     void publishText() {

@@ -82,6 +82,7 @@ class ScopedRoutesTest extends Scoped {
                             " file_history {'path':'secret.txt'}")),
             Map.entry("/api/usage", List.of("", "?by=thread", "?by=host,folder,model,repository", "?host=host-b")),
             Map.entry("/api/status", List.of("")),
+            Map.entry("/api/progress", List.of("")),
             Map.entry("/metrics", List.of("")),
             Map.entry("/readyz", List.of("")),
             Map.entry("/healthz", List.of("")));
@@ -165,7 +166,7 @@ class ScopedRoutesTest extends Scoped {
 
         for (String route : routes()) {
             assertThat(answers(TEAM, route)).as(route).isEqualTo(teamBefore.get(route));
-            if (!PROBES.contains(route)) {
+            if (!PROBES.contains(route) && !route.equals("/api/progress")) {
                 // Else the requests above would prove nothing.
                 Wait.untilAsserted(() -> assertThat(answers(TOKEN, route).entrySet())
                         .as(route)

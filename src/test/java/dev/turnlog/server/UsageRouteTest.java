@@ -36,7 +36,7 @@ class UsageRouteTest extends Served {
         JsonNode lately = get("/api/usage?by=day,model&from=2026-01-10&timezone=Europe/Berlin");
         assertThat(lately.path("rows")).containsExactly(Script.json("""
                 {'key':'2026-01-10 gpt-5.5','inputTokens':200,'cachedInputTokens':100,'outputTokens':20,
-                 'estimatedCostUsd':0.00115,'unpricedTokens':0,'keys':{'day':'2026-01-10','model':'gpt-5.5'}}"""));
+                 'estimatedCostUsd':0.00115,'unpricedTokens':0,'keys':{'day':'2026-01-10','model':'gpt-5.5'},'ids':{'day':'2026-01-10','model':'gpt-5.5'}}"""));
         assertThat(lately.path("from").asText()).isEqualTo("2026-01-09T23:00:00Z");
         assertThat(get("/api/usage?since=2026-01-09").at("/total/inputTokens").asLong())
                 .isEqualTo(100_200);

@@ -86,10 +86,17 @@ abstract class Browsing {
 
     @BeforeEach
     void open() {
+        openIn("Asia/Tokyo");
+    }
+
+    void openIn(String timeZone) {
+        if (context != null) {
+            context.close();
+        }
         context = browser.newContext(new Browser.NewContextOptions()
                 .setViewportSize(1280, 800)
                 .setLocale("en-US")
-                .setTimezoneId("Asia/Tokyo"));
+                .setTimezoneId(timeZone));
         context.setDefaultTimeout(Wait.LIMIT.toMillis());
         context.onWebError(error -> errors.add(error.error()));
         context.onDialog(dialog -> errors.add("a dialog opened"));

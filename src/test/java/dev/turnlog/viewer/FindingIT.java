@@ -119,10 +119,10 @@ class FindingIT extends Browsing {
         page.reload();
         awaitText("#list", "1 hit", "filterword failed");
         assertThat(page.inputValue("#search")).isEqualTo("filterword");
-        assertThat(texts(".chip"))
+        assertThat(texts("nav .chip"))
                 .containsExactlyInAnyOrder(
                         "status: running, errored", "from: 2025-03-01", "to: 2025-03-02", "folder: /filter/a");
-        at(".chip", "status").click();
+        at("nav .chip", "status").click();
         awaitText("#list", "2 hits");
         assertThat(page.isChecked("[name=status][value=running]")).isFalse();
         link("Clear all").click();
@@ -198,7 +198,7 @@ class FindingIT extends Browsing {
         in("/spend/b", 42, "2025-09-02").turns("elsewhere").write(folder);
         page.navigate(url + "/?folder=/spend/a#/usage");
         awaitTexts("tbody th", "Total", "2025-09-05", "2025-09-02");
-        awaitTexts(".sum tr", "Total 1,000,000,500 1,000,000,500 200,000,100 $3,375.00");
+        awaitTexts(".sum tr", "Total 1,000,000,500 1,000,000,500 200,000,100 2,200,001,100 $3,375.00");
         evening.start().user("again").tokens(1000).complete().append(folder);
         awaitText(".sum", "200,000,200");
 

@@ -2,7 +2,6 @@ package dev.turnlog.viewer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.microsoft.playwright.Route;
 import dev.turnlog.ingest.direct.KafkaUplink;
 import dev.turnlog.ingest.ship.Shipper;
@@ -27,7 +26,7 @@ class FleetIT extends Browsing {
     @Test
     void theHomePageShowsTheFleetLiveAndLeadsToItsThreads() {
         page.navigate(url);
-        awaitText("#working", "No agent is working");
+        awaitText("#working", "There is no working agent");
         Instant now = Instant.now();
         Script busy = Threads.startingAt(now, 1, "{}")
                 .line("turn_context", "{'model':'gpt-5'}")
@@ -92,7 +91,7 @@ class FleetIT extends Browsing {
                 shipper.run(() -> shipper.report().bytesDone.sum() > 0);
                 awaitText("#progress", "Importing from laptop: 10%");
                 link("Usage").click();
-                awaitText(".page", "Importing from laptop", "The import has brought no spending yet");
+                awaitText(".page", "Importing from laptop", "There is no spending so far");
 
                 try (Launcher.Running processor = turnlog.start("process", "--data-dir", home.resolve("processor"))) {
                     Wait.untilAsserted(() -> {
@@ -111,12 +110,13 @@ class FleetIT extends Browsing {
     @Test
     void aRebuildShowsItsProgress() {
         // A real rebuild of so little is over before the page could ask.
-        page.route("**/api/status*", route -> {
-            ObjectNode status = Script.json(route.fetch().text());
-            status.withObject("/rebuild").put("running", true).put("progress", 0.425);
-            route.fulfill(new Route.FulfillOptions().setBody(status.toString()));
-        });
-        awaitApi("/api/status", "rebuild");
+        page.route(
+                "**/api/progress*",
+                route -> route.fulfill(new Route.FulfillOptions()
+                        .setBody(Script.json(route.fetch().text())
+                                .put("whole", false)
+                                .put("rebuild", 0.425)
+                                .toString())));
         page.navigate(url);
         awaitText("#progress", "Rebuilding the history: 42%");
     }

@@ -173,7 +173,7 @@ class PlaceIT extends Browsing {
         awaitText(".switch [aria-current]", "Native");
         check.run();
         link("Usage").click();
-        page.waitForSelector(".chart");
+        page.waitForSelector("#chart");
         page.goBack();
         check.run();
         page.reload();

@@ -80,7 +80,13 @@ class SignInIT extends Browsing {
         Page first = page;
         page = context.newPage();
         page.navigate(urlOf(server));
-        awaitText("main", "Working: 1", "harmless", "No turn has failed", "110 tokens", "need a token for all threads");
+        awaitText(
+                "main",
+                "Working: 1",
+                "harmless",
+                "There is no failed turn",
+                "110 tokens",
+                "need a token for all threads");
         assertThat(page.content()).doesNotContain("foreign");
 
         at("button", "Sign out").click();

@@ -54,7 +54,8 @@ public final class JsonFormat {
         default void extend(HistoryEntry entry, String text, JsonGenerator json) throws IOException {}
 
         /** Adds fields to a call. */
-        default void extend(MessagePart.ToolPart call, JsonGenerator json) throws IOException {}
+        default void extend(HistoryEntry entry, MessagePart.ToolPart call, @Nullable CallRow row, JsonGenerator json)
+                throws IOException {}
 
         /** Writes a tool's input or output. The address is the part's index, and its children's after dots. */
         default void payload(
@@ -201,10 +202,11 @@ public final class JsonFormat {
             fields("type", "image", "mediaType", image.mediaType(), "sha256", image.sha256(), "path", image.path());
         } else if (part instanceof MessagePart.ToolPart tool) {
             fields("type", "tool", "callId", tool.callId(), "name", tool.name());
-            outcome(calls == null ? null : calls.next(tool).orElse(null));
+            CallRow row = calls == null ? null : calls.next(tool).orElse(null);
+            outcome(row);
             variant.payload(entry, address, "input", tool.input(), json);
             variant.payload(entry, address, "output", tool.output(), json);
-            variant.extend(tool, json);
+            variant.extend(entry, tool, row, json);
             nested(entry, "images", tool.images(), address);
             nested(entry, "children", tool.children(), address);
         }

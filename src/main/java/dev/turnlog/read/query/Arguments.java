@@ -106,6 +106,7 @@ public record Arguments(Function<String, List<String>> values, UnaryOperator<Str
                 choice("kind", ThreadKind.class),
                 text("usedModel"),
                 oneOf("agent", Formats.ALL.stream().map(Format::agent).toList()),
-                Labels.parse(values.apply("label")));
+                Labels.parse(values.apply("label")),
+                text("silent") == null ? null : flag("silent"));
     }
 }

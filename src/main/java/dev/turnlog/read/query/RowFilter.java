@@ -30,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  * @param command a pattern that is found in a call's whole command
  * @param commit a hash of a commit that a call made, which may be shorter or longer than git printed it
  * @param inherited whether to list a fork's copies of its parent's rows too
+ * @param byEnd whether the order and the window go by a turn's end, and not by its start
  */
 public record RowFilter(
         @Nullable String threadId,
@@ -39,7 +40,8 @@ public record RowFilter(
         @Nullable Pattern command,
         @Nullable String commit,
         TimeWindow window,
-        boolean inherited) {
+        boolean inherited,
+        boolean byEnd) {
     /** Git takes no shorter hash. The index goes by so many digits. */
     private static final int SHORTEST_HASH = 4;
 
@@ -66,7 +68,8 @@ public record RowFilter(
                 given.parsed("command", RowFilter::pattern),
                 given.parsed("commit", RowFilter::hash),
                 given.window(),
-                given.flag("inherited"));
+                given.flag("inherited"),
+                table == Table.TURNS && "end".equals(given.oneOf("by", List.of("start", "end"))));
     }
 
     /** As in grep, an anchor holds at each line. */
@@ -154,6 +157,11 @@ public record RowFilter(
         return command != null || !ofCall().isEmpty();
     }
 
+    /** Whether the index alone can tell which rows pass. It has only the start of a hash, and the ends of a long command. */
+    public boolean isExactInIndex() {
+        return command == null && commit == null;
+    }
+
     /** Whether a row's command matches, or is cut and so might. */
     public boolean mayMatch(@Nullable String inRow) {
         return command == null
@@ -184,10 +192,9 @@ public record RowFilter(
 
     /** Whether a row passes, leaving aside what is asked of calls. */
     public boolean test(TableRow row) {
-        long started = RowPlace.of(row).started();
-
-        return started >= window.earliest()
-                && started <= window.latest()
+        long time = RowPlace.of(row, byEnd).time();
+        return time >= window.earliest()
+                && time <= window.latest()
                 && facetsOf(row).containsAll(ofRow());
     }
 }

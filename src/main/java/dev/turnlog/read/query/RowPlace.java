@@ -12,22 +12,29 @@ import java.util.Base64;
 import java.util.Comparator;
 
 /** Where a turn or a call stands in a list that has the newest first. As a cursor, it stays valid when rows come and go. */
-public record RowPlace(long started, String key) {
-    public static final Comparator<RowPlace> NEWEST_FIRST = Comparator.comparingLong(RowPlace::started)
+public record RowPlace(long time, String key) {
+    public static final Comparator<RowPlace> NEWEST_FIRST = Comparator.comparingLong(RowPlace::time)
             .thenComparing(RowPlace::key)
             .reversed();
 
-    /** A row whose start is not known comes last. */
+    /** A row whose time is not known comes last. */
     static final long NO_TIME = Long.MIN_VALUE;
 
     public static RowPlace of(TableRow row) {
-        Instant started = row instanceof CallRow call ? call.startedAt() : ((TurnRow) row).startedAt();
-        return new RowPlace(started == null ? NO_TIME : started.toEpochMilli(), row.key());
+        return of(row, false);
+    }
+
+    /** A turn that has no end goes by its start. */
+    public static RowPlace of(TableRow row, boolean byEnd) {
+        Instant time = row instanceof TurnRow turn
+                ? (byEnd && turn.endedAt() != null ? turn.endedAt() : turn.startedAt())
+                : ((CallRow) row).startedAt();
+        return new RowPlace(time == null ? NO_TIME : time.toEpochMilli(), row.key());
     }
 
     /** A key may hold any text, so it is encoded: a cursor is pasted into commands and URLs. */
     public String cursor() {
-        return Base64.getUrlEncoder().withoutPadding().encodeToString((started + " " + key).getBytes(UTF_8));
+        return Base64.getUrlEncoder().withoutPadding().encodeToString((time + " " + key).getBytes(UTF_8));
     }
 
     public static RowPlace parse(String cursor) {

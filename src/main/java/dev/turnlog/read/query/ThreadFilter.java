@@ -16,6 +16,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -28,10 +29,11 @@ import org.jspecify.annotations.Nullable;
  * Which threads to list. A null part lets all through.
  *
  * @param statuses any of them matches, and none lets all through
- * @param folder matches that working folder and those under it
+ * @param folder matches that working folder and those under it. It is a whole path, or an end of one in any case.
  * @param model matches the latest model, and {@code usedModel} one that the thread has had at any time
  * @param repository matches a repository's address or an end of it, such as {@code acme/shop}
  * @param labels all of them must be those of its first origin
+ * @param silent whether neither it nor any sub-agent under it has written for {@link #SILENCE}. Only an index can tell.
  */
 public record ThreadFilter(
         Set<ThreadStatus> statuses,
@@ -45,10 +47,11 @@ public record ThreadFilter(
         @Nullable ThreadKind kind,
         @Nullable String usedModel,
         @Nullable String agent,
-        Map<String, String> labels)
+        Map<String, String> labels,
+        @Nullable Boolean silent)
         implements Predicate<ListedThread> {
     public static final ThreadFilter ALL =
-            new ThreadFilter(Set.of(), null, null, null, null, null, null, null, null, null, null, Map.of());
+            new ThreadFilter(Set.of(), null, null, null, null, null, null, null, null, null, null, Map.of(), null);
 
     public static final Comparator<HistoryThread> NEWEST_FIRST = Comparator.comparingLong(ThreadFilter::updated)
             .thenComparing(HistoryThread::threadId)
@@ -56,6 +59,13 @@ public record ThreadFilter(
 
     /** A listed thread does not say which models it has had, so only an index has this facet. */
     public static final String USED_MODEL = "usedModel";
+
+    public static final Duration SILENCE = Duration.ofMinutes(10);
+
+    private static final String FOLDER_END = "folderEnd";
+
+    /** A deeper folder is found by the ends of itself and of the nearest above it. */
+    private static final int NAMED_LEVELS = 16;
 
     private static final Pattern AGO = Pattern.compile("(\\d{1,6})([mhd])");
 
@@ -89,10 +99,18 @@ public record ThreadFilter(
                 Facet.of("status", thread.status()),
                 Facet.of("model", thread.config().model()),
                 facetsOfPlace(thread.provenance(), thread.config().cwd(), listed.labels()).stream(),
+                Stream.ofNullable(thread.config().cwd())
+                        .flatMap(cwd -> FolderPaths.withThoseAbove(cwd).stream())
+                        .limit(NAMED_LEVELS)
+                        .flatMap(above -> Facet.ofEnds(FOLDER_END, plainly(above))),
                 repository == null ? Stream.empty() : Facet.ofEnds("repository", Repositories.identity(repository)),
                 Facet.of("branch", listed.branch()),
                 Facet.of("kind", listed.kind()),
                 Facet.of("agent", listed.agent()));
+    }
+
+    private static String plainly(String folder) {
+        return folder.replace('\\', '/').toLowerCase(Locale.ROOT);
     }
 
     /** The facets that say where a thread is, and whose. */
@@ -110,14 +128,28 @@ public record ThreadFilter(
         return model == null || usedModel != null
                 ? this
                 : new ThreadFilter(
-                        statuses, host, folder, null, since, until, repository, branch, kind, model, agent, labels);
+                        statuses,
+                        host,
+                        folder,
+                        null,
+                        since,
+                        until,
+                        repository,
+                        branch,
+                        kind,
+                        model,
+                        agent,
+                        labels,
+                        silent);
     }
 
     /** The facets that a thread must have. */
     public List<Facet> wanted() {
         return Facet.all(
                 Facet.of("host", host),
-                Facet.of("folder", folder),
+                folder == null || folder.isEmpty() || folder.startsWith("/") || FolderPaths.isWindows(folder + "\\")
+                        ? Facet.of("folder", folder)
+                        : Facet.of(FOLDER_END, plainly(folder)),
                 Facet.of("model", model),
                 Facet.of("repository", repository),
                 Facet.of("branch", branch),

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** The files of a set's cache, and what any process can learn from them or do to them. */
 public record CacheFolder(Path root) {
     /** A cache of another layout is deleted, and made afresh. */
-    private static final String LAYOUT = "v3";
+    private static final String LAYOUT = "v4";
 
     private static final String ASKED = "asked";
     private static final String BROKER = "broker";

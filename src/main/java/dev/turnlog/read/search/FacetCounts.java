@@ -18,11 +18,11 @@ import org.apache.lucene.index.LeafReaderContext;
 import org.apache.lucene.index.SortedSetDocValues;
 import org.apache.lucene.util.BytesRef;
 
-/** The folders, repositories, models, hosts, agents, owners and labels that exist, each with its number of threads. */
+/** The folders, repositories, models, hosts, agents, owners, labels and names of labels that exist, each with its number of threads. */
 public final class FacetCounts {
     private static final String FIELD = "suggestion";
     private static final List<String> NAMES =
-            List.of("folders", "repositories", "models", "hosts", "agents", "owners", "labels");
+            List.of("folders", "repositories", "models", "hosts", "agents", "owners", "labels", "labelNames");
 
     private final Map<String, Long> counts = new HashMap<>();
 
@@ -36,6 +36,7 @@ public final class FacetCounts {
                         Stream.ofNullable(listed.owner()).map(owner -> "owners " + owner),
                         listed.labels().entrySet().stream()
                                 .map(label -> "labels " + label.getKey() + "=" + label.getValue()),
+                        listed.labels().keySet().stream().map(name -> "labelNames " + name),
                         models.stream().map(model -> "models " + model),
                         listed.thread().provenance().stream().map(seen -> "hosts " + seen.host()))
                 .flatMap(values -> values)

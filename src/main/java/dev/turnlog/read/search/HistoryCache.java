@@ -75,6 +75,8 @@ public final class HistoryCache implements AutoCloseable {
 
     private volatile Deadline currentUntil = Deadline.after(STALE_AFTER);
 
+    private volatile Deadline behindAfter = Deadline.PASSED;
+
     /** The threads that were seen to be erased. The tombstones of their rows may come later than their own. */
     private final Set<String> erased = new HashSet<>();
 
@@ -157,6 +159,9 @@ public final class HistoryCache implements AutoCloseable {
         if (!currentAt.equals(follower.position().time())) {
             currentAt = follower.position().time();
             currentUntil = Deadline.after(STALE_AFTER);
+        }
+        if (follower.lag() == 0) {
+            behindAfter = Deadline.after(Duration.ofSeconds(1));
         }
         ready = follower.isCaughtUp() && (ready || !follower.hasBacklog());
         boolean answers = wantedAt != null && currentAt.isAfter(wantedAt);
@@ -284,6 +289,11 @@ public final class HistoryCache implements AutoCloseable {
     /** How many records are still to be copied before it is ready. */
     public long recordsLeft() {
         return follower.lag();
+    }
+
+    /** The same once it is ready, if they have waited for longer than live records do. */
+    public long recordsOverdue() {
+        return behindAfter.hasPassed() ? follower.lag() : 0;
     }
 
     public int threadsToIndex() {

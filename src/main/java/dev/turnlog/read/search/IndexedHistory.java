@@ -77,7 +77,7 @@ public interface IndexedHistory {
                         var parts = new CallParts(conversation);
                         ofThread.forEach(place -> conversation
                                 .row(table, place.keyInThread())
-                                .filter(row -> (filter.command() == null && filter.commit() == null)
+                                .filter(row -> filter.isExactInIndex()
                                         || callsOf(row, conversation).anyMatch(call -> filter.chooses(call, parts)))
                                 .ifPresent(row -> page.put(place, row)));
                         return true;

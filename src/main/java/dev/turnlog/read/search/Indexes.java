@@ -42,6 +42,11 @@ public final class Indexes {
         return rows.newest(table, filter, threads.chosenBy(of), last, size);
     }
 
+    /** How many there are, if the index can tell. */
+    public @Nullable Integer countRows(Table<?> table, RowFilter filter, ThreadFilter of) throws IOException {
+        return filter.isExactInIndex() ? rows.count(table, filter, threads.chosenBy(of)) : null;
+    }
+
     public HitPage search(SearchQuery query) throws IOException {
         List<String> chosen = threads.chosenBy(query.threads());
         if (query.thread() != null) {

@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.apache.lucene.document.Document;
 import org.apache.lucene.document.Field;
@@ -51,9 +52,8 @@ public final class RowIndex {
     private static final String TURN = "turn";
     private static final String COMMAND = "command";
     private static final String STARTED = "started";
+    private static final String ENDED = "ended";
     private static final int BATCH = 10_000;
-    private static final Sort NEWEST_FIRST = new Sort(
-            new SortField(STARTED, SortField.Type.LONG, true), new SortField(KEY, SortField.Type.STRING, true));
 
     private final LuceneIndex store;
 
@@ -75,7 +75,7 @@ public final class RowIndex {
         if (row instanceof CallRow call && call.command() != null) {
             facets.add(new Facet(COMMAND, call.command()));
         }
-        LuceneIndex.Unmade document = document(id, change.table(), RowPlace.of(row), RowFilter.turnKey(row), facets);
+        LuceneIndex.Unmade document = document(id, change.table(), row, facets);
         boolean willChange = row instanceof CallRow call
                 ? call.status() == CallStatus.RUNNING && call.files().isEmpty()
                 : row instanceof TurnRow turn && turn.status() == MessageStatus.RUNNING;
@@ -87,25 +87,34 @@ public final class RowIndex {
     }
 
     /** It does not hold on to the row, whose texts are most of its size. */
-    private static LuceneIndex.Unmade document(
-            Term id, Table<?> table, RowPlace place, String turnKey, List<Facet> facets) {
+    private static LuceneIndex.Unmade document(Term id, Table<?> table, TableRow row, List<Facet> facets) {
+        String key = row.key();
+        String turnKey = RowFilter.turnKey(row);
+        Map<String, Long> times = table == Table.CALLS
+                ? Map.of(STARTED, RowPlace.of(row).time())
+                : Map.of(
+                        STARTED,
+                        RowPlace.of(row).time(),
+                        ENDED,
+                        RowPlace.of(row, true).time());
         return () -> {
             var document = new Document();
             document.add(new StringField(KEY, id.text(), Field.Store.NO));
-            document.add(new SortedDocValuesField(KEY, new BytesRef(place.key())));
+            document.add(new SortedDocValuesField(KEY, new BytesRef(key)));
             document.add(new StringField(TABLE, table.name(), Field.Store.NO));
             document.add(new StringField(TURN, turnKey, Field.Store.NO));
             document.add(new SortedDocValuesField(TURN, new BytesRef(turnKey)));
-            long started = place.started();
-            document.add(new LongPoint(STARTED, started));
-            document.add(new NumericDocValuesField(STARTED, started));
+            times.forEach((field, time) -> {
+                document.add(new LongPoint(field, time));
+                document.add(new NumericDocValuesField(field, time));
+            });
             facets.forEach(facet -> document.add(new StringField(facet.name(), facet.value(), Field.Store.NO)));
             return document;
         };
     }
 
     /**
-     * The newest rows that may match, after a place. It has only the start of a hash, and the ends of a long command.
+     * The newest rows that may match, after a place.
      *
      * @param threadIds the threads to keep to, or null for all
      */
@@ -113,34 +122,53 @@ public final class RowIndex {
             Table<?> table, RowFilter filter, @Nullable List<String> threadIds, @Nullable RowPlace last, int size)
             throws IOException {
         store.refresh();
+        var newestFirst = new Sort(
+                new SortField(timeOf(filter), SortField.Type.LONG, true),
+                new SortField(KEY, SortField.Type.STRING, true));
         return store.search(searcher -> {
-            BooleanQuery.Builder query = having(table, filter.ofRow())
-                    .add(
-                            LongPoint.newRangeQuery(
-                                    STARTED,
-                                    filter.window().earliest(),
-                                    filter.window().latest()),
-                            BooleanClause.Occur.FILTER);
-            if (threadIds != null) {
-                query.add(LuceneIndex.anyOf("thread", threadIds), BooleanClause.Occur.FILTER);
-            }
-            if (filter.asksOfCalls()) {
-                BooleanQuery.Builder wanted = having(Table.CALLS, filter.ofCall());
-                if (filter.command() != null) {
-                    wanted.add(new Commands(filter), BooleanClause.Occur.FILTER);
-                }
-                Query calls = wanted.build();
-                query.add(
-                        table == Table.CALLS ? calls : new TermInSetQuery(TURN, turnsOf(searcher, calls)),
-                        BooleanClause.Occur.FILTER);
-            }
-            FieldDoc after =
-                    last == null ? null : LuceneIndex.after(searcher, last.started(), new BytesRef(last.key()));
-            return Arrays.stream(searcher.searchAfter(after, query.build(), size, NEWEST_FIRST).scoreDocs)
+            FieldDoc after = last == null ? null : LuceneIndex.after(searcher, last.time(), new BytesRef(last.key()));
+            return Arrays.stream(
+                            searcher.searchAfter(after, matching(searcher, table, filter, threadIds), size, newestFirst)
+                                    .scoreDocs)
                     .map(hit -> ((FieldDoc) hit).fields)
                     .map(sorted -> new RowPlace((Long) sorted[0], ((BytesRef) sorted[1]).utf8ToString()))
                     .toList();
         });
+    }
+
+    int count(Table<?> table, RowFilter filter, @Nullable List<String> threadIds) throws IOException {
+        store.refresh();
+        return store.search(searcher -> searcher.count(matching(searcher, table, filter, threadIds)));
+    }
+
+    private static String timeOf(RowFilter filter) {
+        return filter.byEnd() ? ENDED : STARTED;
+    }
+
+    private static Query matching(
+            IndexSearcher searcher, Table<?> table, RowFilter filter, @Nullable List<String> threadIds)
+            throws IOException {
+        BooleanQuery.Builder query = having(table, filter.ofRow())
+                .add(
+                        LongPoint.newRangeQuery(
+                                timeOf(filter),
+                                filter.window().earliest(),
+                                filter.window().latest()),
+                        BooleanClause.Occur.FILTER);
+        if (threadIds != null) {
+            query.add(LuceneIndex.anyOf("thread", threadIds), BooleanClause.Occur.FILTER);
+        }
+        if (filter.asksOfCalls()) {
+            BooleanQuery.Builder wanted = having(Table.CALLS, filter.ofCall());
+            if (filter.command() != null) {
+                wanted.add(new Commands(filter), BooleanClause.Occur.FILTER);
+            }
+            Query calls = wanted.build();
+            query.add(
+                    table == Table.CALLS ? calls : new TermInSetQuery(TURN, turnsOf(searcher, calls)),
+                    BooleanClause.Occur.FILTER);
+        }
+        return query.build();
     }
 
     private static BooleanQuery.Builder having(Table<?> table, List<Facet> facets) {

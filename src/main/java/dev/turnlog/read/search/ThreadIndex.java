@@ -17,9 +17,11 @@ import dev.turnlog.support.Json;
 import dev.turnlog.support.Limits;
 import dev.turnlog.support.WrongInput;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -132,6 +134,7 @@ public final class ThreadIndex {
         }
         if (thread.parentThreadId() != null) {
             document.add(new StringField(PARENT, thread.parentThreadId(), Field.Store.NO));
+            document.add(new SortedDocValuesField(PARENT, new BytesRef(thread.parentThreadId())));
         }
         ThreadFilter.facetsOf(listed)
                 .forEach(facet -> document.add(new StringField(facet.name(), facet.value(), Field.Store.NO)));
@@ -164,18 +167,49 @@ public final class ThreadIndex {
         return find(matching(filter), before, size, reader);
     }
 
-    private static Query matching(ThreadFilter filter) {
+    private Query matching(ThreadFilter filter) throws IOException {
         BooleanQuery.Builder query = LuceneIndex.having(filter.wanted())
                 .add(LongPoint.newRangeQuery(UPDATED, filter.earliest(), filter.latest()), BooleanClause.Occur.FILTER);
         if (!filter.statuses().isEmpty()) {
             query.add(LuceneIndex.anyOf("status", filter.wantedStatuses()), BooleanClause.Occur.FILTER);
         }
+        if (filter.silent() != null) {
+            query.add(heardFrom(), filter.silent() ? BooleanClause.Occur.MUST_NOT : BooleanClause.Occur.FILTER);
+        }
         return query.build();
     }
 
+    /** The threads that have written lately, and all above them, since a parent writes nothing while it waits for a sub-agent. */
+    private Query heardFrom() throws IOException {
+        Query lately = LongPoint.newRangeQuery(
+                UPDATED, Instant.now().minus(ThreadFilter.SILENCE).toEpochMilli(), Long.MAX_VALUE);
+        var above = new HashSet<String>();
+        for (Set<String> next = parentsOf(lately); above.addAll(next); ) {
+            next = parentsOf(LuceneIndex.anyOf(ID, next));
+        }
+        return new BooleanQuery.Builder()
+                .add(lately, BooleanClause.Occur.SHOULD)
+                .add(LuceneIndex.anyOf(ID, above), BooleanClause.Occur.SHOULD)
+                .build();
+    }
+
+    private Set<String> parentsOf(Query children) throws IOException {
+        var parents = new HashSet<String>();
+        forEachMatch(children, segment -> {
+            SortedDocValues parent = DocValues.getSorted(segment.reader(), PARENT);
+            return (doc, scorer) -> {
+                if (parent.advanceExact(doc)) {
+                    parents.add(parent.lookupOrd(parent.ordValue()).utf8ToString());
+                }
+            };
+        });
+        return parents;
+    }
+
     public int count(ThreadFilter filter) throws IOException {
+        Query query = scoped(matching(filter));
         store.refresh();
-        return store.search(searcher -> searcher.count(scoped(matching(filter))));
+        return store.search(searcher -> searcher.count(query));
     }
 
     /** The ids of a thread's newest sub-agents. */

@@ -44,7 +44,7 @@ public final class UsageFormat {
         report.rows().forEach(row -> lines.add(cells(row)));
         var total = new ArrayList<>(Collections.nCopies(keyNames.size(), ""));
         total.set(0, "total");
-        lines.add(cells(new UsageReport.Row(total, null, report.total())));
+        lines.add(cells(new UsageReport.Row(total, total, null, report.total())));
         return Terminal.table(heading, lines).stripTrailing();
     }
 
@@ -101,14 +101,26 @@ public final class UsageFormat {
 
     /** An object for each group. */
     public Stream<ObjectNode> json() {
-        return report.rows().stream().map(row -> {
-            ObjectNode json = figures(Json.object().put("key", String.join(" ", row.values())), row.spent());
-            ObjectNode keys = json.putObject("keys");
-            for (int i = 0; i < keyNames.size(); i++) {
-                keys.put(keyNames.get(i), row.values().get(i));
-            }
-            return hasTitles ? json.put("title", row.title()) : json;
-        });
+        return report.rows().stream().map(this::json);
+    }
+
+    /** The same with what finds a group again in another report, which may spell it otherwise. */
+    public Stream<ObjectNode> jsonWithIds() {
+        return report.rows().stream().map(row -> json(row).set("ids", byKey(row.ids())));
+    }
+
+    private ObjectNode json(UsageReport.Row row) {
+        ObjectNode json = figures(Json.object().put("key", String.join(" ", row.values())), row.spent())
+                .set("keys", byKey(row.values()));
+        return hasTitles ? json.put("title", row.title()) : json;
+    }
+
+    private ObjectNode byKey(List<String> values) {
+        ObjectNode json = Json.object();
+        for (int i = 0; i < keyNames.size(); i++) {
+            json.put(keyNames.get(i), values.get(i));
+        }
+        return json;
     }
 
     /** All of the report but its groups. */

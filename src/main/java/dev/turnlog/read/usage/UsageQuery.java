@@ -19,8 +19,13 @@ import org.jspecify.annotations.Nullable;
  * Which spending to sum, and how to group it.
  *
  * @param window its ends are on quarters of an hour, since the usage table knows no finer times
+ * @param model the only one whose requests count
  */
-public record UsageQuery(List<UsageKey> keys, TimeWindow window, ZoneId zone) {
+public record UsageQuery(
+        List<UsageKey> keys,
+        TimeWindow window,
+        ZoneId zone,
+        @Nullable String model) {
     private static final long QUARTER_SECONDS = Period.MILLIS / 1000;
     private static final Pattern LOCAL_TIME = Pattern.compile("\\d{4}-\\d\\d-\\d\\d(T[\\d:.]+)?");
 
@@ -43,7 +48,15 @@ public record UsageQuery(List<UsageKey> keys, TimeWindow window, ZoneId zone) {
             throw new WrongInput("the window starts and ends at " + window.from()
                     + ": its end is left out, a date means its start, and a time goes back to its quarter of an hour");
         }
-        return new UsageQuery(keys.isEmpty() ? List.of(UsageKey.DAY) : keys, window, zone);
+        return new UsageQuery(keys.isEmpty() ? List.of(UsageKey.DAY) : keys, window, zone, null);
+    }
+
+    public UsageQuery spentOn(@Nullable String onlyModel) {
+        return new UsageQuery(keys, window, zone, onlyModel);
+    }
+
+    boolean includesModel(@Nullable String used) {
+        return model == null || model.equals(used);
     }
 
     private static ZoneId zone(String name) {

@@ -57,9 +57,11 @@ public final class UsageReport {
      * One group.
      *
      * @param values its value for each of the query's keys
+     * @param ids the same in the one form that all spellings of a folder or a repository share
      * @param title its thread's, if it is one thread's
      */
-    public record Row(List<String> values, @Nullable String title, Spent spent) {}
+    public record Row(
+            List<String> values, List<String> ids, @Nullable String title, Spent spent) {}
 
     public UsageReport(UsageQuery query, Prices prices) {
         this.query = query;
@@ -71,7 +73,8 @@ public final class UsageReport {
         inRows.merge(row.threadId(), usage, Usage::plus);
         // The table dates a request to 1970 if nothing in its thread has a time.
         boolean dated = !row.periodStart().equals(Instant.EPOCH);
-        if (dated ? query.includesQuarter(row.periodStart()) : !query.isBounded()) {
+        if (query.includesModel(row.model())
+                && (dated ? query.includesQuarter(row.periodStart()) : !query.isBounded())) {
             String model = row.model().equals(UNKNOWN_MODEL) ? UNKNOWN : row.model();
             Optional<Prices.Quote> quote = prices.quote(row);
             if (quote.isPresent() && !quote.get().isExact()) {
@@ -103,7 +106,7 @@ public final class UsageReport {
         for (Spending spending : thread.thread().spending()) {
             Usage part = less(missing, less(missing, spending.usage()));
             missing = less(missing, part);
-            if (part.equals(Usage.NONE)) {
+            if (part.equals(Usage.NONE) || !query.includesModel(spending.model())) {
                 continue;
             }
             LocalDate day = day(spending);
@@ -212,19 +215,19 @@ public final class UsageReport {
                             : key.kind() == UsageKey.Kind.REPOSITORY ? repositories.shown(value) : value);
             title = key.equals(UsageKey.THREAD) ? titles.get(value) : title;
         }
-        return new Row(values, title, spent);
+        return new Row(values, group, title, spent);
     }
 
     public Spent total() {
         return groups.values().stream().reduce(Spent.NOTHING, Spent::plus);
     }
 
-    /** The models that have no price, each with its tier unless that is the default. */
     /** The threads whose titles its rows have. */
     public List<String> titledThreads() {
         return List.copyOf(titles.keySet());
     }
 
+    /** The models that have no price, each with its tier unless that is the default. */
     public List<String> unpriced() {
         return List.copyOf(unpriced);
     }

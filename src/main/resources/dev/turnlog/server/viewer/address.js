@@ -53,6 +53,15 @@ export function visit() {
   return history.state;
 }
 
+/** @param {string} name */
+const memoryKey = (name) => `${visit()} ${location.search} ${name}`;
+
+/** Keeps something for when Back or a reload comes to this entry with these filters. @param {string} name @param {unknown} value */
+export const remember = (name, value) => sessionStorage.setItem(memoryKey(name), JSON.stringify(value));
+
+/** @param {string} name */
+export const recalled = (name) => JSON.parse(sessionStorage.getItem(memoryKey(name)) ?? "null");
+
 addEventListener("popstate", announce);
 addEventListener("click", (event) => {
   const link = event.target instanceof Element && event.target.closest("a");

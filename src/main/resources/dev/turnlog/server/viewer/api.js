@@ -61,12 +61,12 @@ export const threadIfAny = (threadId, wanted) =>
 
 /**
  * Does something now, and again after each pause, for as long as it is wanted. A hidden tab asks for nothing.
- * @param {AbortSignal} wanted @param {number} millis @param {() => Promise<unknown>} work @param {(error: unknown) => void} onFailure
+ * @param {AbortSignal} wanted @param {number} millis @param {() => Promise<unknown>} work
  */
-export async function repeat(wanted, millis, work, onFailure) {
+export async function repeat(wanted, millis, work) {
   while (!wanted.aborted) {
     const hidden = document.hidden;
-    if (!hidden) await work().catch((error) => wanted.aborted || onFailure(error));
+    if (!hidden) await work();
     await pause(hidden ? 300 : millis);
   }
 }

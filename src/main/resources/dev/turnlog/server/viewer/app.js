@@ -1,13 +1,18 @@
 import { chosen, onAddress, route, visit } from "./address.js";
 import { Conversation } from "./conversation.js";
 import { find } from "./dom.js";
+import { showFailures } from "./failures.js";
 import { startFilters } from "./filters.js";
 import { showFleet } from "./fleet.js";
 import { listenToKeys } from "./keys.js";
 import { watchHealth } from "./outage.js";
+import { isSearching } from "./query.js";
 import { SidePanel } from "./side.js";
 import { Socket } from "./socket.js";
 import { showUsage } from "./usage.js";
+
+// On a phone the hits are on the page of the list, which is where a link with a query must lead.
+if (!history.state && !route().page && isSearching()) history.replaceState(null, "", "#/threads");
 
 const main = find("#main", HTMLElement);
 const side = new SidePanel();
@@ -64,6 +69,7 @@ function show() {
     leavePage();
     document.title = "turnlog";
     if (name === "usage") showUsage(main, steps, page.signal);
+    else if (name === "failed") showFailures(main, page.signal);
     else showFleet(main, page.signal);
     if (document.activeElement === document.body && shown.visit) main.focus();
   }
@@ -81,6 +87,6 @@ find("#skip", HTMLButtonElement).onclick = () => main.focus();
 addEventListener("pagehide", rememberPlace);
 onAddress(show);
 startFilters();
-listenToKeys(() => open);
+listenToKeys(side, () => open);
 show();
 watchHealth();

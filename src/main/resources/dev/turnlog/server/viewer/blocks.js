@@ -23,12 +23,24 @@ export function drawBlock(block) {
   }
   const box = el("pre", { className: block.kind === "patch" ? "diff" : block.kind, tabIndex: 0 });
   if (block.kind !== "patch" || text.length > COLORED_CHARS) box.append(text);
-  else for (const line of text.split(/(?<=\n)/)) box.append(el("span", { className: kindOf(line) }, line));
+  else
+    text
+      .split(/(?<=\n)/)
+      .forEach((line, index, all) =>
+        box.append(el("span", { className: namesFile(all, index) ? "hunk" : kindOf(line) }, line)),
+      );
   return box;
 }
+
+/** A unified diff names a file in two lines before a hunk. Elsewhere `--- a` removes the line `-- a`. @param {string[]} lines @param {number} index */
+const namesFile = (lines, index) =>
+  !lines[0]?.startsWith("***") &&
+  [index, index - 1].some((first) =>
+    ["--- ", "+++ ", "@@"].every((start, step) => lines[first + step]?.startsWith(start)),
+  );
 
 /** @param {string} line */
 function kindOf(line) {
   if (/^(\*\*\* \w+ File:|diff )/.test(line)) return "file";
-  return /^(\*\*\*|@@|\+\+\+ |--- )/.test(line) ? "hunk" : ({ "+": "added", "-": "removed" }[line.charAt(0)] ?? "");
+  return /^(\*\*\*|@@)/.test(line) ? "hunk" : ({ "+": "added", "-": "removed" }[line.charAt(0)] ?? "");
 }

@@ -1,7 +1,8 @@
 import { linkTo } from "./address.js";
-import { arrange, badge, el, facts, redraw } from "./dom.js";
+import { badge, el, facts } from "./dom.js";
 import { Fold } from "./fold.js";
 import { Parts } from "./parts.js";
+import { arrange, redraw } from "./redraw.js";
 import { Words } from "./texts.js";
 import { messageKey } from "./transcript.js";
 import { compact, nameOf, tokensOf, when } from "./words.js";

@@ -1,10 +1,14 @@
 import { linkTo } from "./address.js";
-import { arrange, el, redraw } from "./dom.js";
+import { el } from "./dom.js";
 import { Fold } from "./fold.js";
 import { Payload } from "./payload.js";
+import { arrange, redraw } from "./redraw.js";
 import { count, duration, endOf, nameOf } from "./words.js";
 
 /** @typedef {import("../../../../../viewer-types").ToolPart} ToolPart */
+
+/** cc-web saves a call under an id of its own. @param {ToolPart} call */
+export const idOf = (call) => call.native?.callId ?? call.callId;
 
 /** The paths that the patches among these blocks name. @param {ToolPart["inputBlocks"]} blocks */
 const filesIn = (blocks) =>
@@ -13,7 +17,7 @@ const filesIn = (blocks) =>
   );
 
 /** What a call does, in a line. @param {ToolPart} call @returns {{ hint: string, files: string[] }} */
-export function gistOf({ inputBlocks: blocks, files, children = [] }) {
+function gistOf({ inputBlocks: blocks, files, children = [] }) {
   const known = [...(files ?? []), ...children.flatMap((child) => child.files ?? [])];
   const paths = [...new Set(known.length ? known : filesIn(blocks))].map((path) => endOf(path, 1));
   const first = blocks[0];
@@ -43,7 +47,6 @@ function outcomeOf({ status, exitCode, durationMs, output, children = [] }) {
 export class Call {
   /** @type {ToolPart | undefined} */
   call;
-  hint = "";
   /** @type {{ input: Payload, output: Payload } | undefined} */
   #payloads;
   #name = "";
@@ -66,11 +69,19 @@ export class Call {
     if (drawn === this.#drawn) return;
     this.#drawn = drawn;
     const { hint, files } = gistOf(call);
-    this.hint = hint;
+    const { continues } = call;
+    const { threadId, view } = this.reading;
     redraw(
       this.fold.summary,
       el("b", {}, call.name),
-      el("span", { className: files.length ? "hint files" : "hint" }, hint),
+      continues &&
+        el(
+          "a",
+          { className: "hint", href: linkTo(threadId, view, continues.messageId, { call: continues.callId }) },
+          continues.command || "its command",
+        ),
+      !(continues && /^\W*$|session_id/.test(hint)) &&
+        el("span", { className: files.length ? "hint files" : "hint" }, hint),
       agent && el("a", { href: linkTo(agent.threadId) }, nameOf(agent)),
       outcomeOf(call),
     );
@@ -89,14 +100,18 @@ export class Call {
     if (!call) return;
     this.#payloads ??= { input: new Payload(), output: new Payload() };
     const { input, output } = this.#payloads;
-    const inner = this.inner.update([...(call.children ?? []), ...(call.images ?? [])], this.#name);
+    const inner = this.inner.update(
+      [...(call.children ?? []), ...(call.images ?? call.native?.images ?? [])],
+      this.#name,
+    );
     arrange(this.fold.body, [input.element, ...inner, output.element]);
     input.update({ text: call.input, blocks: call.inputBlocks, url: call.inputUrl, length: call.inputLength });
     output.update({
       text: call.output ?? "",
       blocks: call.outputBlocks,
-      url: call.outputUrl,
-      length: call.outputLength,
+      url: call.outputUrl ?? (call.cutByCcWeb ? call.native?.outputUrl : undefined),
+      length: call.outputLength ?? call.native?.outputLength,
+      cutByCcWeb: call.cutByCcWeb,
     });
   }
 

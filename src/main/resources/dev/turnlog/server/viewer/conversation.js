@@ -1,10 +1,12 @@
 import { linkTo } from "./address.js";
-import { backLink, button, el, redraw, state } from "./dom.js";
+import { backLink, button, el, state } from "./dom.js";
 import { heading } from "./heading.js";
 import { Jumps } from "./jumps.js";
 import { Landing } from "./landing.js";
+import { nextPlace } from "./matches.js";
 import { Outline } from "./outline.js";
 import { Place } from "./place.js";
+import { redraw } from "./redraw.js";
 import { Timeline } from "./timeline.js";
 import { messageKey, Transcript } from "./transcript.js";
 import { TurnList } from "./turns.js";
@@ -33,8 +35,9 @@ export class Conversation {
   #state = state("Loading…");
   #outlineButton = button("Outline", () => this.toggleOutline());
   #failureButton = button("Next failure", () => this.jumps.nextFailure());
+  #matchButton = button("Next match", () => this.nextMatch());
   #latestButton = button("↓ Latest", () => this.go({}));
-  #tools = el("div", { className: "tools", hidden: true }, this.#outlineButton, this.#failureButton);
+  #tools = el("div", { className: "tools", hidden: true }, this.#outlineButton, this.#failureButton, this.#matchButton);
   #reading;
   #timeline;
   #turnList;
@@ -64,13 +67,14 @@ export class Conversation {
       () => this.#moved(),
     );
     this.#landing = new Landing(this.#place, this.#timeline);
-    this.jumps = new Jumps(this.#reading.outline, this.#place, this.#landing, (goal) => this.go(goal));
+    this.jumps = new Jumps(this.#reading.outline, this.#transcript, this.#landing, (goal) => this.go(goal));
     Object.assign(this.#latestButton, { className: "latest", hidden: true });
     Object.assign(this.#outlineButton, {
       title: "Key: o. The keys n and p go to the next and previous turn.",
       ariaExpanded: "false",
     });
     this.#failureButton.title = "Key: f";
+    this.#matchButton.title = "The next place of the marked word in its message. Key: m";
     // On a phone the outline covers the messages.
     this.#turnList.element.onclick = () =>
       getComputedStyle(this.#turnList.element).position === "absolute" && this.toggleOutline();
@@ -127,7 +131,7 @@ export class Conversation {
     this.#thread = frame.thread;
     this.#transcript.update(frame);
     if (frame.turns.length) this.#reading.outline.refresh(frame.turns);
-    this.#draw();
+    this.#place.keepUnder(() => this.#draw());
   }
 
   /** @param {object} request @param {(frame: WindowFrame) => void} then */
@@ -154,21 +158,37 @@ export class Conversation {
     const thread = this.#thread;
     document.title = thread ? `${titleOf(thread).slice(0, 80)} · turnlog` : "turnlog";
     redraw(this.#heading, ...(thread ? heading(thread, this.view, outline) : [backLink()]));
-    this.#tools.hidden = !outline.turns.length;
-    this.#failureButton.hidden = !outline.failures().length;
+    this.#drawTools();
+
     this.#turnList.draw(outline.turns);
     this.#place.keep(() => {
       this.#timeline.draw(this.#transcript);
       this.#state.hidden = this.#timeline.element.hasChildNodes();
       if (thread) this.#state.textContent = this.#goal ? "Loading…" : "No messages yet.";
     });
+    this.#landing.markAgain();
     this.#moved();
+  }
+
+  #drawTools() {
+    const { outline } = this.#reading;
+    this.#outlineButton.hidden = !outline.turns.length;
+    this.#failureButton.hidden = !outline.failures().length;
+    this.#matchButton.hidden = !this.#landing.hit;
+    this.#tools.hidden = this.#outlineButton.hidden && this.#matchButton.hidden;
+  }
+
+  async nextMatch() {
+    const { hit } = this.#landing;
+    if (!hit) return;
+    const message = this.#transcript.messages().find((loaded) => messageKey(loaded) === hit.message);
+    this.go((message && (await nextPlace(message, hit))) ?? hit);
   }
 
   /** Fetches more messages where the reader is near an end of the loaded ones. */
   #moved() {
     const { atStart, atEnd } = this.#transcript;
-    this.#latestButton.hidden = atEnd && this.#place.below < 200;
+    this.#latestButton.hidden = atEnd && this.#place.showsEnd;
     const older = !atStart && this.#place.nearStart;
     if (this.#asked || this.wanted.aborted || !(older || (!atEnd && this.#place.nearEnd))) return;
     const edge = this.#transcript.messages().at(older ? 0 : -1);
@@ -184,6 +204,8 @@ export class Conversation {
   go(goal) {
     this.#notice.replaceChildren();
     this.#goal = this.#asked = undefined;
+    if (goal.word) this.#landing.hit = goal;
+    this.#drawTools();
     const element = this.#timeline.find(goal);
     const { atStart, atEnd } = this.#transcript;
     // The first and the last loaded turn may be cut off.
@@ -236,13 +258,15 @@ export class Conversation {
 
   /** What it takes to come back to this place, in this view or the other. @returns {import("../../../../../viewer-types").Memory} */
   memory() {
-    return { open: [...this.#reading.open], goal: this.#goal ?? this.#landing.here() };
+    return { open: [...this.#reading.open], hit: this.#landing.hit, goal: this.#goal ?? this.#landing.here() };
   }
 
   /** @param {import("../../../../../viewer-types").Memory} memory */
-  recall({ open, goal }) {
+  recall({ open, hit, goal }) {
+    this.#landing.hit = hit;
     for (const fold of open) this.#reading.open.add(fold);
     this.go(goal);
+    this.#landing.markAgain();
   }
 
   toggleOutline() {

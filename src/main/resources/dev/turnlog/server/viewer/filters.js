@@ -1,7 +1,8 @@
 import { choose, chosen, onAddress, withFilters } from "./address.js";
 import { ask } from "./api.js";
-import { el, find, redraw } from "./dom.js";
+import { el, find } from "./dom.js";
 import { isSearching, OF_SEARCH } from "./query.js";
+import { redraw } from "./redraw.js";
 import { count } from "./words.js";
 
 /** The search field and the filters' form. Both only read and write the address. */
@@ -12,22 +13,35 @@ const fields = [...form.querySelectorAll("input"), ...form.querySelectorAll("sel
 const names = [...new Set(fields.map((field) => field.name))];
 let typing = 0;
 
-function writeAddress() {
+/** Puts into the address what the fields say now. */
+export function takeTyping() {
+  clearTimeout(typing);
   typing = 0;
   const data = new FormData(form);
   choose({ q: search.value, ...Object.fromEntries(names.map((name) => [name, data.getAll(name).join(",")])) });
 }
 
-function readAddress() {
+/** A link for each filter that is set, which clears it. @param {string[]} [leftOut] those that do not bear on the page */
+export function activeFilters(leftOut = []) {
   const query = chosen();
-  find("#of-search", HTMLElement).hidden = !isSearching();
-  const active = names.filter((name) => query.get(name) && (isSearching() || !OF_SEARCH.includes(name)));
+  const active = names.filter((name) => query.get(name) && !leftOut.includes(name));
   const chips = active.map((name) => {
-    const label = name === "silent" ? name : `${name}: ${query.get(name)?.replaceAll(",", ", ")}`;
+    const label =
+      name === "silent"
+        ? query.get(name) === "0"
+          ? "not silent"
+          : name
+        : `${name}: ${query.get(name)?.replaceAll(",", ", ")}`;
     return el("a", { className: "chip", href: withFilters({ [name]: "" }), ariaLabel: `Clear ${label}` }, label);
   });
   const none = withFilters(Object.fromEntries(names.map((name) => [name, ""])));
-  redraw(find("#active", HTMLElement), ...chips, chips.length > 0 && el("a", { href: none }, "Clear all"));
+  return chips.length ? [...chips, el("a", { href: none }, "Clear all")] : [];
+}
+
+function readAddress() {
+  const query = chosen();
+  find("#of-search", HTMLElement).hidden = !isSearching();
+  redraw(find("#active", HTMLElement), ...activeFilters(isSearching() ? [] : OF_SEARCH));
   if (typing) return;
   search.value = query.get("q") ?? "";
   for (const field of fields) {
@@ -51,7 +65,7 @@ async function suggest() {
 export function startFilters() {
   search.oninput = form.oninput = () => {
     clearTimeout(typing);
-    typing = setTimeout(writeAddress, 150);
+    typing = setTimeout(takeTyping, 150);
   };
   form.onsubmit = (event) => event.preventDefault();
   const panel = find("#filters", HTMLDetailsElement);

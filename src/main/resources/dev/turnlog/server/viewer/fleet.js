@@ -1,8 +1,9 @@
 import { chosen, linkTo, withFilters } from "./address.js";
-import { ask, repeat, threadIfAny } from "./api.js";
-import { backLink, badge, el, facts, failure, redraw } from "./dom.js";
-import { progressOf, statusIfAllowed } from "./progress.js";
-import { midnight, ofPlace, SILENCE } from "./query.js";
+import { ask, Refusal } from "./api.js";
+import { aside, badge, el, facts } from "./dom.js";
+import { askFailed, failedRows, failedTitle } from "./failures.js";
+import { midnight, ofPlace, ofSpending } from "./query.js";
+import { Screen } from "./screen.js";
 import { ago, compact, count, dollars, placeOf, titleOf, tokensOf } from "./words.js";
 
 /** The home page: what the agents are doing now. */
@@ -13,16 +14,15 @@ const ANY_TIME = { status: "", silent: "", within: "", from: "", to: "" };
 /** A link to the list of threads. @param {Record<string, string>} filters */
 const listOf = (filters) => withFilters({ ...ANY_TIME, q: "", ...filters }, "#/threads");
 
-/** @param {string} text */
-const none = (text) => el("p", { className: "facts" }, text);
-
 /** @param {string} label @param {string} href */
 const title = (label, href) => el("h2", {}, el("a", { href }, label));
 
-/** @param {boolean} silent @param {AbortSignal} wanted */
-async function running(silent, wanted) {
-  const filters = { ...ofPlace(), [silent ? "until" : "since"]: SILENCE };
-  const { threads, total } = await ask("threads", { ...filters, status: "running", limit: `${SHOWN}` }, wanted);
+/** @param {Record<string, string>} filters @param {number} limit @param {AbortSignal} wanted */
+const askRunning = (filters, limit, wanted) =>
+  ask("threads", { ...ofPlace(), ...filters, status: "running", limit: `${limit}` }, wanted);
+
+/** @param {string} heading @param {string} href @param {import("../../../../../viewer-types").Answers["threads"]} page @param {AbortSignal} wanted */
+async function running(heading, href, { threads, total }, wanted) {
   const rows = [];
   for (const thread of threads) {
     // Without the table of calls, an agent is still worth its row.
@@ -45,45 +45,51 @@ async function running(silent, wanted) {
       ),
     );
   }
-  const href = listOf(silent ? { status: "running", silent: "1" } : { status: "running", within: SILENCE });
   return [
-    title(`${silent ? "Silent in mid-turn" : "Working"}: ${total.toLocaleString("en")}`, href),
+    title(`${heading}: ${total.toLocaleString("en")}`, href),
     ...rows,
-    total > rows.length && el("a", { href }, `and ${total - rows.length} more`),
-    !total && none(silent ? "No running turn has been silent for ten minutes." : "No agent is working."),
+    total > rows.length && el("p", {}, el("a", { href }, `and ${(total - rows.length).toLocaleString("en")} more`)),
   ];
 }
 
-/** @param {AbortSignal} wanted */
-async function failedTurns(wanted) {
-  const { turns } = await ask("turns", { ...ofPlace(), status: "failed", limit: `${SHOWN / 2}` }, wanted);
-  const rows = [];
-  for (const turn of turns) {
-    const thread = await threadIfAny(turn.thread_id, wanted);
-    const href = linkTo(turn.thread_id, "canonical", undefined, { turn: turn.turn_id, end: "1" });
-    rows.push(
-      el(
-        "a",
-        { className: "row", href },
-        el("b", {}, titleOf(thread ?? {})),
-        el("p", { className: "failed" }, (turn.error ?? "No reason is given").slice(0, 300)),
-        facts(ago(turn.ended_at ?? turn.started_at), thread && placeOf(thread)),
-      ),
-    );
-  }
+/** @param {Screen} screen */
+async function working(screen) {
+  const page = await askRunning({ silent: "false" }, SHOWN, screen.wanted);
   return [
-    title("Recent failed turns", listOf({ status: "errored" })),
-    ...rows,
-    !rows.length && none("No turn has failed."),
+    ...(await running("Working", listOf({ status: "running", silent: "0" }), page, screen.wanted)),
+    !page.total && screen.none("There is no working agent"),
   ];
 }
 
-/** @param {AbortSignal} wanted */
-async function today(wanted) {
+/** A turn whose agent has died stays open for good, so only the last day's are shown. @param {Screen} screen */
+async function silent(screen) {
+  const page = await askRunning({ silent: "true", since: "1d" }, SHOWN, screen.wanted);
+  const older = await askRunning({ silent: "true", until: "1d" }, 1, screen.wanted);
+  const filters = { status: "running", silent: "1" };
+  return [
+    ...(await running("Silent in mid-turn", listOf({ ...filters, within: "1d" }), page, screen.wanted)),
+    !page.total && screen.none("In the last day there is no silent turn"),
+    older.total > 0 &&
+      el("p", {}, el("a", { href: listOf(filters) }, `and ${older.total.toLocaleString("en")} silent for over a day`)),
+  ];
+}
+
+/** @param {Screen} screen @param {ReturnType<typeof failedRows>} rowsOf */
+async function failed(screen, rowsOf) {
+  const { turns, total } = await askFailed({ ...ofPlace(), limit: `${SHOWN / 2}` }, screen.wanted);
+  return [
+    title(failedTitle(total), withFilters(ANY_TIME, "#/failed")),
+    ...(await rowsOf(turns)),
+    !total && screen.none("There is no failed turn"),
+  ];
+}
+
+/** @param {Screen} screen */
+async function today({ wanted }) {
   const now = new Date();
   const day = new Date(now.getTime() - 60_000 * now.getTimezoneOffset()).toISOString().slice(0, 10);
   const from = midnight(day) ?? "";
-  const { total } = await ask("usage", { ...ofPlace(), from, since: from }, wanted);
+  const { total } = await ask("usage", { ...ofSpending(), from, since: from }, wanted);
   return [
     title("Today", withFilters(ANY_TIME, `#/usage/day/${day}`)),
     el(
@@ -91,21 +97,23 @@ async function today(wanted) {
       { className: "figure" },
       `${compact(tokensOf(total))} tokens · ${dollars(total.estimatedCostUsd, total.unpricedTokens)}`,
     ),
-    none("Since your midnight. The cost is an estimate."),
+    aside("Since your midnight. The cost is an estimate."),
   ];
 }
 
-/** @param {HTMLElement} progress @param {AbortSignal} wanted */
-async function hosts(progress, wanted) {
-  const status = await statusIfAllowed(wanted);
-  if (!status)
-    return [el("h2", {}, "Hosts"), none("Heartbeats and the progress of imports need a token for all threads.")];
-  const bars = progressOf(status);
-  redraw(
-    progress,
-    ...bars,
-    bars.length > 0 && el("a", { href: listOf({}) }, `${count(status.threads, "thread")} so far`),
-  );
+/** A refusal goes into the audit, so a limited token asks only once. */
+let isLimited = false;
+
+/** @param {Screen} screen */
+async function hosts({ wanted }) {
+  const status = isLimited
+    ? undefined
+    : await ask("status", {}, wanted).catch((error) => {
+        isLimited = error instanceof Refusal && error.status === 403;
+        if (!isLimited) throw error;
+      });
+  const heading = el("h2", {}, "Hosts");
+  if (!status) return [heading, aside("Heartbeats need a token for all threads.")];
   const rows = status.hosts.map(({ host, state, lastSeenAt, rollouts }) =>
     el(
       "a",
@@ -114,51 +122,28 @@ async function hosts(progress, wanted) {
       facts(badge(state), `heartbeat ${ago(lastSeenAt)}`, count(rollouts, "rollout")),
     ),
   );
-  return [el("h2", {}, "Hosts"), ...rows, !rows.length && none("No host has shipped yet.")];
+  return [heading, ...rows, !rows.length && aside("No host has shipped yet.")];
 }
 
 /** @param {HTMLElement} main @param {AbortSignal} wanted */
 export function showFleet(main, wanted) {
-  /** @param {string} id @param {number} millis @param {() => Promise<(Node | false)[]>} load */
-  const card = (id, millis, load) => {
-    const section = el("section", { id }, none("Loading…"));
-    repeat(
-      wanted,
-      millis,
-      async () => redraw(section, ...(await load())),
-      (error) => redraw(section, failure(error)),
-    );
-    return section;
-  };
-  const progress = el("div", { id: "progress" });
-  const narrowed = Object.keys(ANY_TIME).some((name) => chosen().has(name));
-  main.replaceChildren(
-    el(
-      "header",
-      { className: "top" },
-      el("div", { className: "line" }, backLink(), el("h1", {}, "Fleet")),
-      narrowed && none("The filters of status and time narrow the list, and not this page."),
-    ),
+  const screen = new Screen(main, "Fleet", wanted, Object.keys(ANY_TIME));
+  const rowsOf = failedRows(wanted);
+  /** @param {string} id @param {number} millis @param {(screen: Screen) => Promise<import("../../../../../viewer-types").Content>} load */
+  const card = (id, millis, load) => screen.part(id, millis, () => load(screen)).element;
+  if (Object.keys(ANY_TIME).some((name) => chosen().has(name)))
+    screen.header.append(aside("The filters of status and time narrow the list, and not this page."));
+  screen.add(
     el(
       "div",
-      { className: "page" },
-      progress,
+      { className: "cards" },
+      el("div", {}, card("working", 2000, working), card("silent", 5000, silent)),
       el(
         "div",
-        { className: "cards" },
-        el(
-          "div",
-          {},
-          card("working", 2000, () => running(false, wanted)),
-          card("silent", 5000, () => running(true, wanted)),
-        ),
-        el(
-          "div",
-          {},
-          card("today", 5000, () => today(wanted)),
-          card("failed", 3000, () => failedTurns(wanted)),
-          card("fleet-hosts", 3000, () => hosts(progress, wanted)),
-        ),
+        {},
+        card("today", 5000, today),
+        card("failed", 3000, () => failed(screen, rowsOf)),
+        card("fleet-hosts", 5000, hosts),
       ),
     ),
   );

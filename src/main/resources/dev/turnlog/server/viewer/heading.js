@@ -1,6 +1,6 @@
 import { linkTo } from "./address.js";
 import { backLink, badge, el, facts, switcher } from "./dom.js";
-import { compact, count, nameOf, titleOf, tokensOf } from "./words.js";
+import { compact, count, nameOf, reasonOf, titleOf, tokensOf } from "./words.js";
 
 /** @typedef {import("../../../../../viewer-types").Thread} Thread */
 
@@ -28,11 +28,21 @@ function mergeInWords({ merge }, view) {
   return `Merged: ${count(merge.earlier, "earlier message")} from the agent's own file, then cc-web's snapshot, then any live turn.`;
 }
 
+/** More than a line's worth are folded. @param {import("../../../../../viewer-types").Relative[]} subAgents */
+function linksTo(subAgents) {
+  const links = subAgents
+    .toReversed()
+    .map((agent) => el("a", { href: linkTo(agent.threadId), title: agent.status }, nameOf(agent)));
+  return links.length <= 2
+    ? facts("Sub-agents:", ...links)
+    : el("details", { className: "agents" }, el("summary", {}, count(links.length, "sub-agent")), facts(...links));
+}
+
 /**
  * What a thread is, whom it is related to, and what the merge did to it.
  * @param {Thread} thread @param {string} view @param {import("./outline.js").Outline} outline
  */
-export function heading(thread, view, { parent, subAgents }) {
+export function heading(thread, view, { parent, forkedFrom, subAgents }) {
   const { config, threadId, parentThreadId } = thread;
   const merge = mergeInWords(thread, view);
   return [
@@ -56,22 +66,24 @@ export function heading(thread, view, { parent, subAgents }) {
       config.cwd,
       thread.branch,
       ...thread.provenance.map((seen) => seen.host),
-      thread.forkedFrom && el("a", { href: linkTo(thread.forkedFrom) }, "forked from"),
     ),
+    thread.forkedFrom &&
+      facts(
+        "Forked from",
+        el(
+          "a",
+          { href: linkTo(thread.forkedFrom) },
+          forkedFrom ? titleOf(forkedFrom) : "a thread that has not arrived",
+        ),
+      ),
     parentThreadId &&
       facts(
         `Sub-agent ${thread.agentName ?? ""} of`,
         el("a", { href: linkTo(parentThreadId) }, parent ? titleOf(parent) : "its parent"),
       ),
-    subAgents.length > 0 &&
-      facts(
-        "Sub-agents:",
-        ...subAgents
-          .toReversed()
-          .map((agent) => el("a", { href: linkTo(agent.threadId), title: agent.status }, nameOf(agent))),
-      ),
+    subAgents.length > 0 && linksTo(subAgents),
     merge && el("p", { className: "merge" }, merge),
-    thread.error && el("p", { className: "warning error" }, thread.error.slice(0, 2000)),
+    thread.error && el("p", { className: "warning error" }, reasonOf(thread.error).slice(0, 2000)),
     ...thread.rewrites.map(({ revision, time, host }) =>
       el(
         "p",

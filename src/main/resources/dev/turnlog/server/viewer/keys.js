@@ -1,17 +1,8 @@
 import { choose } from "./address.js";
 import { find } from "./dom.js";
+import { takeTyping } from "./filters.js";
 
 const search = find("#search", HTMLInputElement);
-
-/** Opens the row below or above the current one. @param {number} step */
-function openRow(step) {
-  const rows = [...document.querySelectorAll("#list a.row")];
-  const focused = rows.findIndex((row) => row === document.activeElement);
-  const next = rows[(focused >= 0 ? focused : rows.findIndex((row) => row.ariaCurrent)) + step];
-  if (!(next instanceof HTMLAnchorElement)) return;
-  next.focus();
-  next.click();
-}
 
 function focusSearch() {
   // On a phone the field is on the page of the list.
@@ -20,20 +11,23 @@ function focusSearch() {
   search.select();
 }
 
-/** @param {() => import("./conversation.js").Conversation | undefined} open */
-export function listenToKeys(open) {
+/** @param {import("./side.js").SidePanel} side @param {() => import("./conversation.js").Conversation | undefined} open */
+export function listenToKeys(side, open) {
   /** @type {Record<string, () => unknown>} */
   const actions = {
     "/": focusSearch,
-    j: () => openRow(1),
-    k: () => openRow(-1),
+    j: () => side.openRow(1),
+    k: () => side.openRow(-1),
     n: () => open()?.jumps.stepTurn(1),
     p: () => open()?.jumps.stepTurn(-1),
     f: () => open()?.jumps.nextFailure(),
+    m: () => open()?.nextMatch(),
     o: () => open()?.toggleOutline(),
   };
   addEventListener("keydown", (event) => {
     const { target, key } = event;
+    // An input method uses these keys itself. Safari says so only by the code.
+    if (event.isComposing || event.keyCode === 229) return;
     if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open], #login:not([hidden])"))
       return;
     if (key === "Escape" && (target === search || find("#list", HTMLElement).contains(document.activeElement))) {
@@ -42,9 +36,13 @@ export function listenToKeys(open) {
     }
     if (target instanceof HTMLInputElement || target instanceof HTMLSelectElement) {
       if (key === "Escape") target.blur();
-      if (target === search && (key === "Enter" || key === "ArrowDown"))
-        find("#list", HTMLElement).querySelector("a")?.focus();
-      if (target === search && key === "Enter") event.preventDefault();
+      if (target === search && (key === "Enter" || key === "ArrowDown")) {
+        event.preventDefault();
+        takeTyping();
+        side.enterFrom(search);
+      }
+    } else if (key === "Enter" && target === find("#list", HTMLElement)) {
+      side.openRow(0);
     } else if (Object.hasOwn(actions, key)) {
       event.preventDefault();
       actions[key]?.();

@@ -4,6 +4,10 @@
 export class Landing {
   /** The last goal that was reached, and its element. @type {{ goal: Goal, element: HTMLElement } | undefined} */
   #last;
+  /** The hit whose words are marked. @type {Goal | undefined} */
+  hit;
+  /** How many hits are being opened, which may wait for a whole output. */
+  #revealing = 0;
 
   /** @param {import("./place.js").Place} place @param {import("./timeline.js").Timeline} timeline */
   constructor(place, timeline) {
@@ -30,7 +34,7 @@ export class Landing {
     entry.classList.add("linked");
     this.place.hold(entry, goal.end ? this.place.scroller.clientHeight / 2 : 0);
     entry.focus({ preventScroll: true });
-    const inner = await this.timeline.bubbles.now.get(entry.dataset.key ?? "")?.reveal(goal);
+    const inner = await this.#reveal(goal, entry.dataset.key ?? "");
     if (!inner || arrival !== this.#last) return;
     arrival.element = inner;
     inner.scrollIntoView({ block: "center" });
@@ -38,6 +42,25 @@ export class Landing {
     // What is inside a box that scrolls is no anchor, since it moves with that box.
     const part = inner.closest("[data-part]");
     this.place.hold(part instanceof HTMLElement ? part : entry);
+  }
+
+  /** @param {Goal} goal @param {string} key */
+  async #reveal(goal, key) {
+    this.#revealing++;
+    try {
+      return await this.timeline.bubbles.now.get(key)?.reveal(goal);
+    } finally {
+      this.#revealing--;
+    }
+  }
+
+  /** A mark goes when its message is drawn again. This brings it back, and leaves the reader where they are. */
+  markAgain() {
+    // A goal that is about to be reached makes its own mark.
+    queueMicrotask(() => {
+      if (this.hit && !this.#revealing && !this.timeline.entry(`/${this.hit.message}`)?.querySelector("mark"))
+        this.#reveal(this.hit, `/${this.hit.message}`);
+    });
   }
 
   /** @param {import("../../../../../viewer-types").Spot} spot @param {HTMLElement} message for when the spot is not in this view */
@@ -71,9 +94,11 @@ export class Landing {
   here() {
     const { following, anchor } = this.place;
     // The turns' lines come later than the messages, so they cannot be returned to.
-    const held = anchor?.matches("section") ? this.place.fromTop().find((entry) => entry.matches("article")) : anchor;
+    const held = anchor?.matches("section")
+      ? this.place.fromTop().find((entry) => entry.matches("article"))
+      : anchor?.closest("[data-part], [data-key]");
     const key = held?.closest("[data-key]")?.getAttribute("data-key");
-    if (following || !held || !key) return {};
+    if (following || !(held instanceof HTMLElement) || !key) return {};
     return {
       message: this.messageOnScreen(),
       spot: { key, part: held.dataset.part, offset: this.place.offsetOf(held) },

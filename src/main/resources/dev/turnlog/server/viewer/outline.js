@@ -6,7 +6,7 @@ import { pause } from "./outage.js";
 /** Past this many changed turns, all are fetched. Their ids must fit into an address. */
 const NAMED_TURNS = 40;
 
-/** What the tables say of a thread's turns, and its parent and sub-agents. It covers the whole thread, loaded or not. */
+/** What the tables say of a thread's turns, and the threads that it is related to. It covers the whole thread, loaded or not. */
 export class Outline {
   /** @type {Map<string, Turn>} */
   #turns = new Map();
@@ -14,6 +14,10 @@ export class Outline {
   turns = [];
   /** @type {import("../../../../../viewer-types").Relative | null} */
   parent = null;
+  /** @type {import("../../../../../viewer-types").Relative | null} */
+  forkedFrom = null;
+  /** The native messages before this position are those of that thread. */
+  inheritedBefore = 0;
   /** @type {import("../../../../../viewer-types").Relative[]} */
   subAgents = [];
   /** @type {Set<string>} */
@@ -76,13 +80,15 @@ export class Outline {
     for (const id of named) this.#turns.delete(id);
     for (const turn of answer.turns) this.#turns.set(turn.turnId, turn);
     this.parent = answer.parent;
+    this.forkedFrom = answer.forkedFrom;
+    this.inheritedBefore = answer.inheritedBefore;
     this.subAgents = answer.subAgents;
     this.#sort();
   }
 
   clear() {
     this.#turns.clear();
-    this.parent = null;
+    this.parent = this.forkedFrom = null;
     this.subAgents = [];
     this.#sort();
   }

@@ -1,4 +1,4 @@
-import { Call, gistOf } from "./call.js";
+import { Call, idOf } from "./call.js";
 import { picture } from "./picture.js";
 import { FoldedText, TextView } from "./texts.js";
 
@@ -12,7 +12,7 @@ function keysOf(parts) {
   return parts.map((part) => {
     const kind =
       part.type === "tool"
-        ? `call ${part.callId}`
+        ? `call ${idOf(part)}`
         : part.type === "image"
           ? `image ${part.sha256 ?? part.path}`
           : part.type;
@@ -34,13 +34,13 @@ export class Parts {
   /** @param {Part[]} parts @param {string} entryKey @param {boolean} [prose] @returns {HTMLElement[]} */
   update(parts, entryKey, prose = false) {
     const keys = keysOf(parts);
-    const wanted = new Set(keys);
+
     const before = this.#views;
-    const lost = [...before].flatMap(([key, view]) => (!wanted.has(key) && view instanceof Call ? [view] : []));
+
     this.#views = new Map();
     return parts.map((part, index) => {
       const key = keys[index] ?? "";
-      const view = this.#draw(part, before.get(key) ?? sameCall(part, lost), `${entryKey} ${key}`, entryKey, prose);
+      const view = this.#draw(part, before.get(key), `${entryKey} ${key}`, entryKey, prose);
       view.element.dataset.part = key;
       this.#views.set(key, view);
       return view.element;
@@ -66,26 +66,23 @@ export class Parts {
     return text;
   }
 
+  /** The call with this id, or the script that made it. @param {string} callId */
+  holderOf(callId) {
+    const calls = [...this.#views.values()].filter((view) => view instanceof Call);
+    return (
+      calls.find(({ call }) => call && idOf(call) === callId) ??
+      calls.find(({ call }) => call?.children?.some((child) => child.callId === callId))
+    );
+  }
+
   /** Opens the part that a goal names by its address or its call's id. @param {import("../../../../../viewer-types").Goal} goal @returns {Promise<HTMLElement | undefined>} */
   async reveal(goal) {
-    const views = [...this.#views.values()];
     const [index, inner] = goal.part?.split(".") ?? [];
-    const calls = views.filter((view) => view instanceof Call);
-    const own = calls.find(({ call }) => call?.callId === goal.call);
-    const view = goal.call
-      ? (own ?? calls.find(({ call }) => call?.children?.some((child) => child.callId === goal.call)))
-      : views[Number(index)];
-    if (view instanceof Call && (goal.call ? !own : inner)) {
+    const view = goal.call ? this.holderOf(goal.call) : [...this.#views.values()][Number(index)];
+    if (view instanceof Call && (goal.call ? view.call && idOf(view.call) !== goal.call : inner)) {
       view.fold.open();
       return view.inner.reveal({ ...goal, part: inner });
     }
     return view instanceof Call || view instanceof TextView ? view.reveal(goal) : undefined;
   }
-}
-
-/** cc-web may save a call under another id. It is then known by what it does. @param {Part} part @param {Call[]} lost */
-function sameCall(part, lost) {
-  const hint = part.type === "tool" && lost.length > 0 && gistOf(part).hint;
-  const index = lost.findIndex((call) => call.hint === hint);
-  return index < 0 ? undefined : lost.splice(index, 1)[0];
 }

@@ -1,7 +1,8 @@
 import { get } from "./api.js";
 import { drawBlock } from "./blocks.js";
-import { button, el, failure } from "./dom.js";
+import { aside, button, el, failure } from "./dom.js";
 import { firstWord, mark } from "./marks.js";
+import { redraw } from "./redraw.js";
 import { count } from "./words.js";
 
 /** A call's input or output. A long one comes cut, and the rest is fetched when it is asked for. */
@@ -12,10 +13,12 @@ export class Payload {
   );
   #raw = button("As stored", () => this.#setRaw(this.#raw.ariaPressed !== "true"));
   #problem = el("div", {});
+  #cut = aside("cc-web saved only the first 2,000 characters.");
   element = el(
     "div",
     { className: "payload" },
     this.#blocks,
+    this.#cut,
     el("div", { className: "tools" }, this.#all),
     this.#raw,
     this.#problem,
@@ -68,11 +71,11 @@ export class Payload {
     const { text, blocks: all } = this.#whole ?? this.#given;
     const cut = this.#whole === undefined && this.#given.url !== undefined;
     const blocks = all.filter((block) => block.text);
-    const scrolls = [...this.#blocks.children].map((box) => box.scrollTop);
-    this.#blocks.replaceChildren(
+    redraw(
+      this.#blocks,
       ...(this.#raw.ariaPressed === "true" ? [el("pre", { tabIndex: 0 }, text)] : blocks.map(drawBlock)),
     );
-    [...this.#blocks.children].forEach((box, index) => (box.scrollTop = scrolls[index] ?? 0));
+    this.#cut.hidden = !this.#given.cutByCcWeb || this.#whole !== undefined;
     this.#all.hidden = !cut;
     this.#all.textContent = `Show all ${count(this.#given.length ?? 0, "character")}`;
     this.#raw.hidden = blocks.length === 1 && blocks[0]?.text === text;

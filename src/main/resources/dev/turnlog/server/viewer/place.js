@@ -1,6 +1,12 @@
 /** So near an end of the list, in pixels, more messages are fetched. */
 const NEAR = 2000;
 
+/** The list has so much empty room at its end. */
+const PADDING = 33;
+
+/** What an anchor begins with, by which it is known again. @param {Element} element */
+const startOf = (element) => (element.matches(".prose > *") ? (element.textContent ?? "").slice(0, 80) : "");
+
 /**
  * Keeps the reader's place in a list that changes: at its end while they follow it, and else at the element that they
  * see first or have just used. Every element has its true height, so nothing is estimated.
@@ -44,6 +50,10 @@ export class Place {
     return this.below < NEAR;
   }
 
+  get showsEnd() {
+    return this.following || this.below < PADDING;
+  }
+
   /** How much of the list is below the screen. */
   get below() {
     return this.scroller.scrollHeight - this.scroller.clientHeight - this.scroller.scrollTop;
@@ -79,8 +89,22 @@ export class Place {
   keep(change) {
     this.#settle();
     const before = this.scroller.scrollTop;
+    const known = [...this.#anchors].map(([element, top]) => ({
+      element,
+      top,
+      start: startOf(element),
+      entry: element.closest(".entry"),
+    }));
     change();
+    this.#anchors = new Map(known.map((old) => [successorOf(old), old.top]));
     this.#scrollTo(this.following ? this.scroller.scrollHeight : before + this.#drift());
+  }
+
+  /** Makes a change to what stands above the list, which would push the list along. @param {() => void} change */
+  keepUnder(change) {
+    const edge = this.scroller.getBoundingClientRect().top;
+    change();
+    if (!this.following) this.#scrollTo(this.scroller.scrollTop + this.scroller.getBoundingClientRect().top - edge);
   }
 
   follow() {
@@ -127,10 +151,23 @@ export class Place {
   /** @param {HTMLElement} [first] */
   #chooseAnchors(first) {
     const entries = this.fromTop().slice(0, 5);
-    const parts = [...(entries[0]?.querySelectorAll(".bubble > [data-part]") ?? [])].filter((part) =>
-      this.isBelowTop(part),
-    );
+    const parts = [
+      ...(entries[0]?.querySelectorAll("[data-part]:not(:has(> .prose)), [data-part] > .prose > *") ?? []),
+    ].filter((part) => part.checkVisibility() && this.isBelowTop(part));
     const anchors = [first, ...parts.slice(0, 5), ...entries].filter((element) => element instanceof HTMLElement);
     this.#anchors = new Map(anchors.map((element) => [element, this.#inList(element)]));
   }
+}
+
+/**
+ * A snapshot has a message's texts in one part, and a script's calls without the script. This finds what an anchor has become.
+ * @param {{ element: HTMLElement, start: string, entry: Element | null }} anchor
+ */
+function successorOf({ element, start, entry }) {
+  if (element.isConnected && startOf(element).startsWith(start)) return element;
+  const { part } = element.dataset;
+  const twin = [...(entry?.querySelectorAll(start ? ".prose > *" : "[data-part]") ?? [])].find((other) =>
+    start ? other.textContent?.includes(start) : other.getAttribute("data-part") === part,
+  );
+  return twin instanceof HTMLElement ? twin : element;
 }

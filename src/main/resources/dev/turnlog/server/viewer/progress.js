@@ -1,23 +1,5 @@
-import { ask, Refusal } from "./api.js";
-import { el } from "./dom.js";
+import { aside, el } from "./dom.js";
 import { count } from "./words.js";
-
-/** @typedef {import("../../../../../viewer-types").Status} Status */
-
-/** A live fleet always has a few records under way. */
-const NOTABLE_LAG = 1000;
-
-let forbidden = false;
-
-/** The status of the whole set, unless the token is limited to some threads. @param {AbortSignal} wanted */
-export async function statusIfAllowed(wanted) {
-  try {
-    return forbidden ? undefined : await ask("status", {}, wanted);
-  } catch (error) {
-    forbidden = error instanceof Refusal && error.status === 403;
-    if (!forbidden) throw error;
-  }
-}
 
 /** @param {string} label @param {number} [share] */
 const bar = (label, share) =>
@@ -28,15 +10,15 @@ const bar = (label, share) =>
     el("progress", share === undefined ? {} : { value: share }),
   );
 
-/** A bar for each import or rebuild that is under way. @param {Status} status */
-export function progressOf({ hosts, rebuild, lag, threads }) {
-  const imports = hosts.flatMap(({ host, state, backlog }) =>
-    backlog && state !== "dead" ? [bar(`Importing from ${host}`, backlog.doneBytes / (backlog.foundBytes || 1))] : [],
-  );
-  const waiting = !imports.length && lag > (threads ? NOTABLE_LAG : 0);
+/** What keeps the page's figures from being whole. A limited token learns only that something does. @param {import("../../../../../viewer-types").Answers["progress"]} progress */
+export function progressOf({ whole, imports = [], waitingRecords, hasProcessor, rebuild }) {
+  if (whole) return [];
+  const waiting = count(waitingRecords ?? 0, "record");
   return [
-    ...imports,
-    ...(waiting ? [bar(`Importing: ${count(lag, "record")} to go`)] : []),
-    ...(rebuild.running ? [bar("Rebuilding the history", rebuild.progress)] : []),
+    el("p", { className: "warning", role: "status" }, "The history is not whole yet, so these figures may be too low."),
+    ...imports.map(({ host, doneBytes, foundBytes }) => bar(`Importing from ${host}`, doneBytes / (foundBytes || 1))),
+    Boolean(waitingRecords) &&
+      (hasProcessor ? bar(`Importing: ${waiting} to go`) : aside(`No processor is running. Waiting: ${waiting}.`)),
+    typeof rebuild === "number" && bar("Rebuilding the history", rebuild),
   ];
 }

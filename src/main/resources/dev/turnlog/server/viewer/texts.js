@@ -1,6 +1,7 @@
-import { arrange, button, el, redraw } from "./dom.js";
+import { button, el } from "./dom.js";
 import { Fold } from "./fold.js";
 import { firstWord, mark } from "./marks.js";
+import { arrange, copyChildren, redraw } from "./redraw.js";
 import { count } from "./words.js";
 
 // eslint-disable-next-line no-control-regex
@@ -32,10 +33,11 @@ export class Words {
     const { text, html } = this.#shown;
     this.element.className = html === undefined ? "plain" : "prose";
     // The server renders this with raw HTML escaped and links checked. The page's policy is the second guard.
-    if (html !== undefined) this.element.innerHTML = html;
-    else if (this.#all || text.length <= SHOWN_CHARS) this.element.replaceChildren(withoutCodes(text));
+    if (html !== undefined) copyChildren(el("template", { innerHTML: html }).content, this.element);
+    else if (this.#all || text.length <= SHOWN_CHARS) redraw(this.element, withoutCodes(text));
     else
-      this.element.replaceChildren(
+      redraw(
+        this.element,
         withoutCodes(text.slice(0, SHOWN_CHARS)),
         button(`Show all ${count(text.length, "character")}`, () => this.#showAll()),
       );

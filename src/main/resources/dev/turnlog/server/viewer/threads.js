@@ -1,6 +1,7 @@
 import { linkTo, route } from "./address.js";
 import { ask, threadIfAny } from "./api.js";
-import { badge, button, el, facts, Kept, redraw, state } from "./dom.js";
+import { badge, el, facts, state } from "./dom.js";
+import { forThreads } from "./query.js";
 import { count, placeOf, titleOf, when } from "./words.js";
 
 /** @typedef {import("../../../../../viewer-types").Thread} Thread */
@@ -16,51 +17,31 @@ export class ThreadList {
   #threads = new Map();
   /** The parents that are not on the loaded pages. One that does not exist has no value. @type {Map<string, Thread | undefined>} */
   #parents = new Map();
-  /** @type {Kept<HTMLAnchorElement>} */
-  #rows = new Kept();
-  #pages = 1;
-  #hasMore = false;
   #drawing = 0;
   /** What has been pushed since the last load began, and so may be newer than its pages. @type {Map<string, Thread> | null} */
   #pushed = null;
-  #more = button("More threads", () => {
-    this.#pages++;
-    this.panel.reload();
-  });
+  pause = 1000;
+  filtered = Object.keys(forThreads()).length > 0;
 
-  /** @param {import("../../../../../viewer-types").Query} filters @param {import("../../../../../viewer-types").Panel} panel */
-  constructor(filters, panel) {
-    this.filters = filters;
-    this.filtered = Object.keys(filters).length > 0;
+  /** @param {import("../../../../../viewer-types").Panel} panel */
+  constructor(panel) {
     this.panel = panel;
   }
 
   async load() {
     const pushed = (this.#pushed = new Map());
-    /** @type {Thread[]} */
-    const threads = [];
-    /** @type {string | null} */
-    let before = null;
-    for (let page = 0; page < this.#pages && (page === 0 || before); page++) {
-      /** @type {import("../../../../../viewer-types").Answers["threads"]} */
-      const body = await ask(
-        "threads",
-        { ...this.filters, limit: `${PAGE}`, ...(before && { before }) },
-        this.panel.signal,
-      );
-      threads.push(...body.threads);
-      before = body.older;
-    }
-    const loaded = new Map(threads.map((thread) => [thread.threadId, thread]));
+    const query = { ...forThreads(), limit: `${PAGE}` };
+    const pages = await this.panel.pages.load(
+      (before) => ask("threads", { ...query, ...(before && { before }) }, this.panel.signal),
+      (page) => page.older,
+    );
+    const loaded = new Map(pages.flatMap((page) => page.threads).map((thread) => [thread.threadId, thread]));
     const parents = await this.#parentsOf(loaded);
-    const shown = this.#rows.now;
+
     this.#threads = new Map([...loaded, ...pushed]);
     this.#parents = parents;
     this.#pushed = null;
-    this.#hasMore = Boolean(before);
-    const onMore = document.activeElement === this.#more;
     this.#draw();
-    if (onMore) [...this.#rows.now].find(([id]) => !shown.has(id))?.[1].focus();
   }
 
   /** @param {Map<string, Thread>} threads */
@@ -86,13 +67,14 @@ export class ThreadList {
     this.#pushed?.set(thread.threadId, thread);
     if (parent && !this.#threads.has(parent) && !this.#parents.has(parent)) this.panel.reload();
     // An import brings more threads than a page can hold, and a load goes back to the newest.
-    else if (this.#threads.size > (this.#pages + 1) * PAGE) this.panel.reload();
+    else if (this.#threads.size > (this.panel.pages.count + 1) * PAGE) this.panel.reload();
     else this.#drawing ||= setTimeout(() => this.#draw(), 200);
   }
 
-  markCurrent() {
+  /** @param {string} link */
+  isCurrent(link) {
     const { page, steps } = route();
-    for (const [id, row] of this.#rows.now) row.ariaCurrent = page === "thread" && id === steps[0] ? "page" : null;
+    return page === "thread" && link === linkTo(steps[0] ?? "");
   }
 
   /** @param {Thread} thread */
@@ -130,13 +112,12 @@ export class ThreadList {
   #draw() {
     clearTimeout(this.#drawing);
     this.#drawing = 0;
-    this.#rows.begin();
+
     const rows = [...this.#families()].map(([thread, depth]) => {
-      const row = this.#rows.take(thread.threadId, () => el("a", { className: "row", href: linkTo(thread.threadId) }));
       const parent = this.#parentOf(thread);
-      row.classList.toggle("child", depth > 0);
-      redraw(
-        row,
+      return el(
+        "a",
+        { className: depth ? "row child" : "row", href: linkTo(thread.threadId) },
         el("b", {}, titleOf(thread)),
         thread.parentThreadId &&
           facts(
@@ -154,12 +135,10 @@ export class ThreadList {
           thread.warnings.length > 0 && el("span", { className: "flag" }, count(thread.warnings.length, "warning")),
         ),
       );
-      return row;
     });
-    this.markCurrent();
     const empty = this.filtered
       ? "No thread matches these filters."
       : "No threads yet. They appear as agents write them.";
-    this.panel.show(rows.length ? [...rows, ...(this.#hasMore ? [this.#more] : [])] : [state(empty)]);
+    this.panel.show(rows.length ? [...rows, this.panel.pages.button("More threads")] : [state(empty)]);
   }
 }

@@ -1,13 +1,23 @@
 import { Bubble, promptBubble } from "./bubble.js";
-import { arrange, el, Kept, redraw } from "./dom.js";
+import { el } from "./dom.js";
 import { startOf } from "./outline.js";
-import { keyOf } from "./transcript.js";
+import { arrange, Kept, redraw } from "./redraw.js";
+import { keyOf, nativePosition } from "./transcript.js";
 import { turnLine } from "./turns.js";
 
 /** @typedef {import("../../../../../viewer-types").Turn} Turn */
 /** @typedef {import("../../../../../viewer-types").Goal} Goal */
 
 const BEGINS = { native: "", snapshot: "cc-web's snapshot begins here", live: "Not saved by cc-web yet" };
+
+/** A saved answer that has no native twin names no turn, and is of its prompt's. @param {import("../../../../../viewer-types").Message[]} messages */
+function turnsOf(messages) {
+  /** @type {string | null} */
+  let last = null;
+  return new Map(
+    messages.map((message) => [message, (last = message.turnId ?? (message.role === "user" ? null : last))]),
+  );
+}
 
 /** Draws the loaded messages and notes, and each turn's line after its last message. */
 export class Timeline {
@@ -28,7 +38,15 @@ export class Timeline {
     const entries = transcript.inOrder();
     const messages = transcript.messages();
     const numbers = new Map(outline.turns.map((turn, index) => [turn, index + 1]));
-    const lastOfTurn = new Map(messages.map((message) => [message.turnId, message]));
+    const turnIds = turnsOf(messages);
+    const lastOfTurn = new Map(messages.map((message) => [turnIds.get(message), message]));
+    const firstOwn =
+      outline.inheritedBefore > 0 &&
+      messages.findLastIndex(
+        (message) => nativePosition(message) >= 0 && nativePosition(message) < outline.inheritedBefore,
+      ) + 1;
+    const lastInherited =
+      firstOwn && (transcript.atEnd || firstOwn < messages.length) ? messages[firstOwn - 1] : undefined;
     const asked = new Set(
       entries
         .filter((entry) => (entry.kind === "note" ? entry.opens : entry.role === "user"))
@@ -56,15 +74,23 @@ export class Timeline {
       }
       const due = withoutMessage.filter((turn) => startOf(turn) < Date.parse(entry.timestamp ?? ""));
       elements.push(...withoutMessage.splice(0, due.length).map(ending));
-      const turn = outline.turn(entry.turnId);
-      const opensTurn = previous ? previous.turnId !== entry.turnId && previous.role !== "user" : transcript.atStart;
+      const turnId = turnIds.get(entry) ?? null;
+      const turn = outline.turn(turnId);
+      const opensTurn = previous ? turnIds.get(previous) !== turnId && previous.role !== "user" : transcript.atStart;
       if (turn?.prompt && opensTurn && !asked.has(turn.turnId))
         elements.push(this.#line("start", turn, [promptBubble("task", turn.prompt)]));
       const sourceBefore = previous?.source ?? (transcript.atStart ? "native" : entry.source);
+      bubble.element.dataset.turn = turnId ?? "";
       bubble.element.dataset.begins = sourceBefore === entry.source ? "" : BEGINS[entry.source];
       elements.push(bubble.element);
-      const ends = lastOfTurn.get(entry.turnId) === entry && (transcript.atEnd || entry !== messages.at(-1));
+      const ends = lastOfTurn.get(turnId) === entry && (transcript.atEnd || entry !== messages.at(-1));
       if (turn && ends && numbers.has(turn)) elements.push(ending(turn));
+      if (entry === lastInherited)
+        elements.push(
+          this.#lines.take("fork", () =>
+            el("section", { className: "entry fork" }, "The fork begins here. All above is inherited."),
+          ),
+        );
       previous = entry;
     }
     arrange(this.element, elements.concat(transcript.atEnd ? withoutMessage.map(ending) : []));
@@ -84,6 +110,12 @@ export class Timeline {
   /** @param {string} key */
   entry(key) {
     return this.bubbles.now.get(key)?.element ?? this.#lines.now.get(key);
+  }
+
+  /** The line of a goal's call, or of the script that made it. @param {Goal} goal */
+  call({ message, call = "" }) {
+    const bubble = this.bubbles.now.get(`/${message}`);
+    return bubble?.parts.holderOf(call)?.element ?? bubble?.element;
   }
 
   /** The element of a goal's message or turn, if that is drawn. @param {Goal} goal */

@@ -13,7 +13,8 @@ export const keyOf = (entry) => (entry.kind === "note" ? `#${entry.id}` : `/${me
 const inOrder = (a, b) => SECTIONS[a.source] - SECTIONS[b.source] || a.position - b.position;
 
 /** @param {Message} message */
-const nativePosition = (message) => (message.source === "snapshot" ? (message.nativePosition ?? -1) : message.position);
+export const nativePosition = (message) =>
+  message.source === "snapshot" ? (message.nativePosition ?? -1) : message.position;
 
 /** The stretch of a thread that is loaded. It has no gap. All is applied by key, so a repeat changes nothing. */
 export class Transcript {

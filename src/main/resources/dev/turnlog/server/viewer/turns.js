@@ -1,6 +1,7 @@
 import { linkTo } from "./address.js";
-import { arrange, badge, el, facts, Kept, redraw, state } from "./dom.js";
-import { compact, count, dollars, duration, endOf, when } from "./words.js";
+import { badge, el, facts, state } from "./dom.js";
+import { arrange, Kept, redraw } from "./redraw.js";
+import { compact, count, dollars, duration, endOf, reasonOf, when } from "./words.js";
 
 /** @typedef {import("../../../../../viewer-types").Turn} Turn */
 
@@ -27,7 +28,7 @@ export function turnLine(turn, number) {
         ...turn.files.map((path) => el("code", { title: path }, endOf(path, 2))),
         unnamed > 0 && `and ${unnamed} more`,
       ),
-    turn.error && el("p", { className: "warning error" }, turn.error),
+    turn.error && el("p", { className: "warning error", title: turn.error }, reasonOf(turn.error)),
   ];
 }
 

@@ -1,145 +1,78 @@
 import { linkTo } from "./address.js";
-import { ask, repeat } from "./api.js";
-import { backLink, el, facts, failure, redraw, state, switcher } from "./dom.js";
-import { progressOf, statusIfAllowed } from "./progress.js";
+import { ask, Refusal } from "./api.js";
+import { aside, el, switcher } from "./dom.js";
 import { forUsage, midnight } from "./query.js";
-import { count, dollars, titleOf, tokensOf } from "./words.js";
-
-/** @typedef {import("../../../../../viewer-types").Spent} Spent */
-/** @typedef {import("../../../../../viewer-types").UsageRow} Row */
+import { redraw } from "./redraw.js";
+import { Screen } from "./screen.js";
+import { spendingTable } from "./spending.js";
+import { titleOf } from "./words.js";
 
 const GROUPS = ["day", "model", "folder", "repository", "host", "agent", "owner"];
-const SHARES = { cached: "cached input", fresh: "other input", output: "output" };
-const SHOWN = 1000;
-const LABEL_KEYS = 6;
 
-/** @param {Spent} spent @returns {[keyof typeof SHARES, number][]} */
-const sharesOf = (spent) => [
-  ["cached", spent.cachedInputTokens],
-  ["fresh", spent.inputTokens - spent.cachedInputTokens],
-  ["output", spent.outputTokens],
-];
+/** A zone may be newer than the server's Java. The browser's offset from UTC then stands in for it. */
+let isZoneUnknown = false;
+
+/** @param {import("../../../../../viewer-types").Query} query @param {AbortSignal} wanted @returns {Promise<import("../../../../../viewer-types").Answers["usage"]>} */
+async function askUsage(query, wanted) {
+  const timezone = isZoneUnknown
+    ? (/[+-]\d{4}/.exec(new Date().toTimeString())?.[0] ?? "UTC")
+    : Intl.DateTimeFormat().resolvedOptions().timeZone;
+  try {
+    return await ask("usage", { ...forUsage(), ...query, timezone }, wanted);
+  } catch (error) {
+    if (isZoneUnknown || !(error instanceof Refusal && error.message.includes("no time zone"))) throw error;
+    isZoneUnknown = true;
+    return askUsage(query, wanted);
+  }
+}
 
 /** Tokens and cost by a key or, given one of its values, by the threads that spent them. @param {HTMLElement} main @param {string[]} steps @param {AbortSignal} wanted */
 export function showUsage(main, [named, value], wanted) {
   const by = named || "day";
-  const progress = el("div", {});
-  const chart = el("div", { className: "chart" }, state("Loading…"));
-  const groups = el("div", {});
-  /** @param {string[]} more */
-  const drawGroups = (more) => {
-    const keys = [...new Set([...GROUPS, ...more, by])];
+  const screen = new Screen(main, value === undefined ? "Usage" : `Usage of ${value}`, wanted);
+  const groups = screen.line.appendChild(el("div", {}));
+  /** @param {string[]} labels */
+  const drawGroups = (labels) => {
+    const keys = [
+      ...new Set([...GROUPS, ...labels.filter((name) => name !== "owner").map((name) => `label:${name}`), by]),
+    ];
     redraw(groups, switcher(keys.map((key) => [key.replace(/^label:/, ""), `#/usage/${key}`, key === by])));
   };
   drawGroups([]);
   // Without the names of the labels, the other keys still work.
-  labelKeys(wanted).then(drawGroups, () => {});
-  const title = el("h1", {}, value === undefined ? "Usage" : `Usage of ${value}`);
-  main.replaceChildren(
-    el("header", { className: "top" }, el("div", { className: "line" }, backLink(), title, groups)),
-    el("div", { className: "page" }, progress, chart),
+  ask("facets", {}, wanted).then(
+    ({ labelNames = [] }) => drawGroups(labelNames.map((name) => name.value)),
+    () => {},
   );
-  /** Spending that is not there may be on its way. Until the status has told, nothing is said of it. */
-  let empty = "Loading…";
-  /** @type {Node[] | undefined} */
-  let figures;
-  const draw = () => figures && redraw(chart, ...(figures.length ? figures : [state(empty)]));
-  const loadStatus = async () => {
-    const status = await statusIfAllowed(wanted);
-    const bars = status ? progressOf(status) : [];
-    redraw(progress, ...bars);
-    empty = bars.length ? "The import has brought no spending yet." : "No spending to show here so far.";
-    if (!figures?.length) draw();
-  };
-  const loadFigures = async () => {
-    figures = value === undefined ? await byGroup(by, wanted) : await byThread(by, value, wanted);
-    draw();
-  };
-  repeat(wanted, 3000, loadStatus, (error) => redraw(progress, failure(error)));
-  repeat(wanted, 4000, loadFigures, (error) => redraw(chart, failure(error)));
+  const chart = screen.part("chart", 4000, async () => {
+    const { heading, lines, answer } = await (value === undefined ? byGroup(by, wanted) : byThread(by, value, wanted));
+    if (!lines.length) return [screen.none("There is no spending")];
+    const unpriced = lines.some((line) => line.unpricedTokens > 0) ? answer.unpriced : [];
+    return [
+      ...spendingTable(heading, lines, by === "day" && value === undefined, chart.refresh),
+      aside(`The cost is estimated from ${answer.prices}.`),
+      unpriced.length > 0 && aside(`It leaves out the models with no price: ${unpriced.join(", ")}.`),
+      answer.threadsWithoutRows > 0 && aside("Some threads await a rebuild, and are counted by whole days in UTC."),
+      isZoneUnknown && aside(`The server does not know your time zone, so all days are those of ${answer.timezone}.`),
+    ];
+  });
+  screen.add(chart.element);
 }
 
-/** The keys for the most common labels but the owner. @param {AbortSignal} wanted */
-async function labelKeys(wanted) {
-  const { labels = [] } = await ask("facets", {}, wanted);
-  const names = new Set(labels.map((label) => label.value.replace(/=.*/s, "")));
-  return [...names]
-    .filter((name) => name !== "owner")
-    .slice(0, LABEL_KEYS)
-    .map((name) => `label:${name}`);
-}
-
-/** @param {Row[]} rows */
-const largestFirst = (rows) => rows.toSorted((a, b) => tokensOf(b) - tokensOf(a));
-
-/** @param {string} by @param {AbortSignal} wanted */
+/** A row leads on by its id, since another range may have another spelling of it. @param {string} by @param {AbortSignal} wanted */
 async function byGroup(by, wanted) {
-  const { rows, timezone, prices } = await ask("usage", { ...forUsage(), by }, wanted);
-  /** @param {Row} row */
-  const link = ({ key }) => el("a", { href: `#/usage/${by}/${encodeURIComponent(key)}` }, key);
-  return table(
-    by === "day" ? `day (${timezone})` : by,
-    by === "day" ? rows.toReversed() : largestFirst(rows),
-    link,
-    prices,
-  );
+  const answer = await askUsage({ by }, wanted);
+  const lines = answer.rows.map((row) => ({ ...row, href: `#/usage/${by}/${encodeURIComponent(row.ids[by] ?? "")}` }));
+  return { heading: by === "day" ? `day (${answer.timezone})` : by.replace(/^label:/, ""), lines, answer };
 }
 
 /** @param {string} by @param {string} value @param {AbortSignal} wanted */
 async function byThread(by, value, wanted) {
   // A thread that spent something on a day was updated on it or later, and the others need not be read.
-  const since = by === "day" && midnight(value);
-  const { rows, prices } = await ask("usage", { ...forUsage(), by: `${by},thread`, ...(since && { since }) }, wanted);
-  /** @param {Row} row */
-  const link = (row) => el("a", { href: linkTo(row.keys.thread ?? "") }, titleOf(row).slice(0, 120));
-  return table("thread", largestFirst(rows.filter((row) => row.keys[by] === value)), link, prices);
-}
-
-/** @param {Row[]} rows @returns {Spent} */
-function totalOf(rows) {
-  /** @param {keyof Spent} field */
-  const sum = (field) => rows.reduce((total, row) => total + (row[field] ?? 0), 0);
-  return {
-    inputTokens: sum("inputTokens"),
-    cachedInputTokens: sum("cachedInputTokens"),
-    outputTokens: sum("outputTokens"),
-    unpricedTokens: sum("unpricedTokens"),
-    estimatedCostUsd: rows.every((row) => row.estimatedCostUsd === null) ? null : sum("estimatedCostUsd"),
-  };
-}
-
-/** @param {string} heading @param {Row[]} rows @param {(row: Row) => HTMLElement} link @param {string} prices */
-function table(heading, rows, link, prices) {
-  if (!rows.length) return [];
-  const most = rows.reduce((max, row) => Math.max(max, tokensOf(row)), 1);
-  /** @param {[string, number]} share */
-  const segment = ([className, tokens]) => {
-    const span = el("span", { className });
-    span.style.width = `${(100 * tokens) / most}%`;
-    return span;
-  };
-  /** The title stands in for the column's heading on a phone. @param {Node | string} name @param {Spent} spent @param {Node[]} bar */
-  const line = (name, spent, bar) =>
-    el(
-      "tr",
-      {},
-      el("th", { scope: "row" }, name),
-      el("td", {}, el("div", { className: "bar" }, ...bar)),
-      ...sharesOf(spent).map(([kind, tokens]) => el("td", { title: SHARES[kind] }, tokens.toLocaleString("en"))),
-      el("td", { title: "estimated cost" }, dollars(spent.estimatedCostUsd, spent.unpricedTokens)),
-    );
-  const keys = Object.entries(SHARES).map(([kind, name]) => el("th", { className: `key ${kind}` }, name));
-  return [
-    el(
-      "table",
-      {},
-      el("thead", {}, el("tr", {}, el("th", {}, heading), el("td", {}), ...keys, el("th", {}, "estimated cost"))),
-      el("tbody", { className: "sum" }, line("Total", totalOf(rows), [])),
-      el("tbody", {}, ...rows.slice(0, SHOWN).map((row) => line(link(row), row, sharesOf(row).map(segment)))),
-    ),
-    facts(
-      rows.length > SHOWN && `The total includes ${count(rows.length - SHOWN, "more row")}.`,
-      `The cost is estimated from ${prices}.`,
-    ),
-  ];
+  const since = by === "day" && midnight(value, isZoneUnknown ? -1 : 0);
+  const answer = await askUsage({ by: `${by},thread`, ...(since && { since }) }, wanted);
+  const lines = answer.rows
+    .filter((row) => row.ids[by] === value || row.keys[by] === value)
+    .map((row) => ({ ...row, key: titleOf(row).slice(0, 120), href: linkTo(row.keys.thread ?? "") }));
+  return { heading: "thread", lines, answer };
 }

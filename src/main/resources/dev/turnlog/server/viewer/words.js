@@ -48,6 +48,16 @@ export const titleOf = (thread) => (thread.title || "Untitled").slice(0, 300);
 /** @param {import("../../../../../viewer-types").Relative} agent */
 export const nameOf = (agent) => agent.agentName ?? titleOf(agent).slice(0, 60);
 
+/** A provider's refusal is often JSON after a few words, and may be cut. This has its message in the JSON's place. @param {string} error */
+export function reasonOf(error) {
+  const start = error.indexOf("{");
+  // eslint-disable-next-line no-control-regex
+  const quoted = /"(?:message|detail|error)"\s*:\s*("(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[\da-fA-F]{4})+")/g;
+  const fields = start < 0 ? [] : [...error.slice(start).matchAll(quoted)];
+  const [, message] = fields.find(([field]) => !field.startsWith('"error"')) ?? fields[0] ?? [];
+  return message ? error.slice(0, start) + JSON.parse(message) : error;
+}
+
 /** The last steps of a path or an address. @param {string} path @param {number} steps */
 export const endOf = (path, steps) =>
   path

@@ -327,6 +327,7 @@ class ThreadIndexTest {
                 null,
                 null,
                 null,
-                Map.of());
+                Map.of(),
+                null);
     }
 }
