@@ -53,6 +53,8 @@ public record Progress(
     }
 
     /**
+     * The answer of {@code /api/progress}.
+     *
      * @param uncopied the records of the history that the server has yet to read
      * @param withDetail whether the reader may know of all threads
      */

@@ -91,7 +91,7 @@ class FleetIT extends Browsing {
                 shipper.run(() -> shipper.report().bytesDone.sum() > 0);
                 awaitText("#progress", "Importing from laptop: 10%");
                 link("Usage").click();
-                awaitText(".page", "Importing from laptop", "There is no spending so far");
+                awaitText(".page", "Importing from laptop", "not whole yet", "So far there is no spending");
 
                 try (Launcher.Running processor = turnlog.start("process", "--data-dir", home.resolve("processor"))) {
                     Wait.untilAsserted(() -> {

@@ -113,4 +113,27 @@ class SavedThreadIT extends Browsing {
 
         awaitText(".scroll", "Only saved Turn 1");
     }
+
+    @Test
+    void aTurnIsNotCalledCompletedWhileItsAnswerIsOnItsWay() {
+        page.routeWebSocket(
+                "**/ws",
+                route -> route.connectToServer().onMessage(frame -> {
+                    if (!frame.text().contains("Late answer")) {
+                        route.send(frame.text());
+                    }
+                }));
+        Script rollout = Script.legacy(4).start().user("slow socket");
+        show(rollout);
+        awaitText(".turn", "running");
+
+        rollout.say("Late answer").tokens(1000).complete().append(folder);
+        awaitApi("/api/threads/" + rollout.id + "/outline", "completed");
+        // A new sub-agent has the page fetch the turns again.
+        new Script(Script.id(5), false, "{'parent_thread_id':'%s'}".formatted(rollout.id))
+                .start("own")
+                .user("helper")
+                .write(folder);
+        awaitText(".turn", "running", "1.1K tokens");
+    }
 }

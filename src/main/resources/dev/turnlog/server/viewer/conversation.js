@@ -162,7 +162,7 @@ export class Conversation {
 
     this.#turnList.draw(outline.turns);
     this.#place.keep(() => {
-      this.#timeline.draw(this.#transcript);
+      this.#timeline.draw(this.#transcript, thread?.status === "running");
       this.#state.hidden = this.#timeline.element.hasChildNodes();
       if (thread) this.#state.textContent = this.#goal ? "Loading…" : "No messages yet.";
     });

@@ -4,7 +4,7 @@ import { el, facts } from "./dom.js";
 import { Pages } from "./pages.js";
 import { forTurns } from "./query.js";
 import { Screen } from "./screen.js";
-import { ago, placeOf, reasonOf, titleOf } from "./words.js";
+import { ago, count, placeOf, reasonOf, titleOf } from "./words.js";
 
 /** The turns that have failed, the last to end first. */
 
@@ -33,9 +33,6 @@ export function failedRows(wanted) {
   };
 }
 
-/** @param {number | null} total */
-export const failedTitle = (total) => `Failed turns: ${total?.toLocaleString("en")}`;
-
 /** @param {HTMLElement} main @param {AbortSignal} wanted */
 export function showFailures(main, wanted) {
   const screen = new Screen(main, "Failed turns", wanted);
@@ -48,7 +45,7 @@ export function showFailures(main, wanted) {
     );
     const rows = await rowsOf(loaded.flatMap((page) => page.turns));
     return [
-      el("h2", {}, failedTitle(loaded[0].total)),
+      el("h2", {}, count(loaded[0].total ?? 0, "failed turn")),
       ...rows,
       !rows.length && screen.none("There is no failed turn"),
       pages.button("More turns"),

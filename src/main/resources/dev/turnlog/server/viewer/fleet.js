@@ -1,7 +1,7 @@
 import { chosen, linkTo, withFilters } from "./address.js";
 import { ask, Refusal } from "./api.js";
 import { aside, badge, el, facts } from "./dom.js";
-import { askFailed, failedRows, failedTitle } from "./failures.js";
+import { askFailed, failedRows } from "./failures.js";
 import { midnight, ofPlace, ofSpending } from "./query.js";
 import { Screen } from "./screen.js";
 import { ago, compact, count, dollars, placeOf, titleOf, tokensOf } from "./words.js";
@@ -78,7 +78,7 @@ async function silent(screen) {
 async function failed(screen, rowsOf) {
   const { turns, total } = await askFailed({ ...ofPlace(), limit: `${SHOWN / 2}` }, screen.wanted);
   return [
-    title(failedTitle(total), withFilters(ANY_TIME, "#/failed")),
+    title(`Failed turns: ${total?.toLocaleString("en")}`, withFilters(ANY_TIME, "#/failed")),
     ...(await rowsOf(turns)),
     !total && screen.none("There is no failed turn"),
   ];

@@ -8,7 +8,6 @@ import { redraw } from "./redraw.js";
 
 /** A page of figures. Its parts refresh themselves, and it says what narrows them and whether they are whole. */
 export class Screen {
-  isWhole = false;
   #scroller = el("div", { className: "page", tabIndex: 0, role: "region" });
   #top = Number(recalled("top"));
   /** The parts that have yet to be drawn. Back comes to its place once all have their height. @type {Set<Element>} */
@@ -23,11 +22,7 @@ export class Screen {
     this.header = el("header", { className: "top" }, this.line, el("div", { className: "chips" }, ...this.#chips));
     this.#scroller.ariaLabel = title;
     this.#scroller.onscroll = () => remember("top", this.#scroller.scrollTop);
-    const progress = this.part("progress", 2000, async () => {
-      const now = await ask("progress", {}, wanted);
-      this.isWhole = now.whole;
-      return progressOf(now);
-    });
+    const progress = this.part("progress", 2000, async () => progressOf(await ask("progress", {}, wanted)));
     progress.element.replaceChildren();
     this.add(progress.element);
     main.replaceChildren(this.header, this.#scroller);
@@ -38,11 +33,9 @@ export class Screen {
     this.#scroller.append(...content);
   }
 
-  /** Says that there is nothing, and no more than is known. @param {string} sentence without its full stop */
+  /** Says that there is nothing, and whether filters may be why. @param {string} sentence without its full stop */
   none(sentence) {
-    return aside(
-      `${sentence}${this.#chips.length ? " that matches the filters" : ""}${this.isWhole ? "" : " so far"}.`,
-    );
+    return aside(`${sentence}${this.#chips.length ? " that matches the filters" : ""}.`);
   }
 
   /** @param {string} id @param {number} millis @param {() => Promise<import("../../../../../viewer-types").Content>} load */

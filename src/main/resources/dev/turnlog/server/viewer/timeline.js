@@ -32,8 +32,8 @@ export class Timeline {
     this.reading = reading;
   }
 
-  /** @param {import("./transcript.js").Transcript} transcript */
-  draw(transcript) {
+  /** @param {import("./transcript.js").Transcript} transcript @param {boolean} isRunning as of the messages, which may be behind the turns */
+  draw(transcript, isRunning) {
     const { outline } = this.reading;
     const entries = transcript.inOrder();
     const messages = transcript.messages();
@@ -57,7 +57,15 @@ export class Timeline {
       (turn) => turn.status === "failed" && !lastOfTurn.has(turn.turnId) && startOf(turn) >= loadedFrom,
     );
     /** @param {Turn} turn */
-    const ending = (turn) => this.#line("end", turn, turnLine(turn, numbers.get(turn) ?? 0));
+    const ending = (turn) =>
+      this.#line(
+        "end",
+        turn,
+        turnLine(
+          isRunning && turn === outline.turns.at(-1) ? { ...turn, status: "running" } : turn,
+          numbers.get(turn) ?? 0,
+        ),
+      );
 
     this.bubbles.begin();
     this.#lines.begin();

@@ -46,7 +46,7 @@ export function showUsage(main, [named, value], wanted) {
   );
   const chart = screen.part("chart", 4000, async () => {
     const { heading, lines, answer } = await (value === undefined ? byGroup(by, wanted) : byThread(by, value, wanted));
-    if (!lines.length) return [screen.none("There is no spending")];
+    if (!lines.length) return [screen.none("So far there is no spending")];
     const unpriced = lines.some((line) => line.unpricedTokens > 0) ? answer.unpriced : [];
     return [
       ...spendingTable(heading, lines, by === "day" && value === undefined, chart.refresh),
