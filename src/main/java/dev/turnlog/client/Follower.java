@@ -26,6 +26,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.commons.io.function.Uncheck;
+import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
@@ -88,8 +89,14 @@ public final class Follower implements AutoCloseable {
         Stream.concat(Topic.CONVERSATIONS.stream(), wantedTables.stream())
                 .forEach(topic -> topics.put(cluster.name(topic), topic));
         this.bookmarks = new Bookmarks(cluster, from);
-        this.consumer = cluster.consumer(
-                Map.of(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none", ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 500));
+        this.consumer = cluster.consumer(Map.of(
+                ConsumerConfig.AUTO_OFFSET_RESET_CONFIG,
+                "none",
+                ConsumerConfig.MAX_POLL_RECORDS_CONFIG,
+                500,
+                // A record ends the wait at once, so a long one only spares an idle broker.
+                ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG,
+                2000));
         Path cache = from.cache;
         this.mirror = cache == null ? Mirror.temporary() : Uncheck.get(() -> new Mirror(cache.resolve(Mirror.THREADS)));
         this.delivery = new Delivery(cluster, mirror);
@@ -372,9 +379,10 @@ public final class Follower implements AutoCloseable {
     public void close() {
         dropInquiries();
         try (bookmarks;
-                consumer;
                 mirror) {
             delivery.startAt(delivered);
+            // It would wait for its last fetch.
+            consumer.close(CloseOptions.timeout(Duration.ZERO));
         }
     }
 }

@@ -16,8 +16,6 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.kafka.common.utils.Utils;
 
@@ -27,22 +25,22 @@ final class BackfillBenchmarks extends Measuring {
         super(work, home);
     }
 
-    void backfill(String codex) throws Exception {
-        double[] own = null;
-        for (int round = 0; round < 2; round++) {
-            double baseline = codex == null
-                    ? Double.NaN
-                    : CodexReading.seconds(codex, home, Files.createTempDirectory(work, "codex"));
-            own = freshBackfill(home);
-            report(
-                    "backfill; Codex's reading; ratio; peak memory",
-                    "%.1f s; %.1f s; %.2f; %.0f MB",
-                    own[0],
-                    baseline,
-                    own[0] / baseline,
-                    own[1]);
+    void backfill() throws Exception {
+        for (Build build : builds()) {
+            double[] result = freshBackfill(build.turnlog(), home);
+            report("backfill, " + build.name(), "%.1f s; %.0f MB; disk %.3f", result[0], result[1], share(data, ""));
         }
-        report("data folder against input", "%.2f", share(data, ""));
+    }
+
+    void backfillInDetail(String codex) throws Exception {
+        double[] own = freshBackfill(home);
+        if (codex != null) {
+            report(
+                    "backfill; Codex's own reading",
+                    "%.1f s; %.1f s",
+                    own[0],
+                    CodexReading.seconds(codex, home, Files.createTempDirectory(work, "codex")));
+        }
         for (String part : List.of(
                 "kafka/turnlog.rollout-events",
                 "kafka/turnlog.content",
@@ -192,25 +190,22 @@ final class BackfillBenchmarks extends Measuring {
 
     /** Seconds, and peak resident megabytes. */
     private double[] freshBackfill(Path input, Object... more) throws Exception {
+        return freshBackfill(turnlog, input, more);
+    }
+
+    private double[] freshBackfill(Launcher build, Path input, Object... more) throws Exception {
         Utils.delete(data.toFile());
         double[] result = new double[2];
         result[0] = seconds(() -> {
             Launcher.Running run =
-                    turnlog.start(Stream.concat(Stream.of("backfill", "--codex-home", input), Arrays.stream(more))
+                    build.start(Stream.concat(Stream.of("backfill", "--codex-home", input), Arrays.stream(more))
                             .toArray());
             while (!run.process().waitFor(100, TimeUnit.MILLISECONDS)) {
-                try {
-                    Matcher peak = Pattern.compile("VmHWM:\\s*(\\d+)")
-                            .matcher(Files.readString(
-                                    Path.of("/proc/" + run.process().pid() + "/status")));
-                    result[1] = peak.find() ? Long.parseLong(peak.group(1)) / 1e3 : result[1];
-                } catch (IOException ended) {
-                    break;
-                }
+                result[1] = Math.max(result[1], peakMegabytes(run));
             }
             return assertThat(run.status()).as(run.err()).isZero();
         });
-        Generator.check(input, turnlog.ok("export").outFile());
+        Generator.check(input, build.ok("export").outFile());
         return result;
     }
 

@@ -2,6 +2,7 @@ package dev.turnlog.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.turnlog.testing.Released;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,6 +15,10 @@ import org.apache.kafka.common.utils.Utils;
 
 /** Measures every figure in docs/performance.md. */
 public final class Benchmark {
+    /** The other sections are for looking into one thing. */
+    private static final List<String> PUBLISHED =
+            List.of("backfill", "backup", "fleet", "idle", "year", "senders", "gateway", "server");
+
     private Benchmark() {}
 
     private interface Section {
@@ -22,6 +27,10 @@ public final class Benchmark {
 
     public static void main(String[] args) throws Exception {
         var words = new ArrayList<>(List.of(args));
+        if (words.equals(List.of("--build-last-release"))) {
+            Released.SECOND.launcher(Files.createTempDirectory(Path.of("target"), "release"));
+            return;
+        }
         Function<String, String> option = name -> words.contains(name) ? words.remove(words.indexOf(name) + 1) : null;
         String codex = option.apply("--codex");
         String givenHome = option.apply("--home");
@@ -36,7 +45,7 @@ public final class Benchmark {
             }
             Map<String, Section> sections = sections(work, home, codex);
             assertThat(words).as("the sections").allMatch(sections::containsKey);
-            for (String name : words.isEmpty() ? sections.keySet() : words) {
+            for (String name : words.isEmpty() ? PUBLISHED : words) {
                 sections.get(name).run();
             }
         } finally {
@@ -50,14 +59,15 @@ public final class Benchmark {
         var live = new LiveBenchmarks(work, home);
         var reading = new ReadingBenchmarks(work, home);
         var sections = new LinkedHashMap<String, Section>();
-        sections.put("backfill", () -> whole.backfill(codex));
+        sections.put("backfill", whole::backfill);
+        sections.put("detail", () -> whole.backfillInDetail(codex));
         sections.put("claude", whole::claude);
         sections.put("redact", whole::redact);
         sections.put("scaling", whole::scaling);
         sections.put("backup", whole::backup);
         sections.put("erase", whole::erase);
-        sections.put("live", live::live);
-        sections.put("rebuild", live::rebuild);
+        sections.put("beside", live::besideOtherWork);
+        sections.put("year", new YearBenchmark(work, home)::run);
         sections.put("fleet", live::fleet);
         var gateway = new GatewayBenchmarks(work, home);
         sections.put("senders", gateway::senders);

@@ -3,7 +3,6 @@ package dev.turnlog.bench;
 import dev.turnlog.kafka.Cluster;
 import dev.turnlog.kafka.ProcessorGroup;
 import dev.turnlog.model.Connection;
-import dev.turnlog.ops.Totals;
 import dev.turnlog.testing.Brokers;
 import dev.turnlog.testing.Launcher;
 import dev.turnlog.testing.Wait;
@@ -19,7 +18,7 @@ import java.util.Map;
  * so what counts is the CPU time for each line, and not the delay.
  */
 final class ClusterBenchmark extends Measuring {
-    private static final int AGENTS = 500;
+    private static final int AGENTS = 2000;
     private static final int SECONDS = 30;
 
     ClusterBenchmark(Path work, Path home) throws IOException {
@@ -52,9 +51,9 @@ final class ClusterBenchmark extends Measuring {
                 List<List<Launcher.Running>> roles = List.of(processors, brokers.nodes, List.of(shipper));
                 double[] before = cpuOf(roles);
                 double stored = share(work.resolve("brokers"), "broker0/" + prefix);
-                load(agents, 1, cluster);
+                double lines = (double) load(agents, 1, cluster);
                 double[] after = cpuOf(roles);
-                double lines = 2.0 * AGENTS * SECONDS;
+
                 report(
                         count + " processors: CPU time for each line",
                         "processors %.2f ms; brokers %.2f ms; shipper %.2f ms; %.1f KB stored by each broker",
@@ -77,15 +76,15 @@ final class ClusterBenchmark extends Measuring {
                 .start(arguments);
     }
 
-    /** The first round only warms the processes. A round ends when the history has all its turns' ends. */
-    private void load(Path agents, int round, Cluster cluster) throws Exception {
-        var writing = new WritingAgents(800_000 + round * AGENTS, AGENTS, agents, generator);
-        writing.write(SECONDS, (id, time) -> {});
-        writing.complete();
-        long completed = (round + 1L) * AGENTS;
-        while (Totals.read(cluster).statuses().getOrDefault("completed", 0L) < completed) {
+    /** The first round only warms the processes. It returns the number of lines, with the agents' first ones left out. */
+    private long load(Path agents, int round, Cluster cluster) throws Exception {
+        var writing = new WritingAgents(800_000 + round * AGENTS, AGENTS, agents, generator, SECONDS);
+        writing.play(1);
+        var group = new ProcessorGroup(cluster);
+        do {
             Thread.sleep(1000);
-        }
+        } while (group.lag(group.inputEnds()) > 0);
+        return writing.linesFrom(0);
     }
 
     private static double[] cpuOf(List<List<Launcher.Running>> roles) {

@@ -14,6 +14,7 @@ import dev.turnlog.support.Hashes;
 import dev.turnlog.support.Json;
 import dev.turnlog.testing.Launcher;
 import dev.turnlog.testing.Rules;
+import dev.turnlog.testing.Script;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,7 +29,6 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
-import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.common.utils.Utils;
@@ -60,7 +60,7 @@ final class GatewayBenchmarks extends Measuring {
     /** The senders are threads of this process, since 200 processes would not fit the machine. */
     void senders() throws Exception {
         for (int count : Stream.of(
-                        System.getenv().getOrDefault("SENDERS", "20 200").split(" ", -1))
+                        System.getenv().getOrDefault("SENDERS", "200").split(" ", -1))
                 .map(Integer::valueOf)
                 .toList()) {
             Utils.delete(data.toFile());
@@ -77,20 +77,23 @@ final class GatewayBenchmarks extends Measuring {
                     Path own = Files.createDirectories(homes.resolve(host));
                     running.add(threads.submit(() -> follow(host, own, stop)));
                 }
-                IntFunction<Path> homeOf = agent -> homes.resolve("host" + agent % count);
+                var agents = new WritingAgents(
+                        800_000,
+                        count * AGENTS_EACH,
+                        agent -> homes.resolve("host" + agent % count),
+                        generator,
+                        2 * SECONDS,
+                        Script.START);
                 CompletableFuture<double[]> halfway = CompletableFuture.supplyAsync(
                         () -> new double[] {cpuSeconds(run), metric(api, "turnlog_gateway_receipts_total")},
                         CompletableFuture.delayedExecutor(SECONDS, TimeUnit.SECONDS));
-                List<Double> all = new BusyAgents(
-                                new WritingAgents(800_000, count * AGENTS_EACH, homeOf, generator, 2), api)
-                        .run(2 * SECONDS);
-                List<Double> delays = all.subList(all.size() / 2, all.size());
+                List<Double> delays = agents.playAndTime(api, SECONDS);
                 double cpu = halfway.get()[0];
                 double receipts = halfway.get()[1];
-                double lines = count * AGENTS_EACH * SECONDS / 2.0;
+                double lines = agents.linesFrom(SECONDS);
                 report(
                         count + " senders: until served, median; p95",
-                        "%.2f s; %.2f s (%d lines)",
+                        "%.2f s; %.2f s (%d writes)",
                         percentile(delays, 0.5),
                         percentile(delays, 0.95),
                         delays.size());
@@ -144,16 +147,14 @@ final class GatewayBenchmarks extends Measuring {
 
     /** Both go from a shipper's process into the same running set, and end when the history has all. */
     void backfill() throws Exception {
-        for (int round = 0; round < 2; round++) {
-            double direct = shipped(false);
-            double through = shipped(true);
-            report(
-                    "backfill straight; through the gateway; ratio",
-                    "%.1f s; %.1f s; %.2f",
-                    direct,
-                    through,
-                    through / direct);
-        }
+        double direct = shipped(false);
+        double through = shipped(true);
+        report(
+                "backfill straight; through the gateway; ratio",
+                "%.1f s; %.1f s; %.2f",
+                direct,
+                through,
+                through / direct);
     }
 
     private double shipped(boolean throughGateway) throws Exception {

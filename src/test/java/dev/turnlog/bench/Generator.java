@@ -11,8 +11,11 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Base64;
+import java.util.List;
 import java.util.Random;
+import java.util.UUID;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
@@ -65,6 +68,22 @@ final class Generator {
                 home.resolve("totals.json"),
                 "{\"bytes\":%d,\"threads\":%d,\"messages\":%d,\"tools\":%d,\"outputChars\":%d}"
                         .formatted(LongStream.of(totals).boxed().toArray()));
+    }
+
+    /** Adds a turn, and returns how many lines the file has after each of the writes in which an agent would add it. */
+    List<Integer> turn(Script rollout) {
+        var writes = new ArrayList<>(List.of(rollout.start(new UUID(random.nextLong(), random.nextLong()).toString())
+                .line("turn_context", "{'cwd':'/work/app','model':'gpt-5.5'}")
+                .user(text(300, 1))
+                .lines
+                .size()));
+        for (int call = amount(10, 1, 102); call > 0; call--) {
+            step(rollout, "call_" + Long.toHexString(random.nextLong()));
+            // The result and the count of tokens come later than the call.
+            writes.addAll(List.of(rollout.lines.size() - 2, rollout.lines.size()));
+        }
+        writes.add(rollout.say(text(600, 0.8)).tokens(2000).complete().lines.size());
+        return writes;
     }
 
     private int step(Script rollout, String callId) {

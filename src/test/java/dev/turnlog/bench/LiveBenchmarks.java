@@ -2,145 +2,131 @@ package dev.turnlog.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.turnlog.kafka.Cluster;
-import dev.turnlog.ops.Totals;
 import dev.turnlog.testing.Launcher;
 import dev.turnlog.testing.Script;
-import dev.turnlog.testing.Wait;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.FileTime;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import org.apache.kafka.common.utils.Utils;
 
-/** {@code run} while agents write, and while none does. */
+/** {@code run --port} while agents write, and while none does. */
 final class LiveBenchmarks extends Measuring {
+    private static final int WARM_SECONDS = 40;
+    private static final int SECONDS = 40;
+
     LiveBenchmarks(Path work, Path home) throws IOException {
         super(work, home);
     }
 
-    void live() throws Exception {
-        Utils.delete(data.toFile());
-        Path homes = Files.createDirectories(work.resolve("homes/live")).getParent();
-        long threads = Script.json(Files.readString(home.resolve("totals.json")))
-                        .path("threads")
-                        .asLong()
-                + 200;
-        try (Launcher.Running run =
-                        turnlog.start("run", "--codex-home", homes + "/*").awaitErr("Following");
-                Cluster cluster = connect()) {
-            try (var agents = new Agents(homes.resolve("live"), cluster, generator)) {
-                Thread.sleep(15_000);
-                agents.take();
-                Thread.sleep(20_000);
-                List<Double> quiet = agents.take();
-                report(
-                        "line to consumer, median; p99",
-                        "%.0f ms; %.0f ms (%d lines)",
-                        percentile(quiet, 0.5),
-                        percentile(quiet, 0.99),
-                        quiet.size());
-                Files.createSymbolicLink(homes.resolve("fleet"), home);
-                double took = seconds(() -> {
-                    while (Totals.read(cluster).threads() < threads) {
-                        Thread.sleep(4000);
-                    }
-                    agents.awaitAllWritten();
-                    return null;
-                });
-                List<Double> busy = agents.take();
-                report(
-                        "the same during a backfill",
-                        "%.0f ms; %.0f ms (%d lines in %.0f s)",
-                        percentile(busy, 0.5),
-                        percentile(busy, 0.99),
-                        busy.size(),
-                        took);
-            }
-            String id = Script.id(900_000);
-            report("export --thread after that load", "%.1f s", seconds(() -> turnlog.ok("export", "--thread", id)));
-        }
-        Script later = Script.legacy(999_999).turns("after the kill");
-        later.write(homes.resolve("live"));
-        long start = System.nanoTime();
-        try (Launcher.Running run =
-                        turnlog.start("run", "--codex-home", homes + "/*").awaitErr("Following");
-                Cluster cluster = connect()) {
-            Wait.until(() -> Totals.read(cluster).threads() > threads);
-            report("restart after kill -9, until new output", "%.1f s", (System.nanoTime() - start) / 1e9);
-        }
-    }
-
-    void rebuild() throws Exception {
-        Utils.delete(data.toFile());
-        turnlog.ok("backfill", "--codex-home", home);
-        Path live = Files.createDirectories(work.resolve("beside-rebuild"));
-        try (Launcher.Running run = turnlog.start("run", "--codex-home", live).awaitErr("Following");
-                Cluster cluster = connect();
-                var agents = new Agents(live, cluster, generator)) {
-            Thread.sleep(15_000);
-            agents.take();
-            double took = seconds(() -> {
-                turnlog.ok("replay");
-                agents.awaitAllWritten();
-                return null;
-            });
-            List<Double> busy = agents.take();
-            report(
-                    "line to consumer during a rebuild, median; p99",
-                    "%.0f ms; %.0f ms (%d lines in %.0f s)",
-                    percentile(busy, 0.5),
-                    percentile(busy, 0.99),
-                    busy.size(),
-                    took);
-        }
-    }
-
     void fleet() throws Exception {
-        for (String count :
-                System.getenv().getOrDefault("AGENTS", "200 500 1000 4000").split(" ", -1)) {
-            Utils.delete(data.toFile());
-            Path agents = Files.createDirectories(work.resolve("agents" + count + "/sessions"))
-                    .getParent();
-            try (Launcher.Running run =
-                    turnlog.start("run", "--codex-home", agents, "--port", 0).awaitErr("Viewer at")) {
-                List<Double> delays = new BusyAgents(
-                                new WritingAgents(800_000, Integer.parseInt(count), agents, generator), apiOf(run))
-                        .run(40);
-                List<Double> late = delays.subList(delays.size() * 3 / 4, delays.size());
-                report(
-                        count + " agents to API: median, p95; last quarter",
-                        "%.2f s, %.2f s; %.2f s, %.2f s",
-                        percentile(delays, 0.5),
-                        percentile(delays, 0.95),
-                        percentile(late, 0.5),
-                        percentile(late, 0.95));
-                assertThat(run.stop()).isZero();
+        for (String size :
+                System.getenv().getOrDefault("AGENTS", "2000 5000 10000").split(" ", -1)) {
+            int count = Integer.parseInt(size);
+            // The last release would need many minutes to catch up with more.
+            for (Build build : count <= 5000 ? builds() : List.of(now())) {
+                fleet(build, count);
             }
         }
     }
 
-    void idle() throws Exception {
+    private void fleet(Build build, int count) throws Exception {
         Utils.delete(data.toFile());
-        Path many = work.resolve("many");
-        for (int n = 0; n < 20_000; n++) {
-            Files.setLastModifiedTime(Script.legacy(n).turns("a").write(many), FileTime.from(Script.START));
+        Path agents = Files.createTempDirectory(work, "agents");
+        var writing = new WritingAgents(800_000, count, agents, new Generator(), WARM_SECONDS + SECONDS);
+        build.turnlog().ok("backfill", "--codex-home", agents);
+        try (Launcher.Running run = serving(build.turnlog(), agents)) {
+            CompletableFuture<double[]> warm = CompletableFuture.supplyAsync(
+                    () -> new double[] {cpuSeconds(run), bytesIn(data, "")},
+                    CompletableFuture.delayedExecutor(WARM_SECONDS, TimeUnit.SECONDS));
+            var delays = new ArrayList<Double>();
+            double took = seconds(() -> delays.addAll(writing.playAndTime(apiOf(run), WARM_SECONDS)));
+            long lines = writing.linesFrom(WARM_SECONDS);
+            report(
+                    count + " agents, " + build.name(),
+                    "%d lines/s; median %.2f s; p95 %.2f s; behind at the end %.1f s; %.2f ms of CPU for a line; disk %.1f; %.0f MB",
+                    lines / SECONDS,
+                    percentile(delays, 0.5),
+                    percentile(delays, 0.95),
+                    Math.max(0, took - WARM_SECONDS - SECONDS),
+                    1000 * (cpuSeconds(run) - warm.get()[0]) / lines,
+                    (bytesIn(data, "") - warm.get()[1]) / writing.bytesFrom(WARM_SECONDS),
+                    peakMegabytes(run));
         }
-        turnlog.ok("backfill", "--codex-home", many);
-        try (Launcher.Running run = turnlog.start("run", "--codex-home", many).awaitErr("Following")) {
+        Utils.delete(agents.toFile());
+    }
+
+    /** Both builds idle at the same time, so that the machine's noise is the same for both. */
+    void idle() throws Exception {
+        var runs = new LinkedHashMap<Build, Launcher.Running>();
+        try {
+            for (Build build : builds()) {
+                Path own = Files.createDirectories(work.resolve(build.name() + "/sessions"))
+                        .getParent();
+                runs.put(build, serving(build.turnlog(), own, "--data-dir", own.resolve("data")));
+            }
             Thread.sleep(60_000);
-            double before = cpuSeconds(run);
-            Thread.sleep(60_000);
-            report("run idle on 20,000 files", "%.1f%% of a core", 100 * (cpuSeconds(run) - before) / 60);
+            var before = new HashMap<Build, Double>();
+            runs.forEach((build, run) -> before.put(build, cpuSeconds(run)));
+            Thread.sleep(40_000);
+            runs.forEach((build, run) -> report(
+                    "idle, " + build.name(), "%.1f%% of a core", 100 * (cpuSeconds(run) - before.get(build)) / 40));
+            for (Build build : runs.keySet()) {
+                report(
+                        "a lone line until the API has it, " + build.name(),
+                        "%.0f ms",
+                        1000 * loneLine(work.resolve(build.name()), apiOf(runs.get(build))));
+            }
+        } finally {
+            runs.values().forEach(Launcher.Running::close);
         }
-        generator.home(work.resolve("one"), 1, 12, 15);
-        Path file = Script.legacy(1).path(work.resolve("one"));
-        report(
-                "inspect; --help",
-                "%.2f s for %.1f MB; %.2f s",
-                seconds(() -> turnlog.ok("inspect", file)),
-                Files.size(file) / 1e6,
-                seconds(() -> turnlog.ok("--help")));
+    }
+
+    /** The median of 40, after as many that warm it. */
+    private static double loneLine(Path agents, Function<String, String> api) throws Exception {
+        Script agent = Script.legacy(1).start().user("go");
+        agent.write(agents);
+        var times = new ArrayList<Double>();
+        for (int i = 0; i < 80; i++) {
+            Thread.sleep(150 + i % 7 * 20);
+            String mark = "mark-" + i + "-";
+            agent.say(mark).append(agents);
+            times.add(seconds(() -> {
+                while (!api.apply("/api/threads/" + agent.id + "/messages?limit=1")
+                        .contains(mark)) {
+                    Thread.sleep(3);
+                }
+                return null;
+            }));
+        }
+        return percentile(times.subList(40, 80), 0.5);
+    }
+
+    void besideOtherWork() throws Exception {
+        Utils.delete(data.toFile());
+        Path homes = Files.createDirectories(work.resolve("homes"));
+        var duringImport = new WritingAgents(900_000, 500, homes.resolve("first"), generator, SECONDS);
+        var duringRebuild = new WritingAgents(901_000, 500, homes.resolve("second"), generator, SECONDS);
+        try (Launcher.Running run = serving(turnlog, homes + "/*")) {
+            Files.createSymbolicLink(homes.resolve("old"), home);
+            report(
+                    "500 agents beside an import, p95",
+                    "%.2f s",
+                    percentile(duringImport.playAndTime(apiOf(run), 0), 0.95));
+            awaitIndex(run);
+            try (Launcher.Running replay = turnlog.start("replay")) {
+                report(
+                        "500 agents beside a rebuild, p95",
+                        "%.2f s",
+                        percentile(duringRebuild.playAndTime(apiOf(run), 0), 0.95));
+                assertThat(replay.status()).isZero();
+            }
+        }
     }
 }

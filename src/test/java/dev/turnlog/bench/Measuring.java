@@ -3,7 +3,9 @@ package dev.turnlog.bench;
 import dev.turnlog.kafka.Cluster;
 import dev.turnlog.model.Connection;
 import dev.turnlog.testing.Launcher;
+import dev.turnlog.testing.Released;
 import dev.turnlog.testing.Script;
+import java.io.File;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -15,6 +17,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** What all benchmarks share. Each run is a whole process with default settings, and its output is checked. */
@@ -33,9 +37,57 @@ abstract class Measuring {
         bytes = Script.json(Files.readString(home.resolve("totals.json")))
                 .path("bytes")
                 .asLong();
-        turnlog = new Launcher(work)
-                .with("TURNLOG_JAVA_OPTS", System.getenv().getOrDefault("TURNLOG_JAVA_OPTS", ""))
-                .with("TURNLOG_DATA_DIR", data);
+        turnlog = now().turnlog();
+    }
+
+    record Build(String name, Launcher turnlog) {}
+
+    private Build build(String name, Path installation) {
+        return new Build(
+                name,
+                new Launcher(work, installation)
+                        .with("TURNLOG_JAVA_OPTS", System.getenv().getOrDefault("TURNLOG_JAVA_OPTS", ""))
+                        .with("TURNLOG_DATA_DIR", data));
+    }
+
+    final Build now() {
+        return build("now", Path.of(""));
+    }
+
+    /** The last release and this code. On a shared machine only the ratio of two runs in turn holds. */
+    List<Build> builds() throws Exception {
+        Build last = build(Released.SECOND.version, Released.SECOND.home);
+        // The first start makes the class archive.
+        last.turnlog().ok("demo");
+        return List.of(last, now());
+    }
+
+    static Launcher.Running serving(Launcher turnlog, Object agents, Object... more) throws InterruptedException {
+        Launcher.Running run = turnlog.start(
+                        Stream.concat(Stream.of("run", "--codex-home", agents, "--port", 0), Stream.of(more))
+                                .toArray())
+                .awaitErr("Viewer at");
+        awaitIndex(run);
+        return run;
+    }
+
+    static void awaitIndex(Launcher.Running server) throws InterruptedException {
+        Function<String, String> api = apiOf(server);
+        while (!api.apply("/healthz").contains("\"indexed\":true")) {
+            Thread.sleep(200);
+        }
+    }
+
+    /** It is 0 once the process has ended. */
+    static double peakMegabytes(Launcher.Running running) {
+        try {
+            Matcher peak = Pattern.compile("VmHWM:\\s*(\\d+)")
+                    .matcher(Files.readString(
+                            Path.of("/proc/" + running.process().pid() + "/status")));
+            return peak.find() ? Long.parseLong(peak.group(1)) / 1024.0 : 0;
+        } catch (IOException ended) {
+            return 0;
+        }
     }
 
     static void report(String name, String format, Object... values) {
@@ -52,13 +104,22 @@ abstract class Measuring {
         return values.stream().sorted().toList().get((int) (share * (values.size() - 1)));
     }
 
-    double share(Path folder, String prefix) throws IOException {
-        try (Stream<Path> files = Files.walk(folder)) {
-            return files.filter(file -> folder.relativize(file).toString().startsWith(prefix))
-                            .mapToDouble(file -> file.toFile().length())
-                            .sum()
-                    / bytes;
-        }
+    double share(Path folder, String prefix) {
+        return bytesIn(folder, prefix) / bytes;
+    }
+
+    /** The files may come and go meanwhile. A running broker's indexes are sparse, and left out. */
+    static double bytesIn(Path folder, String prefix) {
+        return bytesIn(folder.toFile(), folder.resolve(prefix).toString());
+    }
+
+    private static double bytesIn(File file, String prefix) {
+        File[] inside = file.listFiles();
+        return inside != null
+                ? Stream.of(inside).mapToDouble(each -> bytesIn(each, prefix)).sum()
+                : file.getPath().startsWith(prefix) && !file.getName().matches("\\d+\\.(time)?index")
+                        ? file.length()
+                        : 0;
     }
 
     static double cpuSeconds(Launcher.Running running) {

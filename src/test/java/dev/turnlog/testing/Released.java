@@ -13,7 +13,7 @@ public enum Released {
     SECOND("0.2.0", "297e2da");
 
     public final Path home;
-    private final String version;
+    public final String version;
     private final String commit;
 
     Released(String version, String commit) {

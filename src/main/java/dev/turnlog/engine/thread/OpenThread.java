@@ -60,7 +60,11 @@ public final class OpenThread implements ContentStore {
     /** The key of its state. */
     final String key;
 
+    private boolean isStored;
+
+    /** Its state as the store has it, unless a turn is running. Each line then changes it, and it is large. */
     private byte @Nullable [] storedState;
+
     private @Nullable ThreadErasure erasure;
     private final Map<String, OpenGeneration> generations = new HashMap<>();
     private final Map<String, GenerationState> summaries = new HashMap<>();
@@ -71,27 +75,28 @@ public final class OpenThread implements ContentStore {
         this.store = store;
         this.output = output;
         this.storedState = store.get(key);
-        this.state = storedState();
+        this.isStored = storedState != null;
+        this.state = decoded(storedState);
         this.rows = new ThreadRows(store, id, state);
-        if (storedState == null && key.equals(id)) {
+        if (!isStored && key.equals(id)) {
             rows.assumeEmpty();
         }
     }
 
-    private ThreadState storedState() {
-        return storedState == null ? new ThreadState() : ThreadState.decode(storedState);
+    private static ThreadState decoded(byte @Nullable [] stored) {
+        return stored == null ? new ThreadState() : ThreadState.decode(stored);
     }
 
-    /** Whether it is the build that is published. */
     /** For {@link RewriteSearch}: the position of the first message that one generation has and another lacks. */
     final Map<String, Long> firstLosses = new HashMap<>();
 
+    /** Whether it is the build that is published. */
     public boolean isLive() {
         return key.equals(id);
     }
 
     public boolean isStored() {
-        return storedState != null;
+        return isStored;
     }
 
     /** Whoever changes this in the store must have the thread forgotten. */
@@ -183,8 +188,9 @@ public final class OpenThread implements ContentStore {
         byte[] encoded = Codec.encode(state);
         if (!Arrays.equals(encoded, storedState)) {
             store.put(key, encoded);
-            storedState = encoded;
+            isStored = true;
         }
+        storedState = state.hotRows.isEmpty() ? encoded : null;
         if (generations.size() > OPEN_GENERATIONS) {
             generations.values().removeIf(generation -> generation != current);
         }
@@ -202,7 +208,7 @@ public final class OpenThread implements ContentStore {
     public void abandon() {
         ThreadState failed = state;
         rows.dropUnsaved();
-        useState(storedState());
+        useState(decoded(store.get(key)));
         state.historySum = failed.historySum;
         state.setAsideSum = failed.setAsideSum;
     }

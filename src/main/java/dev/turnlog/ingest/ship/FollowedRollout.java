@@ -53,6 +53,11 @@ final class FollowedRollout implements Closeable {
     /** Whether lines were appended since all of its bytes were last compared with what was sent. */
     boolean unchecked;
 
+    /** For {@link RewriteChecks}, in nanoseconds: how long its last check was put off, and until when. */
+    long checkDelay;
+
+    long checkDueAt;
+
     /** Whether its bytes have been found to differ from what was sent, which they do if it has a secret. */
     boolean mayHaveMasks;
 

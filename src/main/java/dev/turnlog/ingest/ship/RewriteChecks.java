@@ -8,19 +8,22 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
-import java.util.Iterator;
-import java.util.LinkedHashMap;
-import java.util.Map;
+import java.util.HashSet;
+import java.util.Optional;
+import java.util.PriorityQueue;
+import java.util.Queue;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Finds text that was overwritten in a file that also grew. Growth alone is taken for an append, since reading a whole
- * file for each line would cost too much. So such files are read again here a little later, at a bounded rate.
+ * file for each line would cost too much. So such files are read again here a little later, at a bounded rate, and less often the longer they keep growing.
  */
 final class RewriteChecks implements Closeable {
     private static final long DELAY = Duration.ofSeconds(2).toNanos();
+    private static final long LONGEST_DELAY = 16 * DELAY;
     private static final long BYTES_PER_SECOND = 8 << 20;
 
     /** The most that one call reads, so that live lines wait for no more than a few milliseconds. */
@@ -29,12 +32,15 @@ final class RewriteChecks implements Closeable {
     /** Opening a file costs about as much as reading this many bytes. */
     private static final int OPENING_BYTES = 64 << 10;
 
-    private final Map<FollowedRollout, Long> due = new LinkedHashMap<>();
+    private final Queue<Due> due = new PriorityQueue<>((a, b) -> Long.signum(a.at - b.at));
+    private final Set<FollowedRollout> waiting = new HashSet<>();
     private final byte[] buffer = new byte[64 << 10];
     private long lastStep = System.nanoTime();
     private long credit;
     private @Nullable Check current;
     private boolean hurried;
+
+    private record Due(FollowedRollout rollout, long at) {}
 
     /** One file's bytes, up to what had been sent when its check began. */
     private static final class Check {
@@ -55,7 +61,13 @@ final class RewriteChecks implements Closeable {
     }
 
     void schedule(FollowedRollout rollout) {
-        due.putIfAbsent(rollout, System.nanoTime() + DELAY);
+        long now = System.nanoTime();
+        if (waiting.add(rollout)) {
+            boolean keepsGrowing = rollout.checkDelay > 0 && now - rollout.checkDueAt < LONGEST_DELAY;
+            rollout.checkDelay = keepsGrowing ? Math.min(LONGEST_DELAY, 2 * rollout.checkDelay) : DELAY;
+            rollout.checkDueAt = now + rollout.checkDelay;
+            due.add(new Due(rollout, rollout.checkDueAt));
+        }
     }
 
     /** Lifts the delay and the limit, for a shipper that is about to stop. */
@@ -73,9 +85,8 @@ final class RewriteChecks implements Closeable {
 
     /** How long the next check has been overdue. */
     Duration lateness() {
-        return Duration.ofNanos(due.values().stream()
-                .findFirst()
-                .map(at -> Math.max(0, System.nanoTime() - at))
+        return Duration.ofNanos(Optional.ofNullable(due.peek())
+                .map(next -> Math.max(0, System.nanoTime() - next.at))
                 .orElse(0L));
     }
 
@@ -96,7 +107,7 @@ final class RewriteChecks implements Closeable {
                 if (differs && !check.rollout.mayHaveMasks) {
                     check.rollout.mayHaveMasks = true;
                     check.rollout.unchecked = true;
-                    due.putIfAbsent(check.rollout, now);
+                    due.add(new Due(check.rollout, now));
                 } else if (differs) {
                     rewritten.accept(check.rollout);
                 }
@@ -105,13 +116,9 @@ final class RewriteChecks implements Closeable {
     }
 
     private boolean begin(long now) {
-        for (Iterator<Map.Entry<FollowedRollout, Long>> waiting = due.entrySet().iterator(); waiting.hasNext(); ) {
-            Map.Entry<FollowedRollout, Long> next = waiting.next();
-            if (!hurried && now - next.getValue() < 0) {
-                return false;
-            }
-            FollowedRollout rollout = next.getKey();
-            waiting.remove();
+        while (!due.isEmpty() && (hurried || now - due.element().at >= 0)) {
+            FollowedRollout rollout = due.remove().rollout;
+            waiting.remove(rollout);
             ReadPlan plan = rollout.plan();
             if (plan != null && rollout.unchecked) {
                 rollout.unchecked = false;

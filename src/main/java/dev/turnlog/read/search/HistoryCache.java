@@ -104,9 +104,9 @@ public final class HistoryCache implements AutoCloseable {
         this.reader = reader;
         this.follower = reader.with(TABLES).follow(From.cache(folder.data()));
         this.stores = List.of(
-                new LuceneIndex(folder.threadIndex()),
-                new LuceneIndex(folder.rowIndex()),
-                new LuceneIndex(folder.textIndex()));
+                new LuceneIndex(folder.threadIndex(), 4),
+                new LuceneIndex(folder.rowIndex(), 4),
+                new LuceneIndex(folder.textIndex(), 16));
         this.threads = new ThreadIndex(stores.get(0));
         this.rows = new RowIndex(stores.get(1));
         this.text = new TextIndex(stores.get(2), PassageTexts.in(this::read));

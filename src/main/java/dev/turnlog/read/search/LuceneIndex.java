@@ -56,13 +56,14 @@ final class LuceneIndex implements Closeable {
         Document make() throws IOException;
     }
 
-    LuceneIndex(Path folder) throws IOException {
+    /** It gathers so many megabytes of documents in memory. */
+    LuceneIndex(Path folder, int bufferMegabytes) throws IOException {
         directory = FSDirectory.open(folder);
         writer = new IndexWriter(
                 directory,
                 new IndexWriterConfig(new WordAnalyzer())
                         .setMergePolicy(new TieredMergePolicy().setForceMergeDeletesPctAllowed(0))
-                        .setRAMBufferSizeMB(32)
+                        .setRAMBufferSizeMB(bufferMegabytes)
                         .setCommitOnClose(false));
         searchers = new SearcherManager(writer, null);
     }

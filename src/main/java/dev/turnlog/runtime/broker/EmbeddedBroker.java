@@ -36,7 +36,7 @@ public final class EmbeddedBroker implements AutoCloseable {
             group.initial.rebalance.delay.ms=0
             # The controller shares this process, so a silent broker is only busy or paused. Fencing it would fail writes.
             broker.session.timeout.ms=2147483647
-            broker.heartbeat.interval.ms=300
+            broker.heartbeat.interval.ms=5000
             controlled.shutdown.enable=false
             metadata.max.idle.interval.ms=0
             group.coordinator.append.linger.ms=0

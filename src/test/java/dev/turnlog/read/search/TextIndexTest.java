@@ -53,7 +53,7 @@ class TextIndexTest {
 
     @BeforeEach
     void open() throws IOException {
-        store = new LuceneIndex(folder);
+        store = new LuceneIndex(folder, 4);
         index = new TextIndex(store, this::textsOf);
     }
 

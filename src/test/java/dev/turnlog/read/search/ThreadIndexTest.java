@@ -47,7 +47,7 @@ class ThreadIndexTest {
     /** Newest first, they are b, f, d, a, c, e. Three were updated at once, and one never. */
     @BeforeEach
     void sixThreads() throws IOException {
-        store = new LuceneIndex(folder);
+        store = new LuceneIndex(folder, 4);
         index = new ThreadIndex(store);
         put(thread("d", at(500), RUNNING, "large", "/work/app/src", "web-1", "laptop", "server"));
         put(thread("e", null, COMPLETED, null, null, null));
@@ -271,7 +271,7 @@ class ThreadIndexTest {
         put(thread("later", at(1)));
         assertThat(listed(ALL)).isEqualTo("f d c later e");
         store.close();
-        store = new LuceneIndex(folder);
+        store = new LuceneIndex(folder, 4);
         index = new ThreadIndex(store);
         assertThat(listed(ALL)).isEqualTo("b f d c e");
     }
