@@ -3,7 +3,7 @@
   <modelVersion>4.0.0</modelVersion>
   <groupId>dev.turnlog</groupId>
   <artifactId>turnlog</artifactId>
-  <version>0.2.0</version>
+  <version>0.3.0</version>
   <name>turnlog</name>
   <description>One canonical history from Codex rollouts and cc-web snapshots, on Kafka Streams.</description>
 

@@ -15,7 +15,7 @@
     <dependency>
       <groupId>dev.turnlog</groupId>
       <artifactId>turnlog</artifactId>
-      <version>0.2.0</version>
+      <version>0.3.0</version>
     </dependency>
   </dependencies>
 

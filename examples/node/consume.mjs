@@ -1,4 +1,4 @@
-// Prints each thread's messages as JSON Lines, from docs/topics.md and schemas/ alone: node consume.mjs KCAT_CONF|HOST:PORT
+// Prints each thread's messages as JSON Lines, from docs/consuming.md and schemas/ alone: node consume.mjs KCAT_CONF|HOST:PORT
 import { existsSync, readFileSync } from "node:fs";
 import avro from "avsc";
 import { decompress } from "fzstd";

@@ -16,7 +16,7 @@ import org.apache.kafka.common.errors.RetriableException;
 /** Shows rebuilds and troubled threads while a command runs. It reads on its own thread, so an outage holds nothing up. */
 final class StatusWatch implements AutoCloseable {
     private static final Duration BUSY = Duration.ofMillis(250);
-    private static final Duration IDLE = Duration.ofSeconds(3);
+    private static final Duration IDLE = Duration.ofSeconds(5);
 
     private final Thread thread;
 

@@ -45,8 +45,11 @@ import org.jspecify.annotations.Nullable;
 public final class Follower implements AutoCloseable {
     private static final Duration CHECK_INTERVAL = Duration.ofSeconds(3);
 
+    /** After a look that has found the topics as they were. */
+    private static final Duration QUIET_CHECK_INTERVAL = Duration.ofSeconds(10);
+
     /** A broker commits a transaction's topics one after the other. Within this time, a change's rows have nearly always come. */
-    private static final Duration ROW_LAG = Duration.ofMillis(5);
+    private static final Duration ROW_LAG = Duration.ofMillis(3);
 
     private final Cluster cluster;
     private final From from;
@@ -168,6 +171,9 @@ public final class Follower implements AutoCloseable {
         ConsumerRecords<String, byte[]> records =
                 consumer.poll(hasWaited || (caughtUp && delivery.hasThreadsToSettle()) ? Duration.ZERO : wait);
         records.forEach(this::append);
+        if (!records.isEmpty() && nextCheck.left().compareTo(CHECK_INTERVAL) > 0) {
+            nextCheck = Deadline.after(CHECK_INTERVAL);
+        }
         if (caughtUp && !tables.isEmpty() && !records.isEmpty()) {
             consumer.poll(ROW_LAG).forEach(this::append);
         }
@@ -217,7 +223,7 @@ public final class Follower implements AutoCloseable {
             return;
         }
         checking = null;
-        nextCheck = Deadline.after(CHECK_INTERVAL);
+        nextCheck = Deadline.after(survey.ends().equals(ends) ? QUIET_CHECK_INTERVAL : CHECK_INTERVAL);
         if (!survey.topicId().equals(delivered.topicId())) {
             startOver(
                     survey.tables().equals(tables)
@@ -227,7 +233,7 @@ public final class Follower implements AutoCloseable {
                 && delivered
                         .time()
                         .plus(retention)
-                        .plus(CHECK_INTERVAL.multipliedBy(2))
+                        .plus(QUIET_CHECK_INTERVAL.multipliedBy(2))
                         .isBefore(survey.time())) {
             startOver("the follower fell behind by longer than tombstones are kept");
         } else if (hasReachedEnds()) {

@@ -40,7 +40,7 @@ public final class PurgingStore extends RocksDBStore {
     private static final String PURGED = "purged";
 
     private static final String SCOPE = "rocksdb";
-    private static final Duration INTERVAL = Duration.ofMillis(500);
+    private static final Duration INTERVAL = Duration.ofSeconds(1);
 
     private static final Duration NOTE_INTERVAL = Duration.ofMinutes(1);
 

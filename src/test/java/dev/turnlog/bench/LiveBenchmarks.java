@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
@@ -77,35 +78,39 @@ final class LiveBenchmarks extends Measuring {
             Thread.sleep(40_000);
             runs.forEach((build, run) -> report(
                     "idle, " + build.name(), "%.1f%% of a core", 100 * (cpuSeconds(run) - before.get(build)) / 40));
-            for (Build build : runs.keySet()) {
-                report(
-                        "a lone line until the API has it, " + build.name(),
-                        "%.0f ms",
-                        1000 * loneLine(work.resolve(build.name()), apiOf(runs.get(build))));
-            }
+            loneLines(runs);
         } finally {
             runs.values().forEach(Launcher.Running::close);
         }
     }
 
-    /** The median of 40, after as many that warm it. */
-    private static double loneLine(Path agents, Function<String, String> api) throws Exception {
+    /** The builds take turns, and the first 40 lines of each only warm it. */
+    private void loneLines(Map<Build, Launcher.Running> runs) throws Exception {
         Script agent = Script.legacy(1).start().user("go");
-        agent.write(agents);
-        var times = new ArrayList<Double>();
-        for (int i = 0; i < 80; i++) {
-            Thread.sleep(150 + i % 7 * 20);
+        var apis = new LinkedHashMap<String, Function<String, String>>();
+        runs.forEach((build, run) -> {
+            apis.put(build.name(), apiOf(run));
+            agent.write(work.resolve(build.name()));
+        });
+        var times = new LinkedHashMap<String, List<Double>>();
+        for (int i = 0; i < 100; i++) {
             String mark = "mark-" + i + "-";
-            agent.say(mark).append(agents);
-            times.add(seconds(() -> {
-                while (!api.apply("/api/threads/" + agent.id + "/messages?limit=1")
-                        .contains(mark)) {
-                    Thread.sleep(3);
-                }
-                return null;
-            }));
+            agent.say(mark);
+            for (String name : apis.keySet()) {
+                Thread.sleep(100 + i % 7 * 10);
+                agent.append(work.resolve(name));
+                times.computeIfAbsent(name, unused -> new ArrayList<>()).add(seconds(() -> {
+                    while (!apis.get(name)
+                            .apply("/api/threads/" + agent.id + "/messages?limit=1")
+                            .contains(mark)) {
+                        Thread.sleep(3);
+                    }
+                    return null;
+                }));
+            }
         }
-        return percentile(times.subList(40, 80), 0.5);
+        times.forEach((name, all) -> report(
+                "a lone line until the API has it, " + name, "%.0f ms", 1000 * percentile(all.subList(40, 100), 0.5)));
     }
 
     void besideOtherWork() throws Exception {

@@ -127,8 +127,8 @@ abstract class Measuring {
     }
 
     static Function<String, String> apiOf(Launcher.Running server) {
-        String url = server.err().replaceAll("(?s).*Viewer at ([^#]+)/#.*", "$1");
-        String token = server.err().replaceAll("(?s).*#token=(\\w+).*", "$1");
+        String url = server.err().replaceAll("(?s).*Viewer at (http://[\\d.:]+).*", "$1");
+        String token = server.err().replaceAll("(?s).*#token=(\\w+).*", "$1").replaceAll("(?s).*\\s.*", "none");
         return apiAt(url, token);
     }
 

@@ -9,19 +9,16 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import org.apache.kafka.common.utils.Utils;
 
 /** A year on one data folder with default settings. Each month is a process of its own, whose clock is 30 days on. */
 final class YearBenchmark extends Measuring {
     private static final int MONTHS = 12;
-    private static final int AGENTS = 100;
 
-    /** A month's threads work so long, and are played in a few seconds. */
-    private static final int WORKING_SECONDS = 400;
-
-    private static final int SPEED = 50;
+    /** A month's threads work so long. */
+    private static final int WORKING_SECONDS = 200;
 
     YearBenchmark(Path work, Path home) throws IOException {
         super(work, home);
@@ -37,56 +34,76 @@ final class YearBenchmark extends Measuring {
     }
 
     void run() throws Exception {
+        // That leaves most writes in a transaction of their own, which takes the most room.
+        play("a laptop's year", 10, 25);
+        play("a busy year", 200, 70);
+    }
+
+    private void play(String name, int threadsAMonth, int speed) throws Exception {
         Utils.delete(data.toFile());
-        Path agents = Files.createDirectories(work.resolve("year"));
-        var starts = new ArrayList<String>();
+        Path agents = Files.createTempDirectory(work, "year");
         for (int month = 0; month < MONTHS; month++) {
             var writing = new WritingAgents(
                     1000 * month,
-                    AGENTS,
+                    threadsAMonth,
                     agent -> agents,
                     generator,
                     WORKING_SECONDS,
                     Instant.now().plus(Duration.ofDays(30L * month)));
-            long start = System.nanoTime();
-            try (Launcher.Running run = inMonth(month)
-                    .start("run", "--codex-home", agents, "--port", 0)
-                    .awaitErr("Viewer at")) {
-                while (!apiOf(run)
-                        .apply("/api/threads/" + Script.id(1000 * month))
-                        .contains("updatedAt")) {
-                    Thread.sleep(50);
-                }
-                starts.add("%.1f".formatted((System.nanoTime() - start) / 1e9));
-                writing.play(SPEED);
+            try (Launcher.Running run = serving(inMonth(month), agents)) {
+                writing.play(speed);
                 awaitIndex(run);
                 assertThat(run.stop()).isZero();
             }
+            if (month == 0 || month == MONTHS - 1) {
+                report(
+                        name + ", a start in month " + (month + 1),
+                        "%.1f s, %.1f s",
+                        start(month, 998, agents),
+                        start(month, 999, agents));
+            }
         }
-        report("seconds until it serves a new thread, by month", "%s", starts);
-        Path fresh = work.resolve("fresh");
+        Path fresh = Files.createTempDirectory(work, "fresh");
         turnlog.ok("backfill", "--codex-home", agents, "--data-dir", fresh);
         turnlog.ok("search", "return", "--data-dir", fresh);
-        reportSizes("as the year left it", fresh);
+        double left = bytesIn(data, "") / bytesIn(fresh, "");
         rest(agents);
-        reportSizes("at rest", fresh);
+        report(
+                name + ", the folder against a fresh one",
+                "%.2f as it was left; %.2f at rest; %.2f without the cache; %.0f MB of transcripts",
+                left,
+                bytesIn(data, "") / bytesIn(fresh, ""),
+                (bytesIn(data, "") - bytesIn(data, "cache")) / (bytesIn(fresh, "") - bytesIn(fresh, "cache")),
+                bytesIn(agents, "") / 1e6);
+        reportParts(fresh);
         inMonth(MONTHS).ok("verify", "--codex-home", agents);
     }
 
     private void rest(Path agents) throws Exception {
         try (Launcher.Running run = serving(inMonth(MONTHS), agents)) {
-            Thread.sleep(40_000);
+            Thread.sleep(50_000);
             assertThat(run.stop()).isZero();
         }
     }
 
-    private void reportSizes(String when, Path fresh) {
-        report(
-                "the data folder " + when + "; a fresh one; ratio",
-                "%.0f MB; %.0f MB; %.2f",
-                bytesIn(data, "") / 1e6,
-                bytesIn(fresh, "") / 1e6,
-                bytesIn(data, "") / bytesIn(fresh, ""));
+    /** Until the API has a thread that was begun while nothing ran. */
+    private double start(int month, int number, Path agents) throws Exception {
+        Script late = Script.legacy(1000 * month + number).turns("late");
+        late.write(agents);
+        long start = System.nanoTime();
+        try (Launcher.Running run =
+                inMonth(month).start("run", "--codex-home", agents, "--port", 0).awaitErr("Viewer at")) {
+            Function<String, String> api = apiOf(run);
+            while (!api.apply("/api/threads/" + late.id).contains("updatedAt")) {
+                Thread.sleep(50);
+            }
+            double seconds = (System.nanoTime() - start) / 1e9;
+            assertThat(run.stop()).isZero();
+            return seconds;
+        }
+    }
+
+    private void reportParts(Path fresh) {
         for (String part : List.of(
                 "kafka/turnlog.rollout-events",
                 "kafka/turnlog.content",

@@ -3,6 +3,7 @@ package dev.turnlog.examples;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turnlog.testing.Launcher;
+import dev.turnlog.testing.Released;
 import dev.turnlog.testing.Wait;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -12,7 +13,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.awaitility.core.ThrowingRunnable;
 
-/** Runs the commands of {@code docs/topics.md} as they stand there. */
+/** Runs the commands of {@code docs/consuming.md} as they stand there. */
 final class Manual {
     private Manual() {}
 
@@ -21,12 +22,25 @@ final class Manual {
      * it is a pipe, so that a signal reaches the tool.
      */
     static Launcher.Running run(Launcher shell, String heading) throws IOException {
-        return run(shell, heading, Path.of("examples"));
+        return run(shell, heading, Path.of("docs/consuming.md"), Path.of("examples"));
+    }
+
+    /** The same by the last release's manual, with its examples. */
+    static Launcher.Running runAsReleased(Launcher shell, String heading) throws IOException {
+        return run(
+                shell,
+                heading,
+                Released.SECOND.home.resolve("docs/topics.md"),
+                Released.SECOND.home.resolve("examples"));
     }
 
     static Launcher.Running run(Launcher shell, String heading, Path examples) throws IOException {
+        return run(shell, heading, Path.of("docs/consuming.md"), examples);
+    }
+
+    private static Launcher.Running run(Launcher shell, String heading, Path manual, Path examples) throws IOException {
         Matcher block = Pattern.compile("(?s)# " + Pattern.quote(heading) + "\n.*?```sh\n(.*?)\n```")
-                .matcher(Files.readString(Path.of("docs/topics.md")));
+                .matcher(Files.readString(manual));
         assertThat(block.find()).as(heading).isTrue();
         String script = """
                 cd "$HOME"

@@ -39,7 +39,7 @@ final class FolderWatcher implements Folders.Visitor, Closeable {
     /** The pause between full scans is this many times the last scan's duration, within the two bounds below. */
     private static final int SCAN_RATIO = 150;
 
-    private static final long MIN_SCAN_INTERVAL = Duration.ofSeconds(1).toNanos();
+    private static final long MIN_SCAN_INTERVAL = Duration.ofSeconds(2).toNanos();
     private static final long MAX_SCAN_INTERVAL = Duration.ofSeconds(30).toNanos();
 
     interface Listener {
@@ -107,6 +107,11 @@ final class FolderWatcher implements Folders.Visitor, Closeable {
         List.copyOf(unseen).forEach(this::forget);
         long now = System.nanoTime();
         nextScan = now + Math.max(MIN_SCAN_INTERVAL, Math.min(MAX_SCAN_INTERVAL, (now - start) * SCAN_RATIO));
+    }
+
+    /** How long an idle caller may wait for a notification. */
+    Duration patience() {
+        return Duration.ofNanos(hot.isEmpty() ? 2 * HOT_INTERVAL : HOT_INTERVAL);
     }
 
     /** Reports changes to the listener, after waiting up to the given time for a notification. */

@@ -258,7 +258,8 @@ public final class Shipper implements Closeable {
                 Thread.sleep(
                         Math.max(rounds.millisLeft(awakeMillis()), rollouts.hasLiveLines() ? BUSY.toMillis() * 2 : 0));
             }
-            watcher.poll(blocked ? BUSY : hasWork() || rollouts.rewrites.isUrgent() ? Duration.ZERO : IDLE);
+            watcher.poll(
+                    blocked ? BUSY : hasWork() || rollouts.rewrites.isUrgent() ? Duration.ZERO : watcher.patience());
         }
         receipts.poll(
                 !options.following() && (blocked || !hasWork()) ? IDLE : Duration.ZERO,

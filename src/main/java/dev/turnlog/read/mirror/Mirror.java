@@ -77,7 +77,7 @@ public final class Mirror implements Closeable {
         static final Room OF_A_CACHE = new Room(
                 20_000,
                 Math.max(SMALL.records, Runtime.getRuntime().maxMemory() / 2000),
-                Runtime.getRuntime().maxMemory() / 32);
+                Runtime.getRuntime().maxMemory() / 64);
     }
 
     public Mirror(Path folder) throws IOException {

@@ -47,7 +47,7 @@ public final class HistoryCache implements AutoCloseable {
     /** While the indexer is busy, new text becomes searchable only this often, since each time makes a segment. */
     private static final Duration BUSY_STALENESS = Duration.ofSeconds(1);
 
-    private static final Duration WAIT = Duration.ofMillis(200);
+    private static final Duration WAIT = Duration.ofMillis(300);
 
     /** How long the follower waits for records while another process waits for it. */
     private static final Duration HURRIED = Duration.ofMillis(5);
@@ -106,7 +106,7 @@ public final class HistoryCache implements AutoCloseable {
         this.stores = List.of(
                 new LuceneIndex(folder.threadIndex(), 4),
                 new LuceneIndex(folder.rowIndex(), 4),
-                new LuceneIndex(folder.textIndex(), 16));
+                new LuceneIndex(folder.textIndex(), 8));
         this.threads = new ThreadIndex(stores.get(0));
         this.rows = new RowIndex(stores.get(1));
         this.text = new TextIndex(stores.get(2), PassageTexts.in(this::read));
@@ -141,7 +141,7 @@ public final class HistoryCache implements AutoCloseable {
     public HistoryCache start() {
         workers.start("follower", this::follow);
         workers.start("indexer", () -> {
-            indexer.step(WAIT);
+            indexer.step(checkpoint.get() == null ? SAVE_INTERVAL : WAIT);
             saveIfIndexed();
         });
         return this;
@@ -169,6 +169,7 @@ public final class HistoryCache implements AutoCloseable {
         boolean isDue = erasuresDue || (checkpoint.get() == null && nextSave.hasPassed());
         if (ready && (answers || isDue)) {
             checkpoint.set(newCheckpoint());
+            indexer.wake();
             if (answers) {
                 wantedAt = null;
                 indexer.hurry();
@@ -347,7 +348,7 @@ public final class HistoryCache implements AutoCloseable {
                 reader;
                 follower;
                 Closeable indexes = () -> IOUtils.close(stores)) {
-            if (workers.stop()) {
+            if (workers.stop(indexer::wake)) {
                 checkpoint.set(ready ? newCheckpoint() : null);
                 saveIfIndexed();
             }

@@ -61,6 +61,7 @@ final class Indexer {
     private final Map<String, String> titles = new Recent<>(20_000);
 
     private boolean mustClear;
+    private boolean isWoken;
 
     private long numbered;
 
@@ -120,6 +121,12 @@ final class Indexer {
     synchronized void hurry() {
         queue.putAll(running);
         running.clear();
+        notifyAll();
+    }
+
+    /** Ends the wait of this or the next {@link #step}. */
+    synchronized void wake() {
+        isWoken = true;
         notifyAll();
     }
 
@@ -229,7 +236,9 @@ final class Indexer {
     @SuppressWarnings("WaitNotInLoop") // The caller comes again.
     private synchronized Map.@Nullable Entry<String, Work> take(Duration patience)
             throws IOException, InterruptedException {
-        if (isIdle()) {
+        if (isWoken) {
+            isWoken = false;
+        } else if (isIdle()) {
             wait(patience.toMillis());
         } else if (queue.isEmpty()) {
             TimeUnit.NANOSECONDS.timedWait(this, untilRunningIsDue());

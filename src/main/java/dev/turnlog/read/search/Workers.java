@@ -46,9 +46,10 @@ final class Workers {
         return Optional.ofNullable(death.get());
     }
 
-    /** Returns whether all ended in good order. */
-    boolean stop() throws InterruptedException {
+    /** Returns whether all ended in good order. An interrupt would close their files, so the caller wakes any that waits. */
+    boolean stop(Runnable wake) throws InterruptedException {
         stopped = true;
+        wake.run();
         for (Thread thread : threads) {
             thread.join(STOP_PATIENCE.toMillis());
         }

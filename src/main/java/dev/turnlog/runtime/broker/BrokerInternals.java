@@ -1,14 +1,18 @@
 package dev.turnlog.runtime.broker;
 
+import com.yammer.metrics.core.MetricsRegistry;
 import dev.turnlog.support.Daemons;
 import java.lang.reflect.Field;
+import java.lang.reflect.Method;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import kafka.server.BrokerServer;
 import kafka.server.KafkaRaftServer;
+import org.apache.kafka.server.metrics.KafkaYammerMetrics;
 
 /** Reads private fields of the Kafka release that turnlog ships with. No broker starts if another release moves them. */
 final class BrokerInternals {
@@ -58,5 +62,18 @@ final class BrokerInternals {
             }
         }
         return Optional.ofNullable(owner);
+    }
+
+    /** Each of the broker's hundreds of meters has a timer of its own for its rates, which nobody reads. */
+    static void stopMeters() {
+        try {
+            Method timers = MetricsRegistry.class.getDeclaredMethod("newMeterTickThreadPool");
+            timers.setAccessible(true);
+            ((ScheduledThreadPoolExecutor) timers.invoke(KafkaYammerMetrics.defaultRegistry()))
+                    .getQueue()
+                    .clear();
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("this release of Kafka has other meters", e);
+        }
     }
 }

@@ -46,10 +46,14 @@ public final class EmbeddedBroker implements AutoCloseable {
             # An erasure waits for the cleaner, and for its old files to go.
             log.cleaner.backoff.ms=1000
             log.segment.delete.delay.ms=1000
+            log.cleaner.min.cleanable.ratio=0.15
             log.cleaner.dedupe.buffer.size=8388608
+            # Each start reads these two topics whole.
+            offsets.topic.segment.bytes=4194304
+            transaction.state.log.segment.bytes=4194304
             log.index.size.max.bytes=1048576
-            num.network.threads=2
-            num.io.threads=3
+            num.network.threads=1
+            num.io.threads=2
             background.threads=2
             socket.receive.buffer.bytes=-1
             socket.send.buffer.bytes=-1

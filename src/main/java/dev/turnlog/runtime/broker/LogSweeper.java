@@ -1,9 +1,11 @@
 package dev.turnlog.runtime.broker;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.turnlog.model.Failure;
 import dev.turnlog.support.Daemons;
+import dev.turnlog.support.Deadline;
 import dev.turnlog.support.DurableFile;
 import java.io.File;
 import java.io.IOException;
@@ -33,12 +35,15 @@ import org.slf4j.LoggerFactory;
  * Makes the embedded broker remove from its files what is deleted or overwritten in some partitions. Kafka has no request for
  * that, and settings that hurry it would outlast a kill. So this works inside the broker's process, and any process asks for
  * it with a file in the data folder.
+ * Its thread also does the {@link LogUpkeep}, so that the two never meet.
  */
 final class LogSweeper implements AutoCloseable {
 
     private static final String ASKED = ".asked";
     private static final String FAILED = ".failed";
     private static final Duration INTERVAL = Duration.ofMillis(200);
+    private static final Duration IDLE = Duration.ofMillis(500);
+    private static final Duration UPKEEP_INTERVAL = Duration.ofSeconds(15);
 
     private final Path root;
     private final LogManager logs;
@@ -76,11 +81,22 @@ final class LogSweeper implements AutoCloseable {
         return Path.of(request + FAILED);
     }
 
+    private File[] requests() {
+        return requireNonNullElse(root.toFile().listFiles((folder, name) -> name.endsWith(ASKED)), new File[0]);
+    }
+
     private void serve() {
-        while (pause()) {
-            try (DirectoryStream<Path> requests = Files.newDirectoryStream(root, "sweep-*" + ASKED)) {
-                for (Path request : requests) {
-                    answer(request);
+        var upkeep = new LogUpkeep(logs);
+        Deadline nextUpkeep = Deadline.after(UPKEEP_INTERVAL);
+        while (pause(IDLE)) {
+            if (nextUpkeep.hasPassed()) {
+                BrokerInternals.stopMeters();
+                upkeep.pass(() -> closing.getCount() == 0 || requests().length > 0);
+                nextUpkeep = Deadline.after(UPKEEP_INTERVAL);
+            }
+            try {
+                for (File request : requests()) {
+                    answer(request.toPath());
                 }
             } catch (IOException e) {
                 LoggerFactory.getLogger(LogSweeper.class)
@@ -121,7 +137,7 @@ final class LogSweeper implements AutoCloseable {
         }
         for (UnifiedLog log : ends.keySet()) {
             while (hasReplacedFiles(log)) {
-                if (!pause()) {
+                if (!pause(INTERVAL)) {
                     return false;
                 }
             }
@@ -147,7 +163,7 @@ final class LogSweeper implements AutoCloseable {
                         log.updateConfig(eager(log.config()));
                     }
                 }
-                if (!before.isEmpty() && !pause()) {
+                if (!before.isEmpty() && !pause(INTERVAL)) {
                     return false;
                 }
             }
@@ -173,9 +189,9 @@ final class LogSweeper implements AutoCloseable {
     }
 
     /** Returns false once this is being closed. An interrupt would close the logs' files under the broker. */
-    private boolean pause() {
+    private boolean pause(Duration time) {
         try {
-            return !closing.await(INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
+            return !closing.await(time.toMillis(), TimeUnit.MILLISECONDS);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             return false;

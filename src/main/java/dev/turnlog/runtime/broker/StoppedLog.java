@@ -5,18 +5,12 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.NavigableMap;
-import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.message.AbortedTxn;
 import org.apache.kafka.common.record.internal.FileRecords;
 import org.apache.kafka.common.record.internal.RecordBatch;
 import org.apache.kafka.common.utils.Utils;
@@ -30,8 +24,7 @@ final class StoppedLog implements Closeable {
     private final TopicPartition partition;
     private final List<FileRecords> segments = new ArrayList<>();
 
-    /** For each producer, the last offset of each of its aborted transactions by the first. */
-    private final Map<Long, NavigableMap<Long, Long>> aborted = new HashMap<>();
+    private final AbortedBatches aborted = new AbortedBatches();
 
     StoppedLog(TopicPartition partition) {
         this.partition = partition;
@@ -90,17 +83,8 @@ final class StoppedLog implements Closeable {
 
     private void noteAborted(Path file) throws IOException {
         try (var index = new TransactionIndex(LogFileUtils.offsetFromFile(file.toFile()), file.toFile())) {
-            for (AbortedTxn transaction : index.allAbortedTxns()) {
-                aborted.computeIfAbsent(transaction.producerId(), id -> new TreeMap<>())
-                        .put(transaction.firstOffset(), transaction.lastOffset());
-            }
+            aborted.add(index.allAbortedTxns());
         }
-    }
-
-    private boolean isAborted(RecordBatch batch) {
-        Map.Entry<Long, Long> nearest = aborted.getOrDefault(batch.producerId(), Collections.emptyNavigableMap())
-                .floorEntry(batch.lastOffset());
-        return batch.isTransactional() && nearest != null && batch.baseOffset() <= nearest.getValue();
     }
 
     /** It changes with every record that is added. */
@@ -113,7 +97,7 @@ final class StoppedLog implements Closeable {
         try (BufferSupplier buffers = BufferSupplier.create()) {
             for (FileRecords segment : segments) {
                 for (RecordBatch batch : segment.batches()) {
-                    if (!batch.isControlBatch() && !isAborted(batch)) {
+                    if (!batch.isControlBatch() && !aborted.has(batch)) {
                         visit(batch, buffers, visitor);
                     }
                 }

@@ -137,12 +137,18 @@ public final class StreamsRunner implements AutoCloseable {
         settings.put("consumer.max.poll.records", options.live() ? 500 : 32);
         settings.put("consumer.fetch.max.bytes", 4 << 20);
         settings.put("consumer.session.timeout.ms", 10_000);
-        settings.put("consumer.heartbeat.interval.ms", options.live() ? 1_000 : 250);
+        int threads = threadsFor(
+                Runtime.getRuntime().availableProcessors(), Runtime.getRuntime().maxMemory(), options.live());
+        // A member learns by its heartbeat that others have come.
+        boolean staysAlone = options.alone() && options.live() && threads == 1;
+        settings.put("consumer.heartbeat.interval.ms", staysAlone ? 3_000 : options.live() ? 1_000 : 250);
         settings.put("receive.buffer.bytes", -1);
         settings.put("retry.backoff.ms", 20);
         // The heartbeat thread wakes this often, also when all is idle.
-        settings.put("consumer.retry.backoff.ms", 100);
+        settings.put("consumer.retry.backoff.ms", staysAlone ? 500 : 100);
         settings.put("enable.metrics.push", false);
+        // A record ends the wait at once. A commit that is not due yet may be this much later.
+        settings.put(StreamsConfig.POLL_MS_CONFIG, options.live() ? 200 : 100);
 
         // Live input is committed sooner, by CommitPace.
         settings.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, options.live() ? 5000 : 1000);
@@ -159,8 +165,6 @@ public final class StreamsRunner implements AutoCloseable {
         settings.put(
                 StreamsConfig.REPLICATION_FACTOR_CONFIG,
                 options.replication() == null ? -1 : (int) options.replication());
-        int threads = threadsFor(
-                Runtime.getRuntime().availableProcessors(), Runtime.getRuntime().maxMemory(), options.live());
         settings.put(
                 StreamsConfig.NUM_STREAM_THREADS_CONFIG,
                 Math.min(threads, cluster.partitionCount(Topic.ROLLOUT_EVENTS)));
