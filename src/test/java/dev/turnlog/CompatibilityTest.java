@@ -42,7 +42,7 @@ class CompatibilityTest {
     private static final Set<String> PUBLIC = Set.of("Chunk", "Message", "Note", "Page", "ThreadHead");
 
     static List<Path> releases() {
-        return List.of(RELEASED.resolve("0.1.0"), RELEASED.resolve("0.2.0"));
+        return List.of(RELEASED.resolve("0.1.0"), RELEASED.resolve("0.2.0"), RELEASED.resolve("0.3.0"));
     }
 
     private static List<Schema> schemasIn(Path folder) throws IOException {

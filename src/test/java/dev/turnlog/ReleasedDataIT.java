@@ -87,6 +87,36 @@ class ReleasedDataIT {
                                 .isEqualTo(old));
     }
 
+    /** It has both agents and a label. One file was then edited, the oldest thread erased, and a search made. The backup is of that. */
+    @Test
+    void thatOfTheThirdReleaseAndItsBackupKeepTheirOwnersRevisionsAndAudit() throws IOException {
+        unpack("0.3.0");
+        turnlog.ok(
+                "load",
+                Path.of("src/test/resources/released/0.3.0/backup").toAbsolutePath(),
+                "--data-dir",
+                folder.resolve("loaded"));
+
+        for (String data : List.of("loaded", "data")) {
+            turnlog.with("TURNLOG_DATA_DIR", folder.resolve(data));
+            holdsAllOf(
+                    "export.jsonl",
+                    turnlog.ok("export", "--notes", "--provenance").out());
+            for (String table : List.of("threads", "turns", "calls", "messages", "usage", "origins")) {
+                holdsAllOf(
+                        table + ".jsonl", turnlog.ok("export", "--table", table).out());
+            }
+            assertThat(turnlog.ok("export", "--thread", "01a23d41", "--revision", 1)
+                            .out())
+                    .contains("one cent off");
+            assertThat(turnlog.ok("audit").out()).contains("erasure", "01a22de0");
+        }
+
+        goOn("All pass.");
+        assertThat(turnlog.ok("search", "\"all pass\"").out()).contains("«All pass»");
+        assertThat(turnlog.ok("export").out()).doesNotContain("01a22de0");
+    }
+
     /** It was backfilled with --redact, rebuilt and searched, and its oldest thread was erased. The archive has its exports. */
     @Test
     void thatOfTheSecondReleaseKeepsItsTablesItsMaskingAndItsErasure() throws IOException {
