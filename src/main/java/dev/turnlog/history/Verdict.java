@@ -9,8 +9,6 @@ public record Verdict(
         Evidence evidence,
         @Nullable Long exitCode,
         @Nullable Long durationMs) {
-    /** For an output that says nothing of how its call went. */
-    public static final Verdict ANSWERED = new Verdict(CallStatus.OK, Evidence.OUTPUT, null, null);
 
     /** What a status rests on, weakest first. */
     public enum Evidence {

@@ -4,6 +4,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import org.apache.commons.io.function.Uncheck;
+import org.apache.kafka.common.utils.Utils;
 import org.apache.kafka.streams.state.RocksDBConfigSetter;
 import org.rocksdb.BlockBasedTableConfig;
 import org.rocksdb.Cache;
@@ -24,6 +25,8 @@ public final class StoreTuning implements RocksDBConfigSetter {
     static void unpackInto(Path folder) {
         Uncheck.run(() -> org.rocksdb.NativeLibraryLoader.getInstance()
                 .loadLibrary(Files.createDirectories(folder).toString()));
+        // A library that is loaded needs its file no more.
+        Uncheck.run(() -> Utils.delete(folder.toFile()));
     }
 
     @Override
