@@ -87,7 +87,7 @@ class CompatibilityTest {
                             .getIncompatibilities())
                     .isEmpty();
             Class<?> type = named(current(released)).stream()
-                    .filter(c -> c.getPackageName().matches(".*(store|history|records)"))
+                    .filter(c -> c.getPackageName().matches(".*(store|history|records|transcript.*)"))
                     .findFirst()
                     .orElseThrow();
             var bytes = new org.apache.avro.message.BinaryMessageEncoder<>(

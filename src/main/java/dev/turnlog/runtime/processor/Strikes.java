@@ -38,7 +38,7 @@ final class Strikes implements Attempts, AutoCloseable {
     private static final int REMEMBERED = 1000;
     private static final int THREADS = 256;
     private static final int LINE_BYTES = 256;
-    private static final Duration TICK = Duration.ofSeconds(1);
+    private static final Duration TICK = Duration.ofMillis(250);
     private static final String MEMORY = "the memory";
     private static final String TIME = "the time of a transaction";
 
