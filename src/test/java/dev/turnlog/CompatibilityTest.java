@@ -87,7 +87,8 @@ class CompatibilityTest {
                             .getIncompatibilities())
                     .isEmpty();
             Class<?> type = named(current(released)).stream()
-                    .filter(c -> c.getPackageName().matches(".*(store|history|records|transcript.*)"))
+                    .filter(c -> c.getPackageName().matches(".*(store|history|records)")
+                            || c.getSimpleName().endsWith("State"))
                     .findFirst()
                     .orElseThrow();
             var bytes = new org.apache.avro.message.BinaryMessageEncoder<>(

@@ -62,7 +62,7 @@ class LastReleaseIT {
                                 () -> assertThat(trigger.out().lines())
                                         .containsExactly(rollout.id + " t2 completed", rollout.id + " t3 completed"));
                         Manual.await(flink, () -> assertThat(flink.out()).contains("[large, 300, 150, 30,"));
-                        Manual.await(node, () -> assertThat(node.out()).contains("made", "AFTER"));
+                        Manual.await(node, () -> assertThat(node.out()).contains("ACROSS", "AFTER"));
                         Manual.await(
                                 server,
                                 () -> assertThat(current.ok("export", "--notes", "--data-dir", folder.resolve("serve"))

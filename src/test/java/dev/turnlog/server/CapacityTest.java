@@ -116,7 +116,7 @@ class CapacityTest extends Served {
         String key = Keys.content("", last, 0);
         // Records reach the file some time after they can be read.
         Wait.untilAsserted(() -> {
-            try (Stream<Path> logs = Files.list(folder.resolve("cache/v3/threads"))) {
+            try (Stream<Path> logs = Files.list(folder.resolve("cache/v4/threads"))) {
                 List<Path> found = logs.toList();
                 assertThat(found).hasSize(1);
                 String all = Files.readString(found.get(0), ISO_8859_1);
