@@ -98,7 +98,7 @@ class ErasureIT {
                         "calls",
                         "changelog",
                         ".sst",
-                        "v3/threads/",
+                        "v4/threads/",
                         "text-index",
                         "thread-index");
         String forkBefore = turnlog.ok("export", "--thread", fork.id).out();

@@ -125,7 +125,7 @@ class ServerTest extends Served {
     @Test
     void theCacheResumesAndRebuildsItself() throws Exception {
         publish(rollout.turns("a"));
-        for (String deleted : List.of("nothing", "v3/text-index", "v3/threads", "")) {
+        for (String deleted : List.of("nothing", "v4/text-index", "v4/threads", "")) {
             server.close();
             cache.close();
             org.apache.kafka.common.utils.Utils.delete(
