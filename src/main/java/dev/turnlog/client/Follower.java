@@ -148,7 +148,7 @@ public final class Follower implements AutoCloseable {
             delivered = new Position(
                     delivered.topicId(), hasAll ? endsTime : delivered.time(), delivery.resumeOffsets(positions));
             if (hasAll) {
-                mirror.purge();
+                mirror.purgeUpTo(endsTime);
             }
         }
     }

@@ -11,6 +11,9 @@ public interface TaskContext {
 
     String nameOf(Topic topic);
 
+    /** The broker's time for the record that is being taken, in milliseconds. */
+    long time();
+
     /** Whether the task has been taking records for so long that it must let its transaction commit. */
     boolean isOverdue();
 

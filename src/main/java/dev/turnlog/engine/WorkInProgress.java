@@ -16,7 +16,7 @@ public final class WorkInProgress {
     }
 
     /** Does a piece of the thread's work, which is begun if need be. Returns whether it has ended. */
-    boolean advance(OpenThread thread, Supplier<LongWork> begin) {
+    public boolean advance(OpenThread thread, Supplier<LongWork> begin) {
         LongWork going = work != null && threadId.equals(thread.id) && build == thread.state.build ? work : null;
         // Should it throw, it is forgotten.
         work = null;

@@ -98,6 +98,11 @@ final class Task implements TaskContext, AutoCloseable {
         return setup.names().apply(topic);
     }
 
+    @Override
+    public long time() {
+        return sinks.timestamp;
+    }
+
     /** Streams reads the clock once for each run of records that it gives a task, and commits only between such runs. */
     @Override
     public boolean isOverdue() {

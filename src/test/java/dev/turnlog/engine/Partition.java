@@ -40,6 +40,7 @@ final class Partition implements TaskContext, Attempts {
     ReplyPattern replies = ReplyPattern.NONE;
 
     boolean overdue;
+    long time;
 
     /** Whether a rebuild's step goes on after a piece of its work. */
     BooleanSupplier hasTime = () -> false;
@@ -221,6 +222,11 @@ final class Partition implements TaskContext, Attempts {
                         ? Stream.of(trouble.threadId() + " " + trouble.kind().code())
                         : Stream.empty())
                 .toList();
+    }
+
+    @Override
+    public long time() {
+        return time;
     }
 
     @Override

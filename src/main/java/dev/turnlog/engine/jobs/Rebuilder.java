@@ -43,7 +43,7 @@ final class Rebuilder implements Job, AutoCloseable {
     private final RebuildState state;
     private final Map<String, Optional<ThreadRebuild>> batch = new LinkedHashMap<>();
     private long batchBytes;
-    private WorkInProgress storing = new WorkInProgress();
+    private WorkInProgress work = new WorkInProgress();
     private @Nullable InputLog log;
 
     /** Whether the job has the ends of the input as they were during this step. */
@@ -116,13 +116,18 @@ final class Rebuilder implements Job, AutoCloseable {
         engine.output.send(Topic.STATUS, Keys.ofPartition(partition, "rebuild"), Codec.encode(state.status(partition)));
     }
 
+    /** Each start of a processor asks for this walk over all threads, so it also does what has come due in them. */
     private Next findOutdated(RebuildJob job) {
         String threadId = threads.next(job.cursor).orElse(null);
         if (threadId == null) {
             return Next.NOTHING;
         }
-        job.cursor = StoredThreads.after(threadId);
         Optional<OpenThread> thread = engine.open(threadId);
+        if (thread.filter(live -> BlobSweep.isDue(live, engine.task.time()) && !work.advance(live, BlobSweep::new))
+                .isPresent()) {
+            return Next.PIECE;
+        }
+        job.cursor = StoredThreads.after(threadId);
         // Its step may have been lost with the control topic.
         thread.ifPresent(GuardedEngine::sendStepIfDue);
         if (thread.filter(live -> job.targets.covers(threadId, live.state)).isEmpty()) {
@@ -179,7 +184,7 @@ final class Rebuilder implements Job, AutoCloseable {
         OpenThread rebuilt = engine.threads.rebuilt(threadId);
         boolean isGone = !rebuilt.isStored() || rebuilt.erasure().isErased();
         if (!isGone) {
-            engine.advance(rebuilt, storing);
+            engine.advance(rebuilt, work);
         }
         job.storingThread = isGone || !rebuilt.state.phase.takesSteps() ? null : threadId;
     }
@@ -211,7 +216,7 @@ final class Rebuilder implements Job, AutoCloseable {
 
     @Override
     public void close() {
-        storing = new WorkInProgress();
+        work = new WorkInProgress();
         if (log != null) {
             log.close();
             log = null;

@@ -161,6 +161,7 @@ final class ThreadRebuild {
         live.state.switchTo(rebuilt.state);
         live.useState(live.state);
         live.report(null);
+        BlobSweep.noteSwitch(live, engine.task.time());
         // Should publishing fail, the thread falls back to what is saved, and that must be the new build.
         engine.threads.checkpoint(live);
     }

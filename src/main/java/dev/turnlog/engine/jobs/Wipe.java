@@ -95,10 +95,7 @@ record Wipe(ByteStore store, EngineOutput output, ErasedThreads erased) {
             }
         });
         if (row.startsWith(StoreTables.IN_CONTENT.name())) {
-            var blob = new Payload.Blob(row.substring(row.indexOf('/') + 1), blobSize);
-            for (int chunk = 0; chunk < blob.chunks(); chunk++) {
-                output.send(Topic.CONTENT, Keys.content(threadId, blob.sha256(), chunk), null);
-            }
+            BlobSweep.retract(output, threadId, new Payload.Blob(row.substring(row.indexOf('/') + 1), blobSize));
         }
     }
 

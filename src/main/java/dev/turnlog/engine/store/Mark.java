@@ -1,4 +1,4 @@
 package dev.turnlog.engine.store;
 
-/** A store value that is one number: the position of a message or a turn, or the size of a blob. */
+/** A store value that is one number: the position of a message or a turn, the size of a blob, or a time. */
 public record Mark(long value) {}

@@ -107,6 +107,13 @@ public final class StoreTables {
     public static final StoreTable<String, Mark> IN_CONTENT =
             byName("content", Mark.class).asShared();
 
+    /** The blobs that a build has made, if it is not a thread's first. A blob that shares the start of its hash with one only stays too. */
+    public static final StoreTable<String, Mark> MADE_BLOBS =
+            new StoreTable<>("made", sha256 -> "/" + sha256.substring(0, 16), Mark.class);
+
+    /** When a build took its forerunner's place. It goes once the blobs that this build has not made are deleted. */
+    public static final StoreTable<String, Mark> SWITCHED_AT = byName("switched", Mark.class);
+
     /** What the history, the set-aside topic and each table hold, by the part of the key that follows the thread's id. */
     public static final Map<Topic, StoreTable<String, Published>> SENT = Stream.concat(
                     Stream.of(Topic.HISTORY, Topic.SET_ASIDE), Topic.TABLES.stream())

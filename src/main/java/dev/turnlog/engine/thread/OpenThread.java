@@ -269,6 +269,9 @@ public final class OpenThread implements ContentStore {
             }
             rows.put(StoreTables.IN_CONTENT, blob.sha256(), new Mark(bytes.length));
         }
+        if (state.build > 0) {
+            rows.put(StoreTables.MADE_BLOBS, blob.sha256(), new Mark(0));
+        }
         return blob;
     }
 

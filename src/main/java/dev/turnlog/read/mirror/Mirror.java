@@ -15,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.time.Instant;
 import java.util.AbstractList;
 import java.util.Collections;
 import java.util.EnumMap;
@@ -61,6 +62,9 @@ public final class Mirror implements Closeable {
     private long indexedRecords;
     private final Set<Path> unsynced = new HashSet<>();
     private final Set<String> erased = new HashSet<>();
+    /** When each thread last got a tombstone of content that may belong to an erasure which has not come yet. */
+    private final Map<String, Instant> earlyDeletions = new HashMap<>();
+
     private final LogWriter writer;
 
     /** A message, note or head that a settled change wrote or removed. */
@@ -112,6 +116,9 @@ public final class Mirror implements Closeable {
             });
             if (log.holdsErasedBytes()) {
                 erased.add(threadId);
+            }
+            if (topic == Topic.CONTENT && log.hasEarlyDeletions()) {
+                earlyDeletions.put(threadId, Instant.now());
             }
             while (unwrittenBytes > room.unwrittenBytes()) {
                 flush(unflushed.iterator().next());
@@ -275,6 +282,27 @@ public final class Mirror implements Closeable {
         }
     }
 
+    /**
+     * Says that all which the topics held at that time has been settled. So content that was deleted before then belongs to no
+     * erasure that is still to come, and was only no longer named.
+     */
+    public void purgeUpTo(Instant time) {
+        locked(() -> {
+            for (Map.Entry<String, Instant> seen : Map.copyOf(earlyDeletions).entrySet()) {
+                if (seen.getValue().isBefore(time) && !unsettled.containsKey(seen.getKey())) {
+                    ThreadLog log = log(seen.getKey());
+                    change(log, () -> {
+                        log.applyEarlyDeletions();
+                        return erased.add(seen.getKey());
+                    });
+                    earlyDeletions.remove(seen.getKey());
+                }
+            }
+            return time;
+        });
+        purge();
+    }
+
     /** Rewrites the files that still have erased records. One that is in the middle of a change waits for the next call. */
     public void purge() {
         for (String threadId : locked(() -> List.copyOf(erased))) {
@@ -322,6 +350,7 @@ public final class Mirror implements Closeable {
             unwrittenBytes = 0;
             unsettled.clear();
             erased.clear();
+            earlyDeletions.clear();
             unsynced.clear();
             try (DirectoryStream<Path> files = Files.newDirectoryStream(folder)) {
                 for (Path file : files) {

@@ -52,7 +52,7 @@ final class ThreadLog {
     /** Where the pending records begin in the file. It is past the end if none has been written. */
     private long pendingFrom = Long.MAX_VALUE;
 
-    /** Tombstones of content that came before those of the messages that refer to it, and wait for them. */
+    /** Tombstones of content that may have come before those of the messages that refer to it, and wait for them. */
     private final Map<String, LogEntry> earlyDeletions = new HashMap<>();
 
     private boolean hasSeenErasure;
@@ -176,10 +176,19 @@ final class ThreadLog {
         settled = settled.forChange(head);
         changed.forEach(this::keep);
         if (hasSeenErasure) {
-            earlyDeletions.values().forEach(this::keep);
-            earlyDeletions.clear();
+            applyEarlyDeletions();
         }
         return Optional.of(changed);
+    }
+
+    boolean hasEarlyDeletions() {
+        return !earlyDeletions.isEmpty();
+    }
+
+    void applyEarlyDeletions() {
+        settled = settled.forChange(settled.head);
+        earlyDeletions.values().forEach(this::keep);
+        earlyDeletions.clear();
     }
 
     private boolean matchesHead() {

@@ -43,6 +43,7 @@ final class BrokerInternals {
         } finally {
             started.set(true);
         }
+        broker(server).kafkaScheduler().schedule("stop-meters", BrokerInternals::stopMeters, 15_000, 15_000);
     }
 
     static BrokerServer broker(KafkaRaftServer server) {
@@ -64,8 +65,8 @@ final class BrokerInternals {
         return Optional.ofNullable(owner);
     }
 
-    /** Each of the broker's hundreds of meters has a timer of its own for its rates, which nobody reads. */
-    static void stopMeters() {
+    /** Each of the broker's hundreds of meters has a timer of its own for its rates, which nobody reads. It makes them as it needs them. */
+    private static void stopMeters() {
         try {
             Method timers = MetricsRegistry.class.getDeclaredMethod("newMeterTickThreadPool");
             timers.setAccessible(true);

@@ -90,7 +90,7 @@ final class LogSweeper implements AutoCloseable {
         Deadline nextUpkeep = Deadline.after(UPKEEP_INTERVAL);
         while (pause(IDLE)) {
             if (nextUpkeep.hasPassed()) {
-                BrokerInternals.stopMeters();
+
                 upkeep.pass(() -> closing.getCount() == 0 || requests().length > 0);
                 nextUpkeep = Deadline.after(UPKEEP_INTERVAL);
             }

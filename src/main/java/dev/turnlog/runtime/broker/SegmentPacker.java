@@ -34,6 +34,9 @@ final class SegmentPacker {
     /** Larger batches compress about as well as packed ones. */
     private static final int SMALL_BATCH_BYTES = 16 << 10;
 
+    /** Asking whether to stop lists a folder, which costs more than copying a small batch. */
+    private static final int BATCHES_BETWEEN_LOOKS = 100;
+
     private static final Compression ZSTD = Compression.zstd().level(3).build();
 
     private final UnifiedLog log;
@@ -94,8 +97,9 @@ final class SegmentPacker {
     private boolean copyTo(LogSegment packed) throws IOException {
         var producersWithMarker = new HashSet<Long>();
         long end = old.readNextOffset();
+        int looked = 0;
         for (FileLogInputStream.FileChannelRecordBatch batch : old.log().batches()) {
-            if (open == null && stop.getAsBoolean()) {
+            if (looked++ % BATCHES_BETWEEN_LOOKS == 0 && stop.getAsBoolean()) {
                 return false;
             }
             // A producer's first marker may end a transaction of the segment before. A reader finds the segment's end

@@ -1,5 +1,6 @@
 package dev.turnlog.read.mirror;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turnlog.model.View;
@@ -10,6 +11,7 @@ import dev.turnlog.testing.Export;
 import dev.turnlog.testing.Script;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -58,6 +60,30 @@ class ErasedMirrorTest {
             mirror.purge();
             mirror.sync();
             assertThat(folder).isEmptyDirectory();
+        }
+    }
+
+    @Test
+    void contentThatIsDeletedWithNoErasureLeavesOnceTheTopicsAreReadPastThat() throws IOException {
+        List<Feed.Sent> sent = feed.follow(rollout).take();
+        try (var mirror = new Mirror(folder)) {
+            sent.forEach(record -> record.to(mirror));
+            mirror.settle(rollout.id);
+            mirror.append(Topic.CONTENT, Keys.content(rollout.id, "unnamed", 0), 8, "left over".getBytes(UTF_8));
+            mirror.sync();
+            Instant before = Instant.now();
+            mirror.append(Topic.CONTENT, Keys.content(rollout.id, "unnamed", 0), 9, null);
+
+            mirror.purgeUpTo(before);
+            assertThat(DiskSearch.find(folder, "left over")).isNotEmpty();
+            mirror.purgeUpTo(Instant.MAX);
+
+            assertThat(DiskSearch.find(folder, "left over")).isEmpty();
+            assertThat(mirror.read(
+                                    rollout.id,
+                                    read -> Export.of(read, View.CANONICAL).text())
+                            .orElseThrow())
+                    .contains("hunter2 ".repeat(2000));
         }
     }
 
