@@ -262,7 +262,8 @@ public final class Cluster implements TopicLogs, AutoCloseable {
 
     public KafkaProducer<String, byte[]> producer(Map<String, Object> own) {
         var defaults = new HashMap<>(producerDefaults());
-        // With more in flight, a first batch that meets a partition without a leader is overtaken and never fits.
+        // A broker takes any batch as a producer's first (KAFKA-15591). With more in flight, a first batch that meets a
+        // partition without a leader is overtaken and never gets in, though the newest record has its answer.
         defaults.put(ProducerConfig.MAX_IN_FLIGHT_REQUESTS_PER_CONNECTION, 1);
         // The input is kept for good, and is nearly half of the disk.
         defaults.put(ProducerConfig.COMPRESSION_ZSTD_LEVEL_CONFIG, 2);

@@ -71,11 +71,6 @@ public final class RecordSender implements AutoCloseable {
         this.producer = cluster.producer(Map.of(
                 ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG,
                 Integer.MAX_VALUE,
-                // A broker takes any batch as a producer's first (KAFKA-15591). So where a new leader has refused one
-                // and taken
-                // the next, the first would never get in, though the newest record has its answer.
-                ProducerConfig.MAX_IN_FLIGHT_REQUESTS_PER_CONNECTION,
-                1,
                 ProducerConfig.MAX_BLOCK_MS_CONFIG,
                 patient ? Long.MAX_VALUE / 4_000_000 : SILENCE.toMillis() / 2));
         this.clock = new RecordClock(wallMillis, this::awaitAll, this::await);
