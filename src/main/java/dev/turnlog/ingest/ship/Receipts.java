@@ -140,7 +140,7 @@ final class Receipts implements Uplink.Listener {
     /** An erased thread is to be sent again from its start. */
     private void withdraw(String threadId, String key) {
         others.remove(key);
-        for (SendProgress progress : sentByThread.getOrDefault(threadId, List.of())) {
+        for (SendProgress progress : of(threadId)) {
             if (key.equals(threadId + "/" + progress.generation.id())) {
                 takeBack(threadId, progress);
             }
@@ -195,8 +195,7 @@ final class Receipts implements Uplink.Listener {
                 .map(notice -> {
                     var known = new ArrayList<Receipt>(List.of(notice));
                     Optional.ofNullable(get(Keys.snapshotReceipt(threadId))).ifPresent(known::add);
-                    sentByThread
-                            .getOrDefault(threadId, List.of())
+                    of(threadId)
                             .forEach(sent -> known.add(new Receipt.FileProgress(
                                     threadId, sent.generation, sent.accepted, 0, false, 0, List.of())));
                     return Extent.of(known, 0);

@@ -2,10 +2,8 @@ package dev.turnlog.ingest.ship;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.turnlog.ingest.files.Privacy;
 import dev.turnlog.ingest.files.ReadPlan;
 import dev.turnlog.records.Closure;
-import dev.turnlog.records.Extent;
 import dev.turnlog.support.Limits;
 import dev.turnlog.transcript.Catalog;
 import dev.turnlog.transcript.SourceFile;
@@ -16,7 +14,8 @@ import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -24,7 +23,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
@@ -67,6 +65,10 @@ final class RolloutShipper implements Closeable {
 
     int count() {
         return followed.size();
+    }
+
+    Collection<FollowedRollout> all() {
+        return Collections.unmodifiableCollection(followed.values());
     }
 
     void changed(SourceFile found) {
@@ -125,10 +127,7 @@ final class RolloutShipper implements Closeable {
     /** Queues these threads' files to be compared with the receipts again, so that anything missing is resent. */
     void rewind(Set<String> threadIds) {
         if (!threadIds.isEmpty()) {
-            followed.values().stream()
-                    .filter(rollout -> rollout.plan() != null
-                            && threadIds.contains(requireNonNull(rollout.plan()).threadId()))
-                    .forEach(this::replan);
+            replanIf(plan -> threadIds.contains(plan.threadId()));
         }
     }
 
@@ -156,32 +155,10 @@ final class RolloutShipper implements Closeable {
         List.copyOf(followed.values()).forEach(this::replan);
     }
 
-    /** What this host's files hold now of these threads. */
-    Map<String, List<Extent.FileLength>> lengthsOf(Set<String> threadIds) {
-        var lengths = new HashMap<String, List<Extent.FileLength>>();
-        for (FollowedRollout rollout : followed.values()) {
-            ReadPlan known = rollout.plan();
-            String threadId =
-                    known != null ? known.threadId() : rollout.file.name().threadId();
-            if (threadId != null
-                    && threadIds.contains(threadId)
-                    && context.privacy.of(threadId) == Privacy.Verdict.SHIPS) {
-                lengthOf(rollout.file).ifPresent(lengths.computeIfAbsent(threadId, id -> new ArrayList<>())::add);
-            }
-        }
-        return lengths;
-    }
-
-    private Optional<Extent.FileLength> lengthOf(TranscriptFile file) {
-        try {
-            ReadPlan plan = context.planner.plan(file.seenAgain(file.found())).orElse(null);
-            return plan == null
-                    ? Optional.empty()
-                    : Optional.of(Extent.FileLength.of(
-                            plan.generation(), plan.generation().ancestry().length() + file.length()));
-        } catch (IOException unreadable) {
-            return Optional.empty();
-        }
+    private void replanIf(Predicate<ReadPlan> isStale) {
+        followed.values().stream()
+                .filter(rollout -> rollout.plan() != null && isStale.test(requireNonNull(rollout.plan())))
+                .forEach(this::replan);
     }
 
     private void replan(@Nullable FollowedRollout rollout) {
@@ -221,10 +198,7 @@ final class RolloutShipper implements Closeable {
     private void replanHeirs() {
         Set<String> rewritten = resumption.takeRewritten();
         if (!rewritten.isEmpty()) {
-            followed.values().stream()
-                    .filter(rollout -> rollout.plan() != null
-                            && requireNonNull(rollout.plan()).inheritsAny(rewritten))
-                    .forEach(this::replan);
+            replanIf(plan -> plan.inheritsAny(rewritten));
         }
     }
 

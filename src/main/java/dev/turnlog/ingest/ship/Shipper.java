@@ -5,15 +5,12 @@ import static java.util.Objects.requireNonNull;
 import dev.turnlog.ingest.files.Folders;
 import dev.turnlog.ingest.files.JsonLines;
 import dev.turnlog.records.Closure;
-import dev.turnlog.records.Extent;
 import dev.turnlog.records.HostRecord;
 import dev.turnlog.records.Receipt;
 import dev.turnlog.records.ShipperMemory;
-import dev.turnlog.records.Topic;
 import dev.turnlog.support.AwakeTime;
 import dev.turnlog.support.BatchPace;
 import dev.turnlog.support.Deadline;
-import dev.turnlog.support.Hashes;
 import dev.turnlog.transcript.Catalog;
 import dev.turnlog.transcript.RefusedFile;
 import dev.turnlog.transcript.SourceFile;
@@ -27,7 +24,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.SortedSet;
 import java.util.TreeSet;
@@ -92,6 +88,7 @@ public final class Shipper implements Closeable {
     private final SnapshotShipper snapshots;
     private final PromptShipper prompts;
     private final Heartbeats heartbeats;
+    private final ReshipAnswers answers;
 
     /** A busy host's live lines go in rounds, each of which is one request. */
     private final BatchPace rounds = new BatchPace();
@@ -117,6 +114,7 @@ public final class Shipper implements Closeable {
         this.snapshots = new SnapshotShipper(context, options.following());
         this.prompts = new PromptShipper(context, promptMarks, options.isFinal());
         this.heartbeats = new Heartbeats(context, options.folders(), rollouts, snapshots);
+        this.answers = new ReshipAnswers(context, rollouts, snapshots, heartbeats.key);
         this.watcher = new FolderWatcher(options.folders(), new Listener(), options.following());
     }
 
@@ -287,7 +285,7 @@ public final class Shipper implements Closeable {
             uplink.flush();
             context.masking.settle();
         }
-        answer(receipts.takeQuestions());
+        answerQuestions();
         context.report.rollouts = rollouts.count();
         context.report.keptBack = context.privacy.keptBack().size();
         context.report.hasCaughtUp |= !hasFilesToRead();
@@ -312,28 +310,16 @@ public final class Shipper implements Closeable {
         return TimeUnit.NANOSECONDS.toMillis(AwakeTime.nanos());
     }
 
-    /** Says what this host could send again of some threads, before an erasure relies on that. */
-    private void answer(Map<String, Receipt.FileQuestion> questions) {
-        if (questions.isEmpty() || !options.following()) {
-            return;
-        }
-        watcher.scan();
-        while (!changedFiles.isEmpty() || !newFiles.isEmpty()) {
-            shipFirst(changedFiles.isEmpty() ? newFiles : changedFiles);
-        }
-        Map<String, List<Extent.FileLength>> lengths = rollouts.lengthsOf(questions.keySet());
-        questions.forEach((threadId, question) -> {
-            var held = new Extent(
-                    lengths.getOrDefault(threadId, List.of()),
-                    snapshots.newestOnDisk(threadId).orElse(null),
-                    System.currentTimeMillis());
-            if (!held.files().isEmpty() || held.snapshot() != null) {
-                uplink.post(
-                        Topic.HOSTS,
-                        "answer/" + Hashes.uuid(heartbeats.key, threadId),
-                        new HostRecord.FileAnswer(question.id(), threadId, held));
+    /** An erasure relies on the answers, so they go by the files as they are now. */
+    private void answerQuestions() {
+        Map<String, Receipt.FileQuestion> questions = receipts.takeQuestions();
+        if (!questions.isEmpty() && options.following()) {
+            watcher.scan();
+            while (!changedFiles.isEmpty() || !newFiles.isEmpty()) {
+                shipFirst(changedFiles.isEmpty() ? newFiles : changedFiles);
             }
-        });
+            answers.send(questions);
+        }
     }
 
     /** Compares every file with what was sent of it. One that the rules now mask differently counts as rewritten. */
