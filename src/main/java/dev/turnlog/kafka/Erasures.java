@@ -45,8 +45,7 @@ public final class Erasures {
     }
 
     /** Whether a prompt of a thread, typed at a time, has been erased. A shipper that is too old may have sent it again. */
-    public static BiPredicate<String, Instant> tookPrompt(Cluster cluster) {
-        SortedMap<String, Erasure> latest = latest(cluster);
+    public static BiPredicate<String, Instant> tookPrompt(Cluster cluster, Map<String, Erasure> latest) {
         Map<String, ErasureNotice> absent = latest.isEmpty() ? Map.of() : absent(cluster);
         return (threadId, time) -> Optional.ofNullable(latest.get(threadId))
                         .filter(Erasure::keepsAway)
@@ -59,13 +58,16 @@ public final class Erasures {
     /**
      * Release 0.2.0 kept an expired thread's extent in its receipts alone. This puts it into the erasure, and must come before
      * anything makes the set anew from its input.
+     *
+     * @return the {@link #latest} erasures, with those extents
      */
-    public static void recordExtents(Cluster cluster) {
-        List<Erasure> lacking = latest(cluster).values().stream()
+    public static SortedMap<String, Erasure> recordExtents(Cluster cluster) {
+        SortedMap<String, Erasure> latest = latest(cluster);
+        List<Erasure> lacking = latest.values().stream()
                 .filter(erasure -> erasure.reason() == Erasure.Reason.AGE && erasure.done() && erasure.extent() == null)
                 .toList();
         if (lacking.isEmpty() || cluster.describe(Topic.RECEIPTS).isEmpty()) {
-            return;
+            return latest;
         }
         Set<String> absent = absent(cluster).keySet();
         Map<String, List<Receipt>> receipts = HostRecords.receiptsByThread(cluster);
@@ -80,5 +82,6 @@ public final class Erasures {
                                     System.currentTimeMillis()))));
             sender.flush();
         }
+        return latest(cluster);
     }
 }

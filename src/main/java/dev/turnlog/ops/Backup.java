@@ -36,18 +36,17 @@ public record Backup(Cluster set, BooleanSupplier stop, LongConsumer recordsLeft
     public void writeTo(OutputStream out) throws IOException {
         // Refuses a set that does not exist.
         set.partitionCount(Topic.HISTORY);
-        Erasures.recordExtents(set);
-        SortedMap<String, Erasure> erasures = Erasures.latest(set);
+        SortedMap<String, Erasure> erasures = Erasures.recordExtents(set);
         if (erasures.values().stream().anyMatch(erasure -> !erasure.done())) {
             throw new Failure(
                     "an erasure has not ended, so a backup could keep its threads; `turnlog erase --yes` finishes it");
         }
         var file = new BackupFile.Writer(out);
-        var copy = new InputCopy(set, Set.of(), file);
+        var copy = new InputCopy(set, erasures, Set.of(), file);
         try (KafkaConsumer<String, byte[]> consumer = set.consumer(Map.of())) {
-            Map<TopicPartition, Long> ends = new HashMap<>(consumer.endOffsets(copy.topics().stream()
+            Map<TopicPartition, Long> ends = consumer.endOffsets(copy.topics().stream()
                     .flatMap(topic -> set.partitions(topic).stream())
-                    .toList()));
+                    .toList());
             Map<TopicPartition, Long> starts = consumer.beginningOffsets(set.partitions(Topic.ROLLOUT_EVENTS));
             writeSettings(file);
             Carryover.of(set).items().forEach(item -> file.post(item.topic(), item.key(), item.value()));
@@ -103,7 +102,10 @@ public record Backup(Cluster set, BooleanSupplier stop, LongConsumer recordsLeft
         });
     }
 
-    /** A value that was deleted, as by an erasure, stays in the log until it is compacted. */
+    /**
+     * A value that was deleted, as by an erasure, stays in the log until it is compacted. Unlike {@link TopicScan#current},
+     * this goes by the backup's moment, and not by where the partition ends now.
+     */
     private Predicate<ConsumerRecord<String, byte[]>> lastOfItsKey(
             KafkaConsumer<String, byte[]> consumer, TopicPartition partition, long end) {
         var last = new HashMap<String, Long>();

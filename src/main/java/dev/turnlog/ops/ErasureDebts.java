@@ -35,7 +35,7 @@ public record ErasureDebts(SortedSet<String> unfinished, SortedSet<String> shipp
                 .forEach(shippedAgain::add);
         if (!latest.isEmpty()) {
             // No processor reads the prompts.
-            shippedAgain.addAll(PromptList.shippedAgain(cluster));
+            shippedAgain.addAll(PromptList.shippedAgain(cluster, latest));
         }
         shippedAgain.removeAll(unfinished);
         return new ErasureDebts(unfinished, shippedAgain);

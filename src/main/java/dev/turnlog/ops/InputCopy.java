@@ -30,12 +30,12 @@ final class InputCopy {
         void post(Topic topic, String key, byte @Nullable [] value);
     }
 
-    InputCopy(Cluster old, Set<String> leftOut, Sink sink) {
+    InputCopy(Cluster old, SortedMap<String, Erasure> erasures, Set<String> leftOut, Sink sink) {
         this.old = old;
         this.leftOut = leftOut;
         this.sink = sink;
-        this.erasures = Erasures.latest(old);
-        this.tookPrompt = Erasures.tookPrompt(old);
+        this.erasures = erasures;
+        this.tookPrompt = Erasures.tookPrompt(old, erasures);
     }
 
     /** The topics whose records {@link #take} copies. A set from before the audit lacks that one. */

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.turnlog.kafka.Cluster;
 import dev.turnlog.kafka.Erasures;
 import dev.turnlog.kafka.TopicScan;
+import dev.turnlog.records.Erasure;
 import dev.turnlog.records.Keys;
 import dev.turnlog.records.Prompt;
 import dev.turnlog.records.Topic;
@@ -36,7 +37,7 @@ public final class PromptList {
     /** The prompts that hold a text, ignoring case, newest first. */
     public static List<Recalled> find(Cluster cluster, String text) {
         Pattern wanted = Pattern.compile(text, Pattern.LITERAL | Pattern.CASE_INSENSITIVE | Pattern.UNICODE_CASE);
-        BiPredicate<String, Instant> erased = Erasures.tookPrompt(cluster);
+        BiPredicate<String, Instant> erased = Erasures.tookPrompt(cluster, Erasures.latest(cluster));
         var pieces = new HashMap<String, SortedMap<Integer, ByteBuffer>>();
         var found = new LinkedHashMap<String, Recalled>();
         TopicScan.toEnd(cluster, cluster.partitions(Topic.PROMPTS), record -> {
@@ -72,8 +73,8 @@ public final class PromptList {
     }
 
     /** The threads of which the topic has prompts that were erased. */
-    public static Set<String> shippedAgain(Cluster cluster) {
-        BiPredicate<String, Instant> erased = Erasures.tookPrompt(cluster);
+    static Set<String> shippedAgain(Cluster cluster, Map<String, Erasure> erasures) {
+        BiPredicate<String, Instant> erased = Erasures.tookPrompt(cluster, erasures);
         Map<String, Instant> oldest = byThread(cluster, BinaryOperator.minBy(Comparator.naturalOrder()));
         oldest.entrySet().removeIf(prompt -> !erased.test(prompt.getKey(), prompt.getValue()));
         return oldest.keySet();

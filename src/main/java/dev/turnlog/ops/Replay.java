@@ -117,7 +117,7 @@ public final class Replay {
         try (var sender = new RecordSender(fresh, false);
                 KafkaConsumer<String, byte[]> consumer =
                         old.consumer(Map.of(ConsumerConfig.GROUP_ID_CONFIG, copyGroup(fresh)))) {
-            var copy = new InputCopy(old, erased, sender::post);
+            var copy = new InputCopy(old, Erasures.latest(old), erased, sender::post);
             copy.copyErasures();
             Map<String, Topic> topics = copy.topics().stream().collect(Collectors.toMap(old::name, topic -> topic));
             List<TopicPartition> partitions = topics.values().stream()

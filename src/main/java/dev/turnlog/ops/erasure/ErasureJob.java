@@ -188,8 +188,7 @@ public final class ErasureJob implements RolloutCleaner.Course {
 
     /** Has the processors take the threads out of the output, and returns those that they now hold away. */
     private SortedSet<String> retract(RecordSender sender, List<Erasure> wanted) throws InterruptedException {
-        Erasures.recordExtents(cluster);
-        Map<String, Erasure> latest = Erasures.latest(cluster);
+        Map<String, Erasure> latest = Erasures.recordExtents(cluster);
         Map<String, List<Receipt>> receipts = HostRecords.receiptsByThread(cluster);
         for (Erasure erasure : wanted) {
             Erasure earlier = latest.getOrDefault(erasure.threadId(), erasure);
