@@ -51,7 +51,7 @@ final class BackfillCommand extends TopicsCommand {
     /** Ships and processes all that is new, and closes {@code processing}. Returns whether all was read and no thread is stopped. */
     static boolean backfill(Session session, Processing processing, Shipper.Options options)
             throws IOException, InterruptedException {
-        BooleanSupplier stop = stopOf(session, processing);
+        BooleanSupplier stop = Waits.stopOf(session, processing);
         try (processing) {
             ShipReport report = shipAndProcess(session, processing, options, stop);
             // Under processors of another release, this is only a shipper.
@@ -62,14 +62,6 @@ final class BackfillCommand extends TopicsCommand {
             Totals.read(session.cluster).describe().forEach(Screen::say);
             return sound && readAll;
         }
-    }
-
-    static BooleanSupplier stopOf(Session session, Processing processing) {
-        return () -> {
-            session.checkSpace();
-            processing.check();
-            return StopSignal.requested();
-        };
     }
 
     static ShipReport shipAndProcess(

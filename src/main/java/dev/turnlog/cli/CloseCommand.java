@@ -61,10 +61,8 @@ final class CloseCommand extends TopicsCommand {
         }
         if (session.isEmbedded()) {
             try (Processing processing = new ProcessOptions().open(target, session, false)) {
-                if (!session.becomeOnlyWriter()) {
-                    processing.waitForOthers(ReplayCommand.JOINING);
-                }
-                BooleanSupplier stop = BackfillCommand.stopOf(session, processing);
+                Waits.forOtherWriter(session, processing);
+                BooleanSupplier stop = Waits.stopOf(session, processing);
                 if (!processing.drain(stop, lag -> {})) {
                     throw new Failure("stopped before the end; the next processor closes them");
                 }

@@ -16,7 +16,6 @@ import dev.turnlog.records.SetSettings;
 import dev.turnlog.records.Topic;
 import dev.turnlog.runtime.Session;
 import dev.turnlog.runtime.console.Screen;
-import dev.turnlog.runtime.console.StopSignal;
 import dev.turnlog.runtime.processor.Processing;
 import java.io.IOException;
 import java.time.Instant;
@@ -28,6 +27,7 @@ import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -190,27 +190,25 @@ final class EraseCommand extends TopicsCommand {
         var process = new ProcessOptions();
         process.layout = layout;
         try (Processing processing = process.open(target, session, false)) {
-            if (session.isEmbedded() && !session.becomeOnlyWriter()) {
-                processing.waitForOthers(ReplayCommand.JOINING);
-            }
-            var display = new Display(session);
+            Waits.forOtherWriter(session, processing);
+            BooleanSupplier stop = Waits.stopOf(session);
             report(
                     ErasureJob.run(
                             session.cluster,
                             processing,
-                            session.disks(processing, display::mustStop),
-                            display,
+                            session.disks(processing, stop),
+                            new Display(stop),
                             wanted,
                             letters),
                     letters.size());
             if (session.becomeOnlyWriter()) {
                 // On a folder of an earlier release this processor has begun a rebuild, which no other would end.
-                RebuildDisplay.await(processing, display::mustStop, thread -> false);
+                RebuildDisplay.await(processing, stop, thread -> false);
             }
         }
     }
 
-    private record Display(Session session) implements ErasureJob.Observer {
+    private record Display(BooleanSupplier stop) implements ErasureJob.Observer {
         @Override
         public void say(String line) {
             Screen.say(line);
@@ -223,8 +221,7 @@ final class EraseCommand extends TopicsCommand {
 
         @Override
         public boolean mustStop() {
-            session.checkSpace();
-            return StopSignal.requested();
+            return stop.getAsBoolean();
         }
     }
 

@@ -43,14 +43,12 @@ final class LoadCommand extends TopicsCommand {
             var load = new Load(backup, session.cluster);
             load.prepare(shape, Screen::notice);
             try (Processing processing = process.open(target, session, false)) {
-                BooleanSupplier stop = BackfillCommand.stopOf(session, processing);
+                BooleanSupplier stop = Waits.stopOf(session, processing);
                 BooleanSupplier showing = () -> {
                     Screen.progress("Loading", backup.position(), backup.size());
                     return stop.getAsBoolean();
                 };
-                if (!load.send(showing, processing::start)
-                        || !processing.drain(stop, Screen.countdown("Building"))
-                        || processing.awaitRebuilds(stop, status -> {}).isEmpty()) {
+                if (!load.send(showing, processing::start) || !Waits.untilSettled(processing, stop, "Building")) {
                     throw new Failure("stopped before the end; run it again to go on");
                 }
             }

@@ -45,10 +45,9 @@ final class Repairing {
                 return;
             }
             try (Processing processing = session.processing(set, options)) {
-                BooleanSupplier stop = BackfillCommand.stopOf(session, processing);
+                BooleanSupplier stop = Waits.stopOf(session, processing);
                 processing.start();
-                if (!processing.drain(stop, Screen.countdown("Rebuilding"))
-                        || processing.awaitRebuilds(stop, status -> {}).isEmpty()) {
+                if (!Waits.untilSettled(processing, stop, "Rebuilding")) {
                     throw new Failure("stopped before the repair ended; run it again");
                 }
             }
@@ -59,8 +58,8 @@ final class Repairing {
             throws IOException, InterruptedException {
         try (processing) {
             var once = new Shipper.Options(files.folders(), files.host(), false, files.windowBytes());
-            ShipReport report = BackfillCommand.shipAndProcess(
-                    session, processing, once, BackfillCommand.stopOf(session, processing));
+            ShipReport report =
+                    BackfillCommand.shipAndProcess(session, processing, once, Waits.stopOf(session, processing));
             Screen.say("Repaired, with " + Terminal.bytes(report.bytesSent.sum()) + " from the files.");
         }
     }

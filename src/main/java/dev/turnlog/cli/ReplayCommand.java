@@ -10,10 +10,8 @@ import dev.turnlog.records.Control;
 import dev.turnlog.records.Topic;
 import dev.turnlog.runtime.Session;
 import dev.turnlog.runtime.console.Screen;
-import dev.turnlog.runtime.console.StopSignal;
 import dev.turnlog.runtime.processor.Processing;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -28,9 +26,6 @@ import picocli.CommandLine.Option;
         description = "Rebuild the history from the input topics: in place, or with --to into a new set.",
         footer = "  turnlog replay --thread 019b7c")
 final class ReplayCommand extends TopicsCommand {
-    /** How long a processor that is just starting on the same data folder may take to join its group. */
-    static final Duration JOINING = Duration.ofSeconds(15);
-
     @Option(names = "--thread", paramLabel = "ID", description = "Rebuild only this thread. A unique prefix is enough.")
     @Nullable
     String thread;
@@ -82,23 +77,16 @@ final class ReplayCommand extends TopicsCommand {
                     hasFailed = true;
                     return;
                 }
-                if (session.isEmbedded() && !session.becomeOnlyWriter()) {
-                    processing.waitForOthers(JOINING);
-                }
+                Waits.forOtherWriter(session, processing);
                 processing.request(
                         threadId == null
                                 ? Control.RebuildRequest.ALL
                                 : Control.RebuildRequest.of(threadId, skipUnknown));
                 hasFailed = !RebuildDisplay.await(
-                        processing, () -> mustStop(session), id -> threadId == null || id.equals(threadId));
+                        processing, Waits.stopOf(session), id -> threadId == null || id.equals(threadId));
                 Totals.read(session.cluster).describe().forEach(Screen::say);
             }
         }
-    }
-
-    private static boolean mustStop(Session session) {
-        session.checkSpace();
-        return StopSignal.requested();
     }
 
     private void intoNewSet(String to) throws IOException, InterruptedException {
@@ -117,10 +105,9 @@ final class ReplayCommand extends TopicsCommand {
             process.redaction.store(fresh);
             Screen.say("Replaying " + target.topicPrefix + " into " + to + ".");
             try (var processing = session.processing(fresh, process.options(session, session.isEmbedded(), false))) {
-                BooleanSupplier stop = () -> mustStop(session);
+                BooleanSupplier stop = Waits.stopOf(session);
                 if (!replay.copyInput(stop, Screen.countdown("Copying"))
-                        || !processing.drain(stop, Screen.countdown("Replaying"))
-                        || processing.awaitRebuilds(stop, status -> {}).isEmpty()) {
+                        || !Waits.untilSettled(processing, stop, "Replaying")) {
                     throw new Failure("stopped before the end; run it again to go on");
                 }
             }
