@@ -7,7 +7,6 @@ import dev.turnlog.ops.AuditLog;
 import dev.turnlog.read.format.JsonFormat;
 import dev.turnlog.read.format.Terminal;
 import dev.turnlog.records.AuditRecord;
-import dev.turnlog.records.Topic;
 import dev.turnlog.runtime.Session;
 import dev.turnlog.runtime.console.Screen;
 import dev.turnlog.support.Json;
@@ -46,8 +45,7 @@ final class AuditCommand extends TopicsCommand {
     @Override
     void run() throws IOException, InterruptedException {
         try (Session session = read()) {
-            // Refuses a set that does not exist.
-            session.cluster.partitionCount(Topic.HISTORY);
+            session.cluster.requireSet();
             var format = new JsonFormat(Screen.OUT);
             long unreadable = AuditLog.read(session.cluster, this::isWanted, record -> {
                 if (json) {

@@ -120,8 +120,7 @@ final class EraseCommand extends TopicsCommand {
             return inventory.olderThan(olderThan);
         }
         var chosen = new TreeSet<String>();
-        threads.forEach(name -> chosen.add(
-                ThreadLookup.among(inventory.threadIds(), name).orElseThrow(() -> ThreadLookup.unknown(name))));
+        threads.forEach(name -> chosen.add(ThreadLookup.require(inventory.threadIds(), name)));
         if (withCopies) {
             chosen.addAll(inventory.heirsOf(chosen).keySet());
         }

@@ -2,6 +2,7 @@ package dev.turnlog.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.turnlog.support.DataRoot;
 import dev.turnlog.transcript.Format;
 import dev.turnlog.transcript.Formats;
 import dev.turnlog.transcript.Layout;
@@ -35,8 +36,6 @@ final class HomeOptions {
     static Path defaultOf(Format format) {
         Layout.DefaultHome home = format.layout().defaultHome();
         String named = System.getenv().getOrDefault(home.variable(), "");
-        return named.isEmpty()
-                ? Path.of(System.getenv().getOrDefault("HOME", System.getProperty("user.home")), home.folder())
-                : Path.of(named);
+        return named.isEmpty() ? Path.of(DataRoot.userHome(System.getenv()), home.folder()) : Path.of(named);
     }
 }

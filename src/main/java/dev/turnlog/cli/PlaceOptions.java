@@ -1,6 +1,7 @@
 package dev.turnlog.cli;
 
 import dev.turnlog.ingest.files.PrivatePlaces;
+import dev.turnlog.support.DataRoot;
 import dev.turnlog.support.FolderPaths;
 import dev.turnlog.support.WrongInput;
 import java.nio.file.Files;
@@ -56,9 +57,8 @@ final class PlaceOptions {
         if (name.matches("(?s).+:[/~].*") && !FolderPaths.isWindows(name) && !Files.exists(Path.of(name))) {
             throw new WrongInput("several private folders stand between commas, not colons");
         }
-        String path = name.matches("(?s)~(/.*)?")
-                ? System.getenv().getOrDefault("HOME", System.getProperty("user.home")) + name.substring(1)
-                : plain(name);
+        String path =
+                name.matches("(?s)~(/.*)?") ? DataRoot.userHome(System.getenv()) + name.substring(1) : plain(name);
         return FolderPaths.isWindows(path)
                 ? path
                 : Path.of(plain(path)).toAbsolutePath().toString();

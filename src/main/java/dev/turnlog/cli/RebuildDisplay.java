@@ -42,7 +42,7 @@ final class RebuildDisplay implements Consumer<SetStatus> {
         List<StatusRecord.ThreadTrouble> troubles = status.troubles().stream()
                 .filter(trouble -> threads.test(trouble.threadId()))
                 .toList();
-        troubles.forEach(trouble -> Screen.say("turnlog: " + FleetStatus.describe(trouble)));
+        troubles.forEach(trouble -> Screen.notice(FleetStatus.describe(trouble)));
         return troubles.stream().noneMatch(trouble -> trouble.kind().stopsThread());
     }
 }

@@ -7,7 +7,6 @@ import dev.turnlog.ops.Replay;
 import dev.turnlog.ops.Totals;
 import dev.turnlog.read.format.Terminal;
 import dev.turnlog.records.Control;
-import dev.turnlog.records.Topic;
 import dev.turnlog.runtime.Session;
 import dev.turnlog.runtime.console.Screen;
 import dev.turnlog.runtime.processor.Processing;
@@ -69,8 +68,8 @@ final class ReplayCommand extends TopicsCommand {
     private void inPlace() throws IOException, InterruptedException {
         try (Session session = read()) {
             String threadId = thread == null ? null : ThreadLookup.resolveStored(session.cluster, thread);
-            // Refuses a set that does not exist, which preparing would make.
-            session.cluster.partitionCount(Topic.HISTORY);
+            // Preparing would make a set that does not exist.
+            session.cluster.requireSet();
             session.upgradeEmbedded();
             try (Processing processing = process.open(target, session, false)) {
                 if (!session.becomeOnlyWriter() && processing.findsOtherRules()) {

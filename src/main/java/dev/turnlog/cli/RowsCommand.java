@@ -82,9 +82,7 @@ abstract class RowsCommand extends QueryCommand {
         try (OpenHistory history = OpenHistory.of(target.resolve(), List.of(Table.THREADS, Table.TURNS, Table.CALLS))) {
             Collection<String> ids = history.source().threadIds();
             String prefix = filter.threadId();
-            String only = prefix == null
-                    ? null
-                    : ThreadLookup.among(ids.stream(), prefix).orElseThrow(() -> ThreadLookup.unknown(prefix));
+            String only = prefix == null ? null : ThreadLookup.require(ids.stream(), prefix);
             // One row more shows whether there is another page.
             List<TableRow> rows = history.source()
                     .newestRows(table, Records.with(filter, "threadId", only), threads, last.orElse(null), limit + 1);

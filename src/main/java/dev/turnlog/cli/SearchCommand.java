@@ -52,10 +52,8 @@ final class SearchCommand extends QueryCommand {
         SearchQuery query = target.valid(() -> SearchQuery.of(String.join(" ", words), given, limit));
         try (SavedCache cache = CurrentCache.open(target.resolve())) {
             String start = query.thread();
-            if (start != null
-                    && ThreadLookup.among(cache.indexes().threads().ids(ThreadFilter.ALL).stream(), start)
-                            .isEmpty()) {
-                throw ThreadLookup.unknown(start);
+            if (start != null) {
+                ThreadLookup.require(cache.indexes().threads().ids(ThreadFilter.ALL).stream(), start);
             }
             print(cache.search(query));
         }

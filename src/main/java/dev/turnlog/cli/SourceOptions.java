@@ -180,7 +180,7 @@ final class SourceOptions {
 
     /** Warns of folders that look mistaken. Call it once the start has succeeded, so that a failure stays one line. */
     static void warn(Shipper.Options options) {
-        options.folders().doubts().forEach(doubt -> Screen.say("turnlog: " + doubt));
+        options.folders().doubts().forEach(doubt -> Screen.notice(doubt));
     }
 
     Shipper.Options options(Site site, boolean following, long windowBytes, boolean isFinal) throws IOException {

@@ -9,10 +9,10 @@ import dev.turnlog.records.HostRecord;
 import dev.turnlog.runtime.Session;
 import dev.turnlog.runtime.console.Screen;
 import dev.turnlog.support.Json;
+import dev.turnlog.support.Times;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -45,8 +45,8 @@ final class StatusCommand extends TopicsCommand {
                                 Json.word(host.state()),
                                 Terminal.number(host.heartbeat().files()),
                                 Terminal.bytes(host.acceptedBytes()),
-                                Terminal.time(instant(host.heartbeat().lastShippedAt())),
-                                Terminal.time(instant(host.heartbeat().at())),
+                                Terminal.time(Times.instant(host.heartbeat().lastShippedAt())),
+                                Terminal.time(Times.instant(host.heartbeat().at())),
                                 Terminal.line(String.join(" ", host.heartbeat().homes()), 60)))
                         .toList()));
         Screen.print("Lag:      " + Terminal.count(status.lag(), "record")
@@ -80,9 +80,5 @@ final class StatusCommand extends TopicsCommand {
             }
         }
         Screen.print("Dead letters: " + Terminal.number(status.deadLetters()));
-    }
-
-    private static @Nullable Instant instant(@Nullable Long millis) {
-        return millis == null ? null : Instant.ofEpochMilli(millis);
     }
 }

@@ -35,7 +35,7 @@ final class StatusWatch implements AutoCloseable {
                     Set<StatusRecord.ThreadTrouble> known = Set.copyOf(told);
                     status.troubles().stream()
                             .filter(trouble -> !known.contains(trouble))
-                            .forEach(trouble -> Screen.say("turnlog: " + FleetStatus.describe(trouble)));
+                            .forEach(trouble -> Screen.notice(FleetStatus.describe(trouble)));
                     told = status.troubles();
                     Thread.sleep((status.rebuildingPartitions() > 0 ? BUSY : IDLE).toMillis());
                 } catch (RetriableException | Failure outage) {

@@ -26,7 +26,7 @@ final class ThreadLookup {
         }
     }
 
-    static Failure unknown(String idOrPrefix) {
+    private static Failure unknown(String idOrPrefix) {
         return new Failure("there is no thread " + idOrPrefix + "; `turnlog threads` lists them");
     }
 
@@ -41,10 +41,15 @@ final class ThreadLookup {
                 TopicScan.table(cluster, Topic.RECEIPTS, (key, value) -> true).keySet().stream()
                         .map(Keys::threadOf),
                 SetStatus.read(cluster).troubles().stream().map(StatusRecord.ThreadTrouble::threadId));
-        return among(ids, idOrPrefix).orElseThrow(() -> unknown(idOrPrefix));
+        return require(ids, idOrPrefix);
     }
 
-    static Optional<String> among(Stream<String> known, String idOrPrefix) {
+    /** The one of these threads that is meant. It fails if there is none. */
+    static String require(Stream<String> known, String idOrPrefix) {
+        return among(known, idOrPrefix).orElseThrow(() -> unknown(idOrPrefix));
+    }
+
+    private static Optional<String> among(Stream<String> known, String idOrPrefix) {
         List<String> ids = known.filter(id -> id.startsWith(idOrPrefix))
                 .distinct()
                 .sorted()

@@ -153,6 +153,11 @@ public final class Cluster implements TopicLogs, AutoCloseable {
         return known;
     }
 
+    /** Refuses a set that does not exist, and names those that do. */
+    public void requireSet() {
+        partitionCount(Topic.HISTORY);
+    }
+
     private Failure missing(Topic topic) {
         List<String> sets = TopicSets.prefixes(this);
         return new Failure("there is no topic " + name(topic)

@@ -115,7 +115,7 @@ public record ProcessorGroup(Cluster cluster) {
     }
 
     /** The offsets of transactions that have committed. */
-    public Map<TopicPartition, Long> committed() {
+    private Map<TopicPartition, Long> committed() {
         var committed = new HashMap<TopicPartition, Long>();
         Cluster.await(cluster.admin()
                         .listConsumerGroupOffsets(cluster.applicationId())

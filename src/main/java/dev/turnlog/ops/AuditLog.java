@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A set's audit topic. */
 public final class AuditLog implements AutoCloseable {
-    public static final String KEY = "audit";
+    private static final String KEY = "audit";
     private static final Duration PATIENCE = Duration.ofSeconds(5);
     private static final int THREADS_IN_A_RECORD = 1000;
     private final RecordSender producer;

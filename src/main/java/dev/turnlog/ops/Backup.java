@@ -34,8 +34,7 @@ import org.apache.kafka.common.TopicPartition;
 /** Writes all that a set's history is built from, as of one moment. */
 public record Backup(Cluster set, BooleanSupplier stop, LongConsumer recordsLeft) {
     public void writeTo(OutputStream out) throws IOException {
-        // Refuses a set that does not exist.
-        set.partitionCount(Topic.HISTORY);
+        set.requireSet();
         SortedMap<String, Erasure> erasures = Erasures.recordExtents(set);
         if (erasures.values().stream().anyMatch(erasure -> !erasure.done())) {
             throw new Failure(

@@ -137,7 +137,7 @@ public final class Load {
     }
 
     /** From here on it is a set that has data. */
-    public void finish() throws InterruptedException {
+    public void finish() {
         ProcessorGroup.delete(set, Replay.copyGroup(set));
     }
 }

@@ -93,7 +93,7 @@ public final class PromptList {
     }
 
     /** It is empty for a record that is no prompt, or that stands in an erased one's place. */
-    public static Optional<Prompt> held(byte[] value) {
+    private static Optional<Prompt> held(byte[] value) {
         return Optional.ofNullable(Codec.decodeIfSound(value, Prompt.class)).filter(prompt -> !prompt.isBlank());
     }
 

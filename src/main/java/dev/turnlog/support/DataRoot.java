@@ -17,9 +17,14 @@ public final class DataRoot {
 
     private DataRoot() {}
 
+    /** Java's own property goes by the account, and would ignore a {@code HOME} that was set to another folder. */
+    public static String userHome(Map<String, String> environment) {
+        return environment.getOrDefault("HOME", System.getProperty("user.home"));
+    }
+
     /** The platform's per-user data folder. */
     public static Path defaultRoot(Map<String, String> environment) {
-        String home = environment.getOrDefault("HOME", System.getProperty("user.home"));
+        String home = userHome(environment);
         if (System.getProperty("os.name").startsWith("Mac")) {
             return Path.of(home, "Library", "Application Support", "turnlog");
         }

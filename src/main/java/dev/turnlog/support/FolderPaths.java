@@ -70,7 +70,7 @@ public final class FolderPaths {
     }
 
     /** Whether a path is on Windows, or on one of its drives as WSL sees that. */
-    public static boolean ignoresCase(String path) {
+    private static boolean ignoresCase(String path) {
         return isWindows(path) || MOUNTED_DRIVE.matcher(path).lookingAt();
     }
 

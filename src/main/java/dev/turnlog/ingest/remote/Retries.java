@@ -62,8 +62,9 @@ final class Retries {
                     "a proxy before the gateway refuses a request as too large; it must allow at least 1 MiB");
         }
         Duration lasted = Duration.ofNanos(AwakeTime.nanos() - failingSince);
-        if ((cause.kind == Kind.UNTRUSTED && !hasReachedGateway && !patient)
-                || (!patient && lasted.compareTo(hasReachedGateway ? PATIENCE : FIRST_PATIENCE) > 0)) {
+        if (!patient
+                && ((cause.kind == Kind.UNTRUSTED && !hasReachedGateway)
+                        || lasted.compareTo(hasReachedGateway ? PATIENCE : FIRST_PATIENCE) > 0)) {
             throw new Failure(String.valueOf(cause.getMessage()));
         }
         if (!isTold && (lasted.compareTo(NOTICED) > 0 || cause.kind == Kind.UNTRUSTED)) {

@@ -2,6 +2,7 @@ package dev.turnlog.ops.erasure;
 
 import dev.turnlog.kafka.Cluster;
 import dev.turnlog.kafka.Erasures;
+import dev.turnlog.kafka.HostRecords;
 import dev.turnlog.kafka.SetStatus;
 import dev.turnlog.kafka.TopicScan;
 import dev.turnlog.ops.PromptList;
@@ -10,8 +11,6 @@ import dev.turnlog.records.Erasure;
 import dev.turnlog.records.Keys;
 import dev.turnlog.records.Receipt;
 import dev.turnlog.records.ThreadHead;
-import dev.turnlog.records.Topic;
-import dev.turnlog.records.avro.Codec;
 import dev.turnlog.support.Limits;
 import dev.turnlog.support.Times;
 import java.time.Instant;
@@ -50,8 +49,7 @@ public final class Inventory {
         erasures = Erasures.latest(cluster);
         heads.forEach((id, head) ->
                 Stream.of(head.forkedFrom(), head.parentThreadId()).forEach(source -> inherits(id, source)));
-        TopicScan.table(cluster, Topic.RECEIPTS, (key, value) -> Codec.decodeIfKnown(value, Receipt.class))
-                .forEach(this::note);
+        HostRecords.receipts(cluster).forEach(this::note);
         KeyedInput.letters(cluster).forEach((key, letter) -> {
             if (letter.threadId() == null) {
                 strayLetters.add(letter);
