@@ -51,6 +51,7 @@ public final class Gateway implements AutoCloseable {
     public Gateway(Cluster cluster, HomeArchive.Bounds bounds) {
         this.cluster = cluster;
         this.bounds = bounds;
+        // Refuses a set that is retired, or that a newer turnlog has made.
         cluster.settings();
         this.kafka = new RecordSender(cluster, false).followingSettings();
         this.follower = new ReceiptFollower(cluster, kafka);
@@ -77,6 +78,7 @@ public final class Gateway implements AutoCloseable {
     public Upload.Outcome upload(Sender sender, Upload upload, InputStream archive, long length)
             throws IOException, InterruptedException {
         Visit visit = visit(sender, upload.host());
+        // Refuses wrong labels before the archive is read.
         sender.attributed(upload.labels(), 0);
         if (length > bounds.bytes()) {
             throw HomeArchive.TooLarge.than(bounds);

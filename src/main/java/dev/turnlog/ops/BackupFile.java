@@ -32,7 +32,10 @@ import org.apache.commons.io.input.BoundedInputStream;
 import org.apache.commons.io.output.CloseShieldOutputStream;
 import org.jspecify.annotations.Nullable;
 
-/** The format of a backup: a line with its version, a zstd stream of records, and the SHA-256 of all that. A record is its topic's suffix, its key and its value, each after its length. */
+/**
+ * The format of a backup: a line with its version, a zstd stream of records, and the SHA-256 of all that. A record is
+ * its topic's suffix, its key and its value, each after its length.
+ */
 public final class BackupFile implements Closeable {
     private static final int VERSION = 1;
     private static final String OPENING = "turnlog backup ";

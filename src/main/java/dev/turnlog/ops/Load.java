@@ -96,8 +96,12 @@ public final class Load {
                 && ProcessorGroup.ends(set.admin(), input).values().stream().anyMatch(end -> end > 0);
     }
 
-    /** Sends the records, and returns false if it was told to stop first. What a kill makes it send twice counts once.
-     * @param whenReady runs once a processor may start: when the set knows what was erased, and which turns have fired their triggers */
+    /**
+     * Sends the records, and returns false if it was told to stop first. What a kill makes it send twice counts once.
+     *
+     * @param whenReady runs once a processor may start: when the set knows what was erased, and which turns have fired
+     *     their triggers
+     */
     public boolean send(BooleanSupplier stop, Runnable whenReady) throws IOException {
         var skipped = new AtomicLong(sent);
         var isReady = new AtomicBoolean();

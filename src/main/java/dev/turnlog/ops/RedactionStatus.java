@@ -16,6 +16,7 @@ import java.util.TreeMap;
  */
 public record RedactionStatus(Redaction setting, SortedMap<String, Long> masks) {
     static RedactionStatus read(Cluster cluster, Collection<HostRecord.Heartbeat> beats) {
+        // Reading the settings again brings the masker up to date.
         cluster.storedSettings();
         var masks = new TreeMap<String, Long>();
         beats.forEach(beat -> requireNonNull(beat.memory())

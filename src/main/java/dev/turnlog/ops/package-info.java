@@ -1,2 +1,2 @@
-/** The work behind the commands that takes more than one part of turnlog: backfill, replay, verify and status. */
+/** The work behind the commands that takes more than one part of turnlog: backup, load, replay, restore, verify and status. */
 package dev.turnlog.ops;

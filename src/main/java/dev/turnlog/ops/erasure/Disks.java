@@ -26,7 +26,6 @@ public interface Disks {
      *
      * @param partitions the numbers of those that had its records
      * @param begunUpTo where its beginnings end in each partition of the erasures topic
-     *
      */
     record Deleted(Set<String> threadIds, Set<Integer> partitions, Map<TopicPartition, Long> begunUpTo) {}
 
