@@ -26,6 +26,11 @@ public record Ancestry(
         PARENT
     }
 
+    /** Names a parent and takes no bytes from it, which is what {@link #namedParent} reads back. */
+    public static Ancestry naming(String parent, long copiedEnd) {
+        return new Ancestry(List.of(new Segment(parent, parent, "", 0)), false, null, Basis.PARENT, copiedEnd);
+    }
+
     /** Returns the number of inherited bytes that come before the rollout's own file. */
     public long length() {
         long length = 0;

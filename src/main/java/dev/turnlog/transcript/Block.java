@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A piece of a call's input or output as it is shown. Its text has none of the codes that set a terminal's colours, cursor or title. */
 public record Block(Kind kind, String text, List<Step> steps) {
@@ -41,12 +42,15 @@ public record Block(Kind kind, String text, List<Step> steps) {
                         new Block(Kind.PLAN, steps.stream().map(Step::step).collect(Collectors.joining("\n")), steps));
     }
 
-    /** An object's fields on one line. */
-    public static List<Block> facts(JsonNode fields) {
+    /** The blocks, and after them an object's fields on one line, if it has any. */
+    public static List<Block> withFacts(List<Block> blocks, JsonNode fields) {
         String text = fields.propertyStream()
                 .map(field -> field.getKey() + ": " + JsonOutline.of(field.getValue()))
                 .collect(Collectors.joining(" · "));
-        return text.isEmpty() ? List.of() : List.of(of(Kind.FACTS, text));
+        return text.isEmpty()
+                ? blocks
+                : Stream.concat(blocks.stream(), Stream.of(of(Kind.FACTS, text)))
+                        .toList();
     }
 
     public static String textOf(List<Block> blocks) {

@@ -32,13 +32,12 @@ final class ClaudeDisplay implements Display {
         if (ToolUses.SHELLS.contains(tool) && fields.path("command").isTextual()) {
             Block command =
                     Block.of(Block.Kind.COMMAND, fields.remove("command").asText());
-            return Stream.concat(Stream.of(command), Block.facts(fields).stream())
-                    .toList();
+            return Block.withFacts(List.of(command), fields);
         } else if (ToolUses.EDITORS.contains(tool) && !ToolUses.pathIn(fields).isEmpty()) {
             Block patch = Block.of(Block.Kind.PATCH, diff(tool, fields));
             fields.remove(List.of(
                     "file_path", "notebook_path", "edits", "old_string", "new_string", "new_source", "content"));
-            return Stream.concat(Stream.of(patch), Block.facts(fields).stream()).toList();
+            return Block.withFacts(List.of(patch), fields);
         }
         List<Block> plan = Block.plan(fields.path("todos")
                 .valueStream()

@@ -13,7 +13,6 @@ import dev.turnlog.model.Config;
 import dev.turnlog.model.NoteKind;
 import dev.turnlog.model.ThreadKind;
 import dev.turnlog.model.ThreadStatus;
-import dev.turnlog.records.Ancestry;
 import dev.turnlog.records.Generation;
 import dev.turnlog.records.Message;
 import dev.turnlog.support.Hashes;
@@ -51,10 +50,7 @@ final class ClaudeReader implements LineReader {
         this.tools = new ToolUses(history);
         this.session = history.threadId.split(":", 2)[0];
         this.isSubAgent = !session.equals(history.threadId);
-        this.settledParent = file.ancestry().segments().stream()
-                .findFirst()
-                .map(Ancestry.Segment::threadId)
-                .orElse(null);
+        this.settledParent = file.ancestry().namedParent().orElse(null);
     }
 
     @Override
@@ -97,7 +93,7 @@ final class ClaudeReader implements LineReader {
         if (state.inContext || line.isSkipped() || !line.isKnown()) {
             return;
         }
-        Said said = line.is("user") || line.isQueued() ? Said.in(line) : null;
+        Said said = Said.in(line);
         boolean isSidechain = !isSubAgent && line.has("isSidechain");
         moveTo(line, isSidechain ? null : said, isShared);
         if (isSidechain) {

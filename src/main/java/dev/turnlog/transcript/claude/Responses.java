@@ -6,6 +6,7 @@ import dev.turnlog.history.Period;
 import dev.turnlog.history.Tokens;
 import dev.turnlog.records.Gist;
 import dev.turnlog.support.Json;
+import dev.turnlog.transcript.Latest;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.ToLongFunction;
@@ -53,10 +54,7 @@ record Responses(ClaudeState state, HistoryBuilder history) {
             var period = new Period(at.start(), at.model(), tierOf(usage), isLong);
             history.spend.add(period, tokens);
             Optional.ofNullable(id).ifPresent(given -> history.rewinds.read(given, null));
-            state.responses.add(new Response(hash, period, tokens));
-            state.responses
-                    .subList(0, Math.max(0, state.responses.size() - REMEMBERED))
-                    .clear();
+            Latest.add(state.responses, new Response(hash, period, tokens), REMEMBERED);
         }
     }
 

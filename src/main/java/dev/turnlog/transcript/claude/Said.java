@@ -28,7 +28,11 @@ sealed interface Said {
 
     String ABORT = "[Request interrupted by user";
 
-    static Said in(ClaudeLine line) {
+    /** It is null for a line that has neither the user's role nor queued input. */
+    static @Nullable Said in(ClaudeLine line) {
+        if (!line.is("user") && !line.isQueued()) {
+            return null;
+        }
         if (line.content().blocks("tool_result").findAny().isPresent()) {
             return new Results();
         }
@@ -75,7 +79,7 @@ sealed interface Said {
         if (line.is("assistant")) {
             return ClaudeReader.isOutput(line);
         }
-        Said said = line.is("user") || line.isQueued() ? in(line) : null;
+        Said said = in(line);
         return said instanceof Prompt
                 || said instanceof Notification
                 || (said instanceof Aside aside

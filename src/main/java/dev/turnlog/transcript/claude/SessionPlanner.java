@@ -119,10 +119,6 @@ final class SessionPlanner implements Layout.Planner {
                 namesakes.stream().map(other -> other.name().fileId()).toList()));
     }
 
-    static List<Ancestry.Segment> naming(String parent) {
-        return List.of(new Ancestry.Segment(parent, parent, "", 0));
-    }
-
     private static Ancestry ofSubAgent(TranscriptFile file, String threadId, List<String> awaited) throws IOException {
         Path meta = file.found()
                 .path()
@@ -143,7 +139,7 @@ final class SessionPlanner implements Layout.Planner {
                 + fields.path("parentAgentId").asText("");
         return parent.endsWith(":") || parent.equals(threadId) || !Limits.isThreadId(parent)
                 ? Ancestry.NONE
-                : new Ancestry(naming(parent), false, null, Ancestry.Basis.PARENT, 0);
+                : Ancestry.naming(parent, 0);
     }
 
     /** The other sessions in a file's folder that open with the same line, in the order of their ids. */

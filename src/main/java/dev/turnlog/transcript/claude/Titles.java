@@ -2,6 +2,7 @@ package dev.turnlog.transcript.claude;
 
 import dev.turnlog.history.HistoryBuilder;
 import dev.turnlog.records.Gist;
+import dev.turnlog.transcript.Latest;
 import java.util.List;
 
 /** Names a thread by the last title that its user gave, else the model's last, else the last summary of its own lines. */
@@ -24,10 +25,7 @@ record Titles(ClaudeState state, HistoryBuilder history) {
             offer(title, FIELDS_BY_RANK.indexOf(field));
             state.summaries.clear();
         } else if (leaf != null && state.titleRank <= 1) {
-            state.summaries.add(new Summary(Gist.hashOf(leaf), title));
-            state.summaries
-                    .subList(0, Math.max(0, state.summaries.size() - WAITING))
-                    .clear();
+            Latest.add(state.summaries, new Summary(Gist.hashOf(leaf), title), WAITING);
         }
     }
 

@@ -62,7 +62,7 @@ final class UnmarkedForks {
             long end = own.get(shared - 1).start() + 1;
             // The nearest origin counts: the one with which it shares most.
             if (isFork && end > best.copiedEnd()) {
-                best = new Ancestry(SessionPlanner.naming(otherId), false, null, Ancestry.Basis.PARENT, end);
+                best = Ancestry.naming(otherId, end);
             }
         }
         return best;

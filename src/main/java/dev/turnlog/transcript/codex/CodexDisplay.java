@@ -15,7 +15,6 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** How Codex's calls and notes are shown. */
@@ -63,11 +62,7 @@ final class CodexDisplay implements Display {
                                 .map(line -> {
                                     JsonNode result =
                                             line.contains("\\n") ? JsonOutline.parse(line) : MissingNode.getInstance();
-                                    return result.isMissingNode()
-                                            ? line
-                                            : unwrapped(result).stream()
-                                                    .map(Block::text)
-                                                    .collect(Collectors.joining("\n"));
+                                    return result.isMissingNode() ? line : Block.textOf(unwrapped(result));
                                 })
                                 .collect(Collectors.joining("\n"))));
     }
@@ -77,8 +72,7 @@ final class CodexDisplay implements Display {
             Block printed = Block.printed(fields.remove("output").asText());
             ObjectNode facts =
                     fields.remove("metadata") instanceof ObjectNode metadata ? metadata.setAll(fields) : fields;
-            return Stream.concat(Stream.of(printed), Block.facts(facts).stream())
-                    .toList();
+            return Block.withFacts(List.of(printed), facts);
         }
         JsonNode content = value.isArray() ? value : value.path("content");
         boolean isText = content.isArray()

@@ -35,7 +35,7 @@ final class EventMessages {
     private static final Set<String> HARMLESS_ERRORS = Set.of("thread_rollback_failed", "active_turn_not_steerable");
 
     static Event read(JsonNode event) {
-        String type = requireNonNullElse(Json.name(event, "type"), "(no type)");
+        String type = LineParser.typeOf(event);
         String turnId = Json.name(event, "turn_id");
         return switch (type) {
             case "task_started", "turn_started" ->
@@ -77,7 +77,7 @@ final class EventMessages {
     }
 
     private static Event item(@Nullable String turnId, JsonNode item) {
-        String type = requireNonNullElse(Json.name(item, "type"), "(no type)");
+        String type = LineParser.typeOf(item);
         return switch (type) {
             case "UserMessage" -> {
                 ContentList content = ContentList.of(item.path("content"));

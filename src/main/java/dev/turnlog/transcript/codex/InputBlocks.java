@@ -13,7 +13,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** Finds the commands, patches and plans in a tool's input. It goes mostly by shape, since each version and cc-web have other names. */
 final class InputBlocks {
@@ -41,8 +40,7 @@ final class InputBlocks {
                 default -> List.of();
             };
             if (!found.isEmpty()) {
-                return Stream.concat(found.stream(), Block.facts(((ObjectNode) value).without(field.getKey())).stream())
-                        .toList();
+                return Block.withFacts(found, ((ObjectNode) value).without(field.getKey()));
             }
         }
         List<Block> patch = tool.toLowerCase(Locale.ROOT).contains("patch") ? changes(value) : List.of();

@@ -10,6 +10,7 @@ import dev.turnlog.records.Outline;
 import dev.turnlog.records.Part;
 import dev.turnlog.support.Hashes;
 import dev.turnlog.support.Limits;
+import dev.turnlog.transcript.Latest;
 import dev.turnlog.transcript.codex.InputState.Candidate;
 import dev.turnlog.transcript.codex.InputState.LastInput;
 import java.util.List;
@@ -57,15 +58,12 @@ final class InputPairing {
     }
 
     private void hold(long hash, long position, List<Part.Image> images, List<Picture> pictures) {
-        if (own.candidates.size() == CANDIDATES) {
-            own.candidates.remove(0);
-        }
         List<Part.Image> held = IntStream.range(0, images.size())
                 .filter(i -> images.get(i).data() != null || isFileId(pictures.get(i)))
                 .limit(CANDIDATE_IMAGES)
                 .mapToObj(images::get)
                 .toList();
-        own.candidates.add(new Candidate(hash, position, held));
+        Latest.add(own.candidates, new Candidate(hash, position, held), CANDIDATES);
     }
 
     private static boolean isFileId(Picture picture) {

@@ -1,5 +1,7 @@
 package dev.turnlog.transcript.codex;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.turnlog.model.Usage;
@@ -18,6 +20,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class LineParser {
     static final Event SKIPPED = new Event.Skipped();
+
+    private static final String NO_TYPE = "(no type)";
 
     private static final String ITEM_FIELDS = """
             type id role content summary name call_id arguments input output action tools result revised_prompt
@@ -86,6 +90,10 @@ public final class LineParser {
                 line.path("metadata").path("inherited_user_message").asBoolean());
     }
 
+    static String typeOf(JsonNode payload) {
+        return requireNonNullElse(Json.name(payload, "type"), NO_TYPE);
+    }
+
     private static boolean isWrapper(String type) {
         return type.equals("event_msg") || type.equals("response_item") || type.equals("session_meta");
     }
@@ -94,7 +102,7 @@ public final class LineParser {
         if (line.has("record_type")) {
             return SKIPPED;
         }
-        return line.has("id") && line.has("timestamp") ? header(line) : new Event.Unknown("(no type)");
+        return line.has("id") && line.has("timestamp") ? header(line) : new Event.Unknown(NO_TYPE);
     }
 
     private static Event wrapped(String type, JsonNode payload, JsonNode line) {

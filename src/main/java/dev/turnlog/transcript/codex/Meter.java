@@ -1,6 +1,7 @@
 package dev.turnlog.transcript.codex;
 
 import dev.turnlog.model.Usage;
+import dev.turnlog.transcript.Latest;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -60,7 +61,7 @@ final class Meter {
         if (request.fingerprint() == lastRecord || earlierRecords.contains(request.fingerprint())) {
             return null;
         }
-        remember(earlierRecords, lastRecord);
+        Latest.add(earlierRecords, lastRecord, REMEMBERED);
         lastRecord = request.fingerprint();
         recordedTotal = request.total();
         turnHasRecords = true;
@@ -79,7 +80,7 @@ final class Meter {
         Usage before = total;
         boolean noRestart = beforeRestart != null && follows(count, beforeRestart);
         beforeRestart = repeat ? before : null;
-        remember(steps, count.total().totalTokens() - before.totalTokens());
+        Latest.add(steps, count.total().totalTokens() - before.totalTokens(), REMEMBERED);
         total = count.total();
         turnHasCounts = true;
         if (turnHasRecords || total.equals(recordedTotal)) {
@@ -121,12 +122,5 @@ final class Meter {
                 usage.inputTokens() - part.inputTokens(),
                 usage.cachedInputTokens() - part.cachedInputTokens(),
                 usage.outputTokens() - part.outputTokens());
-    }
-
-    private static void remember(List<Long> latest, long value) {
-        if (latest.size() >= REMEMBERED) {
-            latest.remove(0);
-        }
-        latest.add(value);
     }
 }

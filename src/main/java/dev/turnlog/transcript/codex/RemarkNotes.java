@@ -6,6 +6,7 @@ import dev.turnlog.history.Timeline;
 import dev.turnlog.model.NoteKind;
 import dev.turnlog.records.Gist;
 import dev.turnlog.records.Message;
+import dev.turnlog.transcript.Latest;
 import dev.turnlog.transcript.codex.Event.Channel;
 import dev.turnlog.transcript.codex.RemarkNotes.RemarkState.LastDelivery;
 import dev.turnlog.transcript.codex.RemarkNotes.RemarkState.NotedGoal;
@@ -39,10 +40,7 @@ record RemarkNotes(RemarkState own, Timeline timeline) {
 
     void answered(Event.ToolResult result) {
         if (Markers.leavesCommandRunning(result.output())) {
-            if (own.background.size() >= BACKGROUND_CALLS) {
-                own.background.remove(0);
-            }
-            own.background.add(Gist.hashOf(result.callId()));
+            Latest.add(own.background, Gist.hashOf(result.callId()), BACKGROUND_CALLS);
         }
     }
 

@@ -1,7 +1,5 @@
 package dev.turnlog.transcript.codex;
 
-import static java.util.Objects.requireNonNullElse;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.turnlog.support.Json;
 import dev.turnlog.transcript.codex.Event.Channel;
@@ -23,7 +21,7 @@ final class Remarks {
     }
 
     static Event realtime(JsonNode item) {
-        String type = requireNonNullElse(Json.name(item, "type"), "(no type)");
+        String type = LineParser.typeOf(item);
         JsonNode transcript = item.path("channels").path("voice_transcript");
         return switch (type) {
             case "transcript_segment" -> speech(item);

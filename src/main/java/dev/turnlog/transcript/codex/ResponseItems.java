@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** Parses response items, which record what the model saw and produced: messages, reasoning, tool calls and results. */
 final class ResponseItems {
     static Event read(JsonNode item, String typePrefix) {
-        String type = requireNonNullElse(Json.name(item, "type"), "(no type)");
+        String type = LineParser.typeOf(item);
         return switch (type) {
             case "message" -> message(item);
             case "reasoning" -> {

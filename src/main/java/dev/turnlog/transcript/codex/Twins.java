@@ -1,5 +1,6 @@
 package dev.turnlog.transcript.codex;
 
+import dev.turnlog.transcript.Latest;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -23,10 +24,7 @@ final class Twins {
     void expect(Event.Output output, long hash) {
         if (output.channel() != Event.Channel.ALONE) {
             List<Long> waiting = output.channel() == Event.Channel.EVENT ? events : items;
-            if (waiting.size() == REMEMBERED) {
-                waiting.remove(0);
-            }
-            waiting.add(key(output, hash));
+            Latest.add(waiting, key(output, hash), REMEMBERED);
         }
     }
 
