@@ -22,7 +22,7 @@ public record Extent(List<FileLength> files, @Nullable SnapshotVersion snapshot,
         }
 
         /** Whether the other is this file, and no longer. */
-        public boolean reaches(FileLength other) {
+        private boolean reaches(FileLength other) {
             return rolloutId.equals(other.rolloutId) && migrated == other.migrated && own >= other.own;
         }
 

@@ -12,7 +12,7 @@ public record Page(Payload.@Nullable Blob previous, List<Part> parts) {
     public static final Page EMPTY = new Page(null, List.of());
 
     /** The newest page is sent again with each line, so it is small. Readers take pages of any size. */
-    public static final int FULL_CHARS = 4 << 10;
+    private static final int FULL_CHARS = 4 << 10;
 
     /** Appends a part. The last part is always on the newest page, where it can still be replaced. */
     public Page plus(Part part, ContentStore contents) {

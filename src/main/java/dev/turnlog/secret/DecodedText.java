@@ -22,12 +22,12 @@ final class DecodedText {
     /** Where each character's bytes start, and where the last one's end. The first half of a surrogate pair has none. */
     private final int[] starts;
 
-    DecodedText(byte[] raw, int from, int to) {
+    DecodedText(byte[] raw, int to) {
         this.raw = raw;
-        this.starts = new int[to - from + 1];
-        var chars = new char[to - from];
+        this.starts = new int[to + 1];
+        var chars = new char[to];
         int count = 0;
-        for (int i = from; i < to; ) {
+        for (int i = 0; i < to; ) {
             starts[count] = i;
             byte b = raw[i++];
             if (b == '\\') {

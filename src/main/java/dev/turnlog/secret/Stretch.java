@@ -33,7 +33,7 @@ final class Stretch {
                 ? null
                 : IntStream.range(from, to).filter(i -> source[i] != 0).toArray();
         copy[length] = '"';
-        this.decoded = new DecodedText(copy, 0, ownFrom == 0 ? length : length + 1);
+        this.decoded = new DecodedText(copy, ownFrom == 0 ? length : length + 1);
         int first = 0;
         while (decoded.byteOf(first) < ownFrom) {
             first++;

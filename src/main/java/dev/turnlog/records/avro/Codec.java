@@ -92,7 +92,7 @@ public final class Codec {
 
     private Codec(Class<?> type) {
         this.type = type;
-        schema = schemaOf(type);
+        schema = requireNonNull(load(type.getSimpleName()), type.getSimpleName());
         model = new RecordModel(type);
         fingerprint = SchemaNormalization.parsingFingerprint64(schema);
         header = ByteBuffer.allocate(HEADER_BYTES)
@@ -102,10 +102,6 @@ public final class Codec {
                 .array();
         writer = ValueWriter.of(schema, model);
         reader = ValueReader.of(schema, model);
-    }
-
-    public static Schema schemaOf(Class<?> type) {
-        return requireNonNull(load(type.getSimpleName()), type.getSimpleName());
     }
 
     private static @Nullable Schema load(String name) {

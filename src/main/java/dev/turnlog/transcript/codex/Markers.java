@@ -7,7 +7,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Recognizes text that Codex itself added to a conversation, by its tags and fixed phrases. */
-public final class Markers {
+final class Markers {
     private static final List<String> TAGS = List.of(
             "user_instructions",
             "environment_context",
@@ -63,22 +63,22 @@ public final class Markers {
     }
 
     /** Whether a migration made this id up, for a turn that had no start event. It is unique only in its file. */
-    public static boolean isInventedTurn(@Nullable String turnId) {
+    static boolean isInventedTurn(@Nullable String turnId) {
         return turnId != null && turnId.startsWith("rollout-");
     }
 
     /** Whether this is the notice that Codex 0.47 writes after a compaction, disguised as the model's own text. */
-    public static boolean announcesCompaction(List<String> fragments) {
+    static boolean announcesCompaction(List<String> fragments) {
         return fragments.equals(List.of("Compact task completed"));
     }
 
     /** Whether this is the marker that Codex's importer puts after another agent's session, as if the model said it. */
-    public static boolean marksImport(String text) {
+    static boolean marksImport(String text) {
         return text.strip().equals("<EXTERNAL SESSION IMPORTED>");
     }
 
     /** Whether a call's output was written before its command ended, as the header that Codex put on it shows. */
-    public static boolean leavesCommandRunning(String output) {
+    static boolean leavesCommandRunning(String output) {
         if (!output.startsWith("Chunk ID:") && !output.startsWith("Wall time:") && !output.startsWith("Command:")) {
             return false;
         }
@@ -87,12 +87,12 @@ public final class Markers {
         return header.contains("\nProcess running with session ID") || header.endsWith("\naborted by user");
     }
 
-    public static boolean proposesPlan(String text) {
+    static boolean proposesPlan(String text) {
         return text.contains("<proposed_plan>");
     }
 
     /** Strips the hidden blocks from a response item's text, so that it can be compared with its event's text. */
-    public static String asShown(String text) {
+    static String asShown(String text) {
         String shown = text;
         for (String tag : HIDDEN_TAGS) {
             shown = without(shown, "<" + tag + ">", "</" + tag + ">");

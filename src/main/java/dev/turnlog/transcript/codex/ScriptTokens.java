@@ -33,12 +33,11 @@ final class ScriptTokens {
         readCode(0);
     }
 
-    /** The index of each token that begins the value of a field with one of these names. */
-    IntStream valuesOf(String... names) {
-        List<String> wanted = List.of(names);
+    /** The index of each token that begins the value of a field with this name. */
+    IntStream valuesOf(String name) {
         return IntStream.range(2, tokens.size())
                 .filter(i -> tokens.get(i - 1).is(":")
-                        && wanted.contains(tokens.get(i - 2).text()));
+                        && name.equals(tokens.get(i - 2).text()));
     }
 
     boolean isLiteral(int index) {

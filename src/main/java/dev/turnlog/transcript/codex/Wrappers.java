@@ -9,7 +9,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Finds what was asked for in a text that a client or Codex has wrapped. Each method returns stripped text. */
-public final class Wrappers {
+final class Wrappers {
     private static final List<String> HEADINGS = List.of("## My request for Codex:", "## My request:");
 
     /** Codex's tags, such as {@code realtime_delegation}, have an underscore. HTML that a user pastes has none. */
@@ -23,7 +23,7 @@ public final class Wrappers {
     private Wrappers() {}
 
     /** A prompt less its client's wrapper. It is empty if the user sent only what the client attached. */
-    public static String requestIn(String prompt) {
+    static String requestIn(String prompt) {
         String text = prompt.strip();
         String input = inEnvelope(text);
         if (input != null) {
@@ -35,7 +35,7 @@ public final class Wrappers {
     }
 
     /** A scheduled task's name or a delegated task's request. It is empty for any other delivery. */
-    public static String ofTask(Event.Delivery delivery) {
+    static String ofTask(Event.Delivery delivery) {
         String text = delivery.text().strip();
         if (text.startsWith(AUTOMATION)) {
             return text.lines()
@@ -52,21 +52,21 @@ public final class Wrappers {
         return TASK_TOOLS.contains(delivery.tool()) || inEnvelope(text) != null ? requestIn(text) : "";
     }
 
-    public static boolean isScheduled(String delivered) {
+    static boolean isScheduled(String delivered) {
         return delivered.startsWith(AUTOMATION) || delivered.startsWith(HEARTBEAT);
     }
 
     /** All that a scheduled task says to do. */
-    public static String ofSchedule(String delivered) {
+    static String ofSchedule(String delivered) {
         return requireNonNullElse(element(delivered, "instructions"), delivered.strip());
     }
 
-    public static boolean isGoalContext(String injected) {
+    static boolean isGoalContext(String injected) {
         return injected.startsWith("<goal_context>") || injected.startsWith("<codex_internal_context source=\"goal\">");
     }
 
     /** The objective in the context with which Codex keeps a goal going. It is empty for any other injected text. */
-    public static String ofGoalContext(String injected) {
+    static String ofGoalContext(String injected) {
         if (!isGoalContext(injected)) {
             return "";
         }

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Random;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -15,7 +16,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 class ScriptTokensTest {
     private static List<String> commands(String source) {
         var script = new ScriptTokens(source);
-        return script.valuesOf("cmd", "command")
+        return IntStream.concat(script.valuesOf("cmd"), script.valuesOf("command"))
+                .sorted()
                 .mapToObj(script::literalAt)
                 .flatMap(Optional::stream)
                 .toList();
