@@ -20,7 +20,7 @@ public final class Closing {
         }
     }
 
-    /** The turn must be closed. */
+    /** Takes a closure back. Call it only while {@link HistoryState#isClosed()}. */
     public void lift() {
         set(false);
     }

@@ -3,7 +3,7 @@ package dev.turnlog.history;
 import dev.turnlog.model.Config;
 import org.jspecify.annotations.Nullable;
 
-/** What a transcript says about its thread. Where it says so several times the first counts, but for the settings. */
+/** What a transcript says about its thread: where it came from, its times, its name and its settings. */
 public final class Description {
     public @Nullable String forkedFrom;
     public @Nullable String parentThreadId;
@@ -16,6 +16,7 @@ public final class Description {
 
     public Config config = Config.UNKNOWN;
 
+    /** If this is said several times, the first that has a time counts. */
     public void created(@Nullable String timestamp, @Nullable String version, @Nullable String folder) {
         if (createdAt == null) {
             agentVersion = version;
@@ -25,14 +26,17 @@ public final class Description {
         }
     }
 
-    /** Names the thread that it was forked from, and if it is a sub-agent, its parent and its own name. */
+    /**
+     * Names the thread that it was forked from, and if it is a sub-agent, its parent and its own name. The first of
+     * each counts.
+     */
     public void relate(@Nullable String forkedThread, @Nullable String parent, @Nullable String name) {
         forkedFrom = forkedFrom != null ? forkedFrom : forkedThread;
         parentThreadId = parentThreadId != null ? parentThreadId : parent;
         agentName = agentName != null ? agentName : name;
     }
 
-    /** For a transcript in which the last of several counts. */
+    /** Names the thread that it was forked from. Unlike in {@link #relate}, the last one counts. */
     public void forked(String from) {
         forkedFrom = from;
     }

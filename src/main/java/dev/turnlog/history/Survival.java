@@ -9,8 +9,11 @@ import java.util.Objects;
 import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
-/** Whether what one copy of a file has said still stands in a later copy. That may have more.
- * @param masksMayDiffer whether the two may have been masked by different rules */
+/**
+ * Whether what one copy of a file has said still stands in a later copy, which may say more.
+ *
+ * @param masksMayDiffer whether the two may have been masked by different rules
+ */
 public record Survival(boolean masksMayDiffer, BiPredicate<String, String> differOnlyInMasks) {
     /** Older pages cannot be read back, so they are compared by their hashes. */
     public boolean ofMessage(Message before, Message after) {

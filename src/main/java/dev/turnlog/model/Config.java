@@ -2,7 +2,7 @@ package dev.turnlog.model;
 
 import org.jspecify.annotations.Nullable;
 
-/** A thread's Codex settings. A null field is unknown or, in an update, left as it is. */
+/** A thread's settings. A null field is unknown or, in an update, left as it is. */
 public record Config(
         @Nullable String model,
         @Nullable String cwd,

@@ -2,7 +2,7 @@ package dev.turnlog.model;
 
 /** What a {@link HistoryNote} records. */
 public enum NoteKind {
-    /** Codex replaced the model's context with a summary. The history keeps the earlier messages. */
+    /** The agent replaced the model's context with a summary. The history keeps the earlier messages. */
     COMPACTION,
     /** The user undid one or more turns. */
     ROLLBACK,

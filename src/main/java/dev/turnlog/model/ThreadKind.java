@@ -6,6 +6,6 @@ public enum ThreadKind {
     SUBAGENT,
     REVIEW,
     AUTOMATION,
-    /** One of Codex's own threads, such as its approval reviewer or its memory consolidation. */
+    /** One of the agent's own threads, such as Codex's approval reviewer or its memory consolidation. */
     INTERNAL
 }

@@ -14,12 +14,15 @@ import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** One record of the audit topic, which is JSON. It holds no text of a thread or a query.
+/**
+ * One record of the audit topic, which is JSON. It holds no text of a thread or a query.
+ *
  * @param id equal in each copy of a record, since a copy may be made twice
  * @param token the entry of the token file
  * @param route the pattern of the path, {@code /ws}, or the command
  * @param address the client's as the server sees it, which behind a proxy is the proxy's
- * @param unrecorded how many refusals before this one came too fast for a record of their own */
+ * @param unrecorded how many refusals before this one came too fast for a record of their own
+ */
 public record AuditRecord(
         String id,
         Instant time,

@@ -10,9 +10,12 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** A change to a shipped file that has taken back a message or a call. It is stored as JSON in its host's origin.
+/**
+ * A change to a shipped file that has taken back a message or a call. It is stored as JSON in its host's origin.
+ *
  * @param time when the file was changed, by its host's clock
- * @param replaced the id of the generation that stood before */
+ * @param replaced the id of the generation that stood before
+ */
 public record Rewrite(Instant time, String host, String replaced) {
     private static final Comparator<Rewrite> OLDEST_FIRST =
             Comparator.comparing(Rewrite::time).thenComparing(Rewrite::host);

@@ -6,7 +6,10 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
-/** A run of raw bytes from one {@link Generation} of a rollout, with the checksum of all the bytes before it, and the agent whose format they have. */
+/**
+ * A run of raw bytes from one {@link Generation} of a rollout, with the checksum of all the bytes before it, and the
+ * agent whose format they have.
+ */
 public record RolloutRange(
         String threadId,
         Generation generation,

@@ -103,7 +103,10 @@ public final class Masker {
         return !patterns.isEmpty();
     }
 
-    /** The secrets in a text, by the order of the rules. A user's pattern sees only the string itself, between these indexes. If a rule fails, all of the text is taken for one. */
+    /**
+     * The secrets in a text, by the order of the rules. A user's pattern sees only the string itself, between these
+     * indexes. If a rule fails, all of the text is taken for one.
+     */
     List<Match> find(String text, int ownStart, int ownEnd) {
         try {
             List<Match> matches = findBuiltIn(text);

@@ -1,5 +1,5 @@
 /**
- * Merges a thread's two sources into one canonical history: the <em>native</em> messages, which come from Codex's
+ * Merges a thread's two sources into one canonical history: the <em>native</em> messages, which come from the agent's
  * rollout, and the <em>saved</em> messages, which come from cc-web's snapshot.
  *
  * <p>A snapshot may have dropped old messages and may lag behind the rollout, so the merge must find where it begins

@@ -50,7 +50,10 @@ final class SessionPlanner implements Layout.Planner {
         this.catalog = catalog;
     }
 
-    /** Visits a file's readable lines while the visitor, which also gets where each begins, returns true. Returns whether any other was passed over. */
+    /**
+     * Gives the visitor each readable line with its offset, until the visitor returns false. Returns whether an
+     * unreadable line was passed over.
+     */
     static boolean read(TranscriptFile file, BiPredicate<ClaudeLine, Long> visitor) throws IOException {
         boolean[] passedOver = {false};
         try (InputStream in = file.open()) {
