@@ -16,6 +16,7 @@ import dev.turnlog.testing.Script;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -80,6 +81,32 @@ class IdentityTokensTest {
                         .scope()
                         .isAll())
                 .isTrue();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"{STAFF,AUDIT}", "{AUDIT,STAFF}"})
+    void anEntryCountsUntilItExpiresWhateverOthersNameThePerson(String order) throws IOException {
+        String entries = order.replace("STAFF", "'staff':{ISSUER,'scope':{'labels':{'owner':'{email}'}}}")
+                .replace("AUDIT", "'audit':{ISSUER,'scope':'all','expires':'%s'}");
+        allow(entries.formatted("2020-01-02"));
+        Pass after = passOf(KIM).orElseThrow();
+        assertThat(after.scope()).isEqualTo(Scope.limitedTo(labelled("owner", "kim@example.com")));
+        assertThat(after.hasExpired()).isFalse();
+
+        // An open socket looks its scope up again when its pass ends.
+        Instant soon = Instant.now().plusSeconds(120);
+        allow(entries.formatted(soon));
+        Pass before = passOf("{'email':'kim@example.com','exp':99999999999}").orElseThrow();
+        assertThat(before.scope().isAll()).isTrue();
+        assertThat(before.expires()).isEqualTo(soon);
+    }
+
+    @Test
+    void aPersonWhoseEntriesHaveAllExpiredIsStillKnown() throws IOException {
+        allow("{'audit':{ISSUER,'scope':'all','expires':'2020-01-02'}}");
+        Pass kim = passOf(KIM).orElseThrow();
+        assertThat(kim.who()).isEqualTo("kim@example.com");
+        assertThat(kim.hasExpired()).isTrue();
     }
 
     @Test
