@@ -22,7 +22,7 @@ final class UsageTool {
                 given.text("to"),
                 given.text("timezone"));
         var format = new UsageFormat(
-                question.history().usage(query, question.prices(), given.threads("status"), question.admit()));
+                question.history().usage(query, question.prices(), question.threads(), question.admit()));
         List<ObjectNode> groups = format.json()
                 .sorted(Comparator.comparingLong(
                         group -> -group.path("inputTokens").asLong()

@@ -251,4 +251,19 @@ class ToolsTest extends Served {
                 .isEqualTo(get("/api/usage").at("/total/estimatedCostUsd"));
         assertThat(usage.at("/total/inputTokens").asInt()).isEqualTo(1000);
     }
+
+    @Test
+    void usageFindsAThreadByAModelThatItHasLeft() throws Exception {
+        for (String model : List.of("early", "late")) {
+            rollout.start()
+                    .line("turn_context", "{'model':'" + model + "'}")
+                    .user("Go on")
+                    .tokens(1000)
+                    .complete();
+        }
+        publish(rollout);
+
+        assertThat(ask("usage", "{'by':'model','model':'early'}").path("groups").findValuesAsText("key"))
+                .containsExactlyInAnyOrder("early", "late");
+    }
 }
