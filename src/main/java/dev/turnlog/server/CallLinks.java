@@ -77,11 +77,12 @@ final class CallLinks {
 
     /** The history matches saved calls by their commands and files, and such a call has neither. */
     private Optional<CallRow> ofMcpTool(HistoryMessage saved, MessagePart.ToolPart call) {
+        if (!call.name().equalsIgnoreCase("McpToolCall") || !(conversation instanceof StoredConversation stored)) {
+            return Optional.empty();
+        }
         Matcher tool =
                 MCP_TOOL.matcher(Json.objectIn(call.input()).path("input").asText(call.input()));
-        if (!call.name().equalsIgnoreCase("McpToolCall")
-                || !tool.find()
-                || !(conversation instanceof StoredConversation stored)) {
+        if (!tool.find()) {
             return Optional.empty();
         }
         Optional<CallRow> found = stored.rowsOfTurns(
