@@ -38,7 +38,7 @@ record Question(
     }
 
     /** An agent has its own thread before it already, and would find its own question first. */
-    Indexes others() throws IOException {
+    Indexes others() {
         boolean withOwn = given.flag("include_own") || given.text("thread") != null;
         return caller == null || withOwn ? history.indexes() : history.indexes().without(caller);
     }
@@ -81,8 +81,9 @@ record Question(
     /** Visits a page of the calls that match, newest first. Returns the cursor of the next page, if there is one. */
     @Nullable
     String forEachCall(RowFilter filter, BiConsumer<StoredConversation, CallRow> visitor) throws IOException {
-        List<TableRow> calls = history.newestRows(
-                others(), Table.CALLS, filter, threads(), given.parsed("after", RowPlace::parse), limit() + 1);
+        RowPlace last = given.parsed("after", RowPlace::parse);
+        List<TableRow> calls =
+                history.newest(history.rows(others(), Table.CALLS, filter, threads()), last, limit() + 1);
         calls.stream()
                 .limit(limit())
                 .forEach(call -> history.read(call.threadId(), conversation -> {

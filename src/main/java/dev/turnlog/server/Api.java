@@ -25,6 +25,7 @@ import dev.turnlog.read.query.ThreadFilter;
 import dev.turnlog.read.search.FacetCounts;
 import dev.turnlog.read.search.Hit;
 import dev.turnlog.read.search.HitPage;
+import dev.turnlog.read.search.MatchingRows;
 import dev.turnlog.read.search.SearchQuery;
 import dev.turnlog.read.search.ThreadIndex;
 import dev.turnlog.read.usage.UsageFormat;
@@ -115,9 +116,10 @@ final class Api {
             int limit = given.limit(50, Parameters.MAX_PAGE);
             RowFilter filter = RowFilter.of(table, given);
             ThreadFilter of = given.threads("threadStatus");
-            List<TableRow> rows = history.newestRows(
-                    history.indexes(), table, filter, of, given.parsed("before", RowPlace::parse), limit + 1);
-            ObjectNode body = Json.object().put("total", history.indexes().countRows(table, filter, of));
+            RowPlace last = given.parsed("before", RowPlace::parse);
+            MatchingRows matching = history.rows(history.indexes(), table, filter, of);
+            List<TableRow> rows = history.newest(matching, last, limit + 1);
+            ObjectNode body = Json.object().put("total", matching.count());
             body.putArray(table.name())
                     .addAll(rows.stream().limit(limit).map(RowCodec::columns).toList());
             send(

@@ -6,7 +6,6 @@ import dev.turnlog.read.cost.Prices;
 import dev.turnlog.read.mirror.StoredConversation;
 import dev.turnlog.read.mirror.Unread;
 import dev.turnlog.read.query.ListedThread;
-import dev.turnlog.read.query.RowFilter;
 import dev.turnlog.read.query.RowPlace;
 import dev.turnlog.read.query.ThreadFilter;
 import dev.turnlog.read.query.ThreadScope;
@@ -15,6 +14,7 @@ import dev.turnlog.read.search.Hit;
 import dev.turnlog.read.search.HitPage;
 import dev.turnlog.read.search.IndexedHistory;
 import dev.turnlog.read.search.Indexes;
+import dev.turnlog.read.search.MatchingRows;
 import dev.turnlog.read.search.SearchQuery;
 import dev.turnlog.read.search.ThreadIndex;
 import dev.turnlog.read.usage.UsageQuery;
@@ -67,10 +67,8 @@ final class ScopedHistory implements IndexedHistory {
     }
 
     @Override
-    public List<TableRow> newestRows(
-            Indexes among, Table<?> table, RowFilter filter, ThreadFilter of, @Nullable RowPlace last, int size)
-            throws IOException {
-        List<TableRow> rows = IndexedHistory.super.newestRows(among, table, filter, of, last, size);
+    public List<TableRow> newest(MatchingRows matching, @Nullable RowPlace last, int size) throws IOException {
+        List<TableRow> rows = IndexedHistory.super.newest(matching, last, size);
         trail.listed(rows.stream().map(TableRow::threadId).toList());
         return rows;
     }
@@ -149,7 +147,7 @@ final class ScopedHistory implements IndexedHistory {
     }
 
     @Override
-    public Indexes indexes() throws IOException {
+    public Indexes indexes() {
         return cache.indexes().within(scope);
     }
 

@@ -45,7 +45,7 @@ public record IndexedSource(IndexedHistory history) implements HistorySource {
     @Override
     public List<TableRow> newestRows(
             Table<?> table, RowFilter filter, ThreadFilter of, @Nullable RowPlace last, int size) throws IOException {
-        return history.newestRows(history.indexes(), table, filter, of, last, size);
+        return history.newest(history.rows(history.indexes(), table, filter, of), last, size);
     }
 
     @Override

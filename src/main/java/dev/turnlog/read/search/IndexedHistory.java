@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A history that can be searched and read: a running cache as one token sees it, or a cache as another process has saved it. */
 public interface IndexedHistory {
-    Indexes indexes() throws IOException;
+    Indexes indexes();
 
     <T> Optional<T> read(String threadId, Function<StoredConversation, T> reading);
 
@@ -60,23 +60,29 @@ public interface IndexedHistory {
         return filter;
     }
 
-    /** The newest turns or calls that match, of the threads that match, after a place. */
-    default List<TableRow> newestRows(
-            Indexes among, Table<?> table, RowFilter filter, ThreadFilter of, @Nullable RowPlace last, int size)
-            throws IOException {
+    /** The turns or calls that match, of the threads that match. */
+    default MatchingRows rows(Indexes among, Table<?> table, RowFilter filter, ThreadFilter of) throws IOException {
         require(table);
-        require(filter.asksOfCalls() ? Table.CALLS : table);
+        if (filter.asksOfCalls()) {
+            require(Table.CALLS);
+        }
+        return among.rows(table, filter, checked(of));
+    }
+
+    /** The newest of them, after a place. */
+    default List<TableRow> newest(MatchingRows matching, @Nullable RowPlace last, int size) throws IOException {
+        RowFilter filter = matching.filter;
         var page = new TreeMap<RowPlace, TableRow>(RowPlace.NEWEST_FIRST);
         RowPlace after = last;
         // Each round asks for more, since the rows that the index cannot rule out may be many.
         for (int asked = size; ; asked = Math.min(2 * asked, Math.max(size, 100_000))) {
-            List<RowPlace> places = among.newestRows(table, filter, checked(of), after, asked);
+            List<RowPlace> places = matching.newest(after, asked);
             places.stream()
                     .collect(Collectors.groupingBy(RowPlace::threadId))
                     .forEach((id, ofThread) -> examine(id, conversation -> {
                         var parts = new CallParts(conversation);
                         ofThread.forEach(place -> conversation
-                                .row(table, place.keyInThread())
+                                .row(matching.table, place.keyInThread())
                                 .filter(row -> filter.isExactInIndex()
                                         || callsOf(row, conversation).anyMatch(call -> filter.chooses(call, parts)))
                                 .ifPresent(row -> page.put(place, row)));

@@ -2,7 +2,6 @@ package dev.turnlog.read.search;
 
 import dev.turnlog.model.Table;
 import dev.turnlog.read.query.RowFilter;
-import dev.turnlog.read.query.RowPlace;
 import dev.turnlog.read.query.ThreadFilter;
 import dev.turnlog.read.query.ThreadScope;
 import dev.turnlog.support.Records;
@@ -10,7 +9,6 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** The questions that take more than one of a cache's indexes. Each answer keeps to the threads that its thread index finds. */
 public final class Indexes {
@@ -36,15 +34,8 @@ public final class Indexes {
         return threads;
     }
 
-    /** The newest turns or calls that match, of the threads that match. */
-    public List<RowPlace> newestRows(
-            Table<?> table, RowFilter filter, ThreadFilter of, @Nullable RowPlace last, int size) throws IOException {
-        return rows.newest(table, filter, threads.chosenBy(of), last, size);
-    }
-
-    /** How many there are, if the index can tell. */
-    public @Nullable Integer countRows(Table<?> table, RowFilter filter, ThreadFilter of) throws IOException {
-        return filter.isExactInIndex() ? rows.count(table, filter, threads.chosenBy(of)) : null;
+    MatchingRows rows(Table<?> table, RowFilter filter, ThreadFilter of) throws IOException {
+        return new MatchingRows(rows, table, filter, threads.chosenBy(of));
     }
 
     public HitPage search(SearchQuery query) throws IOException {

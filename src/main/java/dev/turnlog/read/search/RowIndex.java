@@ -46,7 +46,7 @@ import org.apache.lucene.util.BytesRef;
 import org.jspecify.annotations.Nullable;
 
 /** The keys of all turns and calls, for listing and filtering them. The rows themselves stay in the copy of the history. */
-public final class RowIndex {
+final class RowIndex {
     private static final String TABLE = "table";
     private static final String KEY = "key";
     private static final String TURN = "turn";
@@ -118,7 +118,7 @@ public final class RowIndex {
      *
      * @param threadIds the threads to keep to, or null for all
      */
-    public List<RowPlace> newest(
+    List<RowPlace> newest(
             Table<?> table, RowFilter filter, @Nullable List<String> threadIds, @Nullable RowPlace last, int size)
             throws IOException {
         store.refresh();
