@@ -13,7 +13,7 @@ const WARNINGS = {
   base_index_mismatch: "The snapshot is wrong about where it begins",
   snapshot_behind: "The conversation went on outside cc-web. The native view has the rest",
   snapshot_gap: "cc-web did not save some messages. The native view has them",
-  native_missing: "the agent's own file has not arrived",
+  native_missing: "The agent's own file has not arrived",
   tail_unproven: "The snapshot has lost some of its messages",
   boundary_unconfirmed: "The snapshot could not be placed in the rollout",
   native_damaged: "The rollout is damaged before the snapshot begins",
