@@ -117,12 +117,9 @@ public final class Codex implements AutoCloseable {
     }
 
     void ship(Path rollout) {
-        QueuedStore.storage(() -> {
-            if (shipper != null) {
-                shipper.ship(rollout);
-            }
-            return rollout;
-        });
+        if (shipper != null) {
+            QueuedStore.runOnStorage(() -> shipper.ship(rollout));
+        }
     }
 
     private void shipOrWait(Path rollout) {
@@ -136,12 +133,9 @@ public final class Codex implements AutoCloseable {
     }
 
     void shipTitle(String threadId) {
-        QueuedStore.storage(() -> {
-            if (shipper != null) {
-                shipper.shipTitle(CodexLayout.TITLES, threadId);
-            }
-            return threadId;
-        });
+        if (shipper != null) {
+            QueuedStore.runOnStorage(() -> shipper.shipTitle(CodexLayout.TITLES, threadId));
+        }
     }
 
     /** Ends Codex, and ships what it has written. */

@@ -184,17 +184,21 @@ public final class Follower implements AutoCloseable {
                 // It stands where it stood.
             }
         }
-        lag = ends.entrySet().stream()
-                .mapToLong(end -> Math.max(0, end.getValue() - positions.getOrDefault(end.getKey(), 0L)))
-                .sum();
+        lag = offsetsToEnds();
         if (lag == 0) {
             caughtUp = true;
         }
         return true;
     }
 
+    private long offsetsToEnds() {
+        return ends.entrySet().stream()
+                .mapToLong(end -> Math.max(0, end.getValue() - positions.getOrDefault(end.getKey(), 0L)))
+                .sum();
+    }
+
     private boolean hasReachedEnds() {
-        return ends.entrySet().stream().allMatch(end -> positions.getOrDefault(end.getKey(), 0L) >= end.getValue());
+        return offsetsToEnds() == 0;
     }
 
     private void append(ConsumerRecord<String, byte[]> record) {

@@ -13,10 +13,10 @@ import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import org.apache.commons.io.function.IORunnable;
 import org.apache.commons.io.function.IOSupplier;
 import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
@@ -84,7 +84,7 @@ final class QueuedStore implements ThreadStore {
     public Writer resumeThread(String threadId) {
         var stored = new StoredLines(threadId, item -> {});
         Backend.Journal journal = storage(() -> backend.resume(threadId));
-        storage(() -> Optional.ofNullable(backend.read(threadId, stored)));
+        runOnStorage(() -> backend.read(threadId, stored));
         var queue = new Pending(threadId, stored.header);
         queue.journal = journal;
         queue.ordinal = stored.ordinal;
@@ -158,7 +158,7 @@ final class QueuedStore implements ThreadStore {
     @Override
     public List<RolloutItem> loadHistory(String threadId) {
         var items = new ArrayList<RolloutItem>();
-        storage(() -> Optional.ofNullable(backend.read(threadId, new StoredLines(threadId, items::add))));
+        runOnStorage(() -> backend.read(threadId, new StoredLines(threadId, items::add)));
         return List.copyOf(items);
     }
 
@@ -180,10 +180,7 @@ final class QueuedStore implements ThreadStore {
             write(queue);
             String name = update.name();
             if (name != null) {
-                storage(() -> {
-                    backend.rename(queue.threadId, name);
-                    return name;
-                });
+                runOnStorage(() -> backend.rename(queue.threadId, name));
             }
         });
         return readThread(writer.threadId());
@@ -195,7 +192,7 @@ final class QueuedStore implements ThreadStore {
      */
     private void write(Pending queue) {
         try {
-            storage(() -> {
+            runOnStorage(() -> {
                 if (queue.journal == null) {
                     String created = FILE_TIME.format(
                             Instant.parse(queue.header.path("timestamp").asText()));
@@ -203,7 +200,6 @@ final class QueuedStore implements ThreadStore {
                             backend.create(queue.threadId, "rollout-" + created + "-" + queue.threadId + ".jsonl");
                 }
                 queue.journal.append(queue.lines.toByteArray());
-                return queue;
             });
             queue.lines = new ByteArrayOutputStream();
         } catch (Failure e) {
@@ -222,7 +218,14 @@ final class QueuedStore implements ThreadStore {
         }
     }
 
-    static <T> T storage(IOSupplier<T> work) {
+    static void runOnStorage(IORunnable work) {
+        storage(() -> {
+            work.run();
+            return true;
+        });
+    }
+
+    private static <T> T storage(IOSupplier<T> work) {
         try {
             return work.get();
         } catch (IOException | KafkaException e) {

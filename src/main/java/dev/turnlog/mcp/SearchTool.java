@@ -12,7 +12,6 @@ import java.io.IOException;
 final class SearchTool {
     static ObjectNode answer(Question question) throws IOException {
         SearchQuery query = SearchQuery.of(question.given().required("query"), question.given(), question.limit());
-        question.history().checked(query.threads());
         if (query.thread() != null) {
             // An unknown thread is the agent's mistake, which an empty answer would hide.
             question.threadId();

@@ -43,7 +43,6 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.OutputStreamWriter;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -74,30 +73,19 @@ final class Api {
     }
 
     Map<String, Route> routes() {
-        var routes = new HashMap<>(Map.of(
-                "/api/threads",
-                bounded(this::threads),
-                "/api/threads/{id}",
-                bounded(this::thread),
-                "/api/threads/{id}/messages",
-                bounded(this::messages),
-                "/api/threads/{id}/payload",
-                bounded(this::payload),
-                "/api/threads/{id}/images/{sha256}",
-                bounded(this::image),
-                "/api/turns",
-                rows(Table.TURNS),
-                "/api/calls",
-                rows(Table.CALLS),
-                "/api/search",
-                bounded(this::search),
-                "/api/facets",
-                bounded(this::facets),
-                "/api/usage",
-                bounded(this::usage)));
-        routes.put("/api/threads/{id}/outline", bounded(this::outline));
-        routes.put(HttpTools.PATH, bounded(this::tools));
-        return routes;
+        return Map.ofEntries(
+                Map.entry("/api/threads", bounded(this::threads)),
+                Map.entry("/api/threads/{id}", bounded(this::thread)),
+                Map.entry("/api/threads/{id}/messages", bounded(this::messages)),
+                Map.entry("/api/threads/{id}/outline", bounded(this::outline)),
+                Map.entry("/api/threads/{id}/payload", bounded(this::payload)),
+                Map.entry("/api/threads/{id}/images/{sha256}", bounded(this::image)),
+                Map.entry("/api/turns", rows(Table.TURNS)),
+                Map.entry("/api/calls", rows(Table.CALLS)),
+                Map.entry("/api/search", bounded(this::search)),
+                Map.entry("/api/facets", bounded(this::facets)),
+                Map.entry("/api/usage", bounded(this::usage)),
+                Map.entry(HttpTools.PATH, bounded(this::tools)));
     }
 
     /** A route writes its answer before it returns, so its place is held for as long as its memory is. */
@@ -294,7 +282,7 @@ final class Api {
         new JsonFormat(jsonBody(context)).line(body);
     }
 
-    static OutputStream jsonBody(Context context) {
+    private static OutputStream jsonBody(Context context) {
         return Uncheck.get(() -> context.contentType("application/json").res().getOutputStream());
     }
 }

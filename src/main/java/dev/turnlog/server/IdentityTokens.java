@@ -24,7 +24,10 @@ import java.util.concurrent.Semaphore;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Checks the signatures of identity tokens. Each new token is held against its issuer's keys as they are then, and is remembered until it expires. */
+/**
+ * Checks the signatures of identity tokens. Each new token is held against its issuer's keys as they are then, and is
+ * remembered until it expires.
+ */
 final class IdentityTokens {
     /** No key that is published can serve as a shared secret. */
     private static final Set<JWSAlgorithm> ALGORITHMS = Stream.of(JWSAlgorithm.Family.RSA, JWSAlgorithm.Family.EC)

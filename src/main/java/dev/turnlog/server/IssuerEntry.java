@@ -14,7 +14,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** An entry of the token file that stands for the identity tokens of an OpenID Connect issuer. Its scope and labels may have {@code {claim}} in them. */
+/**
+ * An entry of the token file that stands for the identity tokens of an OpenID Connect issuer. Its scope and labels may
+ * have {@code {claim}} in them.
+ */
 record IssuerEntry(String name, String issuer, JsonNode entry, Instant expires) {
     private static final Pattern CLAIM = Pattern.compile("\\{([^{}]+)}");
 

@@ -104,7 +104,7 @@ final class ScopedHistory implements IndexedHistory {
 
     boolean includes(StoredConversation conversation) {
         return scope.includes(
-                conversation.provenance(), conversation.config().cwd(), () -> ListedThread.firstOriginOf(conversation));
+                conversation.provenance(), conversation.config().cwd(), ListedThread.firstOriginOf(conversation));
     }
 
     boolean hasThread(String threadId) {

@@ -8,7 +8,10 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
-/** Looks for changes to the token file, and for tokens that have expired. A request does that itself, but an open socket may never make another. */
+/**
+ * Looks for changes to the token file, and for tokens that have expired. A request does that itself, but an open socket
+ * may never make another.
+ */
 final class TokenWatch implements AutoCloseable {
     private static final Duration INTERVAL = Duration.ofMillis(250);
 

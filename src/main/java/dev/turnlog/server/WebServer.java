@@ -37,7 +37,10 @@ import org.eclipse.jetty.io.EofException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
-/** Serves health and metrics for any role. Given a cache of the history, it also serves the API, socket and viewer, and given a gateway, that. */
+/**
+ * Serves health and metrics for any role. Given a cache of the history, it also serves the API, socket and viewer.
+ * Given a gateway, it also serves the routes for shipping.
+ */
 public final class WebServer implements AutoCloseable {
     private static final String POLICY =
             "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; "

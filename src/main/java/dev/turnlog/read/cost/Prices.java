@@ -94,7 +94,10 @@ public final class Prices {
         return source;
     }
 
-    /** The rates for a request that is long by the usage table's mark, or as short as can be. It is empty if the model has no price in this tier. */
+    /**
+     * The rates for a request that is long by the usage table's mark, or as short as can be. It is empty if the model
+     * has no price in this tier.
+     */
     public Optional<Rates> rates(String model, String tier, boolean longContext) {
         return tariff(model)
                 .flatMap(tariff -> tariff.rates(tier.toLowerCase(Locale.ROOT), longContext ? longPast(model) + 1 : 0));

@@ -128,7 +128,10 @@ public final class JsonFormat {
                 provenance);
     }
 
-    /** Its owner and labels are outside the promise too. Without provenance, they are written only where the thread has been listed with its origin. */
+    /**
+     * Provenance, owner and labels depend on who shipped a thread, and not on its files. Without {@code provenance},
+     * the owner and labels are written only if the thread was listed with its origin.
+     */
     public void thread(ListedThread listed, int messageCount, boolean provenance) throws IOException {
         HistoryThread thread = listed.thread();
         ThreadRow row = listed.row();

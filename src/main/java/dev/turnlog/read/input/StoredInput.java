@@ -92,7 +92,10 @@ public final class StoredInput implements Closeable {
         return List.copyOf(ranked);
     }
 
-    /** The whole copies that counted before a rewrite, greatest first: the one that it replaced, and the files that the thread had left by then. */
+    /**
+     * The whole copies that counted before a rewrite, greatest first: the one that it replaced, and the files that the
+     * thread had left by then.
+     */
     public List<StoredCopy> before(Rewrite rewrite) {
         StoredCopy replaced = copies.get(rewrite.replaced());
         if (replaced == null) {

@@ -21,12 +21,9 @@ import java.util.List;
  * @param key a character for the topic, and then the record's key after the thread id, which is empty for the head
  * @param offset the record's Kafka offset
  * @param length the value's length, or -1 for a tombstone
- *
  * @param needs the keys of the content records that must have arrived before this record can be read
- *
  */
-@SuppressWarnings(
-        "EnumOrdinal") // Logs outlive an upgrade, so both enums only ever grow at their end. A test holds that.
+@SuppressWarnings("EnumOrdinal") // Logs outlive an upgrade, so both enums grow only at their end, as a test checks.
 record LogEntry(
         Topic topic,
         String key,
@@ -56,6 +53,10 @@ record LogEntry(
 
     boolean isHead() {
         return key.equals(HEAD);
+    }
+
+    boolean isTombstone() {
+        return length < 0;
     }
 
     boolean hasUnknownSchema() {

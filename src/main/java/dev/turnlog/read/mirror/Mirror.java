@@ -363,7 +363,7 @@ public final class Mirror implements Closeable {
 
     @Override
     public void close() {
-        Uncheck.get(() -> {
+        Uncheck.run(() -> {
             try (writer) {
                 if (temporary) {
                     clear();
@@ -371,7 +371,6 @@ public final class Mirror implements Closeable {
                 }
                 flushAll();
             }
-            return folder;
         });
     }
 

@@ -80,7 +80,7 @@ final class ThreadLog {
                 if (record.topic().isSummed() && length <= pendingFrom) {
                     settle();
                 }
-                boolean isHead = record.isHead() && record.length() >= 0 && !record.hasUnknownSchema();
+                boolean isHead = record.isHead() && !record.isTombstone() && !record.hasUnknownSchema();
                 index(record, isHead ? Codec.decode(record.read(channel), ThreadHead.class) : null);
                 length = record.value().end();
                 liveBytes += record.value().storedBytes();
@@ -111,8 +111,8 @@ final class ThreadLog {
 
     private void index(LogEntry record, @Nullable ThreadHead asHead) {
         hasSeenErasure |= record.key().equals(LogEntry.ERASED);
-        holdsErasedBytes |= record.length() < 0 && (hasSeenErasure || !hasHead());
-        if (record.length() < 0 && record.topic() == Topic.CONTENT && awaitsErasure()) {
+        holdsErasedBytes |= record.isTombstone() && (hasSeenErasure || !hasHead());
+        if (record.isTombstone() && record.topic() == Topic.CONTENT && awaitsErasure()) {
             earlyDeletions.put(record.key(), record);
             return;
         }
@@ -142,7 +142,9 @@ final class ThreadLog {
 
     private void keep(LogEntry record) {
         replaced(
-                record.length() < 0 ? settled.records.remove(record.key()) : settled.records.put(record.key(), record));
+                record.isTombstone()
+                        ? settled.records.remove(record.key())
+                        : settled.records.put(record.key(), record));
     }
 
     /** The records of an erasure are all written, since a later scan must meet them in their order. */
@@ -193,7 +195,7 @@ final class ThreadLog {
 
     private boolean matchesHead() {
         LogEntry latest = latest(LogEntry.HEAD);
-        if (latest != null && latest.length() < 0) {
+        if (latest != null && latest.isTombstone()) {
             return historySum == 0 && setAsideSum == 0;
         }
         return head != null && historySum == head.historySum() && setAsideSum == head.setAsideSum();
@@ -251,7 +253,7 @@ final class ThreadLog {
             settled = settled.forChange(settled.head);
             for (LogEntry record : records) {
                 LogValue place = places.next();
-                if (record.length() >= 0) {
+                if (!record.isTombstone()) {
                     settled.records.put(record.key(), record.with(place));
                 }
                 length = place.end();

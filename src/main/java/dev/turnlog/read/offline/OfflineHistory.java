@@ -61,6 +61,7 @@ public final class OfflineHistory implements Folders.Visitor {
     private final Privacy privacy;
     private final List<TranscriptFile> found = new ArrayList<>();
     private final SortedMap<String, ThreadFiles> threads = new TreeMap<>();
+    private boolean lacksInput;
 
     /** What is known of one thread. */
     public static final class ThreadFiles {
@@ -70,8 +71,6 @@ public final class OfflineHistory implements Folders.Visitor {
         public @Nullable SnapshotVersion snapshotVersion;
         private @Nullable SourceFile snapshot;
     }
-
-    private boolean lacksInput;
 
     public OfflineHistory(ReplyPattern replies, Consumer<String> notices) {
         this(replies, Masker.NONE, PrivatePlaces.NONE, notices);

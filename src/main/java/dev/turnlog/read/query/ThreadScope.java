@@ -7,17 +7,23 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The threads that a reader may see: those that meet any one set of limits. A thread whose host or folder is not known is outside any limit on it.
- * @param anyOf each has, by the name of a facet, the values of which a thread must have one */
+/**
+ * The threads that a reader may see: those that meet any one set of limits. A thread whose host or folder is not known
+ * is outside any limit on it.
+ *
+ * @param anyOf each has, by the name of a facet, the values of which a thread must have one
+ */
 public record ThreadScope(Set<Map<String, Set<String>>> anyOf) {
     public static final ThreadScope ALL = new ThreadScope(Set.of(Map.of()));
 
-    /** The threads on one of the hosts, that work in or under one of the folders, and whose first origin has one of each label's values. An empty set limits nothing. */
+    /**
+     * The threads on one of the hosts, that work in or under one of the folders, and whose first origin has one of each
+     * label's values. An empty set limits nothing.
+     */
     public ThreadScope(Set<String> hosts, Set<String> folders, Map<String, Set<String>> labels) {
         this(Set.of(limits(hosts, folders, labels)));
     }
@@ -41,9 +47,8 @@ public record ThreadScope(Set<Map<String, Set<String>>> anyOf) {
                         Stream.concat(anyOf.stream(), other.anyOf.stream()).collect(Collectors.toUnmodifiableSet()));
     }
 
-    public boolean includes(
-            List<Sighting> provenance, @Nullable String cwd, Supplier<@Nullable OriginRow> firstOrigin) {
-        List<Facet> facets = ThreadFilter.facetsOfPlace(provenance, cwd, ListedThread.labelsOf(firstOrigin.get()));
+    public boolean includes(List<Sighting> provenance, @Nullable String cwd, @Nullable OriginRow firstOrigin) {
+        List<Facet> facets = ThreadFilter.facetsOfPlace(provenance, cwd, ListedThread.labelsOf(firstOrigin));
         return anyOf.stream()
                 .anyMatch(limits -> limits.entrySet().stream()
                         .allMatch(one -> facets.stream()

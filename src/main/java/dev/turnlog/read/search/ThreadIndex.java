@@ -94,7 +94,7 @@ public final class ThreadIndex {
         this.leftOut = leftOut;
     }
 
-    /** A view of this index that finds only the threads of a scope. It is for reading, and is not to be closed. */
+    /** A view of this index that finds only the threads of a scope. */
     public ThreadIndex within(ThreadScope limits) {
         return new ThreadIndex(store, limits, leftOut);
     }
@@ -114,18 +114,19 @@ public final class ThreadIndex {
     record Entry(ListedThread listed, Set<String> models) {}
 
     void put(Entry entry) throws IOException {
-        store.replace(new Term(ID, entry.listed().thread().threadId()), document(entry.listed(), entry.models()));
+        store.replace(new Term(ID, entry.listed().thread().threadId()), document(entry));
     }
 
     /** For a thread that will soon change again. Its entry is asked for only when somebody looks. */
     void putLater(String threadId, Supplier<Optional<Entry>> latest) throws IOException {
         store.replaceLater(new Term(ID, threadId), () -> {
             Entry entry = latest.get().orElse(null);
-            return entry == null ? null : document(entry.listed(), entry.models());
+            return entry == null ? null : document(entry);
         });
     }
 
-    private static Document document(ListedThread listed, Set<String> models) throws IOException {
+    private static Document document(Entry entry) throws IOException {
+        ListedThread listed = entry.listed();
         HistoryThread thread = listed.thread();
         var document = new Document();
         document.add(new StringField(ID, thread.threadId(), Field.Store.NO));
@@ -138,8 +139,8 @@ public final class ThreadIndex {
         }
         ThreadFilter.facetsOf(listed)
                 .forEach(facet -> document.add(new StringField(facet.name(), facet.value(), Field.Store.NO)));
-        models.forEach(model -> document.add(new StringField(ThreadFilter.USED_MODEL, model, Field.Store.NO)));
-        FacetCounts.fieldsOf(listed, models).forEach(document::add);
+        entry.models().forEach(model -> document.add(new StringField(ThreadFilter.USED_MODEL, model, Field.Store.NO)));
+        FacetCounts.fieldsOf(listed, entry.models()).forEach(document::add);
         document.add(new BinaryDocValuesField(TITLE, new BytesRef(Terminal.line(thread.title(), TITLE_COLUMNS))));
         document.add(new SortedDocValuesField(ID, new BytesRef(thread.threadId())));
         document.add(new LongPoint(UPDATED, ThreadFilter.updated(thread)));
@@ -234,8 +235,12 @@ public final class ThreadIndex {
 
     /** The ids of all threads that match. */
     public List<String> ids(ThreadFilter filter) throws IOException {
+        return idsOf(matching(filter));
+    }
+
+    private List<String> idsOf(Query query) throws IOException {
         var ids = new ArrayList<String>();
-        forEachMatch(matching(filter), segment -> {
+        forEachMatch(query, segment -> {
             SortedDocValues id = DocValues.getSorted(segment.reader(), ID);
             return (doc, scorer) -> ids.add(idAt(id, doc));
         });
@@ -269,11 +274,7 @@ public final class ThreadIndex {
         if (!titles(List.of(start)).isEmpty()) {
             return Optional.of(start);
         }
-        var ids = new TreeSet<String>();
-        forEachMatch(new PrefixQuery(new Term(ID, start)), segment -> {
-            SortedDocValues id = DocValues.getSorted(segment.reader(), ID);
-            return (doc, scorer) -> ids.add(idAt(id, doc));
-        });
+        var ids = new TreeSet<>(idsOf(new PrefixQuery(new Term(ID, start))));
         // A session's id is the start of its sub-agents', and means the session.
         if (!ids.stream().skip(1).allMatch(id -> id.startsWith(ids.first() + ":"))) {
             throw new WrongInput("thread: several ids start with " + start);

@@ -21,7 +21,8 @@ import org.apache.lucene.util.ArrayUtil;
 
 /**
  * Splits text as code needs it: at everything but letters and digits, so that {@code invoice} is found in
- * {@code src/invoice.js}. In scripts whose words run together, such as Chinese, Korean and Thai, each character is a word, and a query finds them in sequence.
+ * {@code src/invoice.js}. In scripts whose words run together, such as Chinese, Korean and Thai, each character is
+ * a word, and a query finds them in sequence.
  */
 final class WordAnalyzer extends Analyzer {
     /** The field in which camelCase names are taken apart. It is a second one, since a phrase must find {@code GitHub} in any case. */

@@ -95,7 +95,7 @@ public record UsageQuery(
     }
 
     boolean isBounded() {
-        return window.from() != null || window.to() != null;
+        return !window.isOpen();
     }
 
     boolean includesQuarter(Instant start) {

@@ -169,7 +169,10 @@ public final class UsageReport {
         }
     }
 
-    /** A week goes by its Monday. A thread that several hosts hold counts under the one that shipped it first, or without the table of origins under the first by name. */
+    /**
+     * A week goes by its Monday. A thread that several hosts hold counts under the one that shipped it first, or
+     * without the table of origins under the first by name.
+     */
     private @Nullable String value(UsageKey key, ListedThread listed, @Nullable LocalDate day, String model) {
         HistoryThread thread = listed.thread();
         return switch (key.kind()) {

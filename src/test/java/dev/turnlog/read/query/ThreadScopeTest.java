@@ -36,17 +36,17 @@ class ThreadScopeTest {
             /,          ,                         false
             """)
     void aFolderHoldsItselfAndWhatIsUnderIt(String folder, String cwd, boolean inside) {
-        assertThat(new ThreadScope(Set.of(), Set.of(folder), Map.of()).includes(on(), cwd, () -> null))
+        assertThat(new ThreadScope(Set.of(), Set.of(folder), Map.of()).includes(on(), cwd, null))
                 .isEqualTo(inside);
     }
 
     @Test
     void aThreadNeedsOneOfTheHostsAndOneOfTheFolders() {
         var scope = new ThreadScope(Set.of("a", "b"), Set.of("/x", "/y"), Map.of());
-        assertThat(scope.includes(on("b", "c"), "/x", () -> null)).isTrue();
-        assertThat(scope.includes(on("c"), "/x", () -> null)).isFalse();
-        assertThat(scope.includes(on("a"), "/z", () -> null)).isFalse();
-        assertThat(scope.includes(on(), "/x", () -> null)).isFalse();
-        assertThat(ThreadScope.ALL.includes(on(), null, () -> null)).isTrue();
+        assertThat(scope.includes(on("b", "c"), "/x", null)).isTrue();
+        assertThat(scope.includes(on("c"), "/x", null)).isFalse();
+        assertThat(scope.includes(on("a"), "/z", null)).isFalse();
+        assertThat(scope.includes(on(), "/x", null)).isFalse();
+        assertThat(ThreadScope.ALL.includes(on(), null, null)).isTrue();
     }
 }
