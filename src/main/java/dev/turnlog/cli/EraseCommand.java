@@ -110,7 +110,8 @@ final class EraseCommand extends TopicsCommand {
             warnOfOldShippers(session.cluster);
             if (yes && !chosen.isEmpty() && !reship) {
                 Screen.say(
-                        "Codex's own copies stay, in its files and its databases. Delete them with `codex delete THREAD`.");
+                        "The agents' own copies stay. Delete Codex's with `codex delete THREAD`, since its databases hold the text too,"
+                                + " and Claude Code's transcripts by hand.");
             }
         }
     }

@@ -221,16 +221,13 @@ final class SocketClient implements Runnable {
         Optional<FrameSender.Sent> sent = sender.send(of.threadId, of.variant(), (conversation, place) -> {
             String cursor = request.path("before").textValue();
             // cc-web-enhance asks by the index of the oldest message that it holds.
-            int held =
-                    conversation.count(of.view) - request.path("historyCursor").asInt(Integer.MAX_VALUE);
+            int oldest = Math.max(0, request.path("historyCursor").asInt(Integer.MAX_VALUE));
             return of.chunk(
                     conversation,
                     place,
-                    cursor != null || held <= 0
+                    cursor != null || oldest >= conversation.count(of.view)
                             ? cursor
-                            : conversation.cursorAt(
-                                    of.view,
-                                    Math.max(0, request.path("historyCursor").asInt())),
+                            : conversation.cursorAt(of.view, oldest),
                     size,
                     0,
                     request.path("requestId"));

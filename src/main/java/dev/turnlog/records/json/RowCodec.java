@@ -66,7 +66,7 @@ public final class RowCodec {
     /** What to tell a user who asks for a table whose topic is missing or refused. */
     public static String whyUnreadable(Table<?> table) {
         return "the " + table
-                + " table cannot be read: an upgraded `turnlog backfill`, `run` or `process` makes it. On a cluster with ACLs, reading it takes one too";
+                + " table cannot be read: an upgraded `turnlog backfill`, `run` or `process` makes it. On a cluster with ACLs, the reader also needs Read on its topic";
     }
 
     /** The names of a table's columns, in their order. */

@@ -98,6 +98,8 @@ record ClaudeLine(
                 fields);
         if (line.is("user") || line.is("assistant")) {
             line.check();
+        } else if (line.isQueued()) {
+            Picture.requireFew(fields.findValues("source").size());
         }
         Json.path(fields, "cwd");
         return line;

@@ -13,6 +13,7 @@ import dev.turnlog.model.MessageStatus;
 import dev.turnlog.model.Table;
 import dev.turnlog.model.TurnRow;
 import dev.turnlog.model.View;
+import dev.turnlog.support.Limits;
 import dev.turnlog.testing.ClaudeScript;
 import dev.turnlog.testing.Export;
 import dev.turnlog.testing.Output;
@@ -25,6 +26,7 @@ import dev.turnlog.transcript.SourceFile;
 import dev.turnlog.transcript.TranscriptFile;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -32,6 +34,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What each kind of line does to the history and to the tables. */
 class ClaudeLinesTest {
@@ -196,6 +199,21 @@ class ClaudeLinesTest {
                 .extracting(CallRow::command, CallRow::output)
                 .containsExactly(tuple("ls", output.replace('/', '\n')));
         assertThat(export().message(1).at("/parts/0/images")).hasSize(images);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "{'type':'user','message':{'content':[%s]}}",
+                "{'type':'attachment','attachment':{'type':'queued_command','commandMode':'prompt','prompt':[%s]}}"
+            })
+    void aPromptHasAtMostTheLimitsImagesWhetherOrNotItWasQueued(String line) {
+        String image = "{'type':'image','source':{'media_type':'image/png','data':'AAAA'}}";
+        session.user("a");
+        session.line(line.formatted(String.join(",", Collections.nCopies(Limits.LINE_IMAGES, image))));
+        assertThat(export().warnings()).isEmpty();
+        session.line(line.formatted(String.join(",", Collections.nCopies(Limits.LINE_IMAGES + 1, image))));
+        assertThat(export().warnings()).containsExactly("unreadable_line");
     }
 
     @Test
