@@ -23,17 +23,17 @@ record IssuerEntry(String name, String issuer, JsonNode entry, Instant expires) 
 
     /** It is empty if the token, whose signature has been checked, is not one of this entry's. */
     Optional<Pass> passFor(JsonNode claims) {
-        if (!claims.path("iss").asText().equals(issuer)
-                || !hasAny(claims.path("aud"), entry.path("audience"))
-                || !entry.path("claims")
-                        .propertyStream()
-                        .allMatch(wanted -> hasAny(claims.path(wanted.getKey()), wanted.getValue()))) {
-            return Optional.empty();
-        }
         Function<String, JsonNode> trusted =
                 claim -> claim.equals("email") && !claims.path("email_verified").asBoolean(true)
                         ? MissingNode.getInstance()
                         : claims.path(claim);
+        if (!claims.path("iss").asText().equals(issuer)
+                || !hasAny(claims.path("aud"), entry.path("audience"))
+                || !entry.path("claims")
+                        .propertyStream()
+                        .allMatch(wanted -> hasAny(trusted.apply(wanted.getKey()), wanted.getValue()))) {
+            return Optional.empty();
+        }
         Instant end = Instant.ofEpochSecond(claims.path("exp").asLong());
         try {
             String who = Excerpt.cut(

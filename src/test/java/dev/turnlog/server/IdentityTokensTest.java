@@ -110,6 +110,16 @@ class IdentityTokensTest {
     }
 
     @Test
+    void anUnverifiedEmailMatchesNoClaimOfAnEntry() throws IOException {
+        allow("{'admins':{ISSUER,'claims':{'email':['kim@example.com']},'scope':'all'}}");
+
+        assertThat(passOf("{'sub':'1','email':'kim@example.com','email_verified':true}"))
+                .isPresent();
+        assertThat(passOf("{'sub':'2','email':'kim@example.com','email_verified':false}"))
+                .isEmpty();
+    }
+
+    @Test
     void aJobShipsWithItsPlatformsToken() throws IOException {
         allow(
                 "{'ci':{ISSUER,'claims':{'repository_owner':'acme'},'name':'{repository}','scope':'ship','labels':{'owner':'{repository}','run':'#{run_id}'}}}");
