@@ -3,6 +3,7 @@ package dev.turnlog.cli;
 import dev.turnlog.kafka.Cluster;
 import dev.turnlog.model.Connection;
 import dev.turnlog.model.Failure;
+import dev.turnlog.ops.LateErasures;
 import dev.turnlog.ops.Replay;
 import dev.turnlog.ops.Totals;
 import dev.turnlog.read.format.Terminal;
@@ -111,6 +112,7 @@ final class ReplayCommand extends TopicsCommand {
                 }
             }
             report(to, replay.compare());
+            LateErasures.describe(fresh).forEach(Screen::notice);
         }
     }
 

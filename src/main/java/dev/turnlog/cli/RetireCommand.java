@@ -2,6 +2,7 @@ package dev.turnlog.cli;
 
 import dev.turnlog.kafka.Cluster;
 import dev.turnlog.model.Connection;
+import dev.turnlog.ops.LateErasures;
 import dev.turnlog.ops.Retirement;
 import dev.turnlog.runtime.Session;
 import dev.turnlog.runtime.console.Screen;
@@ -32,6 +33,7 @@ final class RetireCommand extends TopicsCommand {
             Retirement plan = Retirement.plan(retired, target.topicPrefix);
             if (delete) {
                 plan.carryOut(retired);
+                LateErasures.describe(session.cluster).forEach(Screen::notice);
                 for (String local : List.of(
                         "state/" + retired.applicationId(),
                         "state/" + retired.applicationId() + ".strikes",

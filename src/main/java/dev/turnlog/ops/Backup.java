@@ -49,7 +49,7 @@ public record Backup(Cluster set, BooleanSupplier stop, LongConsumer recordsLeft
             Map<TopicPartition, Long> starts = consumer.beginningOffsets(set.partitions(Topic.ROLLOUT_EVENTS));
             writeSettings(file);
             Carryover.of(set).items().forEach(item -> file.post(item.topic(), item.key(), item.value()));
-            copy.copyErasures();
+            copy.copyErasures(threadId -> true);
             writeShippersLetters(file);
             var left =
                     new AtomicLong(ends.values().stream().mapToLong(end -> end).sum());

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.function.BiPredicate;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
@@ -46,8 +47,9 @@ final class InputCopy {
     }
 
     /** Void records are left out, so the offsets that mark them are not needed, and would be wrong. */
-    void copyErasures() {
+    void copyErasures(Predicate<String> ofThread) {
         erasures.values().stream()
+                .filter(erasure -> ofThread.test(erasure.threadId()))
                 .filter(erasure -> erasure.reason() == Erasure.Reason.NAMED || erasure.extent() != null)
                 .forEach(
                         erasure -> sink.post(Topic.ERASURES, erasure.threadId(), Codec.encode(erasure.doneUpTo(0, 0))));

@@ -63,7 +63,7 @@ public final class Load {
                         .get(markedAt);
         if (mark != null && mark.metadata().equals(backup.hash())) {
             sent = mark.offset();
-        } else if (hasData() || !set.storedSettings().orElse(wanted).equals(wanted)) {
+        } else if (hasData(set) || !set.storedSettings().orElse(wanted).equals(wanted)) {
             throw new Failure("the set " + prefix
                     + " has data, or other settings; load into another --topic-prefix or data folder");
         } else if (new ProcessorGroup(set).members() > 0) {
@@ -87,7 +87,7 @@ public final class Load {
         }
     }
 
-    private boolean hasData() {
+    static boolean hasData(Cluster set) {
         List<TopicPartition> input = Stream.of(Topic.values())
                 .filter(topic -> topic.isInput() && topic != Topic.AUDIT)
                 .flatMap(topic -> set.partitionsIfAny(topic).stream())

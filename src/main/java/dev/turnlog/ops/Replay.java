@@ -14,6 +14,7 @@ import dev.turnlog.kafka.TopicSetup;
 import dev.turnlog.model.Failure;
 import dev.turnlog.model.View;
 import dev.turnlog.read.format.JsonFormat;
+import dev.turnlog.records.Erasure;
 import dev.turnlog.records.Keys;
 import dev.turnlog.records.Redaction;
 import dev.turnlog.records.SetSettings;
@@ -118,7 +119,14 @@ public final class Replay {
                 KafkaConsumer<String, byte[]> consumer =
                         old.consumer(Map.of(ConsumerConfig.GROUP_ID_CONFIG, copyGroup(fresh)))) {
             var copy = new InputCopy(old, Erasures.latest(old), erased, sender::post);
-            copy.copyErasures();
+            if (Load.hasData(fresh)) {
+                LateErasures.passOn(old, fresh);
+            }
+            // A copy counts as done, so it must not replace an erasure that has input of the new set to remove.
+            Map<String, Erasure> there = Erasures.latest(fresh);
+            copy.copyErasures(id -> Optional.ofNullable(there.get(id))
+                    .filter(Erasure::keepsAway)
+                    .isEmpty());
             Map<String, Topic> topics = copy.topics().stream().collect(Collectors.toMap(old::name, topic -> topic));
             List<TopicPartition> partitions = topics.values().stream()
                     .flatMap(topic -> old.partitions(topic).stream())

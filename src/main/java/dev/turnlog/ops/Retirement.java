@@ -57,8 +57,11 @@ public record Retirement(String successor, List<String> topics, List<String> inp
     public void carryOut(Cluster old) throws InterruptedException {
         mark(old);
         Thread.sleep(NOTICE.toMillis());
-        if (topics.contains(old.name(Topic.AUDIT))) {
-            try (Cluster heir = Cluster.connect(old.connection().withTopicPrefix(successor))) {
+        try (Cluster heir = Cluster.connect(old.connection().withTopicPrefix(successor))) {
+            if (topics.contains(old.name(Topic.ERASURES))) {
+                LateErasures.passOn(old, heir);
+            }
+            if (topics.contains(old.name(Topic.AUDIT))) {
                 new TopicSetup(heir, TopicSetup.Layout.ANY).ensure(Set.of(Topic.AUDIT));
                 AuditLog.copy(old, heir);
             }

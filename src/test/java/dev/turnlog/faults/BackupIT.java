@@ -210,7 +210,7 @@ class BackupIT {
     }
 
     @Test
-    void aReplayChangesThePartitionsAndARetirementKeepsTheAudit() {
+    void aReplayChangesThePartitionsAndARetirementKeepsTheAuditAndTheErasures() {
         var turnlog = new Launcher(folder);
         Path home = folder.resolve("home");
         IntStream.range(1, 9).forEach(i -> Script.legacy(i).turns("a").write(home));
@@ -218,10 +218,16 @@ class BackupIT {
         assertThat(turnlog.ok("replay", "--to", "wider", "--partitions", 3).err())
                 .contains("has 8 threads", "differ from the old set: 0");
         assertThat(turnlog.ok("erase", Script.id(1), "--yes").err()).contains("copies in wider");
-        turnlog.ok("retire", "turnlog", "--topic-prefix", "wider", "--delete");
+        assertThat(turnlog.ok("retire", "turnlog", "--topic-prefix", "wider", "--delete")
+                        .err())
+                .contains("turnlog erase --yes --topic-prefix wider");
         assertThat(turnlog.ok("audit", "--topic-prefix", "wider").out())
                 .hasLineCount(1)
                 .contains("erasure", Script.id(1));
+        turnlog.ok("erase", "--yes", "--topic-prefix", "wider");
+        assertThat(turnlog.ok("export", "--topic-prefix", "wider").out())
+                .contains(Script.id(2))
+                .doesNotContain(Script.id(1));
         turnlog.ok("verify", "--topic-prefix", "wider", "--codex-home", home);
     }
 }

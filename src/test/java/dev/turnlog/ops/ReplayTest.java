@@ -2,21 +2,28 @@ package dev.turnlog.ops;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.turnlog.kafka.ProcessorGroup;
 import dev.turnlog.kafka.RecordSender;
 import dev.turnlog.kafka.TopicScan;
+import dev.turnlog.records.Erasure;
 import dev.turnlog.records.Message;
 import dev.turnlog.records.ThreadHead;
 import dev.turnlog.records.Topic;
 import dev.turnlog.records.avro.Codec;
 import dev.turnlog.support.Hashes;
+import dev.turnlog.testing.Erasing;
 import dev.turnlog.testing.Pipeline;
 import dev.turnlog.testing.Script;
+import dev.turnlog.testing.Wait;
 import java.lang.reflect.RecordComponent;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ReplayTest {
     @Test
@@ -48,6 +55,40 @@ class ReplayTest {
                             .compare()
                             .differing())
                     .containsOnlyKeys(Script.id(2));
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aThreadThatIsErasedAfterTheCopyIsErasedInTheNewSetToo(boolean retires, @TempDir Path folder) throws Exception {
+        try (var old = new Pipeline(folder.resolve("old"));
+                var fresh = new Pipeline(folder.resolve("fresh"))) {
+            Script.legacy(1).turns("secret").write(old.home);
+            Script.legacy(2).turns("b").write(old.home);
+            old.backfill();
+            var replay = new Replay(old.cluster, fresh.cluster, List.of());
+            replay.copyInput(() -> false, left -> {});
+            fresh.drain();
+            new Erasing(old).run(Erasure.of(Script.id(1), Erasure.Reason.NAMED));
+
+            if (retires) {
+                old.processing.close();
+                new ProcessorGroup(old.cluster).evict();
+                Retirement.plan(old.cluster, fresh.cluster.connection().topicPrefix())
+                        .carryOut(old.cluster);
+            } else {
+                replay.copyInput(() -> false, left -> {});
+                // Nor does a further run pass the erasure off as done.
+                replay.copyInput(() -> false, left -> {});
+            }
+            fresh.drain();
+
+            Wait.untilAsserted(() -> assertThat(fresh.export().texts()).containsExactly("b", "B"));
+            assertThat(new Erasing(fresh).run().erased()).containsExactly(Script.id(1));
+            var keys = new HashSet<String>();
+            TopicScan.toEnd(
+                    fresh.cluster, fresh.cluster.partitions(Topic.ROLLOUT_EVENTS), record -> keys.add(record.key()));
+            assertThat(keys).contains(Script.id(2)).doesNotContain(Script.id(1));
         }
     }
 
