@@ -1,13 +1,14 @@
 package dev.turnlog.cli;
 
 import dev.turnlog.kafka.Cluster;
+import dev.turnlog.kafka.ProcessorFolder;
 import dev.turnlog.model.Connection;
 import dev.turnlog.ops.LateErasures;
 import dev.turnlog.ops.Retirement;
+import dev.turnlog.read.search.CacheFolder;
 import dev.turnlog.runtime.Session;
 import dev.turnlog.runtime.console.Screen;
 import java.io.IOException;
-import java.util.List;
 import org.apache.kafka.common.utils.Utils;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -34,12 +35,8 @@ final class RetireCommand extends TopicsCommand {
             if (delete) {
                 plan.carryOut(retired);
                 LateErasures.describe(session.cluster).forEach(Screen::notice);
-                for (String local : List.of(
-                        "state/" + retired.applicationId(),
-                        "state/" + retired.applicationId() + ".strikes",
-                        "cache/" + old)) {
-                    Utils.delete(session.root.resolve(local).toFile());
-                }
+                new ProcessorFolder(session.root.resolve("state"), retired).delete();
+                Utils.delete(CacheFolder.of(session.root, old).root().toFile());
             }
             plan.topics().forEach(Screen::print);
             Screen.flush();

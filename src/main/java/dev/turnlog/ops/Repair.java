@@ -2,6 +2,7 @@ package dev.turnlog.ops;
 
 import dev.turnlog.kafka.Cluster;
 import dev.turnlog.kafka.Erasures;
+import dev.turnlog.kafka.ProcessorFolder;
 import dev.turnlog.kafka.ProcessorGroup;
 import dev.turnlog.kafka.RecordSender;
 import dev.turnlog.kafka.StoredSettings;
@@ -16,11 +17,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.apache.kafka.common.utils.Utils;
 
 /** Deletes all that is derived in a set that a power cut may have damaged, so that a processor makes it again from the input. */
 public final class Repair {
@@ -55,8 +54,7 @@ public final class Repair {
     }
 
     private static void deleteDerived(Cluster set, Path stateDir) throws IOException, InterruptedException {
-        String group = set.applicationId();
-        ProcessorGroup.delete(set, group);
+        ProcessorGroup.delete(set, set.applicationId());
         Set<String> existing = TopicSets.topics(set);
         Stream<String> derived = Arrays.stream(Topic.values())
                 .filter(topic -> !topic.isInput() && topic != Topic.SETTINGS)
@@ -66,8 +64,6 @@ public final class Repair {
                 Stream.concat(derived, Stream.of(Changelog.name(set)))
                         .filter(existing::contains)
                         .toList());
-        for (String folder : List.of(group, group + ".strikes")) {
-            Utils.delete(stateDir.resolve(folder).toFile());
-        }
+        new ProcessorFolder(stateDir, set).delete();
     }
 }

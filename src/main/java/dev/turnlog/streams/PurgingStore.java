@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.turnlog.engine.store.ErasureProgress;
 import dev.turnlog.kafka.Cluster;
+import dev.turnlog.kafka.ProcessorFolder;
 import dev.turnlog.support.Deadline;
 import java.io.IOException;
 import java.lang.reflect.Field;
@@ -73,8 +74,9 @@ public final class PurgingStore extends RocksDBStore {
 
     /** The offset of the erasures topic before which no erasure has left anything in a partition's store on this machine. */
     public static long purgedUpTo(Path stateDir, Cluster cluster, int partition) throws IOException {
-        return purgedUpTo(
-                stateDir.resolve(Path.of(cluster.applicationId(), "0_" + partition, SCOPE, HistoryTopology.STORE)));
+        return purgedUpTo(new ProcessorFolder(stateDir, cluster)
+                .stores()
+                .resolve(Path.of("0_" + partition, SCOPE, HistoryTopology.STORE)));
     }
 
     private static long purgedUpTo(Path folder) throws IOException {

@@ -20,6 +20,7 @@ final class BrokerInternals {
      * Starts the server. The controller takes a broker that was killed to be alive until its session ends, and refuses its
      * successor meanwhile. Sessions are endless here, so this makes it forget when it last heard from any.
      */
+    @SuppressWarnings("FutureReturnValueIgnored") // The scheduler logs a failure, and ends with the broker.
     static void start(KafkaRaftServer server) {
         var started = new AtomicBoolean();
         Daemons.start("broker-start", () -> {

@@ -6,6 +6,7 @@ import dev.turnlog.engine.thread.ThreadMemory;
 import dev.turnlog.history.ReplyPattern;
 import dev.turnlog.kafka.ClientMetrics;
 import dev.turnlog.kafka.Cluster;
+import dev.turnlog.kafka.ProcessorFolder;
 import dev.turnlog.kafka.ProcessorGroup;
 import dev.turnlog.kafka.TopicMaker;
 import dev.turnlog.model.Failure;
@@ -76,10 +77,11 @@ public final class StreamsRunner implements AutoCloseable {
         StoreTuning.unpackInto(options.stateDir().resolve(cluster.applicationId() + ".native"));
         var config = new StreamsConfig(settings(cluster, options));
         Changelog.ensure(cluster, config, notices);
+        var folder = new ProcessorFolder(options.stateDir(), cluster);
+        Uncheck.run(() -> folder.claim());
         Duration timeout = Duration.ofMillis(
                 Long.parseLong(String.valueOf(config.getProducerConfigs("").get("transaction.timeout.ms"))));
-        strikes = Uncheck.get(
-                () -> new Strikes(options.stateDir().resolve(cluster.applicationId() + ".strikes"), timeout));
+        strikes = Uncheck.get(() -> new Strikes(folder.strikes(), timeout));
         Topology topology = HistoryTopology.build(new HistoryTopology.Setup(
                 cluster::name,
                 cluster.partitionCount(Topic.ROLLOUT_EVENTS),
