@@ -13,11 +13,16 @@
       <outputDirectory>lib</outputDirectory>
       <destName>turnlog.jar</destName>
     </file>
-    <file>
-      <source>docs/fleet.md</source>
-    </file>
   </files>
   <fileSets>
+    <fileSet>
+      <directory>${project.basedir}</directory>
+      <outputDirectory/>
+      <includes>
+        <include>CHANGELOG.md</include>
+        <include>docs/*.md</include>
+      </includes>
+    </fileSet>
     <fileSet>
       <directory>${project.build.directory}/lib</directory>
       <outputDirectory>lib</outputDirectory>

@@ -110,6 +110,7 @@ export type Turn = {
   fileCount: number;
   failedCalls: { messageId: string; callId: string }[];
   failedCallCount: number;
+  position: number | null;
 };
 
 export type OutlineAnswer = {

@@ -126,6 +126,7 @@ class ReleasedDataIT {
             holdsAllOf(table + ".jsonl", turnlog.ok("export", "--table", table).out());
         }
         assertThat(turnlog.ok("search", "invoice").out()).contains("«");
+        assertThat(turnlog.run("verify", "--codex-home", home).err()).contains("has not finished building");
 
         String secret = "ghp_" + "a1B2".repeat(9);
         goOn("All pass with " + secret);

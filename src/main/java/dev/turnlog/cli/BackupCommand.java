@@ -3,6 +3,7 @@ package dev.turnlog.cli;
 import static java.util.Objects.requireNonNull;
 
 import dev.turnlog.ops.Backup;
+import dev.turnlog.ops.BackupFile;
 import dev.turnlog.read.format.Terminal;
 import dev.turnlog.runtime.Session;
 import dev.turnlog.runtime.console.Screen;
@@ -23,7 +24,9 @@ import picocli.CommandLine.Parameters;
         description = "Write all that the history is built from into one file, while everything runs.",
         footer = "  turnlog backup history.backup")
 final class BackupCommand extends TopicsCommand {
-    @Parameters(paramLabel = "FILE", description = "It is replaced only by a whole backup. - is standard output.")
+    @Parameters(
+            paramLabel = "FILE",
+            description = "An earlier backup there is replaced once this one is whole. - is standard output.")
     Path file = Path.of("");
 
     @Override
@@ -33,6 +36,9 @@ final class BackupCommand extends TopicsCommand {
                 !isPiped || !Boolean.getBoolean("turnlog.terminalOut"),
                 "a backup is not for a terminal; name a file, or use a pipe");
         target.require(!Files.isDirectory(file), file + " is a folder; name a file");
+        target.require(
+                isPiped || !Files.isRegularFile(file) || BackupFile.mayReplace(file),
+                file + " is there and is no backup; name another file");
         try (Session session = read()) {
             var backup = new Backup(session.cluster, StopSignal::requested, Screen.countdown("Backing up"));
             if (isPiped) {

@@ -18,6 +18,7 @@ import dev.turnlog.transcript.SourceFile;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -122,11 +123,17 @@ final class SourceOptions {
         Formats.ALL.forEach(format ->
                 homes.put(format, settings.list(HomeOptions.nameOf(format), HomeOptions.given(command, format))));
         if (hasNoOtherInput && homes.values().stream().allMatch(List::isEmpty)) {
-            // Only the first agent's home goes to a cluster without being named.
-            List<Format> present = (site.isEmbedded() ? Formats.ALL : Formats.ALL.subList(0, 1))
-                    .stream()
-                            .filter(format -> Files.isDirectory(HomeOptions.defaultOf(format)))
-                            .toList();
+            var present = new ArrayList<Format>();
+            for (Format format : Formats.ALL) {
+                Path home = HomeOptions.defaultOf(format);
+                // Only the first agent's home leaves the machine without being named.
+                if (Files.isDirectory(home) && (site.isEmbedded() || format == Formats.ALL.get(0))) {
+                    present.add(format);
+                } else if (Files.isDirectory(home)) {
+                    Screen.notice(home + " is left out; name each home that is to be read, as with --"
+                            + HomeOptions.nameOf(format));
+                }
+            }
             (present.isEmpty() && !isOptional ? Formats.ALL.subList(0, 1) : present)
                     .forEach(format -> homes.put(
                             format, List.of(HomeOptions.defaultOf(format).toString())));

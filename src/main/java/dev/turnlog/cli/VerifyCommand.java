@@ -1,8 +1,10 @@
 package dev.turnlog.cli;
 
 import dev.turnlog.ingest.files.Folders;
+import dev.turnlog.kafka.SetStatus;
 import dev.turnlog.ops.Verifier;
 import dev.turnlog.read.format.Terminal;
+import dev.turnlog.records.Topic;
 import dev.turnlog.runtime.Session;
 import dev.turnlog.runtime.console.Screen;
 import java.io.IOException;
@@ -31,6 +33,11 @@ final class VerifyCommand extends TopicsCommand {
                     + verdict.differences().size() + " differ, "
                     + verdict.excused().size() + " not compared"
                     + (verdict.keptBack() == 0 ? "" : ", " + verdict.keptBack() + " kept back"));
+            if (!verdict.differences().isEmpty()
+                    && !SetStatus.read(session.cluster).isSettled(session.cluster.partitionCount(Topic.HISTORY))) {
+                Screen.notice(
+                        "this release has not finished building the history; let `turnlog backfill` or `run` do that, and verify again");
+            }
             hasFailed = !verdict.differences().isEmpty() || !verdict.readAll() || sources.lacksArchive;
         }
     }

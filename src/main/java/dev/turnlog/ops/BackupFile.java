@@ -19,6 +19,8 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.SeekableByteChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.security.DigestInputStream;
 import java.security.DigestOutputStream;
 import java.util.Arrays;
@@ -50,6 +52,14 @@ public final class BackupFile implements Closeable {
 
     static final String REDACTION = "redaction";
     static final String AUDIT_RETENTION = "audit-retention";
+
+    /** Whether a backup may take this file's place: it is empty, or opens as one. */
+    public static boolean mayReplace(Path file) throws IOException {
+        try (InputStream in = Files.newInputStream(file)) {
+            String start = new String(in.readNBytes(OPENING.length()), UTF_8);
+            return start.isEmpty() || start.equals(OPENING);
+        }
+    }
 
     static final class Writer implements InputCopy.Sink {
         private final DigestOutputStream hashed;

@@ -23,8 +23,10 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -74,11 +76,17 @@ record ThreadOutline(ScopedHistory history, StoredConversation conversation, Pri
                 .forEach(call -> calls.computeIfAbsent(call.turnId(), unused -> new Calls())
                         .add(call));
         var costs = new TurnCosts(conversation.rows(Table.USAGE), prices);
+        var starts = new HashSet<@Nullable Instant>();
+        // A fork's copies of earlier turns may all have the time of the copying.
+        boolean hasTies = !rows(Table.TURNS, turnIds).allMatch(turn -> starts.add(turn.startedAt()));
+        Map<String, Long> positions = hasTies ? conversation.turnPositions() : Map.of();
         json.writeArrayFieldStart("turns");
         for (Iterator<TurnRow> turns = rows(Table.TURNS, turnIds).iterator(); turns.hasNext(); ) {
             TurnRow turn = turns.next();
             Json.write(
-                    turn(turn, calls.getOrDefault(turn.turnId(), new Calls())).put("estimatedCostUsd", costs.of(turn)),
+                    turn(turn, calls.getOrDefault(turn.turnId(), new Calls()))
+                            .put("estimatedCostUsd", costs.of(turn))
+                            .put("position", positions.get(turn.turnId())),
                     json);
         }
         json.writeEndArray();

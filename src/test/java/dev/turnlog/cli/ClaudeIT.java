@@ -121,7 +121,7 @@ class ClaudeIT {
         session.turn("private", "P").write(home);
         Script.legacy(1).turns("a").write(folder.resolve(".codex"));
         try (var pipeline = new Pipeline(folder.resolve("set"))) {
-            turnlog.ok(pipeline.with("backfill"));
+            assertThat(turnlog.ok(pipeline.with("backfill")).err()).contains(home + " is left out", "--claude-home");
             assertThat(pipeline.export().texts()).containsExactly("a", "A");
         }
     }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turnlog.kafka.Cluster;
 import dev.turnlog.kafka.ProcessorGroup;
+import dev.turnlog.model.Connection;
 import dev.turnlog.ops.AuditLog;
 import dev.turnlog.records.Topic;
 import dev.turnlog.runtime.broker.DataFolder;
@@ -12,6 +13,7 @@ import dev.turnlog.support.Json;
 import dev.turnlog.testing.Brokers;
 import dev.turnlog.testing.ClaudeScript;
 import dev.turnlog.testing.Launcher;
+import dev.turnlog.testing.Pipeline;
 import dev.turnlog.testing.Rules;
 import dev.turnlog.testing.Saved;
 import dev.turnlog.testing.Script;
@@ -135,9 +137,8 @@ class BackupIT {
             assertThat(Files.getPosixFilePermissions(folder.resolve("history.backup")))
                     .isEqualTo(PosixFilePermissions.fromString("rw-------"));
 
-            String load =
-                    "exec " + steps[1].replace("kafka:9092", brokers.address()).replace("24", "3")
-                            + " -X consumer.session.timeout.ms=6000 -X producer.transaction.timeout.ms=8000";
+            String load = "exec " + steps[1].replace("24", "3").replace("kafka:9092", brokers.address())
+                    + " -X consumer.session.timeout.ms=6000 -X producer.transaction.timeout.ms=8000";
             try (Launcher.Running killed = shell(load)) {
                 Wait.until(() -> !killed.process().isAlive()
                         || (cluster.describe(Topic.AUDIT).isPresent() && new ProcessorGroup(cluster).members() > 0));
@@ -160,6 +161,27 @@ class BackupIT {
             many.ok("backfill", "--codex-home", home);
             assertThat(many.ok("export").out()).contains("New").doesNotContain("TICKET", Script.id(3));
         }
+    }
+
+    @Test
+    void aDataFoldersStoresAreNotTakenForThoseOfAnotherBroker() throws IOException {
+        Connection cluster = Pipeline.newSet();
+        var turnlog = new Launcher(folder).with("TURNLOG_TOPIC_PREFIX", cluster.topicPrefix());
+        Path home = folder.resolve("home");
+        List<Script> threads =
+                IntStream.range(0, 8).mapToObj(i -> Script.legacy(i).turns("a")).toList();
+        threads.forEach(thread -> thread.write(home));
+        turnlog.ok("backfill", "--codex-home", home);
+        turnlog.ok("backup", folder.resolve("backup"));
+
+        String there = "--bootstrap-servers=" + cluster.bootstrapServers();
+        turnlog.ok("load", folder.resolve("backup"), there, "--partitions", 2);
+        assertThat(turnlog.ok("verify", "--codex-home", home, there).err()).contains("8 agree");
+
+        threads.forEach(thread -> thread.turns("b").write(home));
+        turnlog.ok("backfill", "--codex-home", home, there);
+        turnlog.ok("backfill", "--codex-home", home);
+        assertThat(turnlog.ok("verify", "--codex-home", home).err()).contains("8 agree");
     }
 
     @Test
@@ -191,7 +213,10 @@ class BackupIT {
         var turnlog = new Launcher(folder).with("TURNLOG_PARTITIONS", 1);
         IntStream.range(0, 300).forEach(i -> Script.legacy(i).turns("a").write(folder.resolve("home")));
         turnlog.ok("backfill", "--codex-home", folder.resolve("home"));
-        turnlog.ok("backup", folder.resolve("backup"));
+        Path notes = Files.writeString(folder.resolve("notes"), "turnlog is not to lose this");
+        assertThat(turnlog.run("backup", notes).err()).contains("is no backup");
+        assertThat(notes).hasContent("turnlog is not to lose this");
+        turnlog.ok("backup", Files.copy(Path.of("src/test/resources/backup-1"), folder.resolve("backup")));
         turnlog.ok("load", folder.resolve("backup"), "--data-dir", folder.resolve("second"));
 
         try (DataFolder broker =

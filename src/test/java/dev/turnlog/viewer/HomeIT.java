@@ -86,7 +86,7 @@ class HomeIT extends Browsing {
         }
 
         page.navigate(url + "/?folder=/silent");
-        awaitText("#silent", "Silent in mid-turn: 1 stuck", "and 15 silent for over a day");
+        awaitText("#silent", "Silent in mid-turn: 1 stuck", "15 silent for over a day");
         assertThat(texts("#silent b")).containsExactly("stuck");
         awaitText("#working", "Working: 3", "parent");
         link("Working: 3").click();

@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turnlog.testing.ClaudeScript;
 import dev.turnlog.testing.Script;
+import dev.turnlog.testing.Wait;
+import java.time.Instant;
+import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -72,6 +75,19 @@ class LeadsIT extends Browsing {
         page.navigate(url + "/#/thread/" + fork.id);
         awaitText(".top", "Forked from a session");
         awaitTexts(".fork ~ .message .plain", "forked");
+    }
+
+    @Test
+    void turnsWithOneStartAreNumberedInTheOrderOfTheirMessages() {
+        Script rollout = Script.legacy(7);
+        Instant copied = rollout.now;
+        for (String id : List.of("z", "m", "a")) {
+            rollout.now = copied;
+            rollout.start(id).user("ask " + id).say("Done").complete();
+        }
+        show(rollout);
+        Wait.untilAsserted(() -> assertThat(page.innerText(".scroll"))
+                .containsSubsequence("ask z", "Turn 1", "ask m", "Turn 2", "ask a", "Turn 3"));
     }
 
     @Test

@@ -176,6 +176,18 @@ final class LogConversation implements StoredConversation {
                 (Message) Codec.decode(value(record.key()), Entry.class));
     }
 
+    @Override
+    public Map<String, Long> turnPositions() {
+        var positions = new HashMap<String, Long>();
+        for (LogEntry record : places(View.NATIVE).messages()) {
+            String turnId = Codec.decode(value(record.key()), Message.class).turnId();
+            if (turnId != null) {
+                positions.putIfAbsent(turnId, record.position());
+            }
+        }
+        return positions;
+    }
+
     private MessagePlaces places(View view) {
         return new MessagePlaces(
                 version.order(view).stream().filter(LogEntry::isMessage).toList());

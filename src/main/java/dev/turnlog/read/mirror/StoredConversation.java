@@ -11,6 +11,7 @@ import dev.turnlog.model.TableRow;
 import dev.turnlog.model.View;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -75,6 +76,9 @@ public interface StoredConversation extends Conversation {
 
     /** Where a turn's first message is. It is empty if the thread has no such turn. */
     Optional<Place> placeOfTurn(View view, String turnId);
+
+    /** For each turn that has a message in the rollout, the position of its first. It reads every message's record. */
+    Map<String, Long> turnPositions();
 
     /** The rows of {@code turns} or {@code calls} that are of these turns. It loads no others. */
     <R extends TableRow> Stream<R> rowsOfTurns(Table<R> table, Collection<String> turnIds);

@@ -70,7 +70,7 @@ async function silent(screen) {
     ...(await running("Silent in mid-turn", listOf({ ...filters, within: "1d" }), page, screen.wanted)),
     !page.total && screen.none("In the last day there is no silent turn"),
     older.total > 0 &&
-      el("p", {}, el("a", { href: listOf(filters) }, `and ${older.total.toLocaleString("en")} silent for over a day`)),
+      el("p", {}, el("a", { href: listOf(filters) }, `${older.total.toLocaleString("en")} silent for over a day`)),
   ];
 }
 

@@ -96,7 +96,12 @@ export class Outline {
   #sort() {
     this.turns = [...this.#turns.values()]
       .filter((turn) => !turn.undone && turn.turnId !== "turn-0")
-      .sort((a, b) => startOf(a) - startOf(b) || a.turnId.localeCompare(b.turnId, "en", { numeric: true }));
+      .sort(
+        (a, b) =>
+          startOf(a) - startOf(b) ||
+          (a.position ?? Infinity) - (b.position ?? Infinity) ||
+          a.turnId.localeCompare(b.turnId, "en", { numeric: true }),
+      );
     this.onChange();
   }
 
