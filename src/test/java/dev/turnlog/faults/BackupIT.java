@@ -163,25 +163,23 @@ class BackupIT {
         }
     }
 
+    /** Streams itself notices a store that is ahead of its changelog, so the first set's is the longer one. */
     @Test
     void aDataFoldersStoresAreNotTakenForThoseOfAnotherBroker() throws IOException {
         Connection cluster = Pipeline.newSet();
-        var turnlog = new Launcher(folder).with("TURNLOG_TOPIC_PREFIX", cluster.topicPrefix());
-        Path home = folder.resolve("home");
-        List<Script> threads =
-                IntStream.range(0, 8).mapToObj(i -> Script.legacy(i).turns("a")).toList();
-        threads.forEach(thread -> thread.write(home));
-        turnlog.ok("backfill", "--codex-home", home);
-        turnlog.ok("backup", folder.resolve("backup"));
+        var turnlog = new Launcher(folder)
+                .with("TURNLOG_TOPIC_PREFIX", cluster.topicPrefix())
+                .with("TURNLOG_PARTITIONS", 1);
+        Path many = folder.resolve("many");
+        Path one = folder.resolve("one");
+        IntStream.range(0, 20).forEach(i -> Script.legacy(i).turns("a").write(many));
+        Script.legacy(99).turns("b").write(one);
 
-        String there = "--bootstrap-servers=" + cluster.bootstrapServers();
-        turnlog.ok("load", folder.resolve("backup"), there, "--partitions", 2);
-        assertThat(turnlog.ok("verify", "--codex-home", home, there).err()).contains("8 agree");
+        turnlog.ok("backfill", "--codex-home", many);
+        turnlog.ok("backfill", "--codex-home", one, "--bootstrap-servers", cluster.bootstrapServers());
+        turnlog.ok("backfill", "--codex-home", one);
 
-        threads.forEach(thread -> thread.turns("b").write(home));
-        turnlog.ok("backfill", "--codex-home", home, there);
-        turnlog.ok("backfill", "--codex-home", home);
-        assertThat(turnlog.ok("verify", "--codex-home", home).err()).contains("8 agree");
+        assertThat(turnlog.ok("verify", "--codex-home", many, one).err()).contains("21 agree");
     }
 
     @Test
