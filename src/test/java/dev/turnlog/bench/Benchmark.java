@@ -17,7 +17,7 @@ import org.apache.kafka.common.utils.Utils;
 public final class Benchmark {
     /** The other sections are for looking into one thing. */
     private static final List<String> PUBLISHED =
-            List.of("backfill", "backup", "fleet", "idle", "year", "senders", "gateway", "server");
+            List.of("backfill", "backup", "fleet", "idle", "senders", "gateway", "server", "commands", "year");
 
     private Benchmark() {}
 
