@@ -10,6 +10,7 @@ import dev.turnlog.testing.Saved;
 import dev.turnlog.testing.Script;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -116,10 +117,13 @@ class SavedThreadIT extends Browsing {
 
     @Test
     void aTurnIsNotCalledCompletedWhileItsAnswerIsOnItsWay() {
+        // A slow socket keeps the order, so the thread's later changes wait with the answer.
+        var isLate = new AtomicBoolean();
         page.routeWebSocket(
                 "**/ws",
                 route -> route.connectToServer().onMessage(frame -> {
-                    if (!frame.text().contains("Late answer")) {
+                    isLate.compareAndSet(false, frame.text().contains("Late answer"));
+                    if (!isLate.get() || !frame.text().contains("history_update")) {
                         route.send(frame.text());
                     }
                 }));
