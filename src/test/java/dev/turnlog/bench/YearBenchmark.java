@@ -78,7 +78,7 @@ final class YearBenchmark extends Measuring {
 
         var ofYoung = new ArrayList<Double>();
         var ofOld = new ArrayList<Double>();
-        for (int round = 0; round < 3; round++) {
+        for (int round = 0; round < 7; round++) {
             ofYoung.add(start(young, round));
             ofOld.add(start(old, round));
         }
