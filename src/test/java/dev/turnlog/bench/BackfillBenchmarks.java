@@ -122,16 +122,19 @@ final class BackfillBenchmarks extends Measuring {
         report("load; the backfill; ratio", "%.1f s; %.1f s; %.2f", load, backfill, load / backfill);
     }
 
+    /** The last release does not mask unless it is told to. */
     void redact() throws Exception {
+        Build last = builds().get(0);
         for (int round = 0; round < 2; round++) {
             double plain = freshBackfill(home, "--no-redact")[0];
+            double before = freshBackfill(last.turnlog(), home, "--redact")[0];
             double masked = freshBackfill(home)[0];
             report(
-                    "backfill with --no-redact; with masks; ratio",
-                    "%.1f s; %.1f s; %.2f",
-                    plain,
+                    "backfill with masks; against none; against " + last.name(),
+                    "%.1f s; %.2f; %.2f",
                     masked,
-                    masked / plain);
+                    masked / plain,
+                    masked / before);
         }
         report(
                 "masks by rule",

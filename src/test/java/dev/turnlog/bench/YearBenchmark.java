@@ -60,6 +60,9 @@ final class YearBenchmark extends Measuring {
         for (int month = 0; month < MONTHS; month++) {
             playMonth(month, month < UPGRADE ? last : now(), old, threadsAMonth, speed);
         }
+        // A start takes longer with more partitions, and the last release has made four.
+        Files.createDirectories(young.agents.resolve("sessions"));
+        turnlog.ok("backfill", "--codex-home", young.agents, "--data-dir", young.data, "--partitions", 4);
         playMonth(MONTHS - 1, now(), young, threadsAMonth, speed);
 
         Path fresh = root.resolve("fresh");
