@@ -60,7 +60,8 @@ public record Excerpt(String text, long chars) {
     /** PostgreSQL refuses NUL, and UTF-8 has no lone surrogates. Replacing them first makes a text equal its stored copy. */
     public static String clean(String text) {
         for (int i = 0; i < text.length(); i++) {
-            if (text.charAt(i) == 0 || Character.isSurrogate(text.charAt(i))) {
+            char c = text.charAt(i);
+            if (c == 0 || Character.isSurrogate(c)) {
                 return new String(text.getBytes(UTF_8), UTF_8).replace('\0', '\uFFFD');
             }
         }

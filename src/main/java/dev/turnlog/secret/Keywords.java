@@ -74,8 +74,9 @@ final class Keywords {
 
     static void find(String text, Visitor visitor) {
         int gram = 0;
-        for (int i = 0; i < text.length(); i++) {
-            gram = next(gram, text.charAt(i));
+        char[] chars = text.toCharArray();
+        for (int i = 0; i < chars.length; i++) {
+            gram = next(gram, chars[i]);
             if (STARTS[gram]) {
                 for (Keyword keyword : BY_START[gram]) {
                     if (text.regionMatches(true, i - 2, keyword.text, 0, keyword.text.length())) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.turnlog.transcript.Format;
 import dev.turnlog.transcript.Formats;
+import dev.turnlog.transcript.Lines;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
@@ -143,16 +144,10 @@ final class MaskingStream extends InputStream {
     }
 
     private int stretchEnd() {
-        byte[] bytes = buffer;
-        int limit = filled;
-        int i = ready;
-        for (; i < limit; i++) {
-            byte b = bytes[i];
-            if (b == '"' || b == '\n') {
-                break;
-            } else if (b == '\\' && i + 1 < limit && bytes[i + 1] != '\n') {
-                i++;
-            }
+        int i = Lines.nextFeedQuoteOrBackslash(buffer, ready, filled);
+        while (i < filled && buffer[i] == '\\') {
+            boolean escapes = i + 1 < filled && buffer[i + 1] != '\n';
+            i = Lines.nextFeedQuoteOrBackslash(buffer, i + (escapes ? 2 : 1), filled);
         }
         return i;
     }

@@ -19,16 +19,37 @@ public final class Lines {
     public static int nextFeed(byte[] bytes, int from, int to) {
         int i = from;
         for (; i <= to - Long.BYTES; i += Long.BYTES) {
-            long word = (long) WORDS.get(bytes, i) ^ ('\n' * ONES);
-            long zeros = (word - ONES) & ~word & (ONES << 7);
-            if (zeros != 0) {
-                return i + Long.numberOfTrailingZeros(zeros) / Byte.SIZE;
+            long found = places((long) WORDS.get(bytes, i), '\n');
+            if (found != 0) {
+                return i + Long.numberOfTrailingZeros(found) / Byte.SIZE;
             }
         }
         while (i < to && bytes[i] != '\n') {
             i++;
         }
         return i < to ? i : -1;
+    }
+
+    /** The same for the next line feed, quote or backslash, but it returns {@code to} if there is none. */
+    public static int nextFeedQuoteOrBackslash(byte[] bytes, int from, int to) {
+        int i = from;
+        for (; i <= to - Long.BYTES; i += Long.BYTES) {
+            long word = (long) WORDS.get(bytes, i);
+            long found = places(word, '\n') | places(word, '"') | places(word, '\\');
+            if (found != 0) {
+                return i + Long.numberOfTrailingZeros(found) / Byte.SIZE;
+            }
+        }
+        while (i < to && bytes[i] != '\n' && bytes[i] != '"' && bytes[i] != '\\') {
+            i++;
+        }
+        return i;
+    }
+
+    /** Its lowest set bit is in the first of the eight bytes that is the wanted one. */
+    private static long places(long word, char wanted) {
+        long zeros = word ^ (wanted * ONES);
+        return (zeros - ONES) & ~zeros & (ONES << 7);
     }
 
     public interface Visitor {
