@@ -82,6 +82,8 @@ class SavedThreadIT extends Browsing {
                 .complete()
                 .turn("next", Threads.lines("More", 80));
         show(rollout);
+        // The outline adds a line of buttons to the header.
+        awaitText(".turn", "completed");
         at("summary", "make b").click();
         Locator place = page.locator(read);
         place.evaluate("element => element.scrollIntoView()");
