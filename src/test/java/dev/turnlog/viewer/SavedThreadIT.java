@@ -119,12 +119,14 @@ class SavedThreadIT extends Browsing {
 
     @Test
     void aTurnIsNotCalledCompletedWhileItsAnswerIsOnItsWay() {
-        // A slow socket keeps the order, so the thread's later changes wait with the answer.
+        // The socket falls behind from the first frame that tells of the answer or of the turn's end.
         var isLate = new AtomicBoolean();
         page.routeWebSocket(
                 "**/ws",
                 route -> route.connectToServer().onMessage(frame -> {
-                    isLate.compareAndSet(false, frame.text().contains("Late answer"));
+                    isLate.compareAndSet(
+                            false,
+                            frame.text().contains("Late answer") || frame.text().contains("completed"));
                     if (!isLate.get() || !frame.text().contains("history_update")) {
                         route.send(frame.text());
                     }
